@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "advise/answers.h"
+#include "model/cost_model.h"
+#include "scenario/document.h"
+
+// The questions that joinsim answers by simulating. Bad input throws an InputError.
+namespace joinsim::advise {
+
+struct Context {
+  model::CostModel model = model::CostModel::built_in();
+  std::uint64_t seed = 0;
+  int threads = 0;                                  // 0 for every core
+  bool timeline = false;                            // record each task's span
+  std::function<void(double share_done)> progress;  // may be empty; called from one thread at a time
+};
+
+/// One simulation and its range.
+Answer predict(const scenario::Document& document, const Context& context);
+
+/// The same, with findings, and with each assumed figure halved and doubled to see whether the verdict holds.
+Answer run(const scenario::Document& document, const Context& context);
+
+Explanation explain(const scenario::Document& document, const Context& context);
+
+/// Spark's own choice, then each strategy. `join` limits the strategies to that join; 0 is all.
+Comparison compare_strategies(const scenario::Document& document, int join, const Context& context);
+Comparison compare(const std::vector<std::pair<std::string, scenario::Document>>& rows, const Context& context);
+
+/// Each of `vary` is "KEY=a,b,c" or "KEY=lo..hi[:points]".
+Sweep sweep(const scenario::Document& document, const std::vector<std::string>& vary, const Context& context);
+
+struct Goal {
+  bool cost = false;    // least executor time, rather than least elapsed time
+  bool resize = false;  // the executors may change
+};
+Tuning tune(const scenario::Document& document, Goal goal, const Context& context);
+
+/// Whether the prediction fails, or comes within `headroom` (a share) of a limit that is fatal.
+bool is_at_risk(const sim::Prediction& prediction, double headroom);
+
+}  // namespace joinsim::advise

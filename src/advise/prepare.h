@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "plan/node.h"
+#include "scenario/scenario.h"
+
+namespace joinsim::advise {
+
+/// A scenario made ready for the simulator, the executor or export.
+struct Prepared {
+  scenario::Scenario scenario;  // complete; its `query` has the rewrites and the strategy's hints written into it
+  NodePtr analyzed, optimized;
+  std::vector<std::string> optimizer_notes;  // what each rewrite rule did or declined to do
+};
+
+/// Measures tables that have real rows, resolves the query's names, assumes what is missing, and optimises.
+Prepared prepare(scenario::Scenario scenario);
+
+/// The physical plan before AQE changes anything.
+NodePtr initial_plan(const Prepared& prepared);
+
+}  // namespace joinsim::advise

@@ -1,0 +1,1 @@
+joinsim_library(core LINKS fmt::fmt Threads::Threads)

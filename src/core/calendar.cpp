@@ -1,0 +1,117 @@
+#include "core/calendar.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "core/text.h"
+#include "core/value.h"
+
+namespace joinsim {
+namespace {
+
+namespace chrono = std::chrono;
+
+chrono::year_month_day civil(std::int64_t days) { return chrono::sys_days(chrono::days(days)); }
+std::int64_t days_of(chrono::year_month_day date) { return chrono::sys_days(date).time_since_epoch().count(); }
+std::int64_t floor_to(std::int64_t number, std::int64_t unit) { return number - ((number % unit) + unit) % unit; }
+
+bool take(std::string_view& text, char c) {
+  if (!text.starts_with(c)) return false;
+  text.remove_prefix(1);
+  return true;
+}
+
+/// Takes up to `most` digits; -1 if there are fewer than `least`.
+int take_digits(std::string_view& text, int least, int most) {
+  int number = 0;
+  int count = 0;
+  for (; count < most && !text.empty() && text[0] >= '0' && text[0] <= '9'; ++count, text.remove_prefix(1)) {
+    number = number * 10 + (text[0] - '0');
+  }
+  return count < least ? -1 : number;
+}
+
+std::optional<std::int64_t> take_date(std::string_view& text) {
+  const int year = take_digits(text, 4, 4);
+  const int month = take(text, '-') ? take_digits(text, 1, 2) : 1;
+  const int day = take(text, '-') ? take_digits(text, 1, 2) : 1;
+  const chrono::year_month_day date{chrono::year(year), chrono::month(month), chrono::day(day)};
+  if (year < 0 || !date.ok() || !(text.empty() || take(text, ' ') || take(text, 'T'))) return std::nullopt;
+  return days_of(date);
+}
+
+/// "10", "10:30" or "10:30:15", in seconds.
+std::optional<std::int64_t> take_clock(std::string_view& text) {
+  const int hour = take_digits(text, 1, 2);
+  const int minute = take(text, ':') ? take_digits(text, 1, 2) : 0;
+  const int second = take(text, ':') ? take_digits(text, 1, 2) : 0;
+  if (std::min({hour, minute, second}) < 0 || hour > 23 || minute > 59 || second > 59) return std::nullopt;
+  return (hour * 60 + minute) * 60 + second;
+}
+
+}  // namespace
+
+std::optional<std::int64_t> parse_date(std::string_view text) { return take_date(text); }
+
+std::optional<std::int64_t> parse_timestamp(std::string_view text) {
+  const auto days = take_date(text);
+  const auto seconds = text.empty() ? 0 : take_clock(text);
+  if (!days || !seconds) return std::nullopt;
+  std::int64_t micros = *days * kMicrosPerDay + *seconds * kMicrosPerSecond;
+  if (take(text, '.')) {
+    std::int64_t place = kMicrosPerSecond;
+    for (int digit = take_digits(text, 1, 1); digit >= 0; digit = take_digits(text, 1, 1))
+      micros += digit * (place /= 10);
+  }
+  text = trim(text);
+  if (text.empty() || text == "Z" || text == "UTC") return micros;
+  const bool east = take(text, '+');
+  const auto offset = east || take(text, '-') ? take_clock(text) : std::nullopt;
+  if (!offset || !text.empty()) return std::nullopt;
+  return micros + (east ? -*offset : *offset) * kMicrosPerSecond;
+}
+
+std::string format_date(std::int64_t days) {
+  const auto date = civil(days);
+  return fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
+                     static_cast<unsigned>(date.day()));
+}
+
+std::string format_timestamp(std::int64_t micros) {
+  const std::int64_t in_day = micros - floor_to(micros, kMicrosPerDay);
+  const std::int64_t second = in_day / kMicrosPerSecond;
+  std::string text = fmt::format("{} {:02}:{:02}:{:02}.{:06}", format_date(day_of(micros)), second / 3600,
+                                 second / 60 % 60, second % 60, in_day % kMicrosPerSecond);
+  text.erase(text.find_last_not_of('0') + 1);
+  if (text.back() == '.') text.pop_back();
+  return text;
+}
+
+std::int64_t day_of(std::int64_t micros) { return floor_to(micros, kMicrosPerDay) / kMicrosPerDay; }
+
+std::int64_t add_months(std::int64_t days, std::int64_t months) {
+  const auto date = civil(days) + chrono::months(months);
+  return days_of(date.ok() ? date : chrono::year_month_day(date.year() / date.month() / chrono::last));
+}
+
+std::optional<std::int64_t> truncate_timestamp(std::string_view unit, std::int64_t micros) {
+  const std::string name = lower(unit);
+  const auto date = civil(day_of(micros));
+  const auto start_of = [&](unsigned month) { return days_of(date.year() / chrono::month(month) / 1) * kMicrosPerDay; };
+  const auto month = static_cast<unsigned>(date.month());
+  if (name == "year" || name == "yyyy" || name == "yy") return start_of(1);
+  if (name == "quarter") return start_of((month - 1) / 3 * 3 + 1);
+  if (name == "month" || name == "mm" || name == "mon") return start_of(month);
+  if (name == "week") return (floor_to(day_of(micros) + 3, 7) - 3) * kMicrosPerDay;  // 1970 began on a Thursday.
+  if (name == "day" || name == "dd") return floor_to(micros, kMicrosPerDay);
+  if (name == "hour") return floor_to(micros, 3600 * kMicrosPerSecond);
+  if (name == "minute") return floor_to(micros, 60 * kMicrosPerSecond);
+  if (name == "second") return floor_to(micros, kMicrosPerSecond);
+  if (name == "millisecond") return floor_to(micros, 1000);
+  if (name == "microsecond") return micros;
+  return std::nullopt;
+}
+
+}  // namespace joinsim

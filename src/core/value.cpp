@@ -1,0 +1,176 @@
+#include "core/value.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+#include "core/calendar.h"
+#include "core/text.h"
+
+namespace joinsim {
+namespace {
+
+template <typename Number>
+std::optional<Number> whole_number(std::string_view text) {
+  if (text.starts_with('+') && !text.substr(1).starts_with('-')) text.remove_prefix(1);
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
+
+std::optional<Value> parse_boolean(std::string_view text) {
+  const std::string word = lower(text);
+  if (word == "true" || word == "t" || word == "yes" || word == "y" || word == "1") return truth(true);
+  if (word == "false" || word == "f" || word == "no" || word == "n" || word == "0") return truth(false);
+  return std::nullopt;
+}
+
+std::optional<Int128> parse_decimal(std::string_view text, DataType type) {
+  const auto exponent_at = std::min(text.find_first_of("eE"), text.size());
+  const auto exponent = exponent_at == text.size() ? 0 : whole_number<std::int16_t>(text.substr(exponent_at + 1));
+  text = text.substr(0, exponent_at);
+  const bool negative = text.starts_with('-');
+  if (negative || text.starts_with('+')) text.remove_prefix(1);
+  if (!exponent || text.empty() || text == ".") return std::nullopt;
+  Int128 digits = 0;
+  int scale = -*exponent;
+  bool fraction = false;
+  for (const char c : text) {
+    if (c == '.' && !fraction) {
+      fraction = true;
+    } else if (c < '0' || c > '9') {
+      return std::nullopt;
+    } else if (digits < power_of_ten(DataType::kMaxPrecision - 1)) {
+      digits = digits * 10 + (c - '0');
+      scale += fraction ? 1 : 0;
+    } else if (!fraction) {
+      --scale;
+    }
+  }
+  return rescale(negative ? -digits : digits, scale, type);
+}
+
+/// Java's Double.toString: plain from 0.001 up to ten million, and otherwise with an exponent.
+std::string format_floating(double number, Kind kind) {
+  if (std::isnan(number)) return "NaN";
+  if (std::isinf(number)) return number > 0 ? "Infinity" : "-Infinity";
+  const bool plain = number == 0 || (std::abs(number) >= 1e-3 && std::abs(number) < 1e7);
+  const auto style = plain ? std::chars_format::fixed : std::chars_format::scientific;
+  std::string text(32, ' ');
+  char* const first = text.data();
+  text.resize((kind == Kind::Float ? std::to_chars(first, first + 32, static_cast<float>(number), style)
+                                   : std::to_chars(first, first + 32, number, style))
+                  .ptr -
+              first);
+  std::string digits = text.substr(0, text.find('e'));
+  const std::string exponent = plain ? "" : "E" + std::to_string(std::stoi(text.substr(digits.size() + 1)));
+  if (digits.find('.') == std::string::npos) digits += ".0";
+  return digits + exponent;
+}
+
+std::string format_decimal(Int128 digits, int scale) {
+  std::string text = fmt::format("{:0{}}", digits < 0 ? -digits : digits, scale + 1);
+  if (scale > 0) text.insert(text.size() - scale, ".");
+  return digits < 0 ? "-" + text : text;
+}
+
+}  // namespace
+
+int compare(const Value& a, const Value& b) {
+  const auto* x = std::get_if<double>(&a);
+  const auto* y = std::get_if<double>(&b);
+  if (x != nullptr && y != nullptr && (std::isnan(*x) || std::isnan(*y))) {
+    return static_cast<int>(std::isnan(*x)) - static_cast<int>(std::isnan(*y));
+  }
+  return a < b ? -1 : static_cast<int>(b < a);
+}
+
+std::optional<Value> parse_value(std::string_view text, DataType type) {
+  if (type.is_string()) return std::string(text);
+  text = trim(text);
+  switch (type.kind) {
+    case Kind::Boolean: return parse_boolean(text);
+    case Kind::Decimal: return parse_decimal(text, type);
+    case Kind::Double: return whole_number<double>(text);
+    case Kind::Float: {
+      const auto number = whole_number<float>(text);
+      return number ? std::optional<Value>(static_cast<double>(*number)) : std::nullopt;
+    }
+    case Kind::Date: return parse_date(text);
+    case Kind::Timestamp: return parse_timestamp(text);
+    default: {
+      const auto number = whole_number<std::int64_t>(text);
+      return number && fits(*number, type) ? number : std::nullopt;
+    }
+  }
+}
+
+std::string format_value(const Value& value, DataType type) {
+  if (is_null(value)) return "null";
+  switch (type.kind) {
+    case Kind::String: return std::get<std::string>(value);
+    case Kind::Boolean: return is_true(value) ? "true" : "false";
+    case Kind::Decimal: return format_decimal(std::get<Int128>(value), type.scale);
+    case Kind::Float:
+    case Kind::Double: return format_floating(std::get<double>(value), type.kind);
+    case Kind::Date: return format_date(std::get<std::int64_t>(value));
+    case Kind::Timestamp: return format_timestamp(std::get<std::int64_t>(value));
+    default: return std::to_string(std::get<std::int64_t>(value));
+  }
+}
+
+bool fits(Int128 number, DataType type) {
+  const Int128 limit = Int128{1} << (8 * default_size(type) - 1);
+  return number >= -limit && number < limit;
+}
+
+Int128 power_of_ten(int exponent) {
+  Int128 power = 1;
+  while (exponent-- > 0) power *= 10;
+  return power;
+}
+
+std::optional<Int128> rescale(Int128 digits, int from_scale, DataType to) {
+  const int shift = to.scale - from_scale;
+  if (digits == 0 || shift < -DataType::kMaxPrecision) return 0;
+  if (shift > DataType::kMaxPrecision) return std::nullopt;
+  const Int128 unit = power_of_ten(std::abs(shift));
+  Int128 size = digits < 0 ? -digits : digits;
+  if (shift < 0) {
+    size = size / unit + (size % unit >= unit / 2 ? 1 : 0);
+  } else if (__builtin_mul_overflow(size, unit, &size)) {
+    return std::nullopt;
+  }
+  if (size >= power_of_ten(to.precision)) return std::nullopt;
+  return digits < 0 ? -size : size;
+}
+
+double to_number(const Value& value, DataType type) {
+  if (const auto* number = std::get_if<double>(&value)) return *number;
+  if (const auto* digits = std::get_if<Int128>(&value))
+    return static_cast<double>(*digits) / std::pow(10.0, type.scale);
+  const auto whole = static_cast<double>(std::get<std::int64_t>(value));
+  return type.kind == Kind::Timestamp || type.kind == Kind::Interval ? whole / kMicrosPerSecond : whole;
+}
+
+Value from_number(double number, DataType type, int width) {
+  const auto whole = [](double x) {
+    constexpr double kLargest = 9223372036854774784.0;  // The last double below 2^63.
+    return static_cast<std::int64_t>(std::nearbyint(std::clamp(std::isnan(x) ? 0 : x, -kLargest, kLargest)));
+  };
+  switch (type.kind) {
+    case Kind::Double: return number;
+    case Kind::Float: return static_cast<double>(static_cast<float>(number));
+    case Kind::Decimal:
+      return static_cast<Int128>(std::nearbyint(std::clamp(number * std::pow(10.0, type.scale), -1e38, 1e38)));
+    case Kind::String: return fmt::format("{:0{}}", whole(number), std::max(width, 1));
+    case Kind::Timestamp:
+    case Kind::Interval: return whole(number * kMicrosPerSecond);
+    default: return whole(number);
+  }
+}
+
+}  // namespace joinsim

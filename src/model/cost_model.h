@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/work.h"
+
+namespace joinsim::model {
+
+/// Seconds per unit of each kind of work, on one kind of machine.
+struct CostModel {
+  static constexpr int kFormatVersion = 1;
+
+  Work costs;
+  std::string fitted_on;     // in words
+  double error = 0;          // mean relative error of runtimes on queries left out of the fit
+  double largest_rows = 0;   // the most rows that a fitted query read
+  bool is_built_in = false;  // so not fitted on the user's own cluster
+
+  static const CostModel& built_in();
+  /// Throws an InputError without the file's name.
+  static CostModel parse(std::string_view json);
+  [[nodiscard]] std::string to_json() const;
+};
+
+}  // namespace joinsim::model

@@ -1,0 +1,1 @@
+joinsim_library(plan USES core)

@@ -1,0 +1,256 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/units.h"
+#include "plan/catalog.h"
+#include "plan/expression.h"
+
+// Plans are immutable trees of one node type. Physical planning fills in the fields marked "physical" and adds the
+// operators that move rows.
+namespace joinsim {
+
+enum class JoinType { Inner, LeftOuter, RightOuter, FullOuter, LeftSemi, LeftAnti, Existence };
+enum class JoinAlgorithm { BroadcastHash, SortMerge, ShuffledHash, BroadcastNestedLoop, Cartesian };
+enum class Side { Left, Right };
+
+/// The first four are users' hints, in order of precedence. AQE adds the last two.
+enum class Strategy { Broadcast, Merge, ShuffleHash, NestedLoop, NoBroadcastHash, PreferShuffleHash };
+
+struct Partitioning {
+  enum class Scheme { Unknown, Single, Hash, Range, RoundRobin };
+  Scheme scheme = Scheme::Unknown;
+  Exprs keys;
+  int count = 0;
+};
+
+/// Its output is the columns read; each has the name of a column of the table.
+struct Scan {
+  std::shared_ptr<const CatalogTable> table;
+  Attributes all_columns;
+  // Physical.
+  ExprPtr partition_filter;  // applied by the scan itself; no Filter repeats it
+  int bucket_tasks = 0;      // 0 unless it reads bucket by bucket
+};
+
+struct Filter {
+  ExprPtr condition;
+};
+
+struct Project {
+  std::vector<NamedExpr> items;
+};
+
+/// Why one rule of join selection did or did not fire.
+struct Reason {
+  JoinAlgorithm algorithm;
+  bool chosen = false;
+  std::string text;
+};
+
+struct Join {
+  JoinType type = JoinType::Inner;  // a cross join is an inner join with no condition
+  ExprPtr condition;                // may be null; in a physical plan, what is left besides the keys
+  int number = 0;                   // from 1, in the order of the query's text
+  std::optional<Strategy> left_hint, right_hint;
+  Attribute exists;          // the column that an existence join adds
+  bool is_subquery = false;  // an uncorrelated subquery of one row, which Spark runs apart and shows as no join
+  bool is_cross = false;     // written as CROSS JOIN
+  // Physical.
+  std::optional<JoinAlgorithm> algorithm;
+  std::optional<Side> build;
+  Exprs left_keys, right_keys;  // pairwise of one type; NULL matches nothing. `a <=> b` is two pairs, as in Spark
+  bool null_aware = false;      // single-column NOT IN: a LeftAnti hash join with one key pair and no condition
+  bool skew = false;
+  std::vector<Reason> reasons;
+  std::vector<std::string> ignored_hints;
+};
+
+/// Its output is the keys, then the aggregates. The aggregates of a Final node still read the columns of the rows
+/// beneath its Partial nodes, so whoever only wants the result may treat Partial, Merge and Expand as doing nothing.
+struct Aggregate {
+  enum class Mode { Final, Partial, Merge };
+  Attributes keys;
+  std::vector<NamedExpr> aggregates;  // each is one call of an aggregate function
+  int number = 0;
+  // Physical.
+  Mode mode = Mode::Final;
+  bool sort_based = false;
+};
+
+/// Copies each row once for each group of DISTINCT aggregates. Physical.
+struct Expand {
+  int copies = 1;
+};
+
+struct Sort {
+  std::vector<SortKey> keys;
+  bool global = false;  // ORDER BY; otherwise within each partition, for the operator above
+};
+
+struct Limit {
+  enum class Scope { Global, Local, Collect };
+  double rows = 0;
+  // Physical. A Local limit only saves work for the one above it.
+  Scope scope = Scope::Global;
+  std::vector<SortKey> order;  // TakeOrderedAndProject
+};
+
+/// Children are matched by position. The output has attributes of its own.
+struct Union {
+  Attributes output;
+};
+
+/// explode(): the child's columns, then `element`.
+struct Generate {
+  ExprPtr generator;
+  Attribute element;
+  bool outer = false;
+};
+
+struct Window {
+  Exprs partition_by;
+  std::vector<SortKey> order_by;
+  std::vector<NamedExpr> functions;
+};
+
+/// WindowGroupLimit: keeps the top rows of each window partition, ahead of a filter on their rank.
+struct GroupLimit {
+  Exprs partition_by;
+  std::vector<SortKey> order_by;
+  double rows = 0;
+  bool is_partial = false;
+};
+
+/// Sends rows to Python workers; the results of `calls` are added as columns. Physical.
+struct PythonEval {
+  std::vector<NamedExpr> calls;
+};
+
+/// Narrows to fewer partitions with no shuffle.
+struct Coalesce {
+  int partitions = 1;
+};
+
+struct Write {
+  std::string table;
+  std::string format = "parquet";
+  Attributes partition_columns;
+  int buckets = 0;
+  Attributes bucket_columns;
+  Attributes sort_columns;
+};
+
+/// An operator that is priced but not understood.
+struct Opaque {
+  std::string name;
+  double row_ratio = 1;
+  Seconds time_per_row;
+  Exprs clustered_by;
+};
+
+/// A relation known to have no rows.
+struct Empty {
+  Attributes output;
+};
+
+/// A join hint on its way up to the nearest join. Only name resolution sees it.
+struct Hint {
+  Strategy strategy;
+};
+
+/// A shuffle. A logical plan holds only those that the user asked for.
+struct Exchange {
+  enum class Origin { EnsureRequirements, RepartitionByColumn, RepartitionByCount, Rebalance };
+  Partitioning partitioning;
+  Origin origin = Origin::EnsureRequirements;
+  std::string label;  // its name under `observed`: "join 1 left", "aggregate 2 input"
+};
+
+/// With no keys, the rows are broadcast as they are. Physical.
+struct Broadcast {
+  Exprs keys;
+  bool null_aware = false;
+};
+
+/// An Exchange or Broadcast, its only child, that runs as a job of its own. Physical.
+struct QueryStage {
+  int id = 0;
+  bool reused = false;  // an equal one stands earlier in the plan, with this id
+};
+
+/// The part of a shuffle that one task reads: a range of reducers from a range of mappers.
+struct ReadSpec {
+  int first_reducer = 0, end_reducer = 0;
+  int first_mapper = 0, end_mapper = -1;  // -1 for all
+};
+
+/// AQEShuffleRead, over a QueryStage. Physical.
+struct ShuffleRead {
+  std::shared_ptr<const std::vector<ReadSpec>> specs;
+  bool coalesced = false, skewed = false, local = false;
+};
+
+/// In AQE's logical plan, a leaf for work that has started (LogicalQueryStage).
+struct Planned {
+  NodePtr logical, physical;
+};
+
+using Operator = std::variant<Scan, Filter, Project, Join, Aggregate, Expand, Sort, Limit, Union, Generate, Window,
+                              GroupLimit, PythonEval, Coalesce, Write, Opaque, Empty, Hint, Exchange, Broadcast,
+                              QueryStage, ShuffleRead, Planned>;
+
+struct Node {
+  Operator op;
+  std::vector<NodePtr> children;
+  Attributes output;
+  NodePtr logical;  // of a physical node: what it was planned from, if anything
+
+  template <typename Kind>
+  [[nodiscard]] const Kind* as() const {
+    return std::get_if<Kind>(&op);
+  }
+  template <typename... Kinds>
+  [[nodiscard]] bool is() const {
+    return (std::holds_alternative<Kinds>(op) || ...);
+  }
+  [[nodiscard]] const NodePtr& child(Side side = Side::Left) const { return children[side == Side::Left ? 0 : 1]; }
+};
+
+/// Derives the node's output from its operator and children. A Scan starts with all its columns.
+NodePtr make_node(Operator op, std::vector<NodePtr> children = {}, NodePtr logical = nullptr);
+NodePtr with_children(const NodePtr& node, std::vector<NodePtr> children);
+NodePtr with_operator(const NodePtr& node, Operator op);
+
+/// These return `child` itself when there is nothing to do.
+NodePtr filtered(const Exprs& conditions, const NodePtr& child);
+NodePtr projected(const Attributes& output, const NodePtr& child);
+
+/// A rule returns its argument to leave it alone.
+using Rule = std::function<NodePtr(const NodePtr&)>;
+NodePtr map_children(const NodePtr& node, const Rule& rule);
+NodePtr transform_up(const NodePtr& node, const Rule& rule);
+NodePtr transform_down(const NodePtr& node, const Rule& rule);
+
+/// Children first, left before right.
+void for_each_node(const NodePtr& node, const std::function<void(const NodePtr&)>& visit);
+bool any_node(const NodePtr& node, const std::function<bool(const Node&)>& test);
+
+/// Every expression that the node's own operator holds.
+Exprs expressions_of(const Node& node);
+NodePtr map_expressions(const NodePtr& node, const std::function<ExprPtr(const ExprPtr&)>& rewrite);
+
+constexpr Side opposite(Side side) { return side == Side::Left ? Side::Right : Side::Left; }
+
+/// Whether rows of that side come out even when nothing matches them.
+bool preserves(JoinType type, Side side);
+
+/// Semi, anti and existence joins, which output only the left side's columns.
+bool is_left_existence(JoinType type);
+
+}  // namespace joinsim

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "scenario/scenario.h"
+
+namespace joinsim::scenario {
+
+struct ColumnName {
+  std::string table, column;
+  bool operator==(const ColumnName&) const = default;
+};
+
+/// What the query shows about the tables.
+struct QueryUsage {
+  std::vector<std::pair<ColumnName, DataType>> undescribed;  // named by the query alone, with the type its use implies
+  std::vector<std::pair<ColumnName, ColumnName>> join_keys;  // left side first
+  std::vector<std::pair<ColumnName, Value>> compared_with;   // constants that a column is tested against
+};
+
+/// Assumes what is missing, and records it: the undescribed columns, the keys of joins, unnamed columns, and each
+/// table's rows, size and files. Tables with real rows must have been measured, and are left alone.
+void complete(Scenario& scenario, const QueryUsage& usage);
+
+/// The bytes that one row's value of this column takes in the table's files, before any scaling to the table's `size`.
+Bytes bytes_on_disk(const Table& table, const Column& column);
+
+/// The scenario with `factor` times the rows in every described table, keeping skew and match rates. Before complete().
+void scale_tables(Scenario& scenario, double factor);
+
+}  // namespace joinsim::scenario

@@ -1,0 +1,164 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "conf/conf.h"
+#include "core/units.h"
+#include "core/value.h"
+
+// A scenario, typed and checked: the truth about the data and the cluster.
+namespace joinsim::scenario {
+
+/// Something left out that touches the answer.
+struct Assumption {
+  std::string key;   // what overrides it: a --set path, or a --conf key
+  std::string text;  // "orders has 10.7B rows"
+  /// Values for `key` at half and at double the assumed figure; none if it is not a figure.
+  std::vector<std::string> alternatives;
+  /// Filled in by a prediction: what one of the alternatives changes, or empty.
+  std::string flips;
+};
+
+/// How the rows that `nulls` and `values` leave over get their value. Numbers lie on the type's number line (see
+/// to_number), and row numbers start at 0.
+enum class Pattern {
+  Sequence,    // min + floor(row / repeat) * step: `unique` and `repeat`
+  Drawn,       // min + k * step, for k below `distinct`: uniform, or with weight (k + 1)^-zipf
+  Continuous,  // uniform in [min, max)
+  RandomText,  // `width` random hexadecimal digits
+  After,       // the column `after`, plus a uniform draw from by_min to by_max, whole unless the type is floating
+  Referenced,  // from the table's entry in `references` that names this column
+};
+
+struct Column {
+  std::string name;
+  DataType type;
+  Pattern pattern = Pattern::Drawn;
+  double min = 1, max = 0, step = 1, repeat = 1, distinct = 1, zipf = 0;
+  double nulls = 0;
+  std::vector<std::pair<Value, double>> values;  // each with its share of all rows
+  std::string after;
+  double by_min = 0, by_max = 0;
+  int width = 0;           // of a string; a number is zero-padded to it
+  bool described = false;  // the user gave more than its type
+  bool unnamed = false;    // one of `more_columns`
+};
+
+/// A share `match` of the rows take these columns from one row of `table`; the others take keys that it lacks.
+struct Reference {
+  std::vector<std::string> columns;
+  std::string table;
+  std::vector<std::string> table_columns;  // pairwise with `columns`
+  double match = 1;
+};
+
+struct Buckets {
+  int count = 0;
+  std::vector<std::string> by;
+  bool sorted = false;
+};
+
+struct Statistics {
+  bool unknown = false;
+  std::optional<Bytes> size;
+  std::optional<double> rows;
+};
+
+struct Table {
+  std::string name;
+  double rows = 0;
+  Bytes size;  // on disk
+  double files = 1;
+  std::string format = "parquet";
+  std::vector<std::string> partitioned_by;
+  bool catalog = true;
+  std::optional<Seconds> read_time;
+  std::optional<Statistics> stats;
+  std::optional<Buckets> buckets;
+  std::vector<Column> columns;  // in table order, `more_columns` last
+  std::vector<Reference> references;
+
+  // Real rows. Measuring them fills in `rows`, `size` and the columns' distributions.
+  std::optional<std::vector<std::vector<Value>>> data;
+  std::optional<std::filesystem::path> path;
+
+  // What the file gave, with `scale` applied; complete() derives the rest.
+  bool rows_given = false, size_given = false, files_given = false, more_columns_given = false;
+
+  [[nodiscard]] bool has_real_rows() const { return data || path; }
+  /// By name, ignoring case; null if there is none.
+  [[nodiscard]] const Column* find(std::string_view column) const;
+};
+
+struct Stragglers {
+  int hosts = 0;     // this many slow machines
+  double tasks = 0;  // or this share of unlucky tasks
+  double slowdown = 1;
+};
+
+/// The hardware. Executors, cores and memory are in the conf.
+struct Cluster {
+  Rate network, disk, storage, storage_write;
+  Bytes disk_space;
+  int executors_per_host = 1;
+  std::vector<Stragglers> stragglers;
+  std::optional<double> core_hour_price;
+  Seconds executor_startup;  // from dynamic allocation's request to the first task
+};
+
+/// A fix applied to one join.
+struct Rewrite {
+  enum class Nulls { Keep, Split, Spread };
+  int salt = 0;
+  bool salt_hot_keys_only = false;
+  Nulls nulls = Nulls::Keep;
+  double bin_width = 0;
+  bool broadcast_hot = false;
+};
+
+struct Function {
+  std::optional<double> keeps;  // as a filter
+  Seconds time_per_row;
+  bool python = false;
+  std::optional<Bytes> worker_memory;  // of each Python worker
+  std::optional<DataType> returns;
+};
+
+/// Figures measured in a real run. They belong to a node ("join 1", "aggregate 1") or to the exchange that feeds one
+/// ("join 1 left", "join 1 right", "aggregate 1 input").
+struct Observation {
+  std::optional<double> rows;
+  std::optional<Bytes> bytes;          // of those rows, uncompressed
+  std::optional<Bytes> shuffle_bytes;  // exchange: of those rows, compressed
+  std::optional<double> input_rows;    // node: rows of its largest input then; `rows` grows in step with that input
+  std::vector<double> partitions;      // exchange: each partition's share of the rows
+};
+
+struct Scenario {
+  std::string name, description;
+  Conf conf;
+  Cluster cluster;
+  std::vector<Table> tables;
+  std::string query;
+  std::string strategy;   // empty, or as --strategy spells it
+  int strategy_join = 0;  // the one join that it applies to, or 0 for all
+  std::map<int, Rewrite> rewrites;
+  std::map<std::string, Function> functions;  // by lower-case name
+  std::map<std::string, double> filters;
+  std::map<std::string, Observation> observed;
+  std::map<std::string, double> observed_costs;  // observed.costs: unit costs, by name, that override the model's
+
+  std::vector<Assumption> assumptions;
+  std::vector<std::string> warnings;      // likely mistakes, such as a key that Spark ignores
+  std::vector<std::string> not_modelled;  // what the scenario touches and the prediction leaves out
+
+  /// By name, ignoring case; null if there is none.
+  [[nodiscard]] const Table* find(std::string_view table) const;
+};
+
+}  // namespace joinsim::scenario

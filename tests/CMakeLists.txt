@@ -1,0 +1,28 @@
+find_package(doctest QUIET)
+if(NOT doctest_FOUND)
+  return()
+endif()
+
+add_library(test_main OBJECT main.cpp)
+target_link_libraries(test_main PUBLIC doctest::doctest)
+add_custom_target(tests)
+
+# One program for each folder here, linked to the library of that name and to any others listed.
+function(joinsim_test name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  set(libraries ${name} ${ARGN})
+  list(TRANSFORM libraries PREPEND joinsim_)
+  add_executable(test_${name} ${sources})
+  target_link_libraries(test_${name} PRIVATE test_main ${libraries})
+  target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_definitions(test_${name} PRIVATE JOINSIM_ROOT="${PROJECT_SOURCE_DIR}")
+  target_compile_options(test_${name} PRIVATE -O1)
+  add_test(NAME ${name} COMMAND test_${name})
+  add_dependencies(tests test_${name})
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list_file ${folders})
+  get_filename_component(folder ${list_file} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()
