@@ -1,0 +1,20 @@
+#include <unistd.h>
+
+#include <cstdlib>
+#include <iostream>
+#include <string_view>
+
+#include "cli/program.h"
+
+int main(int argc, char** argv) {
+  const auto variable = [](const char* name) {
+    const char* value = std::getenv(name);
+    return std::string_view(value != nullptr ? value : "");
+  };
+  const bool is_capable = variable("TERM") != "dumb";
+  std::ios::sync_with_stdio(false);
+  joinsim::cli::Console console(std::cin, std::cout, std::cerr,
+                                {.colour = is_capable && isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty(),
+                                 .progress = is_capable && isatty(STDERR_FILENO) != 0});
+  return joinsim::cli::run_program({argv + 1, argv + argc}, console);
+}

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "advise/answers.h"
+#include "report/page.h"
+
+// Each of these has a bounded number of shapes, however many tasks or partitions it stands for.
+namespace joinsim::report {
+
+/// Tasks on each executor's slots, painted by what they mostly do or wait for.
+Figure timeline_figure(const sim::Prediction& prediction);
+
+/// `whose` completes the caption: "written by stage 2".
+Figure partitions_figure(const std::string& whose, const std::vector<Bytes>& sizes);
+
+/// Time along the axis with the most values, one curve for each setting of the others.
+Figure sweep_figure(const advise::Sweep& sweep);
+
+}  // namespace joinsim::report

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace joinsim::report {
+
+/// What a shape is painted with. The series differ in pattern as well as colour.
+enum class Ink { Series1, Series2, Series3, Series4, Series5, Series6, Failure, Paper, Rule };
+inline constexpr int kSeriesInks = static_cast<int>(Ink::Failure);
+
+struct Point {
+  double x = 0, y = 0;
+};
+
+struct Box {
+  Point corner;
+  double width = 0, height = 0;
+  Ink ink = Ink::Series1;
+  std::string tip;
+};
+
+struct Line {
+  std::vector<Point> points;
+  Ink ink = Ink::Rule;
+};
+
+struct Dot {
+  Point centre;
+  Ink ink = Ink::Series1;
+  std::string tip;
+};
+
+struct Label {
+  enum class Anchor { Start, Middle, End };
+  Point at;
+  std::string text;
+  Anchor anchor = Anchor::Start;
+  bool strong = false;
+};
+
+/// A picture in pixels, from the top left. Later shapes cover earlier ones.
+struct Drawing {
+  double width = 0, height = 0;
+  std::vector<std::variant<Box, Line, Dot, Label>> shapes;
+};
+
+}  // namespace joinsim::report

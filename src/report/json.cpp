@@ -1,0 +1,245 @@
+#include "report/json.h"
+
+#include <array>
+
+#include "plan/print.h"
+#include "plan/shape.h"
+#include "report/json_parts.h"
+
+namespace joinsim::report {
+namespace {
+
+Json side_json(const std::optional<Side>& side) {
+  return or_null(side, [](Side built) { return built == Side::Left ? "left" : "right"; });
+}
+
+Json shape_json(const NodePtr& plan) {
+  if (!plan) return {};
+  const Shape shape = shape_of(plan);
+  const auto join_json = [](const JoinShape& join) -> Json {
+    return {{"operator", to_string(join.algorithm)},
+            {"type", to_string(join.type)},
+            {"build", side_json(join.build)},
+            {"skew", join.skew}};
+  };
+  return {{"joins", array_of(shape.joins, join_json)},
+          {"exchanges", shape.exchanges},
+          {"broadcasts", shape.broadcasts},
+          {"sorts", shape.sorts}};
+}
+
+Json time_json(const sim::TimeByActivity& time) {
+  Json json = Json::object();
+  for (std::size_t i = 0; i < time.size(); ++i) {
+    if (time[i].value > 0) json[to_string(static_cast<sim::Activity>(i))] = time[i].value;
+  }
+  return json;
+}
+
+Json stage_json(const sim::StageResult& stage) {
+  return {{"id", stage.id},
+          {"name", stage.name},
+          {"tables", stage.tables},
+          {"parents", stage.parents},
+          {"start", stage.start.value},
+          {"end", stage.end.value},
+          {"tasks", whole(stage.tasks)},
+          {"median_task_seconds", stage.median_task.value},
+          {"longest_task_seconds", stage.longest_task.value},
+          {"input_rows", whole(stage.input_rows)},
+          {"output_rows", whole(stage.output_rows)},
+          {"input_bytes", whole(stage.input_bytes)},
+          {"shuffle_read_bytes", whole(stage.shuffle_read)},
+          {"shuffle_write_bytes", whole(stage.shuffle_write)},
+          {"spill_bytes", whole(stage.spill_disk)},
+          {"spill_memory_bytes", whole(stage.spill_memory)},
+          {"peak_task_memory", whole(stage.peak_task_memory)},
+          {"time", time_json(stage.time)}};
+}
+
+Json failure_json(const sim::Failure& failure) {
+  return {{"where", failure.where},
+          {"cause", failure.cause},
+          {"at", failure.at.value},
+          {"needed_bytes", whole(failure.needed)},
+          {"available_bytes", whole(failure.available)},
+          {"log_text", failure.log_text},
+          {"setting", failure.setting}};
+}
+
+Json margin_json(const sim::Margin& margin) {
+  return {{"what", margin.what},
+          {"unit", margin.is_time ? "seconds" : "bytes"},
+          {"used", margin.used},
+          {"limit", margin.limit},
+          {"beyond", margin.beyond == sim::Outcome::Ok ? "spill" : to_string(margin.beyond)},
+          {"setting", margin.setting},
+          {"safe_value", margin.safe_value}};
+}
+
+Json assumption_json(const scenario::Assumption& assumption) {
+  return {{"key", assumption.key},
+          {"text", assumption.text},
+          {"verdict_depends_on_it", !assumption.flips.empty()},
+          {"flips", assumption.flips}};
+}
+
+Json finding_json(const advise::Finding& finding) {
+  return {{"kind", finding.kind},
+          {"text", finding.text},
+          {"fix", finding.fix},
+          {"seconds_after", or_null(finding.seconds_after, [](Seconds time) { return time.value; })}};
+}
+
+Json answer_json(const advise::Answer& answer) {
+  const sim::Prediction& prediction = answer.prediction;
+  return {{"name", answer.name},
+          {"outcome", to_string(prediction.outcome)},
+          {"seconds", prediction.seconds.value},
+          {"seconds_range", {answer.low.value, answer.high.value}},
+          {"range_notes", answer.range_notes},
+          {"failure", or_null(prediction.failure, failure_json)},
+          {"cost", or_null(answer.cost)},
+          {"core_seconds", prediction.core_time.value},
+          {"peak_executors", prediction.peak_executors},
+          {"output_rows", whole(prediction.output_rows)},
+          {"tasks", whole(prediction.tasks)},
+          {"failed_tasks", whole(prediction.failed_tasks)},
+          {"shuffle_bytes", whole(prediction.shuffle_bytes)},
+          {"spill_bytes", whole(prediction.spill_bytes)},
+          {"spill_memory_bytes", whole(prediction.spill_memory_bytes)},
+          {"max_task_shuffle_rows", whole(prediction.max_task_shuffle_rows)},
+          {"plan", {{"initial", shape_json(prediction.initial_plan)}, {"final", shape_json(prediction.final_plan)}}},
+          {"aqe_notes", prediction.aqe_notes},
+          {"stages", array_of(prediction.stages, stage_json)},
+          {"time", time_json(prediction.time)},
+          {"margins", array_of(prediction.margins, margin_json)},
+          {"findings", array_of(answer.findings, finding_json)},
+          {"assumptions", array_of(answer.assumptions, assumption_json)},
+          {"warnings", answer.warnings},
+          {"not_modelled", answer.not_modelled}};
+}
+
+Json choice_json(const Join& join) {
+  const auto reason_json = [](const Reason& reason) -> Json {
+    return {{"operator", to_string(reason.algorithm)}, {"chosen", reason.chosen}, {"text", reason.text}};
+  };
+  return {{"operator", or_null(join.algorithm, [](JoinAlgorithm algorithm) { return to_string(algorithm); })},
+          {"type", to_string(join.type)},
+          {"build", side_json(join.build)},
+          {"skew", join.skew},
+          {"reasons", array_of(join.reasons, reason_json)},
+          {"ignored_hints", join.ignored_hints}};
+}
+
+Json edits_json(const std::vector<advise::Edit>& edits) {
+  Json json = Json::object();
+  for (const auto& [key, value] : edits) json[key] = value;
+  return json;
+}
+
+Json change_json(const advise::Change& change) {
+  return {{"kind", std::array{"session", "restart", "query", "table"}[static_cast<std::size_t>(change.kind)]},
+          {"title", change.title},
+          {"reason", change.reason},
+          {"conf", edits_json(change.conf)},
+          {"statement", change.statement},
+          {"runs_to_pay_off", or_null(change.runs_to_pay_off)}};
+}
+
+}  // namespace
+
+std::string write_json(const Json& json) { return json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n'; }
+
+SharedJson json_array(const std::vector<SharedJson>& items) {
+  return shared(array_of(items, [](const SharedJson& item) { return *item; }));
+}
+
+SharedJson json_of(const Sheet& sheet) {
+  return shared(array_of(sheet.rows, [&](const auto& row) {
+    Json json = Json::object();
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      std::visit([&](const auto& field) { json[sheet.header[i]] = field; }, row[i]);
+    }
+    return json;
+  }));
+}
+
+SharedJson json_of(const advise::Answer& answer) { return shared(answer_json(answer)); }
+
+SharedJson json_of(const advise::Explanation& explanation) {
+  const auto tree = [](const NodePtr& plan) { return plan ? Json(tree_string(plan)) : Json(); };
+  Json json = answer_json(explanation.answer);
+  json["trees"] = {{"analyzed", tree(explanation.analyzed)},
+                   {"optimized", tree(explanation.optimized)},
+                   {"initial", tree(explanation.answer.prediction.initial_plan)},
+                   {"final", tree(explanation.answer.prediction.final_plan)}};
+  json["optimizer_notes"] = explanation.optimizer_notes;
+  json["joins"] = array_of(explanation.joins, [](const advise::JoinExplanation& join) -> Json {
+    return {{"number", join.number},
+            {"title", join.title},
+            {"initial", or_null(join.initial, choice_json)},
+            {"final", or_null(join.final, choice_json)}};
+  });
+  return shared(std::move(json));
+}
+
+SharedJson json_of(const advise::Comparison& comparison) {
+  Json rows = array_of(comparison.rows, answer_json);
+  for (std::size_t i = 0; i < comparison.notes.size(); ++i) rows[i]["note"] = comparison.notes[i];
+  return shared({{"best", or_null(comparison.best, [&](std::size_t best) { return comparison.rows[best].name; })},
+                 {"rows", std::move(rows)}});
+}
+
+SharedJson json_of(const advise::Sweep& sweep) {
+  const auto axis_json = [](const advise::SweepAxis& axis) -> Json {
+    return {{"key", axis.key}, {"values", axis.values}};
+  };
+  const auto point_json = [](const advise::SweepPoint& point) -> Json {
+    return {{"values", point.values},
+            {"outcome", to_string(point.outcome)},
+            {"seconds", point.seconds.value},
+            {"cost", or_null(point.cost)},
+            {"shuffle_bytes", whole(point.shuffle_bytes)},
+            {"spill_bytes", whole(point.spill_bytes)},
+            {"plan", point.plan}};
+  };
+  const auto flip_json = [](const advise::Flip& flip) -> Json {
+    return {{"what", flip.what},
+            {"key", flip.key},
+            {"last_before", flip.last_before},
+            {"first_after", flip.first_after},
+            {"before", flip.before},
+            {"after", flip.after},
+            {"where", edits_json(flip.where)}};
+  };
+  return shared({{"axes", array_of(sweep.axes, axis_json)},
+                 {"points", array_of(sweep.points, point_json)},
+                 {"flips", array_of(sweep.flips, flip_json)},
+                 {"assumptions", array_of(sweep.assumptions, assumption_json)},
+                 {"warnings", sweep.warnings}});
+}
+
+SharedJson json_of(const advise::Tuning& tuning) {
+  const auto applied_json = [](const advise::Change& change) {
+    Json json = change_json(change);
+    json["outcome_without"] = to_string(change.outcome_without);
+    json["seconds_without"] = change.seconds_without.value;
+    return json;
+  };
+  const auto suggestion_json = [](const advise::Change& change) {
+    Json json = change_json(change);
+    json["seconds_after"] = change.seconds_without.value;
+    return json;
+  };
+  return shared({{"before", answer_json(tuning.before)},
+                 {"after", answer_json(tuning.after)},
+                 {"changes", array_of(tuning.changes, applied_json)},
+                 {"suggestions", array_of(tuning.suggestions, suggestion_json)},
+                 {"query", tuning.query.empty() ? Json() : Json(tuning.query)},
+                 {"safe", tuning.safe},
+                 {"simulations", tuning.simulations},
+                 {"scenario", tuning.scenario.json()}});
+}
+
+}  // namespace joinsim::report

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/units.h"
+#include "plan/node.h"
+#include "report/page.h"
+#include "sim/prediction.h"
+
+// Wording that several reports share.
+namespace joinsim::report {
+
+/// "1 task", "2,048 tasks".
+std::string counted(double count, std::string_view noun);
+
+/// `text` with a full stop, unless it ends in one.
+std::string sentence(std::string text);
+
+/// "3.2x", "41x".
+std::string times(double ratio);
+
+/// Empty for no bytes, so that a column of them is left out.
+std::string size_or_blank(Bytes bytes);
+std::string cost_or_blank(const std::optional<double>& cost);
+
+/// "driver out of memory".
+std::string outcome_words(sim::Outcome outcome);
+
+/// The time, or "fails".
+Cell time_cell(sim::Outcome outcome, Seconds seconds, Tone tone = Tone::Plain);
+
+/// "SortMergeJoin"; empty for no plan.
+std::string joins_in(const NodePtr& plan);
+
+/// `text` as one word for a POSIX shell.
+std::string shell_word(std::string_view text);
+
+}  // namespace joinsim::report

@@ -1,0 +1,116 @@
+#include "report/plan_graph.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "plan/print.h"
+#include "report/characters.h"
+#include "report/phrases.h"
+
+namespace joinsim::report {
+namespace {
+
+/// The simulator sizes the final plan. A node of the initial plan has the size of one planned from the same source.
+class SizeFinder {
+ public:
+  explicit SizeFinder(const sim::Prediction& prediction) : sizes_(prediction.sizes) {
+    if (!prediction.final_plan) return;
+    for_each_node(prediction.final_plan, [&](const NodePtr& node) {
+      const auto size = prediction.sizes.find(node.get());
+      if (size != prediction.sizes.end()) by_identity_.emplace(identity(*node), size->second);
+    });
+  }
+
+  [[nodiscard]] std::string flow_of(const Node& node) const {
+    const auto text = [](sim::NodeSize size) { return counted(size.rows, "row") + ", " + format_size(size.bytes); };
+    if (const auto own = sizes_.find(&node); own != sizes_.end()) return text(own->second);
+    if (const auto like = by_identity_.find(identity(node)); like != by_identity_.end()) return text(like->second);
+    return passes_rows_on(node) ? flow_of(*node.child()) : "";
+  }
+
+  static bool passes_rows_on(const Node& node) { return node.is<Exchange, Broadcast, Sort, QueryStage, ShuffleRead>(); }
+
+ private:
+  /// Columns keep their ids through AQE, so the kind of operator and its output name a node in either plan.
+  static std::string identity(const Node& node) {
+    std::string key = std::to_string(node.op.index());
+    if (const auto* aggregate = node.as<Aggregate>()) key += fmt::format("/{}", static_cast<int>(aggregate->mode));
+    if (const auto* join = node.as<Join>()) key += fmt::format("/{}", join->number);
+    for (const auto& column : node.output) key += fmt::format(" {}", column.id);
+    return key;
+  }
+
+  const std::map<const Node*, sim::NodeSize>& sizes_;
+  std::map<std::string, sim::NodeSize> by_identity_;
+};
+
+void add_vertices(PlanGraph& graph, const Node& node, int parent, std::string flow, const SizeFinder& sizes) {
+  if (flow.empty()) flow = sizes.flow_of(node);
+  const auto* stage = node.as<QueryStage>();
+  if (stage && stage->reused) {
+    graph.vertices.push_back({"ReusedExchange", node_line(*node.child()), flow, parent});
+  } else if (node.is<Project, QueryStage>()) {
+    add_vertices(graph, *node.child(), parent, flow, sizes);
+  } else {
+    const int self = static_cast<int>(graph.vertices.size());
+    graph.vertices.push_back({node_name(node), node_line(node), flow, parent, node.is<Join>()});
+    for (const auto& child : node.children) add_vertices(graph, *child, self, "", sizes);
+  }
+}
+
+}  // namespace
+
+std::vector<PlanGraph> plan_graphs(const sim::Prediction& prediction) {
+  const SizeFinder sizes(prediction);
+  std::vector<PlanGraph> graphs;
+  const auto add = [&](const char* title, const NodePtr& plan) {
+    if (plan) add_vertices(graphs.emplace_back(PlanGraph{title}), *plan, -1, "", sizes);
+  };
+  if (prediction.adaptive) add("The plan before AQE", prediction.initial_plan);
+  add(prediction.adaptive ? "The plan after AQE" : "The plan", prediction.final_plan);
+  return graphs;
+}
+
+Drawing plan_drawing(const PlanGraph& graph) {
+  constexpr double kColumn = 230, kLevel = 54, kBoxWidth = 200, kBoxHeight = 24;
+  constexpr std::size_t kNameColumns = 29;
+  struct Place {
+    int depth = 0, first_leaf = -1, last_leaf = -1;
+  };
+  const int count = static_cast<int>(graph.vertices.size());
+  std::vector<Place> places(count);
+  int leaves = 0, deepest = 0;
+  for (int i = 0; i < count; ++i) {
+    const int parent = graph.vertices[i].parent;
+    places[i].depth = parent < 0 ? 0 : places[parent].depth + 1;
+    deepest = std::max(deepest, places[i].depth);
+    if (i + 1 < count && graph.vertices[i + 1].parent == i) continue;
+    for (int above = i; above >= 0; above = graph.vertices[above].parent) {
+      if (places[above].first_leaf < 0) places[above].first_leaf = leaves;
+      places[above].last_leaf = leaves;
+    }
+    ++leaves;
+  }
+  const auto top_centre = [&](int i) {
+    return Point{(places[i].first_leaf + places[i].last_leaf + 1) * kColumn / 2, places[i].depth * kLevel + 1};
+  };
+  Drawing drawing{leaves * kColumn + 40, deepest * kLevel + kBoxHeight + 2};
+  for (int i = 0; i < count; ++i) {
+    const PlanGraph::Vertex& vertex = graph.vertices[i];
+    const Point at = top_centre(i);
+    if (vertex.parent >= 0) {
+      const Point above = top_centre(vertex.parent);
+      const double fork = above.y + kBoxHeight + 8;
+      drawing.shapes.emplace_back(Line{{at, {at.x, fork}, {above.x, fork}, {above.x, above.y + kBoxHeight}}});
+      drawing.shapes.emplace_back(Label{{at.x + 5, at.y - 6}, vertex.flow});
+    }
+    drawing.shapes.emplace_back(Box{{at.x - kBoxWidth / 2, at.y}, kBoxWidth, kBoxHeight, Ink::Paper, vertex.detail});
+    drawing.shapes.emplace_back(
+        Label{{at.x, at.y + 16}, shortened(vertex.name, kNameColumns), Label::Anchor::Middle, vertex.is_join});
+  }
+  return drawing;
+}
+
+}  // namespace joinsim::report

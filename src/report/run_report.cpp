@@ -1,0 +1,103 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/text.h"
+#include "report/answers.h"
+#include "report/json.h"
+#include "report/phrases.h"
+#include "report/sections.h"
+
+namespace joinsim::report {
+namespace {
+
+std::string totals_text(const advise::Answer& answer) {
+  const sim::Prediction& prediction = answer.prediction;
+  const std::string before = joins_in(prediction.initial_plan), after = joins_in(prediction.final_plan);
+  const std::string plan = before == after || after.empty() ? before : before + ", which AQE turns into " + after;
+  if (prediction.outcome != sim::Outcome::Ok) return sentence("Plan: " + plan);
+  const auto amount = [](Bytes bytes) { return bytes.value >= 1 ? format_size(bytes) : "nothing"; };
+  std::vector<std::string> parts{counted(prediction.output_rows, "row") + " out", counted(prediction.tasks, "task"),
+                                 amount(prediction.shuffle_bytes) + " shuffled",
+                                 amount(prediction.spill_bytes) + " spilled"};
+  if (prediction.failed_tasks > 0) parts.push_back(counted(prediction.failed_tasks, "failed attempt"));
+  if (answer.cost) parts.push_back("cost " + cost_or_blank(answer.cost));
+  return fmt::format("{}: {}.", plan, joined(parts, ", "));
+}
+
+Table failure_table(const sim::Failure& failure) {
+  Table table{{{""}, {""}}};
+  const auto add = [&](const char* label, const std::string& text) {
+    if (!text.empty()) table.rows.push_back({Cell(label, Tone::Muted), text});
+  };
+  add("Where", fmt::format("{}, after {}", failure.where, format_duration(failure.at)));
+  add("Cause", failure.cause);
+  add("Needs", size_or_blank(failure.needed));
+  add("Has", failure.needed.value > 0 ? format_size(failure.available) : "");
+  add("Limit set by", failure.setting);
+  add("In Spark's log", failure.log_text);
+  return table;
+}
+
+Table stages_table(const sim::Prediction& prediction) {
+  constexpr double kSkewed = 3, kOfStage = 0.5;
+  Table table{{{"#", Align::Right}, {"Stage"}}};
+  for (const char* title : {"Tasks", "Start", "Takes", "Median task", "Longest task", "Shuffle write", "Spill"}) {
+    table.columns.push_back({title, Align::Right});
+  }
+  for (const auto& stage : prediction.stages) {
+    const Seconds takes = std::max(stage.end - stage.start, Seconds());
+    const bool is_held_up = stage.longest_task > stage.median_task * kSkewed && stage.longest_task > takes * kOfStage;
+    table.rows.push_back({std::to_string(stage.id), stage.name, format_count(stage.tasks), format_duration(stage.start),
+                          format_duration(takes), format_duration(stage.median_task),
+                          Cell(format_duration(stage.longest_task), is_held_up ? Tone::Caution : Tone::Plain),
+                          size_or_blank(stage.shuffle_write), Cell(size_or_blank(stage.spill_disk), Tone::Caution)});
+  }
+  return table;
+}
+
+Table time_table(const sim::TimeByActivity& time) {
+  constexpr double kWorthShowing = 0.01;
+  const Seconds total = std::accumulate(time.begin(), time.end(), Seconds());
+  std::vector<std::size_t> order(time.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return time[i].value; });
+  Table table{{{""}, {"", Align::Right}, {"", Align::Right}, {""}}};
+  for (const std::size_t i : order) {
+    if (time[i] <= total * kWorthShowing) break;
+    table.rows.push_back({to_string(static_cast<sim::Activity>(i)), format_duration(time[i]),
+                          format_share(time[i] / total), Cell::bar_of(time[i] / time[order.front()])});
+  }
+  return table;
+}
+
+List findings_list(const advise::Answer& answer) {
+  List list;
+  for (const auto& finding : answer.findings) {
+    std::string text = sentence(finding.text);
+    if (finding.seconds_after) text += " With this change: " + format_duration(*finding.seconds_after) + '.';
+    list.items.push_back({text, finding.fix});
+  }
+  return list;
+}
+
+}  // namespace
+
+Report run_report(const advise::Answer& answer) {
+  const sim::Prediction& prediction = answer.prediction;
+  Page page{.title = page_title("run", answer.name), .sheet = answers_sheet({&answer})};
+  add_verdict(page, answer);
+  page.add(Paragraph{totals_text(answer)});
+  if (prediction.failure) page.add_section("The failure", failure_table(*prediction.failure));
+  add_plan_figures(page, prediction);
+  page.add_section("Stages", stages_table(prediction));
+  add_task_figures(page, prediction);
+  page.add_section("Where the time goes, summed over tasks", time_table(prediction.time));
+  page.add_section("Memory and other limits", limits_table(prediction));
+  add_small_print(page, answer);
+  page.add_section("What to change", findings_list(answer));
+  return {std::move(page), json_of(answer)};
+}
+
+}  // namespace joinsim::report

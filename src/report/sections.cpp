@@ -1,0 +1,132 @@
+#include "report/sections.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "report/charts.h"
+#include "report/phrases.h"
+#include "report/plan_graph.h"
+
+namespace joinsim::report {
+namespace {
+
+constexpr double kCloseToLimit = 0.8;
+
+double share_used(const sim::Margin& margin) { return margin.limit > 0 ? margin.used / margin.limit : 0; }
+
+bool is_fatal(const sim::Margin& margin) { return margin.beyond != sim::Outcome::Ok; }
+
+/// The fatal limit that a query comes closest to, if that is close.
+const sim::Margin* close_call(const sim::Prediction& prediction) {
+  const sim::Margin* closest = nullptr;
+  for (const auto& margin : prediction.margins) {
+    if (is_fatal(margin) && share_used(margin) > (closest ? share_used(*closest) : kCloseToLimit)) closest = &margin;
+  }
+  return closest;
+}
+
+std::string amount_text(const sim::Margin& margin, double amount) {
+  return margin.is_time ? format_duration(Seconds(amount)) : format_size(Bytes(amount));
+}
+
+}  // namespace
+
+void add_verdict(Page& page, const advise::Answer& answer) {
+  const sim::Prediction& prediction = answer.prediction;
+  const bool hangs = std::ranges::any_of(answer.assumptions, [](const auto& one) { return !one.flips.empty(); });
+  const std::string_view proviso = hangs ? ", if an assumption holds" : "";
+  const std::string time = format_duration(prediction.seconds);
+  if (prediction.outcome != sim::Outcome::Ok) {
+    page.add(Verdict{fmt::format("Fails after about {}{}: {}.", time, proviso, outcome_words(prediction.outcome)),
+                     Tone::Bad});
+  } else {
+    const sim::Margin* close = close_call(prediction);
+    page.add(Verdict{fmt::format("{} in about {} (likely {} to {}){}.", close ? "Only just succeeds" : "Succeeds", time,
+                                 format_duration(answer.low), format_duration(answer.high), proviso),
+                     close || hangs ? Tone::Caution : Tone::Good});
+    if (close) {
+      page.add(Paragraph{fmt::format("The {} reaches {} of its limit, {}.", close->what,
+                                     format_share(share_used(*close)), amount_text(*close, close->limit)),
+                         Tone::Caution});
+    }
+  }
+  for (const auto& assumption : answer.assumptions) {
+    if (assumption.flips.empty()) continue;
+    page.add(Paragraph{sentence(fmt::format("Assumed: {}; {}", assumption.text, assumption.flips)), Tone::Caution});
+  }
+}
+
+void add_plan_figures(Page& page, const sim::Prediction& prediction) {
+  for (const auto& graph : plan_graphs(prediction)) page.add(Figure{graph.title, plan_drawing(graph)});
+}
+
+void add_task_figures(Page& page, const sim::Prediction& prediction) {
+  constexpr std::size_t kMostShuffles = 4;
+  page.add(timeline_figure(prediction));
+  std::vector<const sim::StageResult*> shuffles;
+  for (const auto& stage : prediction.stages) {
+    if (stage.partition_sizes.size() > 1) shuffles.push_back(&stage);
+  }
+  std::ranges::stable_sort(shuffles, std::greater(), [](const auto* stage) { return stage->shuffle_write.value; });
+  shuffles.resize(std::min(shuffles.size(), kMostShuffles));
+  for (const auto* stage : shuffles) {
+    page.add(
+        partitions_figure(fmt::format("written by stage {} ({})", stage->id, stage->name), stage->partition_sizes));
+  }
+}
+
+Table limits_table(const sim::Prediction& prediction) {
+  Table table{{{""}, {"Peak", Align::Right}, {"Limit", Align::Right}, {"Used", Align::Right}, {""}, {""}}};
+  for (const auto& margin : prediction.margins) {
+    if (margin.used <= 0 || margin.limit <= 0) continue;
+    const double share = share_used(margin);
+    const bool is_tight = share > (is_fatal(margin) ? kCloseToLimit : 1);
+    const Tone tone = !is_tight ? Tone::Plain : share > 1 && is_fatal(margin) ? Tone::Bad : Tone::Caution;
+    std::string remedy = is_tight && !is_fatal(margin) ? "spills" : "";
+    if (is_tight && !margin.safe_value.empty()) {
+      remedy =
+          fmt::format("{} {}={}", is_fatal(margin) ? "safe with" : "no spill with", margin.setting, margin.safe_value);
+    }
+    const std::string used = share >= 10 ? times(share) : share < 0.01 ? "<1%" : format_share(share);
+    table.rows.push_back({margin.what, amount_text(margin, margin.used), amount_text(margin, margin.limit),
+                          Cell(used, tone), Cell::bar_of(share, tone), remedy});
+  }
+  return table;
+}
+
+void add_assumptions(Page& page, const std::vector<scenario::Assumption>& assumptions) {
+  Table table{{{""}, {""}}};
+  for (const auto& assumption : assumptions) {
+    table.rows.push_back({Cell(assumption.text, assumption.flips.empty() ? Tone::Plain : Tone::Caution),
+                          Cell(assumption.key, Tone::Muted)});
+  }
+  page.add_section("Assumed, with the key that overrides it", std::move(table));
+}
+
+void add_small_print(Page& page, const advise::Answer& answer) {
+  add_assumptions(page, answer.assumptions);
+  page.add_section("Why the range is wide", list_of(answer.range_notes));
+  page.add_section("Not modelled", list_of(answer.not_modelled));
+}
+
+Sheet answers_sheet(const std::vector<const advise::Answer*>& answers) {
+  Sheet sheet{{"name", "outcome", "seconds", "seconds_low", "seconds_high", "cost", "output_rows", "tasks",
+               "shuffle_bytes", "spill_bytes", "initial_plan", "final_plan"}};
+  for (const auto* answer : answers) {
+    const sim::Prediction& prediction = answer->prediction;
+    sheet.rows.push_back({answer->name, to_string(prediction.outcome), prediction.seconds.value, answer->low.value,
+                          answer->high.value, answer->cost ? Sheet::Field(*answer->cost) : "",
+                          std::round(prediction.output_rows), std::round(prediction.tasks),
+                          std::round(prediction.shuffle_bytes.value), std::round(prediction.spill_bytes.value),
+                          joins_in(prediction.initial_plan), joins_in(prediction.final_plan)});
+  }
+  return sheet;
+}
+
+std::string page_title(std::string_view command, const std::string& name) {
+  return fmt::format("joinsim {}{}{}", command, name.empty() ? "" : ": ", name);
+}
+
+}  // namespace joinsim::report

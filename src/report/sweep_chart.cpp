@@ -1,0 +1,138 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/text.h"
+#include "report/characters.h"
+#include "report/charts.h"
+#include "report/plot.h"
+
+namespace joinsim::report {
+namespace {
+
+struct Curve {
+  std::string name;
+  std::vector<const advise::SweepPoint*> points;
+};
+
+std::vector<Curve> curves_along(const advise::Sweep& sweep, std::size_t along) {
+  std::vector<Curve> curves;
+  for (const auto& point : sweep.points) {
+    std::vector<std::string> others;
+    for (std::size_t axis = 0; axis < sweep.axes.size(); ++axis) {
+      if (axis != along) others.push_back(sweep.axes[axis].key + '=' + point.values[axis]);
+    }
+    const std::string name = joined(others, ", ");
+    const auto curve = std::ranges::find(curves, name, &Curve::name);
+    if (curve != curves.end()) {
+      curve->points.push_back(&point);
+    } else if (curves.size() < kSeriesInks) {
+      curves.push_back({name, {&point}});
+    }
+  }
+  return curves;
+}
+
+/// The vertical axis: linear from zero, or logarithmic when the times lie far apart.
+class TimeScale {
+ public:
+  explicit TimeScale(const std::vector<Curve>& curves) {
+    constexpr double kShortest = 1e-3, kFarApart = 30;
+    double least = INFINITY, most = kShortest;
+    for (const auto& curve : curves) {
+      for (const auto* point : curve.points) {
+        if (point->outcome != sim::Outcome::Ok) continue;
+        least = std::min(least, std::max(point->seconds.value, kShortest));
+        most = std::max(most, point->seconds.value);
+      }
+    }
+    bottom_ = most > least * kFarApart ? least / 2 : 0;
+    top_ = most * (bottom_ > 0 ? 1.3 : 1.08);
+  }
+
+  [[nodiscard]] bool is_logarithmic() const { return bottom_ > 0; }
+
+  [[nodiscard]] double up(double seconds) const {
+    return is_logarithmic() ? std::log(std::max(seconds, bottom_) / bottom_) / std::log(top_ / bottom_)
+                            : seconds / top_;
+  }
+
+  void mark(Plot& plot) const {
+    constexpr int kMarks = 5;
+    for (int i = 0; i <= kMarks; ++i) {
+      const double seconds = is_logarithmic() ? time_step(bottom_ * std::pow(top_ / bottom_, 1.0 * i / kMarks), 1)
+                                              : i * time_step(top_, kMarks);
+      if (seconds <= top_) plot.mark_up(up(seconds), format_duration(Seconds(seconds)));
+    }
+  }
+
+ private:
+  double bottom_ = 0, top_ = 1;
+};
+
+void draw_curve(Plot& plot, const Curve& curve, Ink ink, const TimeScale& scale, double step) {
+  constexpr std::size_t kMostDots = 60;
+  Line line{{}, ink};
+  for (std::size_t i = 0; i < curve.points.size(); ++i) {
+    const advise::SweepPoint& point = *curve.points[i];
+    if (point.outcome != sim::Outcome::Ok) {
+      if (!line.points.empty()) plot.add(std::exchange(line, Line{{}, ink}));
+      continue;
+    }
+    line.points.push_back(plot.at((static_cast<double>(i) + 0.5) * step, scale.up(point.seconds.value)));
+    if (curve.points.size() > kMostDots) continue;
+    plot.add(Dot{line.points.back(), ink,
+                 fmt::format("{}: {}, {}", joined(point.values, ", "), format_duration(point.seconds), point.plan)});
+  }
+  plot.add(std::move(line));
+}
+
+/// Shades each run of values at which some curve fails, and tells whether there is one.
+bool shade_failures(Plot& plot, const std::vector<Curve>& curves, std::size_t values) {
+  const auto fails = [&](std::size_t i) {
+    return std::ranges::any_of(curves, [i](const Curve& curve) {
+      return i < curve.points.size() && curve.points[i]->outcome != sim::Outcome::Ok;
+    });
+  };
+  const auto across = [&](std::size_t i) { return static_cast<double>(i) / static_cast<double>(values); };
+  bool shaded = false;
+  for (std::size_t end = 0; end < values; ++end) {
+    const std::size_t first = end;
+    while (fails(end)) ++end;
+    if (end > first) plot.fill(across(first), across(end), 0, 1, Ink::Failure);
+    shaded = shaded || end > first;
+  }
+  return shaded;
+}
+
+}  // namespace
+
+Figure sweep_figure(const advise::Sweep& sweep) {
+  constexpr std::size_t kMostMarks = 10;
+  if (sweep.points.size() < 2) return {};
+  const auto axis = std::ranges::max_element(
+      sweep.axes, {}, [](const advise::SweepAxis& one) { return std::pair(!one.numbers.empty(), one.values.size()); });
+  const std::vector<Curve> curves = curves_along(sweep, axis - sweep.axes.begin());
+  const std::size_t values = axis->values.size();
+  const double step = 1 / static_cast<double>(values);
+  const TimeScale scale(curves);
+
+  Plot plot(280);
+  const bool shaded = shade_failures(plot, curves, values);
+  scale.mark(plot);
+  for (std::size_t i = 0; i < values; i += (values + kMostMarks - 1) / kMostMarks) {
+    plot.mark_across((static_cast<double>(i) + 0.5) * step, shortened(axis->values[i], 12));
+  }
+  for (std::size_t i = 0; i < curves.size(); ++i) {
+    draw_curve(plot, curves[i], static_cast<Ink>(i), scale, step);
+    if (!curves[i].name.empty()) plot.explain(static_cast<Ink>(i), curves[i].name, true);
+  }
+  if (shaded) plot.explain(Ink::Failure, curves.size() > 1 ? "fails, where a curve is missing" : "fails", false);
+  return {fmt::format(
+              "Time{} against {}{}", scale.is_logarithmic() ? ", on a logarithmic scale," : "", axis->key,
+              curves.size() * values < sweep.points.size() ? fmt::format(": the first {} curves", curves.size()) : ""),
+          plot.take()};
+}
+
+}  // namespace joinsim::report

@@ -1,0 +1,114 @@
+#include <fmt/format.h>
+
+#include "core/text.h"
+#include "report/answers.h"
+#include "report/json.h"
+#include "report/phrases.h"
+#include "report/sections.h"
+
+namespace joinsim::report {
+namespace {
+
+using ChangeKind = advise::Change::Kind;
+
+Verdict tuning_verdict(const advise::Tuning& tuning) {
+  const sim::Prediction &before = tuning.before.prediction, &after = tuning.after.prediction;
+  const std::string time = format_duration(after.seconds);
+  if (after.outcome != sim::Outcome::Ok) {
+    return {fmt::format("Nothing that was tried makes it succeed: {}.", outcome_words(after.outcome)), Tone::Bad};
+  }
+  if (tuning.changes.empty()) return {fmt::format("Nothing that was tried helps: it stays at about {}.", time)};
+  const std::string changes = counted(static_cast<double>(tuning.changes.size()), "change");
+  if (before.outcome != sim::Outcome::Ok) {
+    return {fmt::format("From failing ({}) to about {}, with {}.", outcome_words(before.outcome), time, changes),
+            Tone::Good};
+  }
+  const std::string gain =
+      after.seconds < before.seconds ? ", " + times(before.seconds / after.seconds) + " as fast" : "";
+  return {fmt::format("From {} to about {}{}, with {}.", format_duration(before.seconds), time, gain, changes),
+          Tone::Good};
+}
+
+Table before_and_after(const advise::Tuning& tuning) {
+  Table table{{{""}, {"Runs as"}}};
+  for (const char* title : {"Time", "Core time", "Shuffle", "Spill", "Cost"})
+    table.columns.push_back({title, Align::Right});
+  for (const auto* answer : {&tuning.before, &tuning.after}) {
+    const sim::Prediction& prediction = answer->prediction;
+    table.rows.push_back({answer == &tuning.before ? "before" : "after", joins_in(prediction.final_plan),
+                          time_cell(prediction.outcome, prediction.seconds), format_duration(prediction.core_time),
+                          size_or_blank(prediction.shuffle_bytes), size_or_blank(prediction.spill_bytes),
+                          cost_or_blank(answer->cost)});
+  }
+  return table;
+}
+
+List changes_list(const advise::Tuning& tuning) {
+  List list;
+  for (const auto& change : tuning.changes) {
+    const std::string without = change.outcome_without == sim::Outcome::Ok ? format_duration(change.seconds_without)
+                                                                           : outcome_words(change.outcome_without);
+    list.items.push_back(
+        {fmt::format("{}: {} Without it: {}.", change.title, sentence(change.reason), without), change.statement});
+  }
+  return list;
+}
+
+List suggestions_list(const advise::Tuning& tuning) {
+  List list;
+  for (const auto& change : tuning.suggestions) {
+    std::string text = fmt::format("{}: {} After it: {}.", change.title, sentence(change.reason),
+                                   format_duration(change.seconds_without));
+    if (change.runs_to_pay_off) text += " It pays off after " + counted(*change.runs_to_pay_off, "run") + '.';
+    list.items.push_back({text, change.statement});
+  }
+  return list;
+}
+
+void add_lines_to_paste(Page& page, const advise::Tuning& tuning) {
+  std::vector<std::string> session, restart, properties;
+  for (const auto& change : tuning.changes) {
+    for (const auto& [key, value] : change.conf) {
+      (change.kind == ChangeKind::Restart ? restart : session)
+          .push_back("--conf " + shell_word(fmt::format("{}={}", key, value)));
+      properties.push_back(fmt::format("{} {}", key, value));
+    }
+  }
+  page.add_section("Settings that a running session can take", Code{joined(session, " \\\n")});
+  page.add_section("Settings that need a restart", Code{joined(restart, " \\\n")});
+  page.add_section("The same, as a properties file", Code{joined(properties, "\n")});
+  page.add_section("The query", Code{tuning.query});
+}
+
+Sheet changes_sheet(const advise::Tuning& tuning) {
+  Sheet sheet{{"change", "conf", "needs_restart", "outcome_without", "seconds_without", "seconds_after", "reason"}};
+  for (const auto& change : tuning.changes) {
+    sheet.rows.push_back({change.title,
+                          joined(change.conf, " ", [](const auto& edit) { return edit.first + '=' + edit.second; }),
+                          change.kind == ChangeKind::Restart ? "yes" : "no", to_string(change.outcome_without),
+                          change.seconds_without.value, tuning.after.prediction.seconds.value, change.reason});
+  }
+  return sheet;
+}
+
+}  // namespace
+
+Report tune_report(const advise::Tuning& tuning) {
+  Page page{.title = page_title("tune", tuning.before.name), .sheet = changes_sheet(tuning)};
+  page.add(tuning_verdict(tuning));
+  if (tuning.after.prediction.outcome == sim::Outcome::Ok) {
+    page.add(Paragraph{fmt::format("The best of {}. It {} with every table 25% larger.",
+                                   counted(tuning.simulations, "simulation"), tuning.safe ? "still succeeds" : "fails"),
+                       tuning.safe ? Tone::Plain : Tone::Caution});
+  }
+  if (!tuning.changes.empty()) page.add(before_and_after(tuning));
+  page.add_section("Changes, largest gain first", changes_list(tuning));
+  add_lines_to_paste(page, tuning);
+  page.add_section("One-off work on the tables", suggestions_list(tuning));
+  add_plan_figures(page, tuning.after.prediction);
+  add_task_figures(page, tuning.after.prediction);
+  add_assumptions(page, tuning.after.assumptions);
+  return {std::move(page), json_of(tuning)};
+}
+
+}  // namespace joinsim::report

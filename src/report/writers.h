@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "report/page.h"
+
+// One writer for each medium. These are the only places where a page's text is escaped.
+namespace joinsim::report {
+
+inline constexpr std::size_t kTextColumns = 100;
+
+std::string write_text(const Page& page, bool colour);
+std::string write_markdown(const Page& page);
+std::string write_csv(const Sheet& sheet);
+/// One document that needs no other file, no script and no network.
+std::string write_html(const Page& page);
+
+}  // namespace joinsim::report

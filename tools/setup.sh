@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# Sourced by the scripts that build joinsim: installs what is missing, and builds.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=${JOINSIM_BUILD:-$root/build}
+
+# usage: install_missing PACKAGE...   Elsewhere than on Debian or Ubuntu, CMake names what it cannot find.
+install_missing() {
+  command -v dpkg-query >/dev/null || return 0
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *'ok installed'* ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing from the distribution, with apt-get: ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq >&2 </dev/null
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
+}
+
+install_build_tools() {
+  install_missing g++ cmake make pkg-config libboost-dev libboost-graph-dev libboost-program-options-dev libeigen3-dev \
+    libfmt-dev nlohmann-json3-dev libsimdjson-dev liblz4-dev libzstd-dev libsnappy-dev zlib1g-dev
+}
+
+# usage: quietly COMMAND...   Shows the command's output only if it fails.
+quietly() {
+  local output
+  output=$("$@" 2>&1 </dev/null) || {
+    echo "$output" >&2
+    return 1
+  }
+}
+
+# usage: configure [CMAKE_OPTION...]
+configure() {
+  quietly cmake -S "$root" -B "$build" "$@"
+}
+
+# usage: build_targets TARGET...   Shows progress only on a first build.
+build_targets() {
+  local command=(cmake --build "$build" --parallel "$(nproc)" --target "$@")
+  if [[ -x $build/joinsim ]]; then
+    quietly "${command[@]}"
+  else
+    echo "Building joinsim in $build. The first build takes a few minutes." >&2
+    "${command[@]}" >&2 </dev/null
+  fi
+}
