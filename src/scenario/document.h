@@ -20,7 +20,8 @@ class Document {
   explicit Document(nlohmann::ordered_json json, std::filesystem::path directory = {});
 
   /// A key that starts with "spark." is a setting; any other is a path such as "tables.orders.size". The value is JSON
-  /// if it reads as JSON, and otherwise text. Overriding one of a table's `rows` and `size` scales the other.
+  /// if it reads as JSON, and otherwise text; null removes the key. Overriding one of a table's `rows` and `size`
+  /// scales the other.
   [[nodiscard]] Document with(const std::string& key, const std::string& value) const;
 
   [[nodiscard]] std::vector<std::string> variant_names() const;
@@ -31,6 +32,7 @@ class Document {
   [[nodiscard]] Scenario load() const;
 
   [[nodiscard]] const nlohmann::ordered_json& json() const { return *json_; }
+  [[nodiscard]] const std::filesystem::path& directory() const { return directory_; }
 
  private:
   std::shared_ptr<const nlohmann::ordered_json> json_;

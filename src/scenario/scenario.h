@@ -18,7 +18,7 @@ namespace joinsim::scenario {
 struct Assumption {
   std::string key;   // what overrides it: a --set path, or a --conf key
   std::string text;  // "orders has 10.7B rows"
-  /// Values for `key` at half and at double the assumed figure; none if it is not a figure.
+  /// Values for `key` at half and at double the assumed figure, where Spark allows them; none if it flips nothing.
   std::vector<std::string> alternatives;
   /// Filled in by a prediction: what one of the alternatives changes, or empty.
   std::string flips;
@@ -47,6 +47,15 @@ struct Column {
   int width = 0;           // of a string; a number is zero-padded to it
   bool described = false;  // the user gave more than its type
   bool unnamed = false;    // one of `more_columns`
+
+  // What the file gave. complete() assumes the rest, turns rows into shares, and sets `max` for every pattern but text.
+  bool type_given = false, min_given = false;
+  bool pattern_given = false;      // it says where the rows that `nulls` and `values` leave over lie
+  double null_rows = 0;            // `nulls` as "1000 rows"
+  std::vector<double> value_rows;  // likewise, pairwise with `values`; may be empty
+
+  /// The share of rows that `nulls` and `values` leave to the pattern.
+  [[nodiscard]] double pattern_share() const;
 };
 
 /// A share `match` of the rows take these columns from one row of `table`; the others take keys that it lacks.
@@ -89,10 +98,14 @@ struct Table {
 
   // What the file gave, with `scale` applied; complete() derives the rest.
   bool rows_given = false, size_given = false, files_given = false, more_columns_given = false;
+  double scale = 1;  // already in rows, size and files; complete() carries it to the ranges of join keys
 
   [[nodiscard]] bool has_real_rows() const { return data || path; }
   /// By name, ignoring case; null if there is none.
   [[nodiscard]] const Column* find(std::string_view column) const;
+  [[nodiscard]] Column* find(std::string_view column);
+  /// The entry of `references` that names the column, or null.
+  [[nodiscard]] const Reference* reference_of(std::string_view column) const;
 };
 
 struct Stragglers {
@@ -159,6 +172,7 @@ struct Scenario {
 
   /// By name, ignoring case; null if there is none.
   [[nodiscard]] const Table* find(std::string_view table) const;
+  [[nodiscard]] Table* find(std::string_view table);
 };
 
 }  // namespace joinsim::scenario

@@ -1,0 +1,1 @@
+joinsim_library(scenario USES conf LINKS nlohmann_json::nlohmann_json)

@@ -1,0 +1,105 @@
+#include "scenario/columns.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.h"
+#include "core/text.h"
+
+namespace joinsim::scenario {
+namespace {
+
+constexpr double kFirstDay = 19723;  // 2024-01-01
+constexpr double kSecondsPerDay = 86400;
+constexpr double kUsualDays = 366;
+constexpr double kUsualValues = 1000;
+
+double first_value(DataType type) {
+  switch (type.kind) {
+    case Kind::Boolean: return 0;
+    case Kind::Date: return kFirstDay;
+    case Kind::Timestamp: return kFirstDay * kSecondsPerDay;
+    default: return 1;
+  }
+}
+
+double usual_span(DataType type) {
+  switch (type.kind) {
+    case Kind::Boolean: return 2;
+    case Kind::Byte: return 100;
+    case Kind::Date: return kUsualDays;
+    case Kind::Timestamp: return kUsualDays * kSecondsPerDay;
+    case Kind::Decimal:
+      return std::min(kUsualValues, std::pow(10.0, type.precision - type.scale) - std::pow(10.0, -type.scale));
+    default: return kUsualValues;
+  }
+}
+
+}  // namespace
+
+bool is_discrete(DataType type) {
+  return !type.is_floating() && type.kind != Kind::Timestamp && !(type.kind == Kind::Decimal && type.scale > 0);
+}
+
+Column plain_column(std::string name, DataType type) {
+  Column column{.name = std::move(name), .type = type};
+  column.pattern = is_discrete(type) ? Pattern::Drawn : Pattern::Continuous;
+  column.min = is_discrete(type) || type.is_temporal() ? first_value(type) : 0;
+  column.distinct = std::max(1.0, std::floor(usual_span(type)));
+  column.max = column.min + usual_span(type);
+  return column;
+}
+
+void set_pattern(Column& column, Pattern pattern) {
+  column.pattern = pattern;
+  if (!column.min_given) column.min = first_value(column.type);
+}
+
+void move_range(Column& column, double min) {
+  column.min = min;
+  if (column.type.is_temporal() || column.max <= min) column.max = min + usual_span(column.type);
+}
+
+void measure_range(Column& column, double rows) {
+  if (column.pattern == Pattern::Sequence) column.distinct = std::max(1.0, std::ceil(rows / column.repeat));
+  if (column.pattern == Pattern::Sequence || column.pattern == Pattern::Drawn) {
+    column.max = column.min + (column.distinct - 1) * column.step;
+  }
+}
+
+void check_shares(const Column& column, const std::string& place) {
+  if (column.pattern_share() >= 0) return;
+  throw InputError(place, fmt::format("`nulls` and `values` add up to {:.6g}%", 100 * (1 - column.pattern_share())),
+                   "Each is a share of all rows, so together they may reach 100% at most");
+}
+
+void add_unnamed_columns(Table& table, int count, int width) {
+  std::string prefix = "more_";
+  const auto clashes = [&](const Column& column) { return lower(column.name).starts_with(prefix); };
+  while (std::ranges::any_of(table.columns, clashes)) prefix += '_';
+  for (int number = 1; number <= count; ++number) {
+    table.columns.push_back({.name = prefix + std::to_string(number),
+                             .type = kString,
+                             .pattern = Pattern::RandomText,
+                             .width = width,
+                             .described = true,
+                             .unnamed = true,
+                             .type_given = true,
+                             .pattern_given = true});
+  }
+}
+
+std::string key_of(const Table& table, const Column& column) {
+  return fmt::format("tables.{}.columns.{}", table.name, column.name);
+}
+
+void fail_no_column(const Table& table, const std::string& name, const std::string& place) {
+  std::vector<std::string> names;
+  for (const Column& column : table.columns) names.push_back(column.name);
+  throw InputError(place, fmt::format("{} has no column '{}'", table.name, name),
+                   suggestion(name, names, "Add it to that table's `columns`"));
+}
+
+}  // namespace joinsim::scenario

@@ -1,0 +1,187 @@
+#include "scenario/complete.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.h"
+#include "core/text.h"
+#include "scenario/columns.h"
+#include "scenario/file_size.h"
+#include "scenario/guess.h"
+#include "scenario/keys.h"
+#include "scenario/limits.h"
+#include "scenario/scale.h"
+
+namespace joinsim::scenario {
+namespace {
+
+constexpr int kUsualUnnamedColumns = 8;
+constexpr int kMostAssumedColumns = 100;
+constexpr Bytes kUsualFileSize = 128 * MiB;
+
+std::string key_in(const Table& table, std::string_view key) { return fmt::format("tables.{}.{}", table.name, key); }
+
+void add_undescribed_columns(Scenario& scenario, const QueryUsage& usage) {
+  for (const auto& [name, type] : usage.undescribed) {
+    Table* table = scenario.find(name.table);
+    if (table == nullptr || table->find(name.column) != nullptr) continue;
+    if (table->has_real_rows()) fail_no_column(*table, name.column, "query");
+    table->columns.insert(std::ranges::find_if(table->columns, &Column::unnamed), plain_column(name.column, type));
+  }
+}
+
+Bytes row_bytes(const Table& table) {
+  Bytes total;
+  for (const Column& column : table.columns) total += bytes_on_disk(table, column);
+  return total;
+}
+
+/// Every bucket of every partition has a file.
+double fewest_files(const Table& table) {
+  double files = table.buckets ? table.buckets->count : 1;
+  for (const std::string& name : table.partitioned_by) {
+    const Column& column = *table.find(name);
+    const double listed = static_cast<double>(column.values.size()) + (column.nulls > 0 ? 1 : 0);
+    files *= column.pattern_share() > 0 ? std::max(column.distinct, listed) : listed;
+  }
+  return table.partitioned_by.empty() ? files : std::clamp(table.rows, 1.0, files);
+}
+
+/// Shares given as "1000 rows", which count rows before `scale`.
+void resolve_row_shares(const Table& table, Column& column) {
+  const double rows = std::max(table.rows / table.scale, 1.0);
+  if (column.null_rows > 0) column.nulls = column.null_rows / rows;
+  for (std::size_t i = 0; i < column.value_rows.size(); ++i) {
+    if (column.value_rows[i] > 0) column.values[i].second = column.value_rows[i] / rows;
+  }
+}
+
+/// One step towards rows, size and files that agree: each depends a little on the others.
+void fit_amounts(Table& table) {
+  const double fewest = fewest_files(table);
+  if (table.files_given) {
+    table.files = std::max(table.files, fewest);
+  } else {
+    table.files = fewest * std::max(1.0, std::ceil(table.size / kUsualFileSize / fewest));
+  }
+  const Bytes overhead = file_overhead(table) * table.files, row = std::max(row_bytes(table), Bytes(0.01));
+  if (!table.size_given) table.size = Bytes(std::round((row * table.rows + overhead).value));
+  if (!table.rows_given) table.rows = std::ceil(std::max(table.size - overhead, table.size / 10) / row);
+}
+
+void assume_unnamed_columns(Scenario& scenario, Table& table) {
+  double count = kUsualUnnamedColumns, width = kUsualWidth;
+  const bool fixed_by_size = table.rows_given && table.size_given;
+  if (fixed_by_size) {
+    const Column sample{.type = kString, .pattern = Pattern::RandomText, .width = kUsualWidth};
+    const Bytes spare = table.size / std::max(table.rows, 1.0) - row_bytes(table);
+    const double fitting = std::max(spare / bytes_on_disk(table, sample), 0.0);
+    count = std::min<double>(std::round(fitting), kMostAssumedColumns);
+    width = std::min<double>(std::round(kUsualWidth * std::max(fitting / kMostAssumedColumns, 1.0)), kMaxWidth);
+  }
+  if (table.columns.empty()) count = std::max(count, 1.0);
+  if (count == 0) return;
+  add_unnamed_columns(table, static_cast<int>(count), static_cast<int>(width));
+  Assumption assumption{key_in(table, "more_columns"),
+                        fmt::format("{} has {} more columns of {} bytes", table.name, count, width)};
+  if (!fixed_by_size) {
+    for (const double other : {count / 2, count * 2}) {
+      assumption.alternatives.push_back(fmt::format(R"({{"count": {}, "width": {}}})", other, width));
+    }
+  }
+  scenario.assumptions.push_back(std::move(assumption));
+}
+
+void record_amounts(Scenario& scenario, const Table& table) {
+  const auto assume = [&](std::string_view key, const std::string& text) -> Assumption& {
+    return scenario.assumptions.emplace_back(Assumption{key_in(table, key), table.name + " " + text});
+  };
+  // Where the unnamed columns are assumed, their alternatives already halve and double the figure.
+  if (!table.rows_given) {
+    Assumption& rows = assume("rows", fmt::format("has {} rows", format_count(table.rows)));
+    for (const double factor : {0.5, 2.0}) {
+      if (table.more_columns_given)
+        rows.alternatives.push_back(fmt::format("{:.0f}", table.rows / table.scale * factor));
+    }
+  }
+  if (!table.size_given) {
+    Assumption& size = assume("size", fmt::format("takes {} on disk", format_size(table.size)));
+    for (const double factor : {0.5, 2.0}) {
+      if (table.more_columns_given) {
+        size.alternatives.push_back(fmt::format("{:.0f}", table.size.value / table.scale * factor));
+      }
+    }
+  }
+  if (!table.files_given && table.files > 1) assume("files", fmt::format("is in {} files", format_count(table.files)));
+}
+
+void check_range(const Table& table, const Column& column) {
+  const DataType type = column.type;
+  if (column.pattern_share() == 0 || type.is_string() || type.is_floating()) return;
+  double limit = std::ldexp(1, 8 * default_size(type) - 1);
+  if (type.kind == Kind::Decimal) limit = std::pow(10.0, type.precision - type.scale);
+  if (type.kind == Kind::Timestamp) limit /= kMicrosPerSecond;
+  if (type.kind == Kind::Boolean) limit = 2;
+  const bool end_excluded = column.pattern == Pattern::Continuous || type.kind == Kind::Long;
+  if (column.min >= -limit && (end_excluded ? column.max <= limit : column.max < limit)) return;
+  throw InputError(
+      key_of(table, column),
+      fmt::format("its values run from {:.15g} to {:.15g}, beyond type {}", column.min, column.max, to_string(type)),
+      "Use a wider type, or fewer values");
+}
+
+void check_table(const Table& table) {
+  if (!(table.rows <= kMaxRows && table.size <= kMaxTableSize && table.files <= kMaxFiles)) {
+    throw InputError("tables." + table.name, fmt::format("a table may have at most {:g} rows, {} and {:g} files",
+                                                         kMaxRows, format_size(kMaxTableSize), kMaxFiles));
+  }
+  if (table.partitioned_by.size() >= table.columns.size() && !table.partitioned_by.empty()) {
+    throw InputError(key_in(table, "partitioned_by"), "Spark cannot partition by every column", "Add another column");
+  }
+  for (const Column& column : table.columns) {
+    if (column.null_rows > 0 || !column.value_rows.empty()) check_shares(column, key_of(table, column));
+    check_range(table, column);
+  }
+}
+
+}  // namespace
+
+void complete(Scenario& scenario, const QueryUsage& usage) {
+  // What is assumed about the data matters more than the hardware, so it is listed first.
+  const std::vector<Assumption> earlier = std::exchange(scenario.assumptions, {});
+  std::vector<Table*> described;
+  for (Table& table : scenario.tables) {
+    if (!table.has_real_rows()) described.push_back(&table);
+  }
+  const auto fit = [&](const std::vector<KeyPair>& followers) {
+    for (Table* table : described) fit_amounts(*table);
+    fit_ranges(scenario, followers);
+  };
+
+  add_undescribed_columns(scenario, usage);
+  resolve_references(scenario, usage);
+  scale_key_ranges(scenario, usage);
+  fit_ranges(scenario, {});
+  for (Table* table : described) {
+    if (!table->more_columns_given) assume_unnamed_columns(scenario, *table);
+  }
+  std::vector<double> files_given;
+  for (const Table* table : described) files_given.push_back(table->files);
+  fit({});
+  const std::vector<KeyPair> followers = assume_join_keys(scenario, usage);
+  for (Table* table : described) guess_open_columns(scenario, *table, usage);
+  for (int pass = 0; pass < 3; ++pass) {
+    for (std::size_t i = 0; i < described.size(); ++i) described[i]->files = files_given[i];
+    fit(followers);
+  }
+  for (Table* table : described) {
+    for (Column& column : table->columns) resolve_row_shares(*table, column);
+    check_table(*table);
+    record_amounts(scenario, *table);
+  }
+  scenario.assumptions.insert(scenario.assumptions.end(), earlier.begin(), earlier.end());
+}
+
+}  // namespace joinsim::scenario

@@ -1,0 +1,95 @@
+#include "scenario/guess.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/text.h"
+#include "scenario/columns.h"
+
+namespace joinsim::scenario {
+namespace {
+
+constexpr double kUsualCategories = 10;
+
+std::vector<Value> constants_of(const Table& table, const Column& column, const QueryUsage& usage) {
+  std::vector<Value> constants;
+  for (const auto& [name, value] : usage.compared_with) {
+    if (!same_name(name.table, table.name) || !same_name(name.column, column.name)) continue;
+    const auto* text = std::get_if<std::string>(&value);
+    const auto constant = text != nullptr ? parse_value(*text, column.type) : value;
+    if (!constant || is_null(*constant) || (column.type.is_string() && text == nullptr)) continue;
+    if (std::ranges::find(constants, *constant) == constants.end()) constants.push_back(*constant);
+  }
+  return constants;
+}
+
+/// Each tested text is one of ten equal categories, or of twice as many as are tested.
+void cover_texts(Column& column, const std::vector<Value>& constants) {
+  const auto tested = static_cast<double>(constants.size());
+  const double categories = std::max(kUsualCategories, 2 * tested), share = column.pattern_share() / categories;
+  for (const Value& constant : constants) column.values.emplace_back(constant, share);
+  column.distinct = categories - tested;
+}
+
+void cover_numbers(Column& column, const std::vector<Value>& constants) {
+  double low = to_number(constants.front(), column.type), high = low;
+  for (const Value& constant : constants) {
+    low = std::min(low, to_number(constant, column.type));
+    high = std::max(high, to_number(constant, column.type));
+  }
+  if (!std::isfinite(low) || !std::isfinite(high)) return;
+  const double usual = column.max - column.min;
+  if (column.type.is_temporal()) {
+    if (low >= column.min && high <= column.max) return;
+    column.min = std::floor(low - usual / 2);
+    column.max = std::ceil(high + usual / 2);
+  } else if (column.type.is_integer() && std::abs(low) < 1e9 && std::abs(high) < 1e9 && column.type.kind >= Kind::Int) {
+    const bool years = low >= 1900 && high <= 2100;
+    column.min = std::floor(years ? low - 2 : std::min(1.0, 2 * low));
+    column.max = std::ceil(years ? high + 2 : std::max(kUsualCategories, 2 * high));
+  } else if (column.type.is_floating() && !column.type_given) {
+    column.min = std::min(0.0, 2 * low);
+    column.max = high > 0 ? 2 * high : column.max;
+  }
+  if (column.pattern == Pattern::Drawn) column.distinct = std::floor((column.max - column.min) / column.step) + 1;
+}
+
+std::string describe_guess(const Column& column, const std::vector<Value>& constants) {
+  const auto show = [&](double number) { return format_value(from_number(number, column.type), column.type); };
+  if (column.type.kind == Kind::Boolean) return "is true in half of the rows";
+  if (!column.type.is_string()) return fmt::format("runs from {} to {}", show(column.min), show(column.max));
+  if (constants.empty()) return fmt::format("has {} values of {} bytes", format_count(column.distinct), column.width);
+  return fmt::format(
+      "is {} in {} of the rows{}",
+      joined(constants, " or ", [](const Value& text) { return quote_string(std::get<std::string>(text)); }),
+      format_share(column.values.back().second), constants.size() > 1 ? " each" : "");
+}
+
+}  // namespace
+
+void guess_open_columns(Scenario& scenario, Table& table, const QueryUsage& usage) {
+  const std::string query = lower(scenario.query);
+  std::vector<std::string> unmentioned;
+  for (Column& column : table.columns) {
+    if (column.pattern_given || column.pattern_share() == 0) continue;
+    std::vector<Value> constants;
+    if (column.values.empty() && !column.min_given) constants = constants_of(table, column, usage);
+    if (!constants.empty()) (column.type.is_string() ? cover_texts : cover_numbers)(column, constants);
+    if (column.type.is_string() && column.width == 0) column.width = kUsualWidth;
+    measure_range(column, table.rows);
+    if (column.type.is_floating() && column.type_given && constants.empty()) continue;
+    if (query.find(lower(column.name)) == std::string::npos) {
+      unmentioned.push_back(column.name);
+      continue;
+    }
+    scenario.assumptions.push_back(
+        {key_of(table, column), fmt::format("{}.{} {}", table.name, column.name, describe_guess(column, constants))});
+  }
+  if (unmentioned.empty()) return;
+  scenario.assumptions.push_back({fmt::format("tables.{}.columns", table.name),
+                                  fmt::format("{} has ordinary values in {}", table.name, joined(unmentioned, ", "))});
+}
+
+}  // namespace joinsim::scenario

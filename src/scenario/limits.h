@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+
+#include "core/units.h"
+
+// What a scenario may hold. docs/scenario.md states these.
+namespace joinsim::scenario {
+
+inline constexpr int kFormatVersion = 1;
+inline constexpr Bytes kMaxScenarioText = 16 * MiB;
+inline constexpr std::size_t kMaxJsonDepth = 32;
+inline constexpr std::size_t kMaxObjectKeys = 10'000;
+inline constexpr int kMaxTables = 1'000;
+inline constexpr int kMaxColumns = 2'000;  // named, and again unnamed
+inline constexpr int kMaxWidth = 100'000'000;
+inline constexpr double kMaxRows = 1e18;
+inline constexpr Bytes kMaxTableSize = TiB * 1024 * 1024;
+inline constexpr double kMaxFiles = 1e11;
+inline constexpr int kMaxBuckets = 100'000;  // Spark's spark.sql.sources.bucketing.maxBuckets
+inline constexpr int kMaxSalts = 100'000;
+
+}  // namespace joinsim::scenario

@@ -1,0 +1,157 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/text.h"
+#include "scenario/columns.h"
+#include "scenario/limits.h"
+#include "scenario/read.h"
+
+namespace joinsim::scenario {
+namespace {
+
+constexpr double kLargestNumber = 1e300;
+
+/// `min` or `max`, on the column's number line.
+double read_bound(const Field& field, DataType type) {
+  return type.is_temporal() ? to_number(field.value(type), type) : field.number(-kLargestNumber, kLargestNumber);
+}
+
+/// A step or an offset. For timestamps it may be a time such as "1h".
+double read_distance(const Field& field, DataType type) {
+  if (type.kind == Kind::Timestamp && field.is_text()) return field.duration().value;
+  const double distance = field.number(-kLargestNumber, kLargestNumber);
+  if (is_discrete(type) && distance != std::trunc(distance)) {
+    field.fail(fmt::format("a column of type {} moves in whole steps", to_string(type)));
+  }
+  return distance;
+}
+
+/// A column that follows another takes its type, unless it has its own.
+DataType read_type(const Field& field, const Field& columns) {
+  std::optional<Field> at = field;
+  for (int hops = 0; at && hops < kMaxAfterChain; ++hops) {
+    if (at->is_text()) return at->type();
+    if (const auto type = at->get("type")) return type->type();
+    const auto after = at->get("after");
+    if (!after) return at->get("width") ? kString : kLong;
+    at.reset();
+    for (const Field& other : columns.members()) {
+      if (same_name(other.key(), after->text())) at = other;
+    }
+  }
+  return kLong;
+}
+
+void read_after(const Field& field, Column& column) {
+  if (column.type.is_string()) field.fail("a string cannot follow another column", "Use a number, date or timestamp");
+  column.pattern = Pattern::After;
+  column.after = field.need("after").text();
+  const auto by = field.get("by");
+  if (!by) return;
+  const std::vector<Field> ends = by->items();
+  if (ends.empty() || ends.size() > 2) by->fail("it takes one number, or the lowest and highest", "Write 7 or [1, 30]");
+  column.by_min = read_distance(ends.front(), column.type);
+  column.by_max = read_distance(ends.back(), column.type);
+  if (column.by_min > column.by_max) by->fail("the lowest is above the highest", "Swap them");
+}
+
+/// `distinct` values spread up to `max`, or every value up to it.
+void read_max(const Field& field, const Field& max, Column& column) {
+  column.max = read_bound(max, column.type);
+  const double span = column.max - column.min;
+  if (span < 0) max.fail("it is below `min`", column.min_given ? "Swap them" : "Give `min` too");
+  if (column.pattern == Pattern::Continuous) return;
+  if (!field.get("distinct")) {
+    column.distinct = std::floor(span / column.step) + 1;
+  } else if (column.distinct > 1) {
+    const double gap = span / (column.distinct - 1);
+    if (field.get("step")) max.fail("`distinct` and `step` already fix it", "Remove one of the three");
+    column.step = is_discrete(column.type) ? std::floor(gap) : gap;
+    if (column.step == 0) max.fail("fewer than `distinct` values lie between `min` and it", "Lower `distinct`");
+  }
+}
+
+void read_pattern(const Field& field, Column& column) {
+  const auto unique = field.get("unique"), repeat = field.get("repeat"), distinct = field.get("distinct");
+  const auto min = field.get("min"), max = field.get("max"), step = field.get("step");
+  const bool is_unique = unique && unique->flag();
+  if (is_unique) field.exclude("unique", {"repeat", "distinct", "zipf", "max", "after"});
+  field.exclude("repeat", {"distinct", "zipf", "max"});
+  field.exclude("after", {"repeat", "distinct", "zipf", "min", "max", "step"});
+  if (field.get("after") || field.get("by")) {
+    read_after(field, column);
+    column.pattern_given = true;
+    return;
+  }
+  if (is_unique || repeat) {
+    set_pattern(column, Pattern::Sequence);
+    if (repeat) column.repeat = repeat->count(1, kMaxRows);
+  } else if (distinct) {
+    set_pattern(column, Pattern::Drawn);
+    column.distinct = distinct->count(1, kMaxRows);
+  } else if (column.type.is_string() && column.width > 0 && !min && !max && column.zipf == 0) {
+    column.pattern = Pattern::RandomText;
+  } else if (column.zipf > 0 || step) {
+    set_pattern(column, Pattern::Drawn);
+  }
+  column.min_given = min.has_value();
+  if (min) move_range(column, read_bound(*min, column.type));
+  if (step) column.step = read_distance(*step, column.type);
+  if (step && column.step <= 0) step->fail("it must be above 0");
+  if (max) read_max(field, *max, column);
+  column.pattern_given = is_unique || repeat || distinct || max || column.pattern == Pattern::RandomText ||
+                         (min && column.pattern == Pattern::Continuous);
+}
+
+void read_values(const Field& values, Column& column) {
+  std::set<std::string> seen;
+  column.values.clear();
+  column.value_rows.clear();
+  for (const Field& entry : values.members()) {
+    auto value = parse_value(entry.key(), column.type);
+    if (!value) {
+      entry.fail(fmt::format("'{}' is not a value of type {}", entry.key(), to_string(column.type)),
+                 same_name(entry.key(), "null") ? "Give NULL's share as `nulls`" : "Add \"type\": \"string\" for text");
+    }
+    if (!seen.insert(format_value(*value, column.type)).second) entry.fail("this value is repeated", "Keep one");
+    const Portion portion = entry.portion();
+    column.values.emplace_back(std::move(*value), portion.share);
+    column.value_rows.push_back(portion.rows);
+  }
+}
+
+}  // namespace
+
+void read_skew(const Field& field, Column& column) {
+  if (const auto zipf = field.get("zipf")) column.zipf = zipf->number(0, 20);
+  if (const auto nulls = field.get("nulls")) {
+    const Portion portion = nulls->portion();
+    column.nulls = portion.share;
+    column.null_rows = portion.rows;
+  }
+  if (const auto values = field.get("values")) read_values(*values, column);
+  check_shares(column, field.place());
+}
+
+Column read_column(const Field& field, const Field& columns) {
+  Column column = plain_column(field.key(), read_type(field, columns));
+  column.type_given = field.is_text() || field.get("type");
+  if (field.is_text()) return column;
+  field.allow_keys({"type", "unique", "step", "repeat", "distinct", "min", "max", "zipf", "values", "nulls", "after",
+                    "by", "width"});
+  column.described = field.members().size() > (column.type_given ? 1U : 0U);
+  if (const auto width = field.get("width")) {
+    if (!column.type.is_string()) width->fail("only a string has a width", "Remove it, or make the type string");
+    const Bytes bytes = width->size();
+    if (bytes < Bytes(1) || bytes > Bytes(kMaxWidth)) width->fail(fmt::format("it must be from 1 to {}", kMaxWidth));
+    column.width = static_cast<int>(std::lround(bytes.value));
+  }
+  read_skew(field, column);
+  read_pattern(field, column);
+  return column;
+}
+
+}  // namespace joinsim::scenario

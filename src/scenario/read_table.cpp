@@ -1,0 +1,224 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "core/text.h"
+#include "scenario/columns.h"
+#include "scenario/limits.h"
+#include "scenario/read.h"
+#include "scenario/scale.h"
+
+namespace joinsim::scenario {
+namespace {
+
+/// Names of the table's columns. One that is not described is assumed, unless it looks like a slip.
+std::vector<std::string> read_column_names(const Field& field, Table& table) {
+  std::vector<std::string> described, names;
+  for (const Column& column : table.columns) {
+    if (column.type_given || column.described) described.push_back(column.name);
+  }
+  for (const Field& item : field.items()) {
+    const std::string name = item.text();
+    if (table.find(name) == nullptr && !table.path) {
+      if (table.data || name.empty() || nearest_name(name, described)) fail_no_column(table, name, field.place());
+      if (std::ssize(table.columns) >= kMaxColumns) field.fail(fmt::format("the limit is {} columns", kMaxColumns));
+      table.columns.push_back(plain_column(name, kLong));
+    }
+    const Column* column = table.find(name);
+    if (std::ranges::any_of(names, [&](const std::string& seen) { return same_name(seen, name); })) {
+      field.fail(fmt::format("'{}' is named twice", name), "Keep one");
+    }
+    names.push_back(column != nullptr ? column->name : name);
+  }
+  return names;
+}
+
+void read_amounts(const Field& field, Table& table) {
+  if (const auto rows = field.get("rows")) table.rows = rows->count(0, kMaxRows);
+  if (const auto size = field.get("size")) table.size = size->size();
+  if (const auto files = field.get("files")) table.files = files->count(1, kMaxFiles);
+  table.rows_given = field.get("rows").has_value();
+  table.size_given = field.get("size").has_value();
+  table.files_given = field.get("files").has_value();
+  if (!table.rows_given && !table.size_given) {
+    field.fail("nothing says how large the table is", "Give `rows`, `size`, `data` or `path`");
+  }
+  if (const auto scale = field.get("scale")) scale_table(table, scale->positive());
+}
+
+Statistics read_statistics(const Field& field) {
+  Statistics stats;
+  if (field.is_text()) {
+    stats.unknown = field.choice({"unknown"}) == "unknown";
+    return stats;
+  }
+  field.allow_keys({"size", "rows"});
+  if (const auto size = field.get("size")) stats.size = size->size();
+  if (const auto rows = field.get("rows")) stats.rows = rows->count(0, kMaxRows);
+  return stats;
+}
+
+Buckets read_buckets(const Field& field, Table& table) {
+  field.allow_keys({"count", "by", "sorted"});
+  Buckets buckets{field.need("count").integer(1, kMaxBuckets), read_column_names(field.need("by"), table)};
+  if (const auto sorted = field.get("sorted")) buckets.sorted = sorted->flag();
+  if (buckets.by.empty()) field.fail("`by` names no column", "Write \"by\": [\"customer_id\"]");
+  if (!table.catalog) field.fail("only a catalog knows a table's buckets", "Remove `buckets` or \"catalog\": false");
+  if (std::ranges::find_first_of(buckets.by, table.partitioned_by) != buckets.by.end()) {
+    field.fail("Spark cannot bucket by a partition column", "Bucket by another column");
+  }
+  return buckets;
+}
+
+void read_storage(const Field& field, Table& table) {
+  if (const auto format = field.get("format")) {
+    table.format = format->choice({"parquet", "orc", "csv", "json", "csv.gz", "json.gz"});
+  }
+  if (const auto catalog = field.get("catalog")) table.catalog = catalog->flag();
+  if (const auto time = field.get("read_time")) table.read_time = time->duration();
+  if (const auto stats = field.get("stats")) table.stats = read_statistics(*stats);
+  if (const auto names = field.get("partitioned_by")) table.partitioned_by = read_column_names(*names, table);
+  if (const auto buckets = field.get("buckets")) table.buckets = read_buckets(*buckets, table);
+}
+
+void read_more_columns(const Field& field, Table& table) {
+  if (field.is_object()) field.allow_keys({"count", "width"});
+  const auto width = field.get("width");
+  add_unnamed_columns(table, (field.is_object() ? field.need("count") : field).integer(0, kMaxColumns),
+                      width ? width->integer(1, kMaxWidth) : kUsualWidth);
+}
+
+std::vector<std::vector<Value>> read_rows(const Field& data, const Table& table) {
+  if (table.columns.empty()) data.fail("the rows have no names or types", "List them under `columns`");
+  if (!data.is_array()) data.fail("it is not a list of rows", "Write [[1, \"a\"], [2, \"b\"]]");
+  std::vector<std::vector<Value>> rows;
+  for (const Field& row : data.items()) {
+    const std::vector<Field> cells = row.items();
+    if (row.is_object() || cells.size() != table.columns.size()) {
+      row.fail(fmt::format("a row is a list of {} values, one for each column", table.columns.size()),
+               "Write null for a missing value");
+    }
+    std::vector<Value>& values = rows.emplace_back();
+    for (const Column& column : table.columns) values.push_back(cells[values.size()].value(column.type));
+  }
+  return rows;
+}
+
+void read_real_rows(const Field& field, Table& table, const std::filesystem::path& directory) {
+  for (const char* source : {"data", "path"}) {
+    field.exclude(source,
+                  {"rows", "size", "scale", "files", "references", "more_columns", "partitioned_by", "buckets"});
+  }
+  field.exclude("data", {"path", "format"});
+  if (const auto data = field.get("data")) {
+    table.data = read_rows(*data, table);
+    table.rows = static_cast<double>(table.data->size());
+    return;
+  }
+  table.path = directory / field.need("path").text();
+  table.format = "csv";
+}
+
+void check_after_columns(Table& table) {
+  for (Column& column : table.columns) {
+    const Column* base = &column;
+    for (int hops = 0; base->pattern == Pattern::After; ++hops) {
+      const std::string place = key_of(table, *base) + ".after";
+      if (hops == kMaxAfterChain) throw InputError(place, "these columns follow each other in a circle");
+      const Column* next = table.find(base->after);
+      if (next == nullptr) fail_no_column(table, base->after, place);
+      if (next->type.is_string() ||
+          (next->type != base->type && (next->type.is_temporal() || base->type.is_temporal()))) {
+        throw InputError(place, fmt::format("a {} cannot follow a {}", to_string(base->type), to_string(next->type)),
+                         "Give both the same type");
+      }
+      if (hops == 0) column.after = next->name;
+      base = next;
+    }
+  }
+}
+
+Table read_table(const Field& field, const std::filesystem::path& directory) {
+  field.allow_keys({"rows", "size", "scale", "files", "format", "partitioned_by", "catalog", "read_time", "stats",
+                    "buckets", "columns", "references", "more_columns", "data", "path"});
+  Table table{.name = field.key()};
+  if (const auto columns = field.get("columns")) {
+    for (const Field& column : columns->named_members(kMaxColumns))
+      table.columns.push_back(read_column(column, *columns));
+  }
+  const bool has_columns = !table.columns.empty();
+  if (field.get("data") || field.get("path")) {
+    read_real_rows(field, table, directory);
+  } else {
+    read_amounts(field, table);
+  }
+  table.more_columns_given = field.get("more_columns") || table.has_real_rows() || (table.rows_given && has_columns);
+  read_storage(field, table);
+  check_after_columns(table);
+  return table;
+}
+
+const Table& read_parent(const Field& field, const std::vector<Table>& tables) {
+  std::vector<std::string> names;
+  for (const Table& table : tables) {
+    if (same_name(table.name, field.text())) return table;
+    names.push_back(table.name);
+  }
+  field.fail(fmt::format("there is no table '{}'", field.text()),
+             suggestion(field.text(), names, "Add it to `tables`"));
+}
+
+double read_match(const Field& field, const Table& table) {
+  const Portion portion = field.portion();
+  if (portion.rows == 0) return portion.share;
+  const double share = portion.rows * table.scale / table.rows;
+  if (!table.rows_given || share > 1) field.fail("the table's `rows` must be at least this", "Write it as a share");
+  return share;
+}
+
+void read_reference(const Field& field, Table& table, const std::vector<Table>& tables) {
+  field.allow_keys({"columns", "table", "table_columns", "match", "nulls", "values", "zipf"});
+  const Table& parent = read_parent(field.need("table"), tables);
+  Reference reference{read_column_names(field.need("columns"), table), parent.name};
+  if (reference.columns.empty()) field.fail("`columns` names no column", "Write \"columns\": [\"customer_id\"]");
+  if (const auto match = field.get("match")) reference.match = read_match(*match, table);
+  if (const auto keys = field.get("table_columns")) {
+    for (const Field& key : keys->items()) reference.table_columns.push_back(key.text());
+    if (reference.table_columns.size() != reference.columns.size()) keys->fail("it must be as long as `columns`");
+  }
+  if (field.get("values") && reference.columns.size() > 1) {
+    field.fail("`values` here needs a single column", "Put it on the column that it belongs to");
+  }
+  for (const std::string& name : reference.columns) {
+    Column& column = *table.find(name);
+    if (column.pattern == Pattern::Referenced || (column.pattern_given && column.pattern != Pattern::RandomText)) {
+      field.fail(fmt::format("{} already has values of its own", name),
+                 "A column that refers to a table takes only `type`, `nulls`, `values` and `zipf`");
+    }
+    const Column* key = parent.find(name);
+    if (key != nullptr && !column.type_given && column.values.empty()) column.type = key->type;
+    if (name == reference.columns.front()) read_skew(field, column);
+    column.pattern = Pattern::Referenced;
+    column.pattern_given = column.described = true;
+  }
+  table.references.push_back(std::move(reference));
+}
+
+}  // namespace
+
+std::vector<Table> read_tables(const Field& tables, const std::filesystem::path& directory) {
+  const std::vector<Field> fields = tables.named_members(kMaxTables);
+  std::vector<Table> result;
+  result.reserve(fields.size());
+  for (const Field& field : fields) result.push_back(read_table(field, directory));
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    if (const auto references = fields[i].get("references")) {
+      for (const Field& reference : references->items()) read_reference(reference, result[i], result);
+    }
+    if (const auto more = fields[i].get("more_columns")) read_more_columns(*more, result[i]);
+  }
+  return result;
+}
+
+}  // namespace joinsim::scenario
