@@ -1,0 +1,1 @@
+joinsim_library(data USES core scenario)

@@ -1,0 +1,264 @@
+#include "data/csv_read.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "core/text.h"
+#include "data/csv_cells.h"
+#include "data/parallel.h"
+
+namespace joinsim::data {
+namespace {
+
+constexpr std::size_t kRecordsForFirstGuess = 1000;
+
+class MappedFile {
+ public:
+  explicit MappedFile(const std::filesystem::path& path) {
+    std::error_code error;
+    size_ = std::filesystem::file_size(path, error);
+    if (!error && size_ > 0) {
+      const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+      start_ = file < 0 ? MAP_FAILED : mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, file, 0);
+      if (start_ == MAP_FAILED) error = {errno, std::generic_category()};
+      if (file >= 0) close(file);
+    }
+    if (error) {
+      throw InputError("", "cannot read it: " + error.message(), "`path` names one CSV file, relative to the scenario");
+    }
+  }
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+  ~MappedFile() {
+    if (size_ > 0) munmap(start_, size_);
+  }
+
+  [[nodiscard]] std::string_view text() const { return size_ > 0 ? std::string_view(bytes(), size_) : ""; }
+
+  /// Keeps the file from counting as this process's memory. The text stays readable.
+  void release(const char* begin, const char* end) const {
+    const std::size_t offset = (begin - bytes()) / getpagesize() * getpagesize();
+    madvise(bytes() + offset, end - bytes() - offset, MADV_DONTNEED);
+  }
+
+ private:
+  [[nodiscard]] char* bytes() const { return static_cast<char*>(start_); }
+
+  void* start_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+/// Whole lines of the file, and the rows set aside for the records that start in them.
+struct Chunk {
+  const char* begin = nullptr;
+  const char* end = nullptr;
+  std::size_t lines = 0, first_row = 0;
+
+  const char* stopped_at = nullptr;  // past `end` if a quoted field runs on
+  std::size_t rows = 0;
+  std::vector<std::pair<std::size_t, Field>> surprises;  // fields that disprove their column's guessed type
+  std::optional<CsvFault> fault;
+  std::vector<TextHeap> heaps;  // one for each column, which keeps a column's strings together
+};
+
+/// Counts "\n", "\r\n" and "\r", and one more for a last line with none.
+std::size_t count_lines(const char* begin, const char* end) {
+  constexpr std::ptrdiff_t kStride = 128;  // A fixed count in a byte-wide sum lets the compiler use vectors.
+  const auto ends_line = [](const char* at) { return (at[0] == '\n') | ((at[0] == '\r') & (at[1] != '\n')); };
+  std::size_t lines = 1;
+  for (; end - begin > kStride; begin += kStride) {
+    std::uint8_t found = 0;
+    for (std::ptrdiff_t i = 0; i < kStride; ++i) found += ends_line(begin + i);
+    lines += found;
+  }
+  for (; end - begin > 1; ++begin) lines += ends_line(begin);
+  return lines;
+}
+
+class CsvReader {
+ public:
+  CsvReader(std::string_view text, const std::vector<DeclaredColumn>& declared, const MappedFile* file)
+      : text_(text), file_(file) {
+    std::vector<std::string> known;
+    known.reserve(declared.size());
+    for (const auto& column : declared) known.push_back(column.name);
+    layout_ = find_layout(text, known);
+    types_.assign(layout_.names.size(), DataType{Kind::Null});
+    is_guessed_.assign(types_.size(), 1);
+    for (const auto& column : declared) declare(column);
+  }
+
+  Table read(std::size_t chunk_bytes) {
+    guess_types();
+    split(chunk_bytes);
+    do {
+      read_all_chunks();
+    } while (widen_types());
+    return collect();
+  }
+
+ private:
+  void declare(const DeclaredColumn& column) {
+    auto& names = layout_.names;
+    const auto name = std::ranges::find_if(names, [&](const auto& other) { return same_name(other, column.name); });
+    if (name == names.end()) {
+      throw CsvFault{layout_.header, "the header has no column " + quote_name(column.name),
+                     suggestion(column.name, names, "The file needs a header line that names every listed column")};
+    }
+    *name = column.name;
+    types_[name - names.begin()] = column.type;
+    is_guessed_[name - names.begin()] = 0;
+  }
+
+  void guess_types() {
+    RecordReader reader(layout_.first_record, text_.end(), layout_.dialect);
+    std::vector<Field> fields;
+    for (std::size_t seen = 0; seen < kRecordsForFirstGuess && !reader.at_end(); ++seen) {
+      reader.read(fields);
+      for (std::size_t i = 0; i < std::min(fields.size(), types_.size()); ++i) {
+        if (is_guessed_[i]) types_[i] = widened_for(fields[i], layout_.dialect, types_[i]);
+      }
+    }
+  }
+
+  void split(std::size_t chunk_bytes) {
+    for (std::size_t begin = layout_.first_record - text_.begin(); begin < text_.size();) {
+      const std::size_t end = std::min(text_.find('\n', begin + chunk_bytes), text_.size() - 1) + 1;
+      chunks_.push_back({text_.begin() + begin, text_.begin() + end});
+      begin = end;
+    }
+    parallel_for(chunks_.size(), [&](std::size_t i) {
+      chunks_[i].lines = count_lines(chunks_[i].begin, chunks_[i].end);
+      if (file_ != nullptr) file_->release(chunks_[i].begin, chunks_[i].end);
+    });
+    for (Chunk& chunk : chunks_) chunk.first_row = std::exchange(lines_, lines_ + chunk.lines);
+    if (lines_ > kMaxRows) throw InputError("", fmt::format("it has more than {} lines", kMaxRows));
+  }
+
+  /// Each chunk is read as though a record starts it. One that began inside a quoted field is read again.
+  void read_all_chunks() {
+    columns_.clear();
+    Bytes needed = memory_in_use();
+    for (const DataType type : types_) needed += Bytes(static_cast<double>(lines_ * (width_of(type) + 1)));
+    if (needed > memory_limit()) throw OutOfMemory("its rows need at least", needed, "Use fewer rows or columns");
+    for (const DataType type : types_) columns_.push_back(Column::make(type, lines_, true));
+    parallel_for(chunks_.size(), [&](std::size_t i) { read_chunk(chunks_[i], chunks_[i].begin); });
+    const char* next_record = layout_.first_record;
+    for (Chunk& chunk : chunks_) {
+      if (chunk.begin != next_record) read_chunk(chunk, next_record);
+      if (chunk.fault) throw CsvFault(*chunk.fault);
+      next_record = chunk.stopped_at;
+    }
+  }
+
+  void read_chunk(Chunk& chunk, const char* start) const {
+    chunk = {chunk.begin, chunk.end, chunk.lines, chunk.first_row};
+    chunk.heaps.resize(types_.size());
+    RecordReader reader(start, text_.end(), layout_.dialect);
+    std::vector<Field> fields;
+    std::vector<DataType> types = types_;
+    try {
+      while (reader.position() < chunk.end) {
+        if (reader.read(fields)) store_record(fields, types, chunk);
+      }
+    } catch (const CsvFault& fault) {
+      chunk.fault = fault;
+    }
+    chunk.stopped_at = reader.position();
+    if (file_ != nullptr) file_->release(chunk.begin, chunk.end);
+  }
+
+  void store_record(const std::vector<Field>& fields, std::vector<DataType>& types, Chunk& chunk) const {
+    if (fields.size() != types.size()) check_width(fields);
+    const std::size_t row = chunk.first_row + chunk.rows++;
+    for (std::size_t i = 0; i < types.size(); ++i) {
+      const Field& field = fields[i];
+      const bool stored = store_cell(field, layout_.dialect, columns_[i], row, chunk.heaps[i]);
+      if (stored && (!is_guessed_[i] || is_typical(field, types_[i]))) continue;
+      if (!is_guessed_[i] || types_[i].is_string()) throw misfit(field, layout_.dialect, layout_.names[i], types_[i]);
+      const DataType wider = widened_for(field, layout_.dialect, types[i]);
+      if (std::exchange(types[i], wider) != wider) chunk.surprises.emplace_back(i, field);
+    }
+  }
+
+  /// Separators at the end of a line are harmless.
+  void check_width(const std::vector<Field>& fields) const {
+    const std::size_t width = types_.size();
+    const bool is_long = fields.size() > width;
+    if (is_long && std::all_of(fields.begin() + width, fields.end(), std::mem_fn(&Field::is_absent))) return;
+    throw CsvFault{is_long ? fields[width].text.begin() : fields.back().text.end(),
+                   fmt::format("the header has {} fields, and this row has {}", width, fields.size()),
+                   is_long ? "Put quotes around a value that holds the separator" : "Complete the row or remove it"};
+  }
+
+  bool widen_types() {
+    const std::vector<DataType> before = types_;
+    for (const Chunk& chunk : chunks_) {
+      for (const auto& [i, field] : chunk.surprises) types_[i] = widened_for(field, layout_.dialect, types_[i]);
+    }
+    return types_ != before;
+  }
+
+  /// Closes the gaps that blank lines and line breaks inside quotes have left.
+  Table collect() {
+    Table table{layout_.names, std::move(columns_), 0};
+    for (const Chunk& chunk : chunks_) table.rows += chunk.rows;
+    parallel_for(types_.size(), [&](std::size_t i) {
+      Column& column = table.columns[i];
+      const auto heaps = std::make_shared<std::vector<TextHeap>>();
+      std::size_t next_row = 0;
+      for (Chunk& chunk : chunks_) {
+        if (chunk.first_row != next_row) column.paste(next_row, column.slice(chunk.first_row, chunk.rows));
+        next_row += chunk.rows;
+        heaps->push_back(std::move(chunk.heaps[i]));
+      }
+      column.size = table.rows;
+      if (column.type.is_string()) column.texts = heaps;
+      if (column.type.kind == Kind::Null) column = Column::repeated(kString, {}, table.rows);
+      column.drop_unused_nulls();
+    });
+    return table;
+  }
+
+  std::string_view text_;
+  const MappedFile* file_;
+  CsvLayout layout_;
+  std::vector<DataType> types_;
+  std::vector<Flag> is_guessed_;
+  std::vector<Chunk> chunks_;
+  std::size_t lines_ = 0;
+  std::vector<Column> columns_;
+};
+
+Table read_text(std::string_view text, const std::vector<DeclaredColumn>& declared, std::size_t chunk_bytes,
+                const MappedFile* file) {
+  if (text.substr(0, 1024).find('\0') != std::string_view::npos) {
+    throw InputError("", "it is not UTF-8 text", "Save it as CSV in UTF-8, uncompressed");
+  }
+  try {
+    return CsvReader(text, declared, file).read(chunk_bytes);
+  } catch (const CsvFault& fault) {
+    throw InputError::at("", text, fault.at - text.begin(), fault.problem, fault.fix);
+  }
+}
+
+}  // namespace
+
+Table read_csv(const std::filesystem::path& path, const std::vector<DeclaredColumn>& declared) try {
+  const MappedFile file(path);
+  return read_text(file.text(), declared, kCsvChunkBytes, &file);
+} catch (const InputError& error) {
+  throw error.inside(path.string());
+}
+
+Table parse_csv(std::string_view text, const std::vector<DeclaredColumn>& declared, std::size_t chunk_bytes) {
+  return read_text(text, declared, chunk_bytes, nullptr);
+}
+
+}  // namespace joinsim::data

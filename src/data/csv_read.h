@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "data/column.h"
+
+namespace joinsim::data {
+
+inline constexpr std::size_t kCsvChunkBytes = 1 << 20;
+
+struct DeclaredColumn {
+  std::string name;
+  DataType type;
+};
+
+/// Reads every column, in the file's order and in parallel. Those not in `declared` get the narrowest type that holds
+/// all their values. Errors give the line and column.
+Table read_csv(const std::filesystem::path& path, const std::vector<DeclaredColumn>& declared);
+
+/// The same for text in memory, which is split among the threads in pieces of about `chunk_bytes`.
+Table parse_csv(std::string_view text, const std::vector<DeclaredColumn>& declared, std::size_t chunk_bytes = kCsvChunkBytes);
+
+}  // namespace joinsim::data

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+#include <vector>
+
+#include "data/memory.h"
+
+namespace joinsim::data {
+
+static_assert(std::endian::native == std::endian::little);
+
+/// A string in eight bytes. Up to seven bytes always lie in the word itself, after their length, so short strings are
+/// equal exactly when their words are. A longer one is an address and a length. All zeros is the empty string.
+struct Text {
+  static constexpr std::size_t kInlineBytes = 7;
+  static constexpr std::size_t kLongLength = 0x7FFF;  // From here on, the length stands ahead of the bytes.
+
+  std::uint64_t word;
+
+  [[nodiscard]] bool is_inline() const { return (word & 1) == 0; }
+  [[nodiscard]] const char* address() const { return std::bit_cast<const char*>(word >> 16); }
+
+  [[nodiscard]] std::string_view view() const& {
+    if (is_inline()) return {reinterpret_cast<const char*>(this) + 1, (word & 0xFF) >> 1};
+    std::size_t length = (word & 0xFFFF) >> 1;
+    if (length == kLongLength) std::memcpy(&length, address() - sizeof length, sizeof length);
+    return {address(), length};
+  }
+  [[nodiscard]] std::string_view view() const&& = delete;
+
+  /// Equal for equal strings.
+  [[nodiscard]] std::uint64_t fingerprint() const { return is_inline() ? word : hash_of_long_text(); }
+
+  bool operator==(const Text& other) const { return word == other.word || (!is_inline() && view() == other.view()); }
+  bool operator<(const Text& other) const { return view() < other.view(); }
+
+ private:
+  [[nodiscard]] std::uint64_t hash_of_long_text() const;
+};
+
+/// Holds the bytes of long strings. One thread adds to it.
+class TextHeap {
+ public:
+  Text add(std::string_view text) {
+    if (text.size() > Text::kInlineBytes) return add_long(text);
+    std::uint64_t word = 0;
+    for (std::size_t i = text.size(); i > 0; --i) word = (word | static_cast<unsigned char>(text[i - 1])) << 8;
+    return {word | text.size() << 1};
+  }
+
+ private:
+  Text add_long(std::string_view text);
+
+  std::vector<Array<char>> blocks_;
+  std::size_t used_ = 0;  // of the last block
+};
+
+}  // namespace joinsim::data
