@@ -1,0 +1,1 @@
+joinsim_library(exec USES data plan)

@@ -1,0 +1,216 @@
+#include <algorithm>
+#include <array>
+#include <type_traits>
+
+#include "exec/join.h"
+#include "exec/operators.h"
+#include "plan/evaluate.h"
+
+namespace joinsim::exec {
+namespace {
+
+constexpr std::size_t kMostAggregateStripes = 32;
+
+/// Groups are numbered in the order of their first rows.
+struct Groups {
+  Array<Row> of_row;  // empty when there are no keys, and so one group
+  Array<Row> first_rows;
+  std::size_t count = 1;
+
+  [[nodiscard]] Row operator[](std::size_t row) const { return of_row.empty() ? 0 : of_row[row]; }
+};
+
+Groups group_by(const std::vector<Column>& keys) {
+  if (keys.empty()) return {};
+  Groups groups{representatives(keys), Array<Row>(keys[0].size), 0};
+  const Array<Row> numbers(keys[0].size);
+  std::ranges::fill(numbers, kNoRow);
+  for (std::size_t row = 0; row < numbers.size(); ++row) {
+    Row& number = numbers[groups.of_row[row]];
+    if (number == kNoRow) groups.first_rows[number = groups.count++] = row;
+    groups.of_row[row] = number;
+  }
+  groups.first_rows.shrink(groups.count);
+  return groups;
+}
+
+/// Marks the rows that an aggregate skips: those with a NULL argument and, for DISTINCT, repeats within a group.
+data::Buffer skipped_rows(const Expr& call, std::vector<Column> args, const Groups& groups) {
+  if (args.size() == 1 && !call.distinct) return args[0].nulls;
+  if (args.empty()) return nullptr;
+  const Array<Flag> skipped(args[0].size);
+  for (std::size_t row = 0; row < skipped.size(); ++row) {
+    skipped[row] = std::ranges::any_of(args, [&](const Column& arg) { return arg.is_null(row); });
+  }
+  if (call.distinct) {
+    if (!groups.of_row.empty()) args.push_back({kInt, skipped.size(), groups.of_row.buffer()});
+    const Array<Row> same = representatives(args);
+    for (std::size_t row = 0; row < skipped.size(); ++row) skipped[row] |= same[row] != row;
+  }
+  return skipped.buffer();
+}
+
+/// The rows that one aggregate takes in.
+struct Folding {
+  const Groups& groups;
+  std::size_t rows;
+  const Flag* skipped;
+
+  /// Each group's state after `add(state, row)` for its rows. Stripes of rows run in parallel when groups are few.
+  template <typename State, typename Add, typename Merge>
+  Array<State> fold(State start, Add add, Merge merge) const {
+    const std::size_t stripes =
+        std::clamp<std::size_t>(rows / (4 * groups.count + kMorselRows), 1, kMostAggregateStripes);
+    std::vector<Array<State>> states(stripes);
+    data::parallel_for(stripes, [&](std::size_t stripe) {
+      const Array<State> own = states[stripe] = Array<State>(groups.count + 8);  // The spare ones keep threads apart.
+      std::ranges::fill(own, start);
+      for (std::size_t row = rows * stripe / stripes, end = rows * (stripe + 1) / stripes; row < end; ++row) {
+        if (skipped == nullptr || skipped[row] == 0) add(own[groups[row]], row);
+      }
+    });
+    for (std::size_t stripe = 1; stripe < stripes; ++stripe) {
+      for (std::size_t group = 0; group < groups.count; ++group) merge(states[0][group], states[stripe][group]);
+    }
+    return states[0];
+  }
+};
+
+Column column_of_groups(DataType type, const Groups& groups, const std::function<Value(std::size_t)>& value_of) {
+  return data::assemble(type, groups.count, [&](std::size_t begin, std::size_t count) {
+    std::vector<Value> values(count);
+    for (std::size_t i = 0; i < count; ++i) values[i] = value_of(begin + i);
+    return Column::of(type, values);
+  });
+}
+
+Column count_of(const Folding& folding) {
+  const auto counts = folding.fold<std::int64_t>(
+      0, [](std::int64_t& count, std::size_t) { ++count; },
+      [](std::int64_t& count, std::int64_t more) { count += more; });
+  return {kLong, folding.groups.count, counts.buffer()};
+}
+
+Column extreme_of(const Column& values, bool is_max, const Folding& folding) {
+  const Array<Row> best = data::with_storage(values.type, [&]<typename Stored>(Stored) {
+    const auto offer = [is_max, stored = values.as<Stored>()](Row& kept, std::size_t row) {
+      if (row == kNoRow) return;
+      const Stored &low = stored[is_max && kept != kNoRow ? kept : row],
+                   &high = stored[is_max || kept == kNoRow ? row : kept];
+      if constexpr (std::is_same_v<Stored, double>) {
+        if (kept == kNoRow || data::word_of(low) < data::word_of(high)) kept = row;
+      } else {
+        if (kept == kNoRow || low < high) kept = row;
+      }
+    };
+    return folding.fold(kNoRow, offer, offer);
+  });
+  return column_of_groups(values.type, folding.groups,
+                          [&](std::size_t group) { return best[group] == kNoRow ? Value() : values.at(best[group]); });
+}
+
+/// Keeps what rounding loses (Neumaier's summation), so that the order of the rows, and with it the join algorithm,
+/// all but never shows in the sum.
+struct FloatingSum {
+  double rounded = 0, lost = 0;
+  std::int64_t count = 0;
+
+  void add(double number) {
+    const double sum = rounded + number;
+    const double part = sum - rounded;
+    lost += (rounded - (sum - part)) + (number - part);
+    rounded = sum;
+  }
+  [[nodiscard]] double value() const { return std::isfinite(rounded) ? rounded + lost : rounded; }
+};
+
+Column floating_total(const Expr& call, const Column& values, const Folding& folding) {
+  const auto sums = folding.fold(
+      FloatingSum{},
+      [numbers = values.as<double>()](FloatingSum& sum, std::size_t row) { sum.add(numbers[row]), ++sum.count; },
+      [](FloatingSum& sum, const FloatingSum& more) {
+        sum.add(more.rounded), sum.lost += more.lost, sum.count += more.count;
+      });
+  return column_of_groups(call.type, folding.groups, [&](std::size_t group) {
+    const FloatingSum& sum = sums[group];
+    return sum.count == 0 ? Value() : sum.value() / (call.op == Op::Avg ? static_cast<double>(sum.count) : 1);
+  });
+}
+
+struct ExactSum {
+  Int128 digits = 0;
+  std::int64_t count = 0;
+  bool overflowed = false;
+
+  void add(const ExactSum& more) {
+    overflowed |= more.overflowed | __builtin_add_overflow(digits, more.digits, &digits);
+    count += more.count;
+  }
+};
+
+/// Leaves the rules for overflow and rounding to Spark's own operators.
+Value finish_exact(const Expr& call, DataType from, const ExactSum& sum, bool ansi) {
+  if (sum.count == 0) return {};
+  if (call.type.is_floating()) {
+    return static_cast<double>(sum.digits) / (call.op == Op::Avg ? static_cast<double>(sum.count) : 1);
+  }
+  if (call.op == Op::Sum && call.type.kind != Kind::Decimal && fits(sum.digits, call.type)) {
+    return static_cast<std::int64_t>(sum.digits);
+  }
+  const DataType wide{Kind::Decimal, DataType::kMaxPrecision, from.scale};
+  const Int128 digits = sum.overflowed ? power_of_ten(DataType::kMaxPrecision) : sum.digits;
+  if (call.type.kind != Kind::Decimal) {
+    if (call.op == Op::Avg) return static_cast<std::int64_t>(digits / sum.count);
+    if (!ansi) return static_cast<std::int64_t>(digits);
+    throw InputError("query", "a sum does not fit bigint, so Spark fails with ARITHMETIC_OVERFLOW",
+                     "Sum a decimal or a double, or set spark.sql.ansi.enabled=false");
+  }
+  const std::array<Value, 2> operands{digits, Int128{call.op == Op::Avg && !sum.overflowed ? sum.count : 1}};
+  const Expr quotient{Op::Divide, call.type, {literal({}, wide), literal({}, {Kind::Decimal, 20, 0})}};
+  return joinsim::apply(quotient, operands, ansi);
+}
+
+Column exact_total(const Expr& call, const Column& values, const Folding& folding, bool ansi) {
+  const auto sums = folding.fold(
+      ExactSum{},
+      [&, width = data::width_of(values.type)](ExactSum& sum, std::size_t row) {
+        sum.add({width == 8   ? values.as<std::int64_t>()[row]
+                 : width == 4 ? values.as<std::int32_t>()[row]
+                 : width == 1 ? values.as<Flag>()[row]
+                              : values.as<Int128>()[row],
+                 1});
+      },
+      [](ExactSum& sum, const ExactSum& more) { sum.add(more); });
+  return column_of_groups(call.type, folding.groups,
+                          [&](std::size_t group) { return finish_exact(call, values.type, sums[group], ansi); });
+}
+
+}  // namespace
+
+Relation aggregate(const Relation& input, const Aggregate& op, const Evaluator& evaluator) {
+  const Groups groups = group_by(evaluator.compute(columns(op.keys), input));
+  Relation output = take(input.only(ids_of(op.keys)), groups.first_rows.span());
+  output.rows = groups.count;
+  for (auto& [id, key] : output.columns) {
+    if (!key.type.is_floating()) continue;
+    for (double& number : std::span(key.as<double>(), key.size)) number += 0.0;  // Spark groups -0.0 as 0.0.
+  }
+  for (const NamedExpr& item : op.aggregates) {
+    const Expr& call = *item.expr;
+    const std::vector<Column> args = evaluator.compute(call.args, input);
+    const data::Buffer skipped = skipped_rows(call, args, groups);
+    const Folding folding{groups, input.rows, reinterpret_cast<const Flag*>(skipped.get())};
+    Column& result = output.columns[item.as.id];
+    if (call.op == Op::Count) {
+      result = count_of(folding);
+    } else if (call.op == Op::Min || call.op == Op::Max) {
+      result = extreme_of(args[0], call.op == Op::Max, folding);
+    } else {
+      result = args[0].type.is_floating() ? floating_total(call, args[0], folding)
+                                          : exact_total(call, args[0], folding, evaluator.ansi());
+    }
+  }
+  return output;
+}
+
+}  // namespace joinsim::exec

@@ -1,0 +1,217 @@
+#include "exec/executor.h"
+
+#include <algorithm>
+
+#include "core/text.h"
+#include "data/generate.h"
+#include "data/measure.h"
+#include "exec/join.h"
+#include "exec/operators.h"
+
+namespace joinsim::exec {
+namespace {
+
+/// The columns that a scan outputs, and those that its partition filter reads.
+Attributes scanned_columns(const Node& scan) {
+  Attributes read = scan.output;
+  if (const ExprPtr& filter = scan.as<Scan>()->partition_filter) {
+    for (const Attribute& column : referenced(filter)) read.push_back(column);
+  }
+  return read;
+}
+
+const Column& column_named(const data::Table& table, const std::string& name) {
+  const auto found = std::ranges::find_if(table.names, [&](const auto& other) { return same_name(other, name); });
+  return table.columns.at(found - table.names.begin());
+}
+
+IdSet with_references(IdSet ids, const Exprs& exprs) {
+  for (const ExprPtr& expr : exprs) add_references(expr, ids);
+  return ids;
+}
+
+/// Runs operators from the leaves up. Each is told which of its columns are needed, and computes no others.
+class Execution {
+ public:
+  Execution(const NodePtr& plan, const Inputs& inputs, bool ansi, const Options& options)
+      : inputs_(inputs), options_(options), evaluator_(plan, ansi, options.seed) {}
+
+  Relation rows_of(const NodePtr& node, const IdSet& needed) {
+    return std::visit([&](const auto& op) { return apply(op, node, needed); }, node->op).only(needed);
+  }
+
+  std::vector<JoinRun> joins;
+
+ private:
+  /// The first child's rows, with the columns that the node itself reads too.
+  Relation input_of(const NodePtr& node, const IdSet& needed) {
+    return rows_of(node->child(), with_references(needed, expressions_of(*node)));
+  }
+
+  /// Operators that only move rows about, or only save work for one above.
+  template <typename Other>
+  Relation apply(const Other&, const NodePtr& node, const IdSet& needed) {
+    return rows_of(node->child(), needed);
+  }
+
+  Relation apply(const Scan& scan, const NodePtr& node, const IdSet& needed) {
+    const data::Table& table = inputs_.at(scan.table->name);
+    Relation rows{table.rows, {}};
+    for (const Attribute& column : scanned_columns(*node)) rows.columns[column.id] = column_named(table, column.name);
+    return filter(rows, scan.partition_filter, needed, evaluator_);
+  }
+
+  static Relation apply(const Empty& empty, const NodePtr&, const IdSet&) {
+    Relation rows;
+    for (const Attribute& column : empty.output) rows.columns[column.id] = Column::make(column.type, 0);
+    return rows;
+  }
+
+  Relation apply(const Filter& op, const NodePtr& node, const IdSet& needed) {
+    return filter(input_of(node, needed), op.condition, needed, evaluator_);
+  }
+
+  Relation apply(const Project& project, const NodePtr& node, const IdSet& needed) {
+    IdSet read;
+    for (const NamedExpr& item : project.items) {
+      if (needed.contains(item.as.id)) add_references(item.expr, read);
+    }
+    const Relation input = rows_of(node->child(), read);
+    Relation output{input.rows, {}};
+    for (const NamedExpr& item : project.items) {
+      if (needed.contains(item.as.id)) output.columns[item.as.id] = evaluator_.compute(item.expr, input);
+    }
+    return output;
+  }
+
+  Relation apply(const Join& op, const NodePtr& node, const IdSet& needed) {
+    const IdSet read = with_references(needed, expressions_of(*node));
+    const Relation left = rows_of(node->child(Side::Left), read);
+    const Relation right = rows_of(node->child(Side::Right), read);
+    Options options = options_;
+    if (options.strategy_join != 0 && options.strategy_join != op.number) options.strategy.reset();
+    return join(node, left, right, needed, evaluator_, options, joins);
+  }
+
+  Relation apply(const Aggregate& op, const NodePtr& node, const IdSet& needed) {
+    if (op.mode != Aggregate::Mode::Final) return rows_of(node->child(), needed);
+    return aggregate(input_of(node, {}), op, evaluator_);
+  }
+
+  Relation apply(const Sort& sort, const NodePtr& node, const IdSet& needed) {
+    if (!sort.global) return rows_of(node->child(), needed);
+    return first_in_order(input_of(node, needed), sort.keys, data::kMaxRows, needed, evaluator_);
+  }
+
+  Relation apply(const Limit& limit, const NodePtr& node, const IdSet& needed) {
+    if (limit.scope == Limit::Scope::Local) return rows_of(node->child(), needed);
+    const auto rows = static_cast<std::size_t>(std::min<double>(limit.rows, data::kMaxRows));
+    return first_in_order(input_of(node, needed), limit.order, rows, needed, evaluator_);
+  }
+
+  Relation apply(const Generate& op, const NodePtr& node, const IdSet& needed) {
+    return explode(input_of(node, needed), op, needed, evaluator_);
+  }
+
+  Relation apply(const Union& all, const NodePtr& node, const IdSet& needed) {
+    std::vector<Relation> parts;
+    for (const NodePtr& child : node->children) {
+      std::map<int, int> sources;
+      IdSet read;
+      for (std::size_t i = 0; i < all.output.size(); ++i) {
+        if (needed.contains(all.output[i].id)) read.insert(sources[all.output[i].id] = child->output[i].id);
+      }
+      const Relation rows = rows_of(child, read);
+      Relation& part = parts.emplace_back(Relation{rows.rows, {}});
+      for (const auto& [id, source] : sources) part.columns[id] = rows.columns.at(source);
+    }
+    return concatenate(parts);
+  }
+
+  const Inputs& inputs_;
+  const Options& options_;
+  Evaluator evaluator_;
+};
+
+[[noreturn]] void refuse(const std::string& what) {
+  throw InputError("query", "exec cannot run " + what, "Only the simulator models it: use `joinsim run`");
+}
+
+}  // namespace
+
+std::string algorithm_name(const JoinRun& run) {
+  switch (run.algorithm) {
+    case Algorithm::BroadcastHash: return "BroadcastHashJoin";
+    case Algorithm::ShuffledHash: return "ShuffledHashJoin";
+    case Algorithm::SortMerge: return "SortMergeJoin";
+    case Algorithm::IntervalIndex: return "IntervalIndexJoin";
+    default:
+      return run.node->as<Join>()->algorithm == JoinAlgorithm::Cartesian ? "CartesianProduct"
+                                                                         : "BroadcastNestedLoopJoin";
+  }
+}
+
+void check_executable(const NodePtr& plan) {
+  for_each_node(plan, [](const NodePtr& node) {
+    if (const auto* window = node->as<Window>()) {
+      const bool is_named = !window->functions.empty() && !window->functions[0].expr->name.empty();
+      refuse(is_named ? "the window function " + window->functions[0].expr->name + "()" : "a window function (OVER)");
+    }
+    if (node->is<Write>()) refuse("INSERT or CREATE TABLE");
+    if (const auto* opaque = node->as<Opaque>()) refuse("the operator " + opaque->name);
+    if (node->is<GroupLimit>()) return;  // The window above it is refused.
+    for (const ExprPtr& expr : expressions_of(*node)) {
+      contains(expr, [](const Expr& part) {
+        if (part.op == Op::Function) refuse("the function " + part.name + "()");
+        if (part.op == Op::Exists || part.op == Op::InSubquery) refuse("a subquery that is not turned into a join");
+        return false;
+      });
+    }
+  });
+}
+
+std::map<std::string, std::vector<std::string>> columns_read(const NodePtr& plan) {
+  std::map<std::string, std::vector<std::string>> read;
+  for_each_node(plan, [&](const NodePtr& node) {
+    if (!node->is<Scan>()) return;
+    auto& names = read[node->as<Scan>()->table->name];
+    for (const Attribute& column : scanned_columns(*node)) {
+      if (std::ranges::find(names, column.name) == names.end()) names.push_back(column.name);
+    }
+  });
+  return read;
+}
+
+Inputs load(const scenario::Scenario& scenario, const NodePtr& plan, std::uint64_t seed) {
+  Inputs inputs;
+  for (const auto& [name, columns] : columns_read(plan)) {
+    const scenario::Table& table = *scenario.find(name);
+    if (table.has_real_rows()) {
+      inputs[name] = data::real_rows(table);
+      continue;
+    }
+    check_result_size(data::whole_rows(table), 0);
+    data::Table& rows = inputs[name] = {columns, {}, static_cast<std::size_t>(data::whole_rows(table))};
+    for (const std::string& column : columns)
+      rows.columns.push_back(data::generate(scenario, table, *table.find(column), seed));
+  }
+  return inputs;
+}
+
+Result execute(const NodePtr& plan, const Inputs& inputs, bool ansi, const Options& options) {
+  check_executable(plan);
+  Execution run(plan, inputs, ansi, options);
+  const Relation rows = run.rows_of(plan, ids_of(plan->output));
+  Result result{{{}, {}, rows.rows}, std::move(run.joins)};
+  for (const Attribute& column : plan->output) {
+    result.table.names.push_back(column.name);
+    result.table.columns.push_back(rows.columns.at(column.id));
+  }
+  return result;
+}
+
+Result execute(const scenario::Scenario& scenario, const NodePtr& plan, const Options& options) {
+  return execute(plan, load(scenario, plan, options.seed), scenario.conf.flag("spark.sql.ansi.enabled"), options);
+}
+
+}  // namespace joinsim::exec

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "data/column.h"
+#include "plan/node.h"
+#include "scenario/scenario.h"
+
+// Runs a physical plan on real rows. Threads and the memory limit are set in data/parallel.h and data/memory.h.
+namespace joinsim::exec {
+
+enum class Algorithm { BroadcastHash, ShuffledHash, SortMerge, NestedLoop, IntervalIndex };
+
+struct Options {
+  std::optional<Strategy> strategy;  // in place of the plan's algorithm, wherever a join has equality keys
+  int strategy_join = 0;             // the one join that `strategy` applies to, or 0 for all
+  std::uint64_t seed = 0;            // of generated rows and rand()
+  /// Called from any thread. May be empty.
+  std::function<void(int join, double share_done)> progress;
+  /// Sees the keys of each join's left and right input. May be empty.
+  std::function<void(const NodePtr& join, const std::vector<data::Column>&, const std::vector<data::Column>&)>
+      on_join_keys;
+};
+
+struct JoinRun {
+  NodePtr node;
+  Algorithm algorithm;
+  std::size_t left_rows = 0, right_rows = 0, output_rows = 0;
+};
+
+/// Spark's name for the operator, or "IntervalIndexJoin".
+std::string algorithm_name(const JoinRun& run);
+
+struct Result {
+  data::Table table;
+  std::vector<JoinRun> joins;  // children first, left before right
+};
+
+/// The tables that a plan reads, by name, with only the columns that it reads.
+using Inputs = std::map<std::string, data::Table>;
+
+/// Throws an InputError that names whatever in the plan only the simulator understands.
+void check_executable(const NodePtr& plan);
+
+/// Each table that the plan reads, with the names of those columns.
+std::map<std::string, std::vector<std::string>> columns_read(const NodePtr& plan);
+
+/// Reads or generates the rows. The scenario is complete, as advise::prepare leaves it.
+Inputs load(const scenario::Scenario& scenario, const NodePtr& plan, std::uint64_t seed = 0);
+
+/// `ansi` is spark.sql.ansi.enabled.
+Result execute(const NodePtr& plan, const Inputs& inputs, bool ansi, const Options& options = {});
+
+/// Loads and executes.
+Result execute(const scenario::Scenario& scenario, const NodePtr& plan, const Options& options = {});
+
+}  // namespace joinsim::exec

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "exec/matches.h"
+
+namespace joinsim::exec {
+
+/// One side of a join, with the columns to output, and whether its unmatched rows come out too.
+struct OutputSide {
+  Relation relation;
+  bool is_preserved = false;
+};
+
+/// First partners in the probe side's order, then further pairs, then unmatched build rows.
+Relation joined_rows(const OutputSide& probe, const OutputSide& build, Matches& matches);
+
+}  // namespace joinsim::exec

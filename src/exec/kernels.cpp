@@ -1,0 +1,190 @@
+#include "exec/kernels.h"
+
+#include <algorithm>
+#include <array>
+#include <type_traits>
+
+namespace joinsim::exec {
+namespace {
+
+template <typename Out, typename A, typename B, typename Combine>
+void combine_rows(const A* __restrict a, const B* __restrict b, Out* __restrict out, std::size_t count,
+                  Combine combine) {
+  for (std::size_t i = 0; i < count; ++i) out[i] = combine(a[i], b[i]);
+}
+
+data::Buffer either_null(const Column& a, const Column& b) {
+  if (!a.nulls || !b.nulls) return a.nulls ? a.nulls : b.nulls;
+  const Array<Flag> nulls(a.size);
+  combine_rows(a.null_flags(), b.null_flags(), nulls.data(), a.size, std::bit_or());
+  return nulls.buffer();
+}
+
+/// A column for the results of an operator that gives NULL for any NULL argument.
+Column result_for(DataType type, const Column& a, const Column& b) {
+  Column out = Column::make(type, a.size);
+  out.nulls = either_null(a, b);
+  return out;
+}
+
+template <typename Stored>
+const Stored& comparable(const Stored& value) {
+  return value;
+}
+std::uint64_t comparable(double value) { return data::word_of(value); }
+
+Column negation(const Column& flags) {
+  Column out = result_for(kBoolean, flags, Column());
+  std::transform(flags.as<Flag>(), flags.as<Flag>() + flags.size, out.as<Flag>(), [](Flag flag) { return flag ^ 1; });
+  return out;
+}
+
+Column comparison(Op op, const Column& a, const Column& b) {
+  if (op == Op::Greater || op == Op::GreaterOrEqual) return comparison(mirrored(op), b, a);
+  if (op == Op::LessOrEqual) return negation(comparison(Op::Less, b, a));
+  Column out = result_for(kBoolean, a, b);
+  data::with_storage(a.type, [&]<typename Stored>(Stored) {
+    const auto compare_with = [&](auto holds) {
+      combine_rows(a.as<Stored>(), b.as<Stored>(), out.as<Flag>(), a.size,
+                   [&](const Stored& x, const Stored& y) { return holds(comparable(x), comparable(y)); });
+    };
+    op == Op::Less ? compare_with(std::less()) : compare_with(std::equal_to());
+  });
+  if (op != Op::NullSafeEqual || !out.nulls) return out;
+  for (std::size_t i = 0; i < out.size; ++i) {
+    if (out.is_null(i)) out.as<Flag>()[i] = a.is_null(i) == b.is_null(i);
+  }
+  out.nulls = nullptr;
+  return out;
+}
+
+Column null_marks(const Column& column) {
+  return column.nulls ? Column{kBoolean, column.size, column.nulls}
+                      : Column::repeated(kBoolean, truth(false), column.size);
+}
+
+/// AND or OR, in three-valued logic: `decisive` on either side settles the result.
+Column connective(Flag decisive, const Column& a, const Column& b) {
+  Column out = Column::make(kBoolean, a.size, a.nulls || b.nulls);
+  if (!out.nulls) {
+    combine_rows(a.as<Flag>(), b.as<Flag>(), out.as<Flag>(), a.size,
+                 [=](Flag x, Flag y) { return (x & y) | ((x | y) & decisive); });
+    return out;
+  }
+  for (std::size_t i = 0; i < a.size; ++i) {
+    const bool settled =
+        (!a.is_null(i) && a.as<Flag>()[i] == decisive) || (!b.is_null(i) && b.as<Flag>()[i] == decisive);
+    out.as<Flag>()[i] = settled ? decisive : decisive ^ 1;
+    out.null_flags()[i] = !settled && (a.is_null(i) || b.is_null(i));
+  }
+  return out;
+}
+
+/// `then` where `condition` is true, and `otherwise` elsewhere.
+Column choice(const Column& condition, const Column& then, const Column& otherwise) {
+  Column out = Column::make(then.type, then.size, then.nulls || otherwise.nulls);
+  out.texts = data::texts_of(std::array{then, otherwise});
+  data::with_storage(out.type, [&]<typename Stored>(Stored) {
+    for (std::size_t i = 0; i < out.size; ++i) {
+      const Column& chosen = condition.as<Flag>()[i] != 0 && !condition.is_null(i) ? then : otherwise;
+      out.as<Stored>()[i] = chosen.as<Stored>()[i];
+      if (out.nulls) out.null_flags()[i] = chosen.is_null(i);
+    }
+  });
+  return out;
+}
+
+template <typename Number>
+bool fails(Op op, Number a, Number b, Number& result) {
+  if constexpr (std::is_floating_point_v<Number>) {
+    result = op == Op::Add ? a + b : op == Op::Subtract ? a - b : op == Op::Multiply ? a * b : a / b;
+    return op == Op::Divide && b == 0;
+  } else {
+    switch (op) {
+      case Op::Add: return __builtin_add_overflow(a, b, &result);
+      case Op::Subtract: return __builtin_sub_overflow(a, b, &result);
+      case Op::Multiply: return __builtin_mul_overflow(a, b, &result);
+      default:
+        result = b > 0 ? a % b : 0;
+        if (op == Op::Pmod && result < 0) result += b;
+        return b <= 0;
+    }
+  }
+}
+
+template <typename Number>
+std::optional<Column> arithmetic_of(const Expr& expr, const Column& a, const Column& b) {
+  Column out = result_for(expr.type, a, b);
+  const Number* const x = a.as<Number>();
+  const Number* const y = b.as<Number>();
+  auto* const results = out.as<Number>();
+  for (std::size_t i = 0; i < out.size; ++i) {
+    if (fails(expr.op, x[i], y[i], results[i]) && !out.is_null(i)) return std::nullopt;
+  }
+  return out;
+}
+
+std::optional<Column> arithmetic(const Expr& expr, const Column& a, const Column& b) {
+  if (a.type != expr.type) return std::nullopt;
+  if (a.type == kDouble) return expr.op <= Op::Divide ? arithmetic_of<double>(expr, a, b) : std::nullopt;
+  if (expr.op == Op::Divide) return std::nullopt;
+  if ((a.type == kInt || a.type == kDate) && b.type == kInt) return arithmetic_of<std::int32_t>(expr, a, b);
+  const bool adds_interval = a.type == kTimestamp && b.type.kind == Kind::Interval;
+  if (adds_interval || (a.type == kLong && b.type == kLong)) return arithmetic_of<std::int64_t>(expr, a, b);
+  return std::nullopt;
+}
+
+template <typename From, typename To>
+Column converted(const Column& column, DataType to) {
+  Column out = result_for(to, column, Column());
+  std::copy_n(column.as<From>(), column.size, out.as<To>());
+  return out;
+}
+
+std::optional<Column> widening(const Column& column, DataType to) {
+  if (column.type == to) return column;
+  if (column.type == kLong && to == kDouble) return converted<std::int64_t, double>(column, to);
+  if (column.type == kLong || !column.type.is_integer()) return std::nullopt;
+  if (to == kLong) return converted<std::int32_t, std::int64_t>(column, to);
+  return to == kDouble ? std::optional(converted<std::int32_t, double>(column, to)) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Column> apply_kernel(const Expr& expr, const std::vector<Column>& args) {
+  const auto all_are = [&](DataType type) {
+    return std::ranges::all_of(args, [&](const Column& arg) { return arg.type == type; });
+  };
+  if (is_comparison(expr.op) || expr.op == Op::NullSafeEqual) {
+    return all_are(args[0].type) ? std::optional(comparison(expr.op, args[0], args[1])) : std::nullopt;
+  }
+  switch (expr.op) {
+    case Op::Cast: return widening(args[0], expr.type);
+    case Op::And:
+    case Op::Or: return connective(expr.op == Op::Or, args[0], args[1]);
+    case Op::Not: return negation(args[0]);
+    case Op::IsNull: return null_marks(args[0]);
+    case Op::IsNotNull: return negation(null_marks(args[0]));
+    case Op::In: {
+      if (args.size() < 2 || !all_are(args[0].type)) return std::nullopt;
+      Column found = comparison(Op::Equal, args[0], args[1]);
+      for (std::size_t i = 2; i < args.size(); ++i)
+        found = connective(1, found, comparison(Op::Equal, args[0], args[i]));
+      return found;
+    }
+    case Op::Case:
+    case Op::Coalesce: {
+      const std::size_t step = expr.op == Op::Case ? 2 : 1;
+      Column result = args.back();
+      for (std::size_t i = args.size() - 1; i >= step; i -= step) {
+        const Column& value = args[i - 1];
+        if (value.type != expr.type || result.type != expr.type) return std::nullopt;
+        result = step == 2 ? choice(args[i - 2], value, result) : choice(null_marks(value), result, value);
+      }
+      return result;
+    }
+    default: return expr.op >= Op::Add && expr.op <= Op::Pmod ? arithmetic(expr, args[0], args[1]) : std::nullopt;
+  }
+}
+
+}  // namespace joinsim::exec

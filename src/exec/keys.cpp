@@ -1,0 +1,123 @@
+#include "exec/keys.h"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <optional>
+
+#include "core/random.h"
+
+namespace joinsim::exec {
+namespace {
+
+constexpr std::uint64_t kLastWord = std::numeric_limits<std::uint64_t>::max();
+
+struct WordBounds {
+  std::uint64_t lowest = kLastWord, highest = 0, any_bits = 0;
+};
+
+WordBounds bounds_of(const Column& key, std::size_t begin, std::size_t end) {
+  return data::with_storage(key.type, [&]<typename Stored>(Stored) {
+    WordBounds bounds;
+    const Stored* const values = key.as<Stored>();
+    const Flag* const nulls = key.null_flags();
+    for (std::size_t row = begin; row < end; ++row) {
+      if (nulls != nullptr && nulls[row] != 0) continue;
+      const std::uint64_t word = data::word_of(values[row]);
+      bounds = {std::min(bounds.lowest, word), std::max(bounds.highest, word), bounds.any_bits | word};
+    }
+    return bounds;
+  });
+}
+
+/// Nothing if equal words do not prove equal values.
+std::optional<KeyCoder::Range> range_of(const Column& key) {
+  if (key.type.is_wide_decimal()) return std::nullopt;
+  const auto is_long_text = [&](std::uint64_t word) { return key.type.is_string() && !data::Text{word}.is_inline(); };
+  if (is_long_text(bounds_of(key, 0, std::min(key.size, kBatchRows)).any_bits)) return std::nullopt;
+  std::vector<WordBounds> morsels(data::pieces_in(key.size));
+  data::for_each_morsel(
+      key.size, [&](std::size_t begin, std::size_t end) { morsels[begin / kMorselRows] = bounds_of(key, begin, end); });
+  WordBounds all;
+  for (const WordBounds& part : morsels) {
+    all = {std::min(all.lowest, part.lowest), std::max(all.highest, part.highest), all.any_bits | part.any_bits};
+  }
+  if (all.lowest > all.highest) return KeyCoder::Range{};
+  if (is_long_text(all.any_bits) || all.highest - all.lowest == kLastWord) return std::nullopt;
+  return KeyCoder::Range{all.lowest, all.highest - all.lowest + 1};
+}
+
+/// Each value's place in the range, or `places` for one outside it.
+void read_places(const Column& key, KeyCoder::Range range, std::size_t begin, std::size_t count, Code* places) {
+  data::with_storage(key.type, [&]<typename Stored>(Stored) {
+    const Stored* const values = key.as<Stored>() + begin;
+    for (std::size_t i = 0; i < count; ++i) places[i] = std::min(data::word_of(values[i]) - range.lowest, range.places);
+  });
+}
+
+void encode_hashes(const std::vector<Column>& keys, std::size_t begin, std::size_t count, Code* codes) {
+  std::array<std::uint64_t, kBatchRows> words;
+  std::fill_n(codes, count, 0);
+  for (const Column& key : keys) {
+    data::read_words(key, begin, count, words.data());
+    for (std::size_t i = 0; i < count; ++i) codes[i] = scramble(scramble(codes[i]) ^ words[i]) >> 1;
+  }
+}
+
+}  // namespace
+
+KeyCoder::KeyCoder(const std::vector<Column>& build_keys) {
+  for (const Column& key : build_keys) {
+    const auto range = range_of(key);
+    if (!range || __builtin_mul_overflow(no_match_, range->places, &no_match_)) {
+      ranges_.clear();
+      no_match_ = Code{1} << 63;
+      return;
+    }
+    ranges_.push_back(*range);
+  }
+}
+
+void KeyCoder::encode(const std::vector<Column>& keys, std::size_t begin, std::size_t count, Code* codes) const {
+  is_exact() ? encode_exactly(keys, begin, count, codes) : encode_hashes(keys, begin, count, codes);
+  const Code none = no_match_;
+  for (const Column& key : keys) {
+    if (!key.nulls) continue;
+    const Flag* const nulls = key.null_flags() + begin;
+    for (std::size_t i = 0; i < count; ++i) codes[i] = std::max(codes[i], none * nulls[i]);
+  }
+}
+
+void KeyCoder::encode_exactly(const std::vector<Column>& keys, std::size_t begin, std::size_t count,
+                              Code* codes) const {
+  read_places(keys[0], ranges_[0], begin, count, codes);
+  std::array<Code, kBatchRows> places;
+  Code combinations = ranges_[0].places;
+  for (std::size_t k = 1; k < keys.size(); ++k) {
+    const Code radix = ranges_[k].places;
+    read_places(keys[k], ranges_[k], begin, count, places.data());
+    for (std::size_t i = 0; i < count; ++i) {
+      const Code outside = -static_cast<Code>((codes[i] == combinations) | (places[i] == radix));
+      codes[i] = std::min((codes[i] * radix + places[i]) | outside, combinations * radix);
+    }
+    combinations *= radix;
+  }
+}
+
+void read_order_words(const Column& column, std::size_t begin, std::size_t count, std::uint64_t* words) {
+  if (column.type.is_string()) {
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::string_view prefix = column.as<data::Text>()[begin + i].view().substr(0, sizeof *words);
+      words[i] = 0;
+      std::memcpy(words + i, prefix.data(), prefix.size());
+      words[i] = __builtin_bswap64(words[i]);
+    }
+  } else if (column.type.is_wide_decimal()) {
+    const Int128* const digits = column.as<Int128>() + begin;
+    for (std::size_t i = 0; i < count; ++i) words[i] = data::word_of(static_cast<double>(digits[i]));
+  } else {
+    data::read_words(column, begin, count, words);
+  }
+}
+
+}  // namespace joinsim::exec

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "exec/evaluator.h"
+
+// The operators around the joins. Where one takes `needed`, it outputs only those columns.
+namespace joinsim::exec {
+
+/// `condition` may be null.
+Relation filter(const Relation& input, const ExprPtr& condition, const IdSet& needed, const Evaluator& evaluator);
+
+/// The parts have the same columns.
+Relation concatenate(const std::vector<Relation>& parts);
+
+Relation explode(const Relation& input, const Generate& generate, const IdSet& needed, const Evaluator& evaluator);
+
+/// ORDER BY and LIMIT; `order` may be empty. Rows that tie keep their order.
+Relation first_in_order(const Relation& input, const std::vector<SortKey>& order, std::size_t limit,
+                        const IdSet& needed, const Evaluator& evaluator);
+
+Relation aggregate(const Relation& input, const Aggregate& op, const Evaluator& evaluator);
+
+}  // namespace joinsim::exec

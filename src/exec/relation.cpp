@@ -1,0 +1,146 @@
+#include "exec/relation.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+namespace joinsim::exec {
+namespace {
+
+template <typename Word>
+void copy_words(const std::byte* source, std::span<const Row> rows, std::byte* target) {
+  for (const Row row : rows) {
+    std::memcpy(target, source + row * sizeof(Word), sizeof(Word));
+    target += sizeof(Word);
+  }
+}
+
+void copy_rows(const data::Buffer& source, std::size_t width, std::span<const Row> rows, const data::Buffer& target,
+               std::size_t at) {
+  std::byte* const to = target.get() + at * width;
+  switch (width) {
+    case 1: return copy_words<std::uint8_t>(source.get(), rows, to);
+    case 4: return copy_words<std::uint32_t>(source.get(), rows, to);
+    case 8: return copy_words<std::uint64_t>(source.get(), rows, to);
+    default: return copy_words<Int128>(source.get(), rows, to);
+  }
+}
+
+void copy_column(const Column& source, std::span<const Row> rows, const Column& target, std::size_t at) {
+  copy_rows(source.values, data::width_of(source.type), rows, target.values, at);
+  if (source.nulls) copy_rows(source.nulls, 1, rows, target.nulls, at);
+}
+
+Column shaped_like(const Column& source, std::size_t rows) {
+  Column column = Column::make(source.type, rows, source.nulls != nullptr);
+  column.texts = source.texts;
+  return column;
+}
+
+}  // namespace
+
+Relation Relation::only(const IdSet& ids) const {
+  Relation narrow = *this;
+  std::erase_if(narrow.columns, [&](const auto& entry) { return !ids.contains(entry.first); });
+  return narrow;
+}
+
+std::size_t Relation::row_bytes() const {
+  std::size_t bytes = 0;
+  for (const auto& [id, column] : columns) bytes += data::width_of(column.type) + (column.nulls ? 1 : 0);
+  return bytes;
+}
+
+Gather::Gather(const Relation& source, std::size_t rows, bool pads) : source_(source), result_{rows, {}} {
+  if (pads && !source.columns.empty()) padding_ = Array<Flag>(rows);
+  for (const auto& [id, column] : source.columns) {
+    result_.columns[id] = source.rows == 0 ? Column::repeated(column.type, {}, rows) : shaped_like(column, rows);
+  }
+}
+
+void Gather::copy(std::size_t at, std::span<Row> chosen) const {
+  if (source_.rows == 0) return;
+  Flag* const padded = padding_.empty() ? nullptr : padding_.data() + at;
+  if (padded != nullptr) {
+    std::ranges::transform(chosen, padded, [](Row row) { return row == kNoRow; });
+    for (Row& row : chosen) row = row == kNoRow ? 0 : row;
+  }
+  for (const auto& [id, column] : source_.columns) {
+    const Column& target = result_.columns.at(id);
+    copy_column(column, chosen, target, at);
+    if (padded == nullptr || !column.nulls) continue;
+    std::transform(padded, padded + chosen.size(), target.null_flags() + at, target.null_flags() + at, std::bit_or());
+  }
+}
+
+Relation Gather::finish() && {
+  for (auto& [id, column] : result_.columns) {
+    if (!column.nulls) column.nulls = padding_.buffer();
+  }
+  return std::move(result_);
+}
+
+Column take(const Column& column, std::span<const Row> rows) {
+  Column taken = shaped_like(column, rows.size());
+  copy_column(column, rows, taken, 0);
+  return taken;
+}
+
+Relation take(const Relation& relation, std::span<const Row> rows) {
+  Relation taken{rows.size(), {}};
+  for (const auto& [id, column] : relation.columns) {
+    const Column& source = column;
+    const Column& target = taken.columns[id] = shaped_like(source, rows.size());
+    data::for_each_morsel(rows.size(), [&](std::size_t begin, std::size_t end) {
+      copy_column(source, rows.subspan(begin, end - begin), target, begin);
+    });
+  }
+  return taken;
+}
+
+std::size_t list_rows(const Flag* flags, Flag wanted, std::size_t begin, std::size_t end, Row* rows) {
+  std::size_t count = 0;
+  for (std::size_t row = begin; row < end; ++row) {
+    rows[count] = row;
+    count += flags[row] == wanted ? 1 : 0;
+  }
+  return count;
+}
+
+Relation keep_flagged(const Relation& relation, const Flag* flags) {
+  const auto offsets = offsets_of(data::pieces_in(relation.rows), [&](std::size_t morsel) {
+    const std::size_t begin = morsel * kMorselRows;
+    return std::accumulate(flags + begin, flags + std::min(relation.rows, begin + kMorselRows), std::uint16_t{0});
+  });
+  if (offsets.back() == relation.rows) return relation;
+  Gather gather(relation, offsets.back());
+  data::for_each_morsel(relation.rows, [&](std::size_t begin, std::size_t end) {
+    std::array<Row, kMorselRows> rows;
+    gather.copy(offsets[begin / kMorselRows], {rows.data(), list_rows(flags, 1, begin, end, rows.data())});
+  });
+  return std::move(gather).finish();
+}
+
+std::vector<std::size_t> offsets_of(std::size_t pieces, const std::function<std::size_t(std::size_t)>& count) {
+  std::vector<std::size_t> offsets(pieces + 1);
+  data::parallel_for(pieces, [&](std::size_t piece) { offsets[piece + 1] = count(piece); });
+  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+  return offsets;
+}
+
+void check_result_size(double rows, std::size_t row_bytes) {
+  const Bytes needed = data::memory_in_use() + Bytes(rows * static_cast<double>(row_bytes));
+  if (needed > data::memory_limit()) {
+    throw data::OutOfMemory(fmt::format("a result of at least {} rows needs", format_count(rows)), needed,
+                            "Use fewer rows or columns");
+  }
+  if (rows > data::kMaxRows) {
+    throw InputError("query",
+                     fmt::format("a result has more than the {} rows that exec can hold", format_count(data::kMaxRows)),
+                     "Use fewer rows");
+  }
+}
+
+}  // namespace joinsim::exec
