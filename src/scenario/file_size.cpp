@@ -133,7 +133,7 @@ Bytes bytes_on_disk(const Table& table, const Column& column) {
 
 Bytes file_overhead(const Table& table) {
   const auto columns = static_cast<double>(table.columns.size());
-  return Bytes(is_text_format(table) ? 10 * columns : 500 + 270 * columns);
+  return Bytes(is_text_format(table) ? 10 * columns : 300 + 250 * columns);
 }
 
 }  // namespace joinsim::scenario

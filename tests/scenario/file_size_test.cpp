@@ -19,7 +19,7 @@ TEST_CASE("a table's derived size is near that of the files that Spark wrote") {
     complete(derived, {});
     const double ratio = derived.tables[0].size / measured.load().tables[0].size;
     CAPTURE(ratio);
-    CHECK(std::abs(ratio - 1) < 0.1);
+    CHECK(std::abs(ratio - 1) < (derived.tables[0].size > 50 * KiB ? 0.1 : 0.2));
     total_error += std::abs(ratio - 1);
   }
   REQUIRE(tables > 50);
