@@ -1,0 +1,2 @@
+joinsim_library(export USES scenario plan)
+joinsim_embed(export ${CMAKE_CURRENT_SOURCE_DIR}/job.py job.inc)

@@ -1,0 +1,134 @@
+#include "export/job.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "core/text.h"
+#include "export/column_sql.h"
+
+namespace joinsim::exporting {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr std::string_view kScript =
+#include "job.inc"
+    ;
+constexpr std::string_view kPlaceholder = "JOB: Spec = {}";
+
+std::int64_t whole(double number) { return std::get<std::int64_t>(from_number(number, kLong)); }
+
+Json rows_json(const scenario::Table& table) {
+  Json rows = Json::array();
+  for (const auto& row : *table.data) {
+    Json& cells = rows.emplace_back(Json::array());
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      cells.push_back(is_null(row[i]) ? Json() : Json(format_value(row[i], table.columns[i].type)));
+    }
+  }
+  return rows;
+}
+
+/// What the files hold. The job keeps files under a digest of this, and so builds them once.
+Json files_json(const scenario::Scenario& scenario, const scenario::Table& table) {
+  Json files{{"rows", whole(table.rows)},
+             {"count", whole(table.files)},
+             {"format", table.format},
+             {"partitioned_by", table.partitioned_by},
+             {"columns", Json::array()}};
+  for (const scenario::Column& column : table.columns) {
+    Json& entry = files["columns"].emplace_back(Json{{"name", column.name}, {"type", to_string(column.type)}});
+    if (!table.data) entry["sql"] = column_sql(scenario, table, column);
+  }
+  if (table.data) files["data"] = rows_json(table);
+  if (const auto& buckets = table.buckets) {
+    files["buckets"] = {{"count", buckets->count}, {"by", buckets->by}, {"sorted", buckets->sorted}};
+  }
+  return files;
+}
+
+Json table_json(const scenario::Scenario& scenario, const scenario::Table& table) {
+  const char* const source = table.data && !table.path ? "values" : table.catalog || table.stats ? "catalog" : "path";
+  Json json{{"name", table.name}, {"source", source}, {"size", whole(table.size.value)}};
+  if (table.read_time) json["read_seconds"] = table.read_time->value;
+  if (const auto& stats = table.stats) {
+    const Bytes believed = stats->unknown ? scenario.conf.bytes("spark.sql.defaultSizeInBytes") : stats->size.value_or(table.size);
+    json["stats"] = {{"size", whole(believed.value)}, {"rows", stats->rows ? Json(whole(*stats->rows)) : Json()}};
+  }
+  json["files"] = files_json(scenario, table);
+  return json;
+}
+
+/// Every function that joinsim cannot see into. The job stands in for those that Spark lacks.
+Json functions_json(const scenario::Scenario& scenario, const NodePtr& analyzed) {
+  Json functions = Json::object();
+  std::function<void(const NodePtr&)> visit = [&](const NodePtr& node) {
+    for (const ExprPtr& expression : expressions_of(*node)) {
+      contains(expression, [&](const Expr& expr) {
+        if (expr.subquery) for_each_node(expr.subquery, visit);
+        if (expr.op != Op::Function) return false;
+        const auto described = scenario.functions.find(lower(expr.name));
+        const scenario::Function function = described == scenario.functions.end() ? scenario::Function() : described->second;
+        functions[lower(expr.name)] = {{"returns", to_string(expr.type)},
+                                       {"python", function.python},
+                                       {"keeps", function.keeps.value_or(0.5)},
+                                       {"seconds_per_row", function.time_per_row.value},
+                                       {"worker_bytes", whole(function.worker_memory.value_or(Bytes()).value)}};
+        return false;
+      });
+    }
+  };
+  for_each_node(analyzed, visit);
+  return functions;
+}
+
+/// The table that the query writes, with its columns in case the job has to create it.
+Json target_json(const NodePtr& analyzed) {
+  const Write* write = analyzed->as<Write>();
+  if (write == nullptr) return nullptr;
+  Json target{{"name", write->table}, {"columns", Json::array()}, {"partitioned_by", Json::array()}};
+  for (const Attribute& column : analyzed->child()->output) {
+    target["columns"].push_back({{"name", column.name}, {"type", to_string(column.type)}});
+  }
+  for (const Attribute& column : write->partition_columns) target["partitioned_by"].push_back(column.name);
+  return target;
+}
+
+std::vector<std::string> unreproduced(const scenario::Scenario& scenario) {
+  std::vector<std::string> warnings;
+  if (!scenario.filters.empty() || !scenario.observed.empty()) {
+    warnings.emplace_back("the job's rows follow the tables' columns, and not `filters` or `observed`");
+  }
+  if (!scenario.cluster.stragglers.empty()) warnings.emplace_back("the job cannot slow down hosts or tasks");
+  for (const auto& [name, function] : scenario.functions) {
+    if (!function.python) warnings.push_back(fmt::format("unless Spark has a function {}, a Python one stands in", name));
+  }
+  return warnings;
+}
+
+}  // namespace
+
+Job spark_job(const scenario::Scenario& scenario, const NodePtr& analyzed) {
+  const Conf& conf = scenario.conf;
+  Json spec{{"name", scenario.name.empty() ? "joinsim" : scenario.name},
+            {"spark", to_string(conf.version())},
+            {"conf", Json::object()},
+            {"query", scenario.query},
+            {"target", target_json(analyzed)},
+            {"functions", functions_json(scenario, analyzed)},
+            {"tables", Json::array()}};
+  for (const auto& [key, value] : conf.settings()) spec["conf"][key] = value;
+  for (const scenario::Table& table : scenario.tables) spec["tables"].push_back(table_json(scenario, table));
+
+  // JSON is a Python literal once true, false and null are names, so no text of the user's is ever code.
+  Job job{std::string(kScript), {"--driver-memory", conf.text("spark.driver.memory")}, unreproduced(scenario)};
+  job.script.replace(kScript.find(kPlaceholder) + kPlaceholder.size() - 2, 2,
+                     spec.dump(2, ' ', false, Json::error_handler_t::replace));
+  if (conf.is_local()) job.submit_options.insert(job.submit_options.begin(), {"--master", conf.text("spark.master")});
+  return job;
+}
+
+}  // namespace joinsim::exporting
