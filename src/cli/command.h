@@ -48,6 +48,8 @@ Command explain_command();
 Command compare_command();
 Command sweep_command();
 Command tune_command();
+Command inspect_command();
+Command calibrate_command();
 Command example_command();
 Command manual_command();
 

@@ -40,7 +40,9 @@ ExitStatus answer_compare(const Arguments& arguments, Console& console) {
     console.warn(row.warnings);
     check.see(row.prediction);
   }
-  print_report(report::compare_report(comparison), arguments, console);
+  report::Report report = report::compare_report(comparison);
+  if (inputs.size() == 1 && inputs.front().origin) add_origin(report, *inputs.front().origin);
+  print_report(report, arguments, console);
   return check.conclude(console);
 }
 

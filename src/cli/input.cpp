@@ -3,10 +3,14 @@
 #include <fmt/format.h>
 
 #include <limits>
+#include <sstream>
 
 #include "cli/files.h"
+#include "cli/logs.h"
 #include "conf/properties.h"
 #include "core/text.h"
+#include "eventlog/inspection.h"
+#include "eventlog/read_log.h"
 
 namespace joinsim::cli {
 namespace {
@@ -23,7 +27,47 @@ advise::Edit split_edit(const std::string& option, const std::string& text) {
   return {std::string(trim(text.substr(0, equals))), std::string(trim(text.substr(equals + 1)))};
 }
 
-/// In the order in which they apply, as in spark-submit: --conf outranks a properties file.
+/// The cluster's keys describe the hardware that wrote the log, so they come before its costs are fitted.
+Input read_logged(const eventlog::Application& application, const Arguments& arguments,
+                  const std::vector<advise::Edit>& edits) {
+  eventlog::Replay replay = rebuilt(application, eventlog::chosen_query(application, query_id(arguments)));
+  for (const auto& [key, value] : edits) {
+    if (key.starts_with("cluster.")) replay.scenario = replay.scenario.with(key, value);
+  }
+  advise::Context context = context_of(arguments);
+  context.timeline = false;
+  return {"", replay.name, advise::anchored(replay, context),
+          report::LogOrigin{replay.name, replay.elapsed, replay.failed, replay.notes}};
+}
+
+Input read_base(const std::string& path, const Arguments& arguments, const std::vector<advise::Edit>& edits,
+                Console& console) {
+  if (path != "-" && eventlog::is_event_log(path)) return read_logged(open_log(path, console), arguments, edits);
+  const std::string text = path == "-" ? read_stream(console.in()) : read_file(path);
+  if (eventlog::starts_like_log(text)) {
+    std::istringstream piped(text);
+    return read_logged(eventlog::read_log(piped), arguments, edits);
+  }
+  if (arguments.has("query")) throw InputError("", "--query picks a query of an event log, and this is a scenario");
+  const std::filesystem::path file(place_of(path));
+  return {"", file.stem().string(), Document::parse(text, file.parent_path())};
+}
+
+std::vector<Input> variants_of(const Input& base, const Arguments& arguments, Variants variants) {
+  std::vector<std::string> names = arguments.all("variant");
+  const bool asks_all = names == std::vector<std::string>{"all"};
+  if (asks_all || (names.empty() && variants == Variants::AllUnlessAsked)) names = base.document.variant_names();
+  if (names.empty()) return {base};
+  std::vector<Input> inputs;
+  inputs.reserve(names.size());
+  for (const auto& name : names) {
+    inputs.push_back({fmt::format("{}, variant '{}'", base.place, name), name, base.document.variant(name)});
+  }
+  return inputs;
+}
+
+}  // namespace
+
 std::vector<advise::Edit> edits_of(const Arguments& arguments, Console& console) {
   std::vector<advise::Edit> edits;
   for (const auto& path : arguments.all("properties-file")) {
@@ -50,29 +94,11 @@ std::vector<advise::Edit> edits_of(const Arguments& arguments, Console& console)
   return edits;
 }
 
-Input read_scenario(const std::string& path, Console& console) {
-  const bool is_piped = path == "-";
-  const std::string place = is_piped ? "standard input" : path;
-  return {place, is_piped ? place : std::filesystem::path(path).stem().string(), within(place, [&] {
-            return Document::parse(is_piped ? read_stream(console.in()) : read_file(path),
-                                   std::filesystem::path(path).parent_path());
-          })};
-}
+std::string place_of(const std::string& path) { return path == "-" ? "standard input" : path; }
 
-std::vector<Input> variants_of(const Input& base, const Arguments& arguments, Variants variants) {
-  std::vector<std::string> names = arguments.all("variant");
-  const bool asks_all = names == std::vector<std::string>{"all"};
-  if (asks_all || (names.empty() && variants == Variants::AllUnlessAsked)) names = base.document.variant_names();
-  if (names.empty()) return {base};
-  std::vector<Input> inputs;
-  inputs.reserve(names.size());
-  for (const auto& name : names) {
-    inputs.push_back({fmt::format("{}, variant '{}'", base.place, name), name, base.document.variant(name)});
-  }
-  return inputs;
+std::optional<std::int64_t> query_id(const Arguments& arguments) {
+  return arguments.integer("query", 0, std::numeric_limits<std::int64_t>::max());
 }
-
-}  // namespace
 
 Options input_options() {
   return {{"conf", "KEY=VALUE", "a Spark setting, as in spark-submit; may be repeated"},
@@ -83,7 +109,8 @@ Options input_options() {
            "NAME",
            "hint every join this way, in place of the query's own hints",
            {"broadcast", "merge", "shuffle_hash", "nested_loop"}},
-          {"join", "N", "apply the strategy to this join alone; joins count from 1 in the query's text"}};
+          {"join", "N", "apply the strategy to this join alone; joins count from 1 in the query's text"},
+          {"query", "ID", "the query of an event log; the default is the longest with a join"}};
 }
 
 Options simulation_options() {
@@ -112,7 +139,8 @@ std::vector<Input> read_inputs(const std::string& path, const Arguments& argumen
     throw InputError("--join", "it only says where --strategy applies", "Add --strategy NAME.");
   }
   const std::vector<advise::Edit> edits = edits_of(arguments, console);
-  const Input base = read_scenario(path, console);
+  Input base = within(place_of(path), [&] { return read_base(path, arguments, edits, console); });
+  base.place = place_of(path);
   std::vector<Input> inputs = within(base.place, [&] { return variants_of(base, arguments, variants); });
   for (auto& input : inputs) {
     for (const auto& edit : edits) {

@@ -19,6 +19,7 @@ void answer_each(const Arguments& arguments, Console& console,
   std::vector<std::pair<std::string, report::Report>> reports;
   for (const auto& input : read_inputs(arguments.operands().front(), arguments, console)) {
     reports.emplace_back(input.name, within(input.place, [&] { return answer(input.document); }));
+    if (input.origin) add_origin(reports.back().second, *input.origin);
   }
   const bool is_one = reports.size() == 1 && arguments.text("variant") != "all";
   print_report(is_one ? reports.front().second : report::combined(reports), arguments, console);

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "eventlog/measured.h"
+#include "plan/node.h"
 #include "scenario/document.h"
 
 namespace joinsim::eventlog {
@@ -26,7 +27,10 @@ struct Replay {
   bool is_modelled = true;         // false if an operator or source keeps its measured cost, so it is no use to fit on
 };
 
+/// A scenario's physical plan before AQE. It shows where the logged query must have had a hint.
+using InitialPlanner = std::function<NodePtr(const scenario::Document&)>;
+
 /// Throws an InputError that names what is missing, if the log does not hold enough.
-Replay replay_of(const Application& application, const Query& query);
+Replay replay_of(const Application& application, const Query& query, const InitialPlanner& plan);
 
 }  // namespace joinsim::eventlog

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "advise/commands.h"
+#include "eventlog/replay.h"
+
+namespace joinsim::advise {
+
+/// One logged query's elapsed time, against what the starting model and a fit that never saw it predict.
+struct QueryError {
+  std::string name;
+  Seconds measured, before, after;
+};
+
+struct Calibration {
+  model::CostModel model;  // fitted on every query
+  std::vector<QueryError> queries;
+  double error_before = 0, error_after = 0;  // mean relative error over `queries`
+  std::vector<std::string> undetermined;     // costs that the logs say little about, which follow the starting model
+  std::vector<std::string> skipped;          // queries that were not used, each with the reason
+};
+
+/// Fits unit costs to the logs' tasks, starting from context.model. Throws an InputError if no query can be used.
+Calibration calibrate(const std::vector<eventlog::Replay>& replays, const Context& context);
+
+/// The replay's scenario, with `observed.costs` fitted to its own tasks.
+scenario::Document anchored(const eventlog::Replay& replay, const Context& context);
+
+}  // namespace joinsim::advise

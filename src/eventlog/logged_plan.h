@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace joinsim::eventlog {
+
+/// The SQL metrics that joinsim reads. Times are in milliseconds.
+enum class Metric {
+  Rows,
+  DataSize,
+  RowsWritten,
+  BytesWritten,
+  RowsRead,
+  Files,
+  FileBytes,
+  ScanTime,
+  Duration,
+  CollectTime,
+  BuildTime,
+  PublishTime,
+};
+std::optional<Metric> metric_named(std::string_view name);
+
+using AccumulatorId = std::int64_t;
+
+/// A physical operator, as the log prints it.
+struct LoggedNode {
+  std::string name;  // Spark's own, with no vendor's prefix and nothing after the first word
+  std::string text;  // its line in the plan
+  std::map<std::string, std::string, std::less<>> metadata;
+  std::vector<std::pair<Metric, AccumulatorId>> metrics;
+  std::vector<LoggedNode> children;  // subqueries come last
+
+  [[nodiscard]] bool is(std::initializer_list<std::string_view> names) const;
+  [[nodiscard]] bool is_join() const;
+  [[nodiscard]] bool is_shuffle() const { return name == "Exchange"; }
+  [[nodiscard]] bool is_broadcast() const { return name == "BroadcastExchange"; }
+  [[nodiscard]] bool is_subquery() const { return name.find("Subquery") != std::string::npos; }
+  /// It hands its one input on unchanged, and is not a choice of the query's author.
+  [[nodiscard]] bool is_plumbing() const;
+
+  /// The children that are no subqueries.
+  [[nodiscard]] std::vector<const LoggedNode*> inputs() const;
+  [[nodiscard]] std::optional<AccumulatorId> accumulator(Metric metric) const;
+  [[nodiscard]] std::string_view detail(std::string_view key) const;
+};
+
+/// "SortMergeJoin" for "SortMergeJoin(skew=true)" and for "GpuSortMergeJoin".
+std::string operator_name(std::string_view logged);
+
+/// The engine that an operator of this name belongs to, if it is not Spark's own: "Photon".
+std::string_view engine_of(std::string_view logged);
+
+/// Children first. It leaves out what lies beneath a reused exchange or subquery.
+void for_each_logged(const LoggedNode& node, const std::function<void(const LoggedNode&)>& visit);
+std::vector<const LoggedNode*> joins_of(const LoggedNode& plan);
+
+/// The shuffle that feeds `node` with nothing but sorting in between, or null.
+const LoggedNode* shuffle_under(const LoggedNode& node);
+
+}  // namespace joinsim::eventlog

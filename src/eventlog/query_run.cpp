@@ -1,0 +1,105 @@
+#include "eventlog/query_run.h"
+
+#include <algorithm>
+
+namespace joinsim::eventlog {
+
+double completion_factor(const Stage& stage) {
+  return stage.planned_tasks > 0 && !stage.tasks.empty() ? stage.planned_tasks / static_cast<double>(stage.tasks.size())
+                                                         : 1;
+}
+
+QueryRun::QueryRun(const Application& application, const Query& query) : query_(query) {
+  split(plan(), &plan());
+  for (const int id : query.stages) {
+    const auto stage = application.stages.find(id);
+    if (stage == application.stages.end()) continue;
+    if (const LoggedNode* root = root_of(stage->second)) parts_.push_back({id, &stage->second, root});
+  }
+  drop_sampling_stages();
+  std::ranges::stable_sort(parts_, {}, [](const Part& part) { return part.stage->submitted.value; });
+}
+
+void QueryRun::split(const LoggedNode& node, const LoggedNode* root) {
+  const LoggedNode* reader = root;
+  if (node.is_shuffle() || node.is_broadcast() || node.is({"Subquery", "InMemoryTableScan"})) {
+    root = node.metrics.empty() ? &node : exchanges_.try_emplace(node.metrics.front().second, &node).first->second;
+  }
+  // A cache is filled either by a stage of its own, or by the first stage that reads it.
+  const bool is_cache = node.name == "InMemoryTableScan";
+  roots_[&node] = is_cache ? reader : root;
+  for (const auto& [metric, id] : node.metrics) {
+    const LoggedNode* user = metric == Metric::RowsRead || is_cache ? reader : root;
+    const auto [first, last] = users_.equal_range(id);
+    if (std::none_of(first, last, [&](const auto& entry) { return entry.second == user; })) users_.emplace(id, user);
+  }
+  for (const auto& child : node.children) split(child, root);
+}
+
+const LoggedNode* QueryRun::root_of(const Stage& stage) const {
+  std::map<const LoggedNode*, double> votes;
+  for (const auto& [id, amount] : stage.metrics) {
+    const auto [first, last] = users_.equal_range(id);
+    for (auto user = first; user != last; ++user)
+      votes[user->second] += user->second->name == "InMemoryTableScan" ? 1e-3 : 1;
+  }
+  const auto best = std::ranges::max_element(votes, {}, [](const auto& entry) { return entry.second; });
+  return best == votes.end() ? nullptr : best->first;
+}
+
+/// Before a range shuffle, Spark computes its whole input once more to sample it.
+void QueryRun::drop_sampling_stages() {
+  std::erase_if(parts_, [](const Part& part) { return part.root->is_shuffle() && !part.stage->writes_shuffle; });
+}
+
+std::vector<const Stage*> QueryRun::stages_of(const LoggedNode& node) const {
+  std::vector<const Stage*> stages;
+  const auto root = roots_.find(&node);
+  for (const auto& part : parts_) {
+    if (root != roots_.end() && part.root == root->second) stages.push_back(part.stage);
+  }
+  return stages;
+}
+
+std::optional<double> QueryRun::metric(const LoggedNode& node, Metric metric) const {
+  const auto id = node.accumulator(metric);
+  if (!id) return std::nullopt;
+  if (const auto posted = query_.driver_metrics.find(*id); posted != query_.driver_metrics.end()) return posted->second;
+  std::optional<double> sum;
+  for (const auto& part : parts_) {
+    const auto found = part.stage->metrics.find(*id);
+    if (found != part.stage->metrics.end()) sum = sum.value_or(0) + found->second * completion_factor(*part.stage);
+  }
+  // Tasks leave out a count that stayed at zero.
+  const bool is_count = metric == Metric::Rows || metric == Metric::RowsWritten;
+  return sum || !is_count || node.is_broadcast() || stages_of(node).empty() ? sum : 0;
+}
+
+std::optional<double> QueryRun::rows(const LoggedNode& node) const {
+  const auto inputs = node.inputs();
+  const bool counts_its_own = node.accumulator(Metric::Rows) && !node.is_plumbing() && node.name != "ReusedExchange";
+  if (const auto own = metric(node, counts_its_own ? Metric::Rows : Metric::RowsWritten)) return own;
+  if (inputs.empty() || (counts_its_own && !node.is_broadcast())) return std::nullopt;
+  double sum = 0;
+  for (const LoggedNode* input : inputs) {
+    const auto given = rows(*input);
+    if (!given) return std::nullopt;
+    sum += *given;
+  }
+  return sum;
+}
+
+std::vector<double> QueryRun::rows_by_task(const LoggedNode& reader, const LoggedNode& exchange) const {
+  const auto id = exchange.accumulator(Metric::RowsRead);
+  const auto stages = stages_of(reader);
+  if (!id || stages.size() != 1 || std::ssize(stages.front()->tasks) < stages.front()->planned_tasks) return {};
+  const auto read = stages.front()->rows_read.find(*id);
+  if (read == stages.front()->rows_read.end()) return {};
+  std::vector<double> by_task(stages.front()->planned_tasks);
+  for (const auto& [index, count] : read->second) {
+    if (index < std::ssize(by_task)) by_task[index] = count;
+  }
+  return by_task;
+}
+
+}  // namespace joinsim::eventlog

@@ -1,0 +1,181 @@
+#include "eventlog/table_sizes.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.h"
+#include "scenario/columns.h"
+#include "scenario/complete.h"
+
+namespace joinsim::eventlog {
+namespace {
+
+constexpr double kSlot = 8;            // of an UnsafeRow, which also pads each string to a multiple of it
+constexpr double kUsualKeyWidth = 16;  // files hide it, since keys compress well
+constexpr double kWidestKey = 36;      // a UUID
+constexpr double kWidestString = 1e7;
+
+bool lacks_width(const SourceColumn* column) {
+  return column != nullptr && column->type.is_string() && column->width == 0;
+}
+
+void set_width(SourceColumn& column, double width) {
+  if (column.width > 0) return;
+  column.width = std::clamp(std::round(width), 1.0, kWidestString);
+  for (SourceColumn* other : column.equals) set_width(*other, width);
+}
+
+/// What a row holds beyond its null bits, its slots and the strings whose widths are known.
+double unexplained_bytes(const RowSample& sample) {
+  const auto fields = static_cast<double>(sample.columns.size());
+  double bytes = sample.row.value - kSlot * (std::ceil(fields / 64) + fields);
+  for (const SourceColumn* column : sample.columns)
+    bytes -= column != nullptr ? kSlot * std::ceil(column->width / kSlot) : 0;
+  return bytes;
+}
+
+void take_widths(const RowSample& sample) {
+  double bytes = unexplained_bytes(sample);
+  std::vector<SourceColumn*> strings;
+  std::ranges::copy_if(sample.columns, std::back_inserter(strings), lacks_width);
+  if (strings.empty() && bytes >= kSlot / 2) {
+    const auto untyped = std::ranges::find_if(sample.columns, [](const SourceColumn* column) {
+      return column != nullptr && column->is_type_guessed && !column->is_computed_on && column->width == 0;
+    });
+    if (untyped != sample.columns.end()) strings.emplace_back(*untyped)->type = kString;
+  }
+  std::ranges::stable_partition(strings, &SourceColumn::is_key);
+  for (std::size_t i = 0; i < strings.size(); ++i) {
+    const double even = bytes / static_cast<double>(strings.size() - i);
+    const double room = strings[i]->is_key && i + 1 < strings.size() ? std::min(even, kWidestKey) : even;
+    const double padded = kSlot * std::max(1.0, std::round(room / kSlot));
+    set_width(*strings[i], padded - kSlot / 2 + 1);
+    bytes -= padded;
+  }
+}
+
+void fit_widths(std::vector<RowSample> samples) {
+  // A narrow row pins down a key's width, which then leaves less to guess about a wide one.
+  std::ranges::stable_sort(samples, {}, unexplained_bytes);
+  for (const auto& sample : samples) {
+    if (!sample.is_compressed) {
+      take_widths(sample);
+      continue;
+    }
+    for (SourceColumn* column : sample.columns) {
+      if (column != nullptr) column->most_width = sample.row.value;
+    }
+  }
+}
+
+/// The bytes of one row's value in the table's files, by the same rules as the scenario will use.
+double disk_bytes(const Source& source, const SourceColumn& column) {
+  const scenario::Table table{.rows = *source.rows, .files = source.files, .format = source.format};
+  scenario::Column typed = scenario::plain_column(column.name, column.scenario_type());
+  typed.width = static_cast<int>(column.width);
+  typed.nulls = column.nulls;
+  if (column.distinct) {
+    scenario::set_pattern(typed, column.is_unique ? scenario::Pattern::Sequence : scenario::Pattern::Drawn);
+    typed.distinct = *column.distinct;
+    scenario::measure_range(typed, table.rows);
+  } else if (column.type.is_string()) {
+    typed.pattern = scenario::Pattern::RandomText;
+  }
+  for (const HotSpot& spot : column.hot_spots) {
+    typed.values.emplace_back(from_number(1, typed.type, typed.width), spot.share * (1 - column.nulls));
+  }
+  return scenario::bytes_on_disk(table, typed).value;
+}
+
+double disk_bytes(const Source& source) {
+  double bytes = 0;
+  for (const auto& column : source.columns) bytes += disk_bytes(source, column);
+  return bytes;
+}
+
+/// Numbers that nothing else describes get the widest range, up to one value a row, that fits `budget` bytes a row.
+void fit_numbers(Source& source, double budget) {
+  std::vector<SourceColumn*> ids, reals;
+  for (auto& column : source.columns) {
+    if (!column.distinct && column.scenario_type() == kLong) ids.push_back(&column);
+    if (!column.distinct && column.scenario_type().is_floating()) reals.push_back(&column);
+  }
+  double range = std::max(*source.rows, 1.0);
+  for (SourceColumn* column : ids) column->distinct = range;
+  for (int step = 0; range > 2 && disk_bytes(source) > budget; ++step) {
+    range = std::ceil(range / 4);
+    if (step == 4) ids.insert(ids.end(), reals.begin(), reals.end());
+    for (SourceColumn* column : ids) column->distinct = range;
+  }
+}
+
+void fit_to_files(Sketch& sketch, Source& source) {
+  constexpr double kSkippedColumnShare = 0.2;  // against a string that is read: most columns are numbers
+  constexpr double kMostUnnamed = 500;
+  const double rows = std::max(*source.rows, 1.0), row = source.size->value / rows;
+  const double budget = std::min(row, source.bytes_read.value_or(*source.size).value / rows);
+  fit_numbers(source, budget);
+
+  const auto strings =
+      static_cast<double>(std::ranges::count_if(source.columns, [](auto& column) { return lacks_width(&column); }));
+  const double sharers = strings + (source.bytes_read ? 0 : kSkippedColumnShare * source.skipped_columns);
+  const double spare = budget - disk_bytes(source);
+  for (auto& column : source.columns) {
+    if (!lacks_width(&column)) continue;
+    set_width(column, std::min(spare / sharers, column.most_width > 0 ? column.most_width : kWidestString));
+    sketch.note(fmt::format("The strings of {} were not shuffled, so their widths come from the size of its files",
+                            source.name));
+  }
+
+  // As wide as Spark believes a string to be, so that its estimate after pruning is in step with the bytes.
+  const double unread = row - disk_bytes(source);
+  if (unread < std::max(1.0, row / 20) && source.skipped_columns == 0) return;
+  source.more_columns = static_cast<int>(std::clamp(std::round(unread / default_size(kString)), 1.0, kMostUnnamed));
+  source.more_width = static_cast<int>(std::clamp(unread / source.more_columns - 1, 1.0, kWidestString));
+}
+
+void assume_unread_rows(Sketch& sketch) {
+  std::optional<double> most;
+  for (auto& source : sketch.sources) {
+    if (!source.rows && source.size) {
+      source.rows = std::ceil(source.size->value / kSlot /
+                              static_cast<double>(source.columns.size() + source.skipped_columns + 1));
+      sketch.note(fmt::format("No task read {} to its end: its {} rows are a guess from its size", source.name,
+                              format_count(*source.rows)));
+    }
+    most = std::max(most, source.rows);
+  }
+  if (!most) {
+    throw InputError("", "the log shows the size of none of the query's tables, since no task that read one finished",
+                     "Describe the tables in a scenario.");
+  }
+  for (auto& source : sketch.sources) {
+    if (source.rows) continue;
+    source.rows = most;
+    sketch.note(
+        fmt::format("The query never came to read {0}: it is given {1} rows, like the largest table that was read. Set "
+                    "tables.{0}.rows",
+                    source.name, format_count(*most)));
+  }
+}
+
+}  // namespace
+
+void fit_table_sizes(Sketch& sketch) {
+  assume_unread_rows(sketch);
+  fit_widths(sketch.samples);
+  for (auto& source : sketch.sources) {
+    for (auto& column : source.columns) {
+      if (column.distinct > 0x1p31 - 2 && column.scenario_type() == kInt) column.type = kLong;
+      if (lacks_width(&column) && column.distinct) set_width(column, kUsualKeyWidth);
+    }
+    if (source.is_file && source.size) fit_to_files(sketch, source);
+    for (auto& column : source.columns) {
+      if (lacks_width(&column)) set_width(column, default_size(kString));
+    }
+  }
+}
+
+}  // namespace joinsim::eventlog

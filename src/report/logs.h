@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "advise/calibrate.h"
+#include "eventlog/inspection.h"
+#include "report/report.h"
+
+// The reports that start from event logs.
+namespace joinsim::report {
+
+Report inspect_report(const eventlog::Inspection& inspection);
+Report calibrate_report(const advise::Calibration& calibration, const std::string& model_file);
+
+/// Where a scenario came from, if that was a log.
+struct LogOrigin {
+  std::string name;
+  Seconds elapsed;
+  bool failed = false;
+  std::vector<std::string> notes;
+};
+
+/// Adds what the query took in the log, and what the log could not tell.
+void add_origin(Report& report, const LogOrigin& origin);
+
+}  // namespace joinsim::report
