@@ -61,9 +61,10 @@ bool same_name(std::string_view a, std::string_view b) {
   return std::ranges::equal(a, b, [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
 }
 
-std::optional<std::string> nearest_name(std::string_view name, const std::vector<std::string>& candidates) {
+std::optional<std::string> nearest_name(std::string_view name, const std::vector<std::string>& candidates,
+                                        std::size_t most_edits) {
   const std::string wanted = lower(name);
-  std::size_t best = std::clamp<std::size_t>(wanted.size() / 3, 1, 4) + 1;
+  std::size_t best = std::clamp<std::size_t>(wanted.size() / 3, 1, most_edits) + 1;
   std::optional<std::string> nearest;
   for (const auto& candidate : candidates) {
     if (candidate.size() >= wanted.size() + best || wanted.size() >= candidate.size() + best) continue;

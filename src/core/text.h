@@ -15,7 +15,8 @@ std::string_view trim(std::string_view text);
 bool same_name(std::string_view a, std::string_view b);
 
 /// The candidate that `name` is most likely a misspelling of, if one is near enough.
-std::optional<std::string> nearest_name(std::string_view name, const std::vector<std::string>& candidates);
+std::optional<std::string> nearest_name(std::string_view name, const std::vector<std::string>& candidates,
+                                        std::size_t most_edits = 4);
 
 /// "Did you mean 'x'?" for the nearest candidate, or else `otherwise`.
 std::string suggestion(std::string_view name, const std::vector<std::string>& candidates, std::string otherwise = "");

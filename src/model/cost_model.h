@@ -3,15 +3,25 @@
 #include <string>
 #include <string_view>
 
+#include "core/units.h"
 #include "model/work.h"
 
 namespace joinsim::model {
+
+/// Sizes that logs do not show. A fit hands them on unchanged.
+struct Machine {
+  Bytes near_cache, far_cache;  // that one task has to itself
+  Bytes idle_heap;              // held by a JVM that runs Spark and no query
+  Bytes idle_native;            // the same, outside the heap
+  Bytes python_worker;
+};
 
 /// Seconds per unit of each kind of work, on one kind of machine.
 struct CostModel {
   static constexpr int kFormatVersion = 1;
 
   Work costs;
+  Machine machine;
   std::string fitted_on;     // in words
   double error = 0;          // mean relative error of runtimes on queries left out of the fit
   double largest_rows = 0;   // the most rows that a fitted query read

@@ -17,7 +17,7 @@ enum class Cost {
   TextByte,
   GzipByte,
   Expression,
-  RowOut,
+  RowField,
   RowByte,
   ShuffleRow,
   ShuffleByte,
@@ -55,7 +55,6 @@ enum class Cost {
   // Time that is not a task's CPU time.
   Stall,
   TaskLaunch,
-  CrowdedLaunch,
   FetchRound,
   QueryStart,
   StageStart,

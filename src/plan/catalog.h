@@ -46,9 +46,15 @@ struct CatalogTable {
   std::function<double(const Node& scan, const ExprPtr& filter)> share_in_partitions;
 };
 
+struct CatalogFunction {
+  std::string name;
+  bool python = false;
+  std::optional<DataType> returns;
+};
+
 struct Catalog {
   std::vector<std::shared_ptr<const CatalogTable>> tables;
-  std::vector<std::string> python_functions;
+  std::vector<CatalogFunction> functions;
 };
 
 }  // namespace joinsim

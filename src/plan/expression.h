@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -68,10 +69,13 @@ enum class Op {
   Avg,  // count(*) has no arguments
   // These hold a `subquery`.
   Exists,          // the correlated conditions; the optimizer turns it into a join
-  InSubquery,      // one value per column of the subquery, then the correlated conditions; likewise
+  InSubquery,      // `value` equalities with its columns, then the correlated conditions; likewise
   MightContain,    // key, subquery's key: a runtime bloom filter. It only saves work, so TRUE is a valid result
   DynamicPruning,  // key, subquery's key: dynamic partition pruning. Likewise
 };
+
+/// The first four are users' hints, in order of precedence. AQE adds the last two.
+enum class Strategy { Broadcast, Merge, ShuffleHash, NestedLoop, NoBroadcastHash, PreferShuffleHash };
 
 struct Expr;
 using ExprPtr = std::shared_ptr<const Expr>;
@@ -87,6 +91,9 @@ struct Expr {
   bool distinct = false;  // aggregates
   bool python = false;    // Function
   NodePtr subquery;
+  // The join that replaces Exists or InSubquery takes these, and `column` for its result.
+  int join_number = 0;
+  std::optional<Strategy> hint;
 };
 
 /// An expression and the column that holds its result.

@@ -19,9 +19,6 @@ enum class JoinType { Inner, LeftOuter, RightOuter, FullOuter, LeftSemi, LeftAnt
 enum class JoinAlgorithm { BroadcastHash, SortMerge, ShuffledHash, BroadcastNestedLoop, Cartesian };
 enum class Side { Left, Right };
 
-/// The first four are users' hints, in order of precedence. AQE adds the last two.
-enum class Strategy { Broadcast, Merge, ShuffleHash, NestedLoop, NoBroadcastHash, PreferShuffleHash };
-
 struct Partitioning {
   enum class Scheme { Unknown, Single, Hash, Range, RoundRobin };
   Scheme scheme = Scheme::Unknown;

@@ -19,6 +19,13 @@ std::string hint_name(Strategy strategy);
 
 /// As in Spark's plans, with ids: "(amount#3 > 5.0)".
 std::string to_string(const ExprPtr& expr);
+std::string to_string(const Attribute& attribute);
+
+/// As Spark SQL over unqualified columns.
+std::string to_sql(const ExprPtr& expr);
+
+/// The name that Spark gives a result column with no alias: "sum(amount)".
+std::string default_name(const ExprPtr& expr);
 
 /// Without ids, as the key of an entry in a scenario's `filters`: "amount > 5.0".
 std::string to_plain_string(const ExprPtr& expr);
@@ -34,6 +41,9 @@ std::string tree_string(const NodePtr& plan, const std::function<std::string(con
 
 /// EXPLAIN FORMATTED: a tree of numbered names, then each node's details.
 std::string formatted_string(const NodePtr& plan);
+
+/// The tables that a plan reads, sorted, each once.
+std::vector<std::string> table_names(const NodePtr& plan);
 
 /// Equal for plans that differ only in their column ids.
 std::string canonical_string(const NodePtr& plan);

@@ -1,0 +1,1 @@
+joinsim_library(advise USES core conf plan sql scenario planner profile data)

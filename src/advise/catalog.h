@@ -1,0 +1,18 @@
+#pragma once
+
+#include "plan/catalog.h"
+#include "scenario/scenario.h"
+#include "sql/analyze.h"
+
+namespace joinsim::advise {
+
+/// What Spark would know of a complete scenario's tables. This is the only way from the truth to the planner.
+Catalog catalog_of(const scenario::Scenario& scenario);
+
+/// Names, types and rough sizes alone, for finding out what a query needs before the scenario is complete.
+Catalog outline_catalog_of(const scenario::Scenario& scenario);
+
+/// A query resolved against a complete scenario's tables.
+sql::Analysis analyze(const std::string& query, const scenario::Scenario& scenario);
+
+}  // namespace joinsim::advise

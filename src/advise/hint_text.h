@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sql/analyze.h"
+
+// Edits to a query's own text, so that its author still recognises it.
+namespace joinsim::advise {
+
+struct TextEdit {
+  sql::ast::Span span;
+  std::string replacement;
+};
+
+/// The part of `text` within `window`, with those edits that lie inside it. Edits do not overlap.
+std::string edited(const std::string& text, sql::ast::Span window, std::vector<TextEdit> edits);
+
+/// The name by which a hint reaches one side of a join; empty if that side is itself a join, or has no name.
+std::string hint_target(const sql::JoinSite& site, Side side);
+
+/// The query with this hint on the given sides of one join, in place of its own hints there.
+std::string with_hint(const std::string& query, const sql::JoinSite& site, Strategy strategy,
+                      const std::vector<Side>& sides);
+
+/// The query with this hint on every side that has a name, of every join or of one.
+std::string with_strategy_hints(const std::string& query, const sql::Analysis& analysis, Strategy strategy, int join);
+
+}  // namespace joinsim::advise

@@ -1,0 +1,65 @@
+#include "advise/prepare.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "advise/catalog.h"
+#include "advise/hint_text.h"
+#include "advise/rewrite.h"
+#include "core/error.h"
+#include "data/measure.h"
+#include "plan/print.h"
+#include "planner/optimize.h"
+#include "planner/staged_plan.h"
+#include "scenario/complete.h"
+
+namespace joinsim::advise {
+namespace {
+
+scenario::QueryUsage usage_of(const sql::Analysis& analysis) {
+  const auto named = [](const sql::TableColumn& column) { return scenario::ColumnName{column.table, column.column}; };
+  scenario::QueryUsage usage;
+  for (const auto& [column, type] : analysis.undescribed) usage.undescribed.emplace_back(named(column), type);
+  for (const auto& [left, right] : analysis.equated) usage.join_keys.emplace_back(named(left), named(right));
+  for (const auto& [column, value] : analysis.compared_with) usage.compared_with.emplace_back(named(column), value);
+  return usage;
+}
+
+std::optional<planner::ForcedStrategy> forced_strategy(const scenario::Scenario& scenario,
+                                                       const sql::Analysis& analysis) {
+  const auto strategy = parse_strategy(scenario.strategy);
+  if (!strategy) return std::nullopt;
+  if (scenario.strategy_join != 0 && !analysis.joins.contains(scenario.strategy_join)) {
+    throw InputError("--join", fmt::format("there is no join {}", scenario.strategy_join),
+                     fmt::format("The query has {}", analysis.joins.size()));
+  }
+  return planner::ForcedStrategy{*strategy, scenario.strategy_join};
+}
+
+}  // namespace
+
+sql::Analysis analyze(const std::string& query, const scenario::Scenario& scenario) {
+  return sql::analyze(query, catalog_of(scenario), scenario.conf.flag("spark.sql.ansi.enabled"));
+}
+
+Prepared prepare(scenario::Scenario scenario) {
+  for (auto& table : scenario.tables) {
+    if (table.has_real_rows()) data::measure(table);
+  }
+  scenario::complete(scenario, usage_of(sql::analyze(scenario.query, outline_catalog_of(scenario),
+                                                     scenario.conf.flag("spark.sql.ansi.enabled"))));
+  scenario.query = rewritten_query(scenario);
+  const sql::Analysis analysis = analyze(scenario.query, scenario);
+  scenario.warnings.insert(scenario.warnings.end(), analysis.warnings.begin(), analysis.warnings.end());
+  const auto forced = forced_strategy(scenario, analysis);
+  auto optimized = planner::optimize(analysis.plan, analysis.next_id, scenario.conf, forced);
+  if (forced) scenario.query = with_strategy_hints(scenario.query, analysis, forced->strategy, forced->join);
+  return {std::move(scenario), analysis.plan, std::move(optimized.plan), std::move(optimized.notes)};
+}
+
+NodePtr initial_plan(const Prepared& prepared) {
+  return planner::StagedPlan(prepared.optimized, prepared.scenario.conf).initial_plan();
+}
+
+}  // namespace joinsim::advise

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "core/units.h"
+
+namespace joinsim::model {
+
+enum class Codec { None, Lz4, Snappy, Zstd };
+
+/// How large a stream of rows is once compressed. It runs the real codec on a sample, so short streams compress badly,
+/// as they do in Spark.
+class CompressionCurve {
+ public:
+  /// The sample should be this long.
+  static constexpr Bytes kSampleSize = KiB * 64;
+
+  CompressionCurve() = default;
+  /// `row_ends` are the offsets at which the sample's rows end.
+  CompressionCurve(std::string sample, std::vector<std::size_t> row_ends, Codec codec);
+
+  /// A stream of this many rows, on average; it may well have none if that is under one.
+  [[nodiscard]] Bytes size_of(double rows) const;
+
+ private:
+  [[nodiscard]] double measured(std::size_t level) const;
+
+  static constexpr std::size_t kLevels = 8;  // streams of 1, 4, 16, ... rows, up to a full block
+  std::string sample_;
+  std::vector<std::size_t> row_ends_;
+  Codec codec_ = Codec::None;
+  double block_rows_ = 1;
+  mutable std::array<double, kLevels + 1> sizes_{};
+};
+
+}  // namespace joinsim::model

@@ -1,0 +1,122 @@
+#include "model/cost_model.h"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "core/error.h"
+#include "core/text.h"
+
+namespace joinsim::model {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr std::size_t kMaxModelBytes = 1 << 20;
+constexpr std::array<std::pair<const char*, Bytes Machine::*>, 5> kMachineFields{
+    {{"near_cache", &Machine::near_cache},
+     {"far_cache", &Machine::far_cache},
+     {"idle_heap", &Machine::idle_heap},
+     {"idle_native", &Machine::idle_native},
+     {"python_worker", &Machine::python_worker}}};
+
+double amount(const Json& value, const std::string& place) {
+  constexpr double kLargest = 1e18;
+  if (!value.is_number() || value < 0 || value > kLargest)
+    throw InputError(place, "this must be a number from 0 to 1e18");
+  return value.get<double>();
+}
+
+const Json& object(const Json& value, const std::string& place) {
+  if (!value.is_object())
+    throw InputError(place, "this must be an object", "A model file is written by `joinsim calibrate`");
+  return value;
+}
+
+void read_costs(const Json& costs, CostModel& model) {
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < kCosts; ++i) names.emplace_back(describe(static_cast<Cost>(i)).name);
+  for (const auto& entry : object(costs, "costs").items()) {
+    const std::string place = "costs." + entry.key();
+    const auto cost = find_cost(entry.key());
+    if (!cost) throw InputError(place, "there is no such cost", suggestion(entry.key(), names));
+    model.costs[*cost] = amount(object(entry.value(), place).value("seconds", Json()), place + ".seconds");
+  }
+}
+
+void read_machine(const Json& machine, CostModel& model) {
+  for (const auto& entry : object(machine, "machine").items()) {
+    const auto* field =
+        std::ranges::find_if(kMachineFields, [&](const auto& known) { return entry.key() == known.first; });
+    if (field == kMachineFields.end()) throw InputError("machine." + entry.key(), "there is no such size");
+    model.machine.*field->second = Bytes(amount(entry.value(), "machine." + entry.key()));
+  }
+}
+
+/// Whatever the file leaves out keeps its value in `model`, so a file stays valid when a release adds a cost.
+CostModel read_over(CostModel model, std::string_view text) {
+  if (text.size() > kMaxModelBytes) throw InputError("", "this is too large to be a model file");
+  const auto limit_depth = [](int depth, Json::parse_event_t, Json&) {
+    return depth < 8 ? true : throw InputError("", "this nests too deeply to be a model file");
+  };
+  Json json;
+  try {
+    json = Json::parse(text, limit_depth, true, true);
+  } catch (const Json::parse_error& error) {
+    throw InputError::at("", text, error.byte - 1, "this is not valid JSON",
+                         "A model file is UTF-8 text written by `joinsim calibrate`");
+  } catch (const Json::exception&) {
+    throw InputError("", "a number is out of range");
+  }
+  if (object(json, "").value("format", Json()) != CostModel::kFormatVersion) {
+    throw InputError("format", fmt::format("this release reads model files of format {}", CostModel::kFormatVersion),
+                     "A model file is written by `joinsim calibrate`");
+  }
+  for (const auto& entry : json.items()) {
+    const std::string& key = entry.key();
+    if (key == "costs") {
+      read_costs(entry.value(), model);
+    } else if (key == "machine") {
+      read_machine(entry.value(), model);
+    } else if (key == "error" || key == "largest_rows") {
+      (key == "error" ? model.error : model.largest_rows) = amount(entry.value(), key);
+    } else if (key == "fitted_on" && entry.value().is_string()) {
+      model.fitted_on = entry.value();
+    } else if (key != "format") {
+      throw InputError(key, "a model file has no such key",
+                       suggestion(key, {"costs", "machine", "error", "largest_rows", "fitted_on"}));
+    }
+  }
+  return model;
+}
+
+}  // namespace
+
+const CostModel& CostModel::built_in() {
+  static const CostModel model = read_over({.is_built_in = true},
+#include "default_model.inc"
+  );
+  return model;
+}
+
+CostModel CostModel::parse(std::string_view json) {
+  CostModel model = read_over(built_in(), json);
+  model.is_built_in = false;
+  return model;
+}
+
+std::string CostModel::to_json() const {
+  const auto rounded = [](double number) { return std::stod(fmt::format("{:.4g}", number)); };
+  Json json{{"format", kFormatVersion},
+            {"fitted_on", fitted_on},
+            {"error", rounded(error)},
+            {"largest_rows", std::llround(largest_rows)}};
+  for (const auto& [name, field] : kMachineFields) json["machine"][name] = std::llround((machine.*field).value);
+  for (std::size_t i = 0; i < kCosts; ++i) {
+    const CostInfo info = describe(static_cast<Cost>(i));
+    json["costs"][std::string(info.name)] = {{"seconds", rounded(costs.amounts[i])}, {"per", info.unit}};
+  }
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace joinsim::model

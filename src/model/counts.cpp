@@ -1,0 +1,78 @@
+#include "model/counts.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace joinsim::model {
+namespace {
+
+/// The share of random accesses to `size` bytes that a cache cannot serve.
+double miss_rate(Bytes size, Bytes cache) { return size > cache ? 1 - cache / size : 0; }
+
+}  // namespace
+
+void count_scan(const ScanCounts& counts, Meter& meter) {
+  meter.add(Cost::FileOpen, counts.files);
+  meter.add(Cost::ScanValue, counts.values);
+  meter.add(counts.encoding == ScanCounts::Encoding::Columnar ? Cost::ScanByte : Cost::TextByte, counts.bytes.value);
+  if (counts.encoding == ScanCounts::Encoding::GzippedText) meter.add(Cost::GzipByte, counts.bytes.value);
+}
+
+void count_rows_written(const Rows& rows, Meter& meter) {
+  meter.add(Cost::RowField, rows.count * rows.fields);
+  meter.add(Cost::RowByte, rows.bytes().value);
+}
+
+void count_shuffle_write(const ShuffleCounts& counts, Meter& meter) {
+  count_rows_written(counts.rows, meter);
+  meter.add(Cost::ShuffleRow, counts.rows.count);
+  meter.add(Cost::ShuffleByte, counts.rows.bytes().value);
+  meter.add(Cost::Compress, counts.compressed.value);
+  meter.add(Cost::BlockWrite, counts.blocks);
+  if (counts.open_files > 0) {
+    meter.add(Cost::ShuffleScatter, counts.rows.count * std::log2(counts.open_files));
+  } else {
+    meter.add(Cost::ShuffleSortRow, counts.rows.count);
+  }
+}
+
+void count_shuffle_read(const ShuffleCounts& counts, Meter& meter) {
+  meter.add(Cost::FetchRow, counts.rows.count);
+  meter.add(Cost::FetchByte, counts.compressed.value);
+  meter.add(Cost::BlockRead, counts.blocks);
+}
+
+void count_sort_input(const Rows& rows, Meter& meter) {
+  count_rows_written(rows, meter);
+  meter.add(Cost::SortRow, rows.count);
+}
+
+void count_sort(const SortCounts& counts, Meter& meter) {
+  const double moved = counts.rows.count * counts.disorder;
+  if (counts.radix_passes > 0) {
+    meter.add(Cost::RadixPass, moved * counts.radix_passes);
+  } else {
+    meter.add(Cost::Comparison, counts.rows.count + moved * std::log2(std::max(1.0, moved / counts.runs)));
+  }
+  meter.add(Cost::SortMiss, moved * miss_rate(counts.rows.bytes() / counts.runs, meter.machine().far_cache));
+}
+
+void count_spill(const SpillCounts& counts, Meter& meter) {
+  meter.add(Cost::SpillRow, counts.rows);
+  meter.add(Cost::SpillByte, counts.compressed.value);
+  meter.add(Cost::MergeStep, counts.rows * std::log2(counts.runs + 1));
+}
+
+void count_lookups(const TableCounts& counts, Meter& meter) {
+  meter.add(Cost::HashProbe, counts.lookups);
+  if (!counts.has_long_key) meter.add(Cost::HashKeyRow, counts.lookups);
+  const Bytes table = counts.index + counts.row_storage;
+  const auto misses = [&](Bytes cache) {
+    return counts.scatter *
+           (counts.lookups * miss_rate(counts.index, cache) + counts.rows_touched * miss_rate(table, cache));
+  };
+  meter.add(Cost::NearMiss, misses(meter.machine().near_cache));
+  meter.add(Cost::FarMiss, misses(meter.machine().far_cache));
+}
+
+}  // namespace joinsim::model

@@ -1,0 +1,163 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+
+#include "core/text.h"
+#include "plan/print.h"
+
+namespace joinsim {
+namespace {
+
+/// A reused exchange shows no children.
+const std::vector<NodePtr>& shown_children(const Node& node) {
+  static const std::vector<NodePtr> none;
+  const auto* stage = node.as<QueryStage>();
+  return stage != nullptr && stage->reused ? none : node.children;
+}
+
+bool is_generated(const Node& node) {
+  if (!node.logical && !node.is<Sort>()) return false;
+  if (const auto* sort = node.as<Sort>()) return node.logical || !sort->global;
+  if (const auto* join = node.as<Join>()) {
+    if (join->algorithm != JoinAlgorithm::BroadcastNestedLoop) return join->algorithm != JoinAlgorithm::Cartesian;
+    return !preserves(join->type, *join->build) && !(is_left_existence(join->type) && join->build == Side::Left);
+  }
+  if (const auto* aggregate = node.as<Aggregate>()) return !aggregate->sort_based;
+  if (const auto* limit = node.as<Limit>()) return limit->order.empty() && limit->scope != Limit::Scope::Collect;
+  return node.is<Filter, Project, Expand, Generate>();
+}
+
+/// Numbers the runs of operators that Spark compiles into one function (CollapseCodegenStages).
+class CodegenStages {
+ public:
+  explicit CodegenStages(const NodePtr& plan) { number_from(*plan); }
+  [[nodiscard]] int of(const Node& node) const { return ids_.contains(&node) ? ids_.at(&node) : 0; }
+
+ private:
+  void number_from(const Node& node) {
+    std::vector<const Node*> members;
+    gather(node, members);
+    if (!members.empty()) ++last_;
+    for (const Node* member : members) ids_[member] = last_;
+  }
+
+  void gather(const Node& node, std::vector<const Node*>& members) {
+    const bool generated = is_generated(node);
+    if (generated) members.push_back(&node);
+    const auto* join = node.as<Join>();
+    const bool splits = join != nullptr &&
+                        (join->algorithm == JoinAlgorithm::SortMerge || join->algorithm == JoinAlgorithm::ShuffledHash);
+    for (const auto& child : shown_children(node)) generated && !splits ? gather(*child, members) : number_from(*child);
+  }
+
+  std::map<const Node*, int> ids_;
+  int last_ = 0;
+};
+
+void draw_tree(const NodePtr& node, const std::string& branch, const std::string& indent,
+               const std::function<std::string(const NodePtr&)>& line, std::string& text) {
+  text += branch + line(node) + "\n";
+  const auto& children = shown_children(*node);
+  for (const auto& child : children) {
+    const bool last = &child == &children.back();
+    draw_tree(child, indent + (last ? "+- " : ":- "), indent + (last ? "   " : ":  "), line, text);
+  }
+}
+
+void number_nodes(const NodePtr& node, std::vector<const Node*>& order) {
+  for (const auto& child : shown_children(*node)) number_nodes(child, order);
+  order.push_back(node.get());
+}
+
+std::string attributes_line(const char* title, const Attributes& attributes) {
+  return fmt::format("{} [{}]: [{}]\n", title, attributes.size(),
+                     joined(attributes, ", ", [](const Attribute& attribute) { return to_string(attribute); }));
+}
+
+void append_canonical(const NodePtr& node, std::map<int, int>& ids, std::string& text) {
+  if (node->is<QueryStage>()) return append_canonical(node->child(), ids, text);
+  for (const auto& child : node->children) append_canonical(child, ids, text);
+  const auto renumbered = [&](const Attribute& attribute) {
+    return Attribute{ids.try_emplace(attribute.id, ids.size()).first->second, "", attribute.type};
+  };
+  text += node_name(*node) + "/" + std::to_string(node->children.size());
+  for (const auto& attribute : node->output)
+    text += (node->is<Scan>() ? attribute.name : "") + to_string(renumbered(attribute));
+  for (const auto& expr : expressions_of(*node)) {
+    std::vector<std::string> parts;
+    for (const auto& part : conjuncts(expr)) {
+      parts.push_back(to_string(transform(part, [&](const ExprPtr& e) {
+        if (e->subquery) append_canonical(e->subquery, ids, text);
+        return e->op == Op::Column ? column(renumbered(e->column)) : e;
+      })));
+    }
+    std::ranges::sort(parts);
+    text += joined(parts, "&") + ";";
+  }
+  if (const auto* join = node->as<Join>()) text += to_string(join->type);
+  if (const auto* exchange = node->as<Exchange>()) {
+    text += fmt::format("{} {}", static_cast<int>(exchange->partitioning.scheme), exchange->partitioning.count);
+  }
+  if (const auto* limit = node->as<Limit>()) text += std::to_string(limit->rows);
+  text += "\n";
+}
+
+}  // namespace
+
+std::string tree_string(const NodePtr& plan, const std::function<std::string(const NodePtr&)>& suffix) {
+  const CodegenStages stages(plan);
+  std::string text;
+  draw_tree(
+      plan, "", "",
+      [&](const NodePtr& node) {
+        const int id = stages.of(*node);
+        return (id > 0 ? fmt::format("*({}) ", id) : "") + node_line(*node) + (suffix ? suffix(node) : "");
+      },
+      text);
+  return text;
+}
+
+std::string formatted_string(const NodePtr& plan) {
+  const CodegenStages stages(plan);
+  std::vector<const Node*> order;
+  number_nodes(plan, order);
+  const auto number = [&](const Node* node) { return std::ranges::find(order, node) - order.begin() + 1; };
+  std::string text;
+  draw_tree(
+      plan, "", "",
+      [&](const NodePtr& node) {
+        return fmt::format("{}{} ({})", stages.of(*node) > 0 ? "* " : "", node_name(*node), number(node.get()));
+      },
+      text);
+  for (const Node* node : order) {
+    const int id = stages.of(*node);
+    const std::string name = node_name(*node);
+    text += fmt::format("\n({}) {}{}\n", number(node), name, id > 0 ? fmt::format(" [codegen id : {}]", id) : "");
+    text += attributes_line("Output", node->output);
+    const std::string arguments = node_line(*node).substr(name.size());
+    if (!arguments.empty()) text += fmt::format("Arguments: {}\n", trim(arguments));
+  }
+  return text;
+}
+
+std::vector<std::string> table_names(const NodePtr& plan) {
+  std::set<std::string> names;
+  for_each_node(plan, [&](const NodePtr& node) {
+    if (const auto* scan = node->as<Scan>()) names.insert(scan->table->name);
+    if (const auto* planned = node->as<Planned>()) {
+      for (auto& name : table_names(planned->logical)) names.insert(std::move(name));
+    }
+  });
+  return {names.begin(), names.end()};
+}
+
+std::string canonical_string(const NodePtr& plan) {
+  std::map<int, int> ids;
+  std::string text;
+  append_canonical(plan, ids, text);
+  return text;
+}
+
+}  // namespace joinsim

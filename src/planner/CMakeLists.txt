@@ -1,0 +1,1 @@
+joinsim_library(planner USES core conf plan)

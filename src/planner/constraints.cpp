@@ -1,0 +1,132 @@
+#include <map>
+
+#include "planner/rules.h"
+
+// QueryPlanConstraints and InferFiltersFromConstraints.
+namespace joinsim::planner {
+namespace {
+
+void add_constraint(Exprs& constraints, const ExprPtr& expr) {
+  if (!contains_expr(constraints, expr)) constraints.push_back(expr);
+}
+
+void add_not_null(const ExprPtr& expr, Exprs& constraints) {
+  if (expr->op == Op::Column) add_constraint(constraints, predicate(Op::IsNotNull, {expr}));
+  if (!is_null_intolerant(expr->op)) return;
+  for (const auto& arg : expr->args) add_not_null(arg, constraints);
+}
+
+bool is_column_or_cast(const ExprPtr& expr) { return (expr->op == Op::Cast ? expr->args[0] : expr)->op == Op::Column; }
+
+/// Adds what equalities between columns imply, and then that null-intolerant operands are not NULL.
+Exprs with_inferences(Exprs constraints) {
+  constexpr std::size_t kMostConstraints = 200;  // Equalities among many columns would otherwise multiply without end.
+  const Exprs given = constraints;
+  for (const auto& equality : given) {
+    if (equality->op != Op::Equal || !std::ranges::all_of(equality->args, is_column_or_cast)) continue;
+    for (const int from : {0, 1}) {
+      if (equality->args[from]->op != Op::Column) continue;
+      const std::vector<NamedExpr> replacement{{equality->args[1 - from], equality->args[from]->column}};
+      for (const auto& other : given) {
+        if (other == equality || other->op == Op::IsNotNull || constraints.size() >= kMostConstraints) continue;
+        const ExprPtr copy = substitute(other, replacement);
+        if (copy != other && !(copy->op == Op::Equal && same_expr(copy->args[0], copy->args[1])))
+          add_constraint(constraints, copy);
+      }
+    }
+  }
+  for (const auto& constraint : given)
+    add_not_null(constraint->op == Op::IsNotNull ? constraint->args[0] : constraint, constraints);
+  return constraints;
+}
+
+Exprs reading_only(Exprs constraints, const Attributes& output) {
+  const IdSet ids = ids_of(output);
+  std::erase_if(constraints, [&](const ExprPtr& expr) {
+    return !reads_only(expr, ids) || referenced(expr).empty() || !is_deterministic(expr) ||
+           contains(expr, [](const Expr& part) { return part.subquery != nullptr; });
+  });
+  return constraints;
+}
+
+class Constraints {
+ public:
+  const Exprs& of(const NodePtr& node) {
+    if (const auto found = known_.find(node); found != known_.end()) return found->second;
+    return known_[node] = reading_only(derive(node), node->output);
+  }
+
+  /// What holds for a pair of rows that the join matches.
+  Exprs of_matches(const NodePtr& join) {
+    Exprs all = conjuncts(join->as<Join>()->condition);
+    for (const auto& child : join->children) {
+      const Exprs& more = of(child);
+      all.insert(all.end(), more.begin(), more.end());
+    }
+    return with_inferences(std::move(all));
+  }
+
+ private:
+  Exprs derive(const NodePtr& node) {
+    if (node->children.empty() || node->is<Union>()) return {};
+    if (const auto* join = node->as<Join>()) {
+      if (join->type == JoinType::FullOuter) return {};
+      if (join->type == JoinType::Inner || join->type == JoinType::LeftSemi) return of_matches(node);
+      return of(node->child(join->type == JoinType::RightOuter ? Side::Right : Side::Left));
+    }
+    Exprs all = of(node->child());
+    if (const auto* filter = node->as<Filter>()) {
+      for (const auto& part : conjuncts(filter->condition)) add_constraint(all, part);
+      return with_inferences(std::move(all));
+    }
+    if (const auto* project = node->as<Project>()) {
+      for (const auto& item : project->items) {
+        if (item.expr->column == item.as) continue;
+        const ExprPtr alias = column(item.as);
+        for (const auto& known : of(node->child())) {
+          add_constraint(
+              all, transform(known, [&](const ExprPtr& part) { return same_expr(part, item.expr) ? alias : part; }));
+        }
+      }
+    }
+    return all;
+  }
+
+  std::map<NodePtr, Exprs> known_;
+};
+
+NodePtr with_missing(const Exprs& wanted, const NodePtr& node, Constraints& constraints) {
+  Exprs missing = reading_only(wanted, node->output);
+  std::erase_if(missing, [&](const ExprPtr& expr) { return contains_expr(constraints.of(node), expr); });
+  return filtered(missing, node);
+}
+
+}  // namespace
+
+Exprs constraints_of(const NodePtr& node) { return Constraints().of(node); }
+
+NodePtr infer_filters(const NodePtr& plan, RuleContext& /*context*/) {
+  Constraints constraints;
+  return transform_down(plan, [&](const NodePtr& node) {
+    if (const auto* filter = node->as<Filter>()) {
+      const Exprs own = conjuncts(filter->condition);
+      Exprs all = constraints.of(node);
+      std::erase_if(all, [&](const ExprPtr& expr) {
+        return contains_expr(own, expr) || contains_expr(constraints.of(node->child()), expr);
+      });
+      if (all.empty()) return node;
+      all.insert(all.end(), own.begin(), own.end());
+      return filtered(all, node->child());
+    }
+    const auto* join = node->as<Join>();
+    if (join == nullptr || join->type == JoinType::Existence) return node;
+    const Exprs matched = constraints.of_matches(node);
+    return map_children(node, [&](const NodePtr& child) {
+      return preserves(join->type, child == node->child() ? Side::Left : Side::Right)
+                 ? child
+                 : with_missing(matched, child, constraints);
+    });
+  });
+}
+
+}  // namespace joinsim::planner

@@ -1,0 +1,55 @@
+#include <algorithm>
+
+#include "plan/join_keys.h"
+#include "planner/staged_plan.h"
+
+namespace joinsim::planner {
+namespace {
+
+const StageStatistics* finished_shuffle(const NodePtr& side, const FinishedStages& stages) {
+  const auto* planned = side->as<Planned>();
+  return planned == nullptr ? nullptr : stages.of_shuffle(*planned->physical);
+}
+
+bool is_sparse(const StageStatistics* shuffle, const Conf& conf) {
+  if (shuffle == nullptr) return false;
+  const auto filled =
+      static_cast<double>(std::ranges::count_if(shuffle->reducer_sizes, [](Bytes size) { return size.value > 0; }));
+  return filled > 0 && filled / static_cast<double>(shuffle->reducer_sizes.size()) <
+                           conf.number("spark.sql.adaptive.nonEmptyPartitionRatioForBroadcastJoin");
+}
+
+bool suits_local_hash_map(const StageStatistics& shuffle, const Conf& conf) {
+  const Bytes limit = conf.bytes("spark.sql.adaptive.maxShuffledHashJoinLocalMapThreshold");
+  return limit >= conf.bytes("spark.sql.adaptive.advisoryPartitionSizeInBytes") &&
+         std::ranges::max(shuffle.reducer_sizes) <= limit;
+}
+
+std::optional<Strategy> dynamic_hint(const Node& node, Side side, const FinishedStages& stages, const Conf& conf) {
+  const StageStatistics* own = finished_shuffle(node.child(side), stages);
+  if (own == nullptr) return std::nullopt;
+  // A shuffled join skips an empty partition at once, unless it must still pass the other side's rows through.
+  const JoinType type = node.as<Join>()->type;
+  const bool passes_rows_through = preserves(type, opposite(side)) && type != JoinType::Existence;
+  const bool demotes = can_broadcast_side(type, side) &&
+                       (passes_rows_through ? !is_sparse(own, conf) &&
+                                                  is_sparse(finished_shuffle(node.child(opposite(side)), stages), conf)
+                                            : is_sparse(own, conf));
+  if (suits_local_hash_map(*own, conf)) return demotes ? Strategy::ShuffleHash : Strategy::PreferShuffleHash;
+  return demotes ? std::optional(Strategy::NoBroadcastHash) : std::nullopt;
+}
+
+}  // namespace
+
+NodePtr with_dynamic_hints(const NodePtr& logical, const FinishedStages& stages, const Conf& conf) {
+  return transform_down(logical, [&](const NodePtr& node) {
+    if (!node->is<Join>() || split_join_keys(*node).left.empty()) return node;
+    Join join = *node->as<Join>();
+    for (const Side side : {Side::Left, Side::Right}) {
+      if (!hint_on(join, side)) hint_on(join, side) = dynamic_hint(*node, side, stages, conf);
+    }
+    return with_operator(node, std::move(join));
+  });
+}
+
+}  // namespace joinsim::planner

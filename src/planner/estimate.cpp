@@ -1,0 +1,180 @@
+#include "planner/estimate.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/text.h"
+#include "plan/join_keys.h"
+
+namespace joinsim::planner {
+namespace {
+
+Magnitude believed_width(const Attributes& output, const std::map<int, ColumnStatistics>& columns = {}) {
+  constexpr int kRowOverhead = 8, kStringOverhead = 12;  // EstimationUtils.getSizePerRow
+  Magnitude width = kRowOverhead;
+  for (const auto& attribute : output) {
+    const auto known = attribute.type.is_string() ? columns.find(attribute.id) : columns.end();
+    width += known == columns.end() ? default_size(attribute.type)
+                                    : std::ceil(known->second.average_length) + kStringOverhead;
+  }
+  return width;
+}
+
+bool is_among(const std::vector<std::string>& names, const std::string& name) {
+  return std::ranges::any_of(names, [&](const std::string& other) { return same_name(other, name); });
+}
+
+const Node* first_stage(const Node& physical) {
+  if (physical.is<QueryStage>()) return &physical;
+  return physical.children.empty() ? nullptr : first_stage(*physical.child());
+}
+
+}  // namespace
+
+std::string format_estimate(Magnitude size) {
+  constexpr Magnitude kLargestPlain = 1e300L;
+  return size < kLargestPlain ? format_size(Bytes(static_cast<double>(size))) : fmt::format("{:.2e} B", size);
+}
+
+Magnitude size_of_rows(Magnitude rows, const Attributes& output, const std::map<int, ColumnStatistics>& columns) {
+  return rows > 0 ? rows * believed_width(output, columns) : 1;
+}
+
+Exprs partition_conditions(const Scan& scan, const ExprPtr& condition) {
+  Exprs found;
+  if (scan.table->partition_columns.empty()) return found;
+  for (const auto& part : conjuncts(condition)) {
+    const Attributes read = referenced(part);
+    const auto is_partition = [&](const Attribute& attribute) {
+      return is_among(scan.table->partition_columns, attribute.name);
+    };
+    const bool needs_rows = contains(part, [](const Expr& expr) { return expr.python || expr.op == Op::MightContain; });
+    if (!read.empty() && std::ranges::all_of(read, is_partition) && is_deterministic(part) && !needs_rows)
+      found.push_back(part);
+  }
+  return found;
+}
+
+bool is_unique_on(const NodePtr& node, const Exprs& keys) {
+  if (const auto* aggregate = node->as<Aggregate>()) {
+    return std::ranges::all_of(aggregate->keys,
+                               [&](const Attribute& key) { return contains_expr(keys, column(key)); }) &&
+           !aggregate->keys.empty();
+  }
+  if (const auto* project = node->as<Project>()) {
+    Exprs beneath;
+    for (const auto& key : keys) beneath.push_back(substitute(key, project->items));
+    return is_unique_on(node->child(), beneath);
+  }
+  if (const auto* join = node->as<Join>()) {
+    if (is_left_existence(join->type)) return is_unique_on(node->child(), keys);
+    const JoinKeys pairs = split_join_keys(*node);
+    const auto keeps = [&](Side side) {
+      return !preserves(join->type, opposite(side)) && is_unique_on(node->child(side), keys) &&
+             is_unique_on(node->child(opposite(side)), pairs.of(opposite(side)));
+    };
+    return !pairs.left.empty() && (keeps(Side::Left) || keeps(Side::Right));
+  }
+  return node->is<Filter, Limit, Sort, Exchange, Coalesce, Window, GroupLimit>() && is_unique_on(node->child(), keys);
+}
+
+Estimator::Estimator(const Conf& conf, const FinishedStages* stages)
+    : conf_(conf), stages_(stages), is_cost_based_(conf.flag("spark.sql.cbo.enabled")) {}
+
+const Estimate& Estimator::of(const NodePtr& logical) {
+  if (const auto found = known_.find(logical); found != known_.end()) return found->second;
+  auto estimate = is_cost_based_ ? estimate_from_rows(logical, *this) : std::nullopt;
+  return known_[logical] = estimate ? std::move(*estimate) : from_sizes(logical);
+}
+
+Bytes Estimator::broadcast_threshold(const NodePtr& logical) {
+  constexpr const char* kAdaptive = "spark.sql.adaptive.autoBroadcastJoinThreshold";
+  return conf_.bytes(of(logical).is_runtime && conf_.is_set(kAdaptive) ? kAdaptive
+                                                                       : "spark.sql.autoBroadcastJoinThreshold");
+}
+
+bool Estimator::can_broadcast_by_size(const NodePtr& logical) {
+  return of(logical).size <= broadcast_threshold(logical).value;
+}
+
+/// SizeInBytesOnlyStatsPlanVisitor.
+Estimate Estimator::from_sizes(const NodePtr& node) {
+  if (node->is<Scan>()) return of_scan(*node, nullptr);
+  if (node->is<Join>()) return of_join(*node);
+  if (node->is<Empty>()) return {0, 0};
+  if (const auto* planned = node->as<Planned>()) return of_planned(*planned);
+  if (node->is<Union>()) {
+    Magnitude total = 0;
+    for (const auto& child : node->children) total += of(child).size;
+    return {total};
+  }
+  const NodePtr& child = node->child();
+  const Estimate& input = of(child);
+  if (node->is<Sort, Exchange, Coalesce>()) return input;
+  if (node->is<Generate>()) return {input.size};
+  if (const auto* limit = node->as<Limit>()) {
+    const Magnitude rows = std::min<Magnitude>(limit->rows, input.rows.value_or(limit->rows));
+    return {size_of_rows(rows, node->output, input.columns), rows};
+  }
+  if (const auto* aggregate = node->as<Aggregate>(); aggregate != nullptr && aggregate->keys.empty()) {
+    return {size_of_rows(1, node->output), 1};
+  }
+  if (const auto* scan = child->as<Scan>(); scan != nullptr && node->is<Filter>()) {
+    return {std::max<Magnitude>(
+        1, of_scan(*child, conjunction(partition_conditions(*scan, node->as<Filter>()->condition))).size)};
+  }
+  // In Spark an aggregate includes the projection above it, so a stage's measurements pass through.
+  const auto* planned = child->as<Planned>();
+  if (node->is<Project>() && planned != nullptr && planned->physical->is<Aggregate>() && input.is_runtime) return input;
+  return {
+      std::max<Magnitude>(1, std::floor(input.size * believed_width(node->output) / believed_width(child->output)))};
+}
+
+Estimate Estimator::of_scan(const Node& node, const ExprPtr& partition_filter) {
+  const CatalogTable& table = *node.as<Scan>()->table;
+  if (table.is_values) return {*table.stored_rows * believed_width(node.output), *table.stored_rows};
+  const Magnitude unknown = conf_.bytes("spark.sql.defaultSizeInBytes").value;
+  if (!table.size_is_known) return {unknown};
+  const bool is_partitioned = table.in_catalog && !table.partition_columns.empty();
+  if (is_partitioned && partition_filter) {
+    return {std::floor(table.file_bytes.value * table.share_in_partitions(node, partition_filter))};
+  }
+  if (table.stored_rows && (is_cost_based_ || conf_.flag("spark.sql.cbo.planStats.enabled"))) {
+    Estimate estimate{0, *table.stored_rows};
+    for (std::size_t i = 0; i < table.columns.size(); ++i) {
+      if (const auto& statistics = table.columns[i].statistics) estimate.columns[node.output[i].id] = *statistics;
+    }
+    estimate.size = size_of_rows(*table.stored_rows, node.output, estimate.columns);
+    return estimate;
+  }
+  if (table.stored_bytes) return {std::floor(table.stored_bytes->value)};
+  return {is_partitioned
+              ? unknown
+              : std::floor(table.file_bytes.value * conf_.number("spark.sql.sources.fileCompressionFactor"))};
+}
+
+Estimate Estimator::of_join(const Node& node) {
+  const Join& join = *node.as<Join>();
+  const Estimate& left = of(node.children[0]);
+  if (join.type == JoinType::LeftSemi || join.type == JoinType::LeftAnti || join.is_subquery) return left;
+  const Estimate& right = of(node.children[1]);
+  const JoinKeys keys = split_join_keys(node);
+  const bool has_unique_side =
+      join.type != JoinType::Existence && !keys.left.empty() &&
+      (is_unique_on(node.children[0], keys.left) || is_unique_on(node.children[1], keys.right));
+  return {has_unique_side ? left.size + right.size
+                          : std::max<Magnitude>(left.size, 1) * std::max<Magnitude>(right.size, 1)};
+}
+
+Estimate Estimator::of_planned(const Planned& planned) {
+  const Node* stage = first_stage(*planned.physical);
+  const StageStatistics* measured = stage != nullptr && stages_ != nullptr ? stages_->of(*stage) : nullptr;
+  if (measured == nullptr) return of(planned.logical);
+  const auto* aggregate = planned.physical->as<Aggregate>();
+  const bool has_one_row = aggregate != nullptr && aggregate->keys.empty();
+  return {std::round(measured->data_size.value), has_one_row ? std::max(measured->rows, 1.0) : measured->rows, true};
+}
+
+}  // namespace joinsim::planner

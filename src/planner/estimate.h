@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "conf/conf.h"
+#include "plan/node.h"
+#include "planner/stage_statistics.h"
+
+namespace joinsim::planner {
+
+/// Spark multiplies the sizes of joined tables without bound. This is exact to 2^64 and reaches 2^16383.
+using Magnitude = long double;
+
+/// What Spark believes about a node's output.
+struct Estimate {
+  Magnitude size = 0;
+  std::optional<Magnitude> rows;
+  bool is_runtime = false;                  // measured by a finished stage
+  std::map<int, ColumnStatistics> columns;  // by attribute id; only with the cost-based optimiser
+};
+
+std::string format_estimate(Magnitude size);
+
+class Estimator {
+ public:
+  explicit Estimator(const Conf& conf, const FinishedStages* stages = nullptr);
+
+  const Estimate& of(const NodePtr& logical);
+
+  /// The broadcast threshold that applies to this node's kind of estimate.
+  Bytes broadcast_threshold(const NodePtr& logical);
+  bool can_broadcast_by_size(const NodePtr& logical);
+
+ private:
+  Estimate from_sizes(const NodePtr& node);
+  Estimate of_scan(const Node& node, const ExprPtr& partition_filter);
+  Estimate of_join(const Node& node);
+  Estimate of_planned(const Planned& planned);
+
+  const Conf& conf_;
+  const FinishedStages* stages_;
+  bool is_cost_based_;
+  std::map<NodePtr, Estimate> known_;
+};
+
+/// The cost-based optimiser's estimate, or nothing if an input has no row count (estimate_cbo.cpp).
+std::optional<Estimate> estimate_from_rows(const NodePtr& node, Estimator& estimator);
+
+/// rows x the believed row width, and at least 1.
+Magnitude size_of_rows(Magnitude rows, const Attributes& output, const std::map<int, ColumnStatistics>& columns = {});
+
+/// The parts of a filter that read only the scan's partition columns.
+Exprs partition_conditions(const Scan& scan, const ExprPtr& condition);
+
+/// Whether Spark knows that no two rows agree on all of `keys` (DistinctKeyVisitor).
+bool is_unique_on(const NodePtr& node, const Exprs& keys);
+
+}  // namespace joinsim::planner

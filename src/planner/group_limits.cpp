@@ -1,0 +1,46 @@
+#include <fmt/format.h>
+
+#include "planner/rules.h"
+
+// InferWindowGroupLimit: a filter on a rank lets each task drop most rows before the shuffle.
+namespace joinsim::planner {
+namespace {
+
+bool is_ranking(const NamedExpr& item) {
+  return item.expr->name == "row_number" || item.expr->name == "rank" || item.expr->name == "dense_rank";
+}
+
+std::optional<double> highest_rank(const ExprPtr& condition, const Window& window) {
+  std::optional<double> highest;
+  for (const auto& part : conjuncts(condition)) {
+    if (part->op != Op::Equal && part->op != Op::Less && part->op != Op::LessOrEqual) continue;
+    const auto* bound = std::get_if<std::int64_t>(&part->args[1]->value);
+    if (bound == nullptr ||
+        std::ranges::find(window.functions, part->args[0]->column, &NamedExpr::as) == window.functions.end())
+      continue;
+    const auto rank = static_cast<double>(*bound) - (part->op == Op::Less ? 1 : 0);
+    highest = std::min(highest.value_or(rank), rank);
+  }
+  return highest;
+}
+
+}  // namespace
+
+NodePtr infer_group_limits(const NodePtr& plan, RuleContext& context) {
+  return transform_up(plan, [&](const NodePtr& node) {
+    const auto* window = node->is<Filter>() ? node->child()->as<Window>() : nullptr;
+    if (window == nullptr || window->order_by.empty() || !std::ranges::all_of(window->functions, is_ranking))
+      return node;
+    const auto rank = highest_rank(node->as<Filter>()->condition, *window);
+    if (!rank || *rank < 1 || *rank > context.conf.number("spark.sql.optimizer.windowGroupLimitThreshold")) return node;
+    context.note(
+        fmt::format("InferWindowGroupLimit: each task keeps only the first {:.0f} rows of a window partition", *rank));
+    const NodePtr& input = node->child()->child();
+    const bool is_top_n = window->partition_by.empty() && window->functions[0].expr->name == "row_number";
+    const NodePtr limited = is_top_n ? make_node(Limit{*rank}, {make_node(Sort{window->order_by, true}, {input})})
+                                     : make_node(GroupLimit{window->partition_by, window->order_by, *rank}, {input});
+    return with_children(node, {with_children(node->child(), {limited})});
+  });
+}
+
+}  // namespace joinsim::planner

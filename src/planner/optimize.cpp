@@ -1,0 +1,89 @@
+#include "planner/optimize.h"
+
+#include <fmt/format.h>
+
+#include <initializer_list>
+
+#include "core/error.h"
+#include "planner/rules.h"
+
+namespace joinsim::planner {
+namespace {
+
+using OptimizerRule = NodePtr (*)(const NodePtr&, RuleContext&);
+
+NodePtr to_fixed_point(NodePtr plan, RuleContext& context, std::initializer_list<OptimizerRule> rules) {
+  constexpr int kMaxIterations = 100;  // spark.sql.optimizer.maxIterations
+  for (int iteration = 0; iteration < kMaxIterations; ++iteration) {
+    const NodePtr before = plan;
+    for (const OptimizerRule rule : rules) plan = rule(plan, context);
+    if (plan == before) break;
+  }
+  return plan;
+}
+
+NodePtr optimize_operators(const NodePtr& plan, RuleContext& context) {
+  return to_fixed_point(plan, context,
+                        {reorder_joins, eliminate_outer_joins, push_down_predicates, push_down_semi_joins,
+                         prune_columns, simplify_expressions, remove_redundant_nodes});
+}
+
+NodePtr optimize_query(NodePtr plan, RuleContext& context) {
+  plan = transform_up(plan, [&](const NodePtr& node) {
+    return map_expressions(node, [&](const ExprPtr& expr) {
+      return transform(expr, [&](const ExprPtr& part) -> ExprPtr {
+        if (!part->subquery) return part;
+        auto copy = std::make_shared<Expr>(*part);
+        copy->subquery = optimize_query(part->subquery, context);
+        return copy;
+      });
+    });
+  });
+  plan = optimize_operators(plan, context);
+  if (context.conf.flag("spark.sql.constraintPropagation.enabled"))
+    plan = optimize_operators(infer_filters(plan, context), context);
+  plan = to_fixed_point(push_extra_predicates(plan, context), context, {push_down_predicates});
+  plan = reorder_joins_by_cost(plan, context);
+  const auto never = [](const NodePtr&) { return false; };
+  plan = propagate_empty(plan, {[](const NodePtr& node) { return node->is<Empty>(); }, never, never});
+  return to_fixed_point(rewrite_subqueries(plan, context), context, {push_down_predicates, prune_columns});
+}
+
+void refuse_implicit_products(const NodePtr& plan) {
+  for_each_node(plan, [](const NodePtr& node) {
+    const auto* join = node->as<Join>();
+    if (join == nullptr || join->is_cross || is_left_existence(join->type)) return;
+    const auto links_sides = [&](const ExprPtr& part) {
+      return !reads_only(part, ids_of(node->children[0]->output)) &&
+             !reads_only(part, ids_of(node->children[1]->output));
+    };
+    if (std::ranges::any_of(conjuncts(join->condition), links_sides)) return;
+    throw InputError("query",
+                     fmt::format("Spark refuses join {} with \"Detected implicit cartesian product\"", join->number),
+                     "Write CROSS JOIN, or set spark.sql.crossJoin.enabled=true");
+  });
+}
+
+NodePtr with_strategy(const NodePtr& plan, const ForcedStrategy& forced) {
+  return transform_up(plan, [&](const NodePtr& node) {
+    const auto* join = node->as<Join>();
+    if (join == nullptr || join->is_subquery || (forced.join != 0 && forced.join != join->number)) return node;
+    Join hinted = *join;
+    hinted.left_hint = hinted.right_hint = forced.strategy;
+    return with_operator(node, std::move(hinted));
+  });
+}
+
+}  // namespace
+
+Optimized optimize(const NodePtr& analyzed, int next_id, const Conf& conf, std::optional<ForcedStrategy> forced) {
+  RuleContext context{conf, next_id};
+  NodePtr plan = optimize_query(analyzed, context);
+  if (!conf.flag("spark.sql.crossJoin.enabled")) refuse_implicit_products(plan);
+  if (forced) plan = with_strategy(plan, *forced);
+  plan = to_fixed_point(inject_runtime_filters(plan, context), context, {push_down_predicates, prune_columns});
+  plan = prune_columns(extract_python_calls(infer_group_limits(plan, context), context), context);
+  return {plan, std::move(context.notes)};
+}
+
+}  // namespace joinsim::planner

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "conf/conf.h"
+#include "plan/node.h"
+
+namespace joinsim::planner {
+
+/// A hint on both sides of every join, or of one, in place of the query's own.
+struct ForcedStrategy {
+  Strategy strategy;
+  int join = 0;
+};
+
+struct Optimized {
+  NodePtr plan;
+  std::vector<std::string> notes;  // what the rules did, or declined to do
+};
+
+/// Spark's logical optimiser, as far as it bears on joins. `next_id` is above every attribute id in the plan.
+Optimized optimize(const NodePtr& analyzed, int next_id, const Conf& conf, std::optional<ForcedStrategy> forced = {});
+
+}  // namespace joinsim::planner

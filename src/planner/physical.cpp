@@ -1,0 +1,181 @@
+#include "planner/physical.h"
+
+#include <algorithm>
+
+#include "planner/estimate.h"
+#include "planner/join_selection.h"
+#include "planner/properties.h"
+
+namespace joinsim::planner {
+namespace {
+
+NodePtr relinked(const NodePtr& physical, const NodePtr& logical) {
+  auto copy = std::make_shared<Node>(*physical);
+  if (physical->logical || physical->is<QueryStage>()) copy->logical = logical;
+  if (physical->is<QueryStage>()) return copy;
+  for (auto& child : copy->children) child = relinked(child, logical);
+  return copy;
+}
+
+/// A hash table can update only values of a fixed width in place.
+bool needs_sorted_groups(const Aggregate& aggregate) {
+  return std::ranges::any_of(aggregate.aggregates, [](const NamedExpr& item) {
+    return item.as.type.is_string() && item.expr->op != Op::Function;
+  });
+}
+
+class PhysicalPlanner {
+ public:
+  PhysicalPlanner(const Conf& conf, const FinishedStages* stages) : conf_(conf), estimator_(conf, stages) {}
+
+  NodePtr plan(const NodePtr& node) {
+    if (const auto* planned = node->as<Planned>()) return relinked(planned->physical, node);
+    if (const NodePtr scan = scan_beneath(node)) return plan_scan(node, scan);
+    if (node->is<Aggregate>()) return plan_aggregate(node);
+    if (node->is<Limit>()) return plan_limit(node);
+    std::vector<NodePtr> children;
+    for (const auto& child : node->children) children.push_back(plan(child));
+    Operator op = node->op;
+    if (node->is<Join>()) op = select_join(node, estimator_, conf_);
+    if (auto* exchange = std::get_if<Exchange>(&op)) {
+      Partitioning& partitioning = exchange->partitioning;
+      if (partitioning.count == 0) partitioning.count = shuffle_partitions(conf_);
+      if (partitioning.count == 1) partitioning = {Partitioning::Scheme::Single, {}, 1};
+    }
+    if (const auto* limit = node->as<GroupLimit>()) {
+      children = {make_node(GroupLimit{limit->partition_by, limit->order_by, limit->rows, true}, children, node)};
+    }
+    return make_node(std::move(op), std::move(children), node);
+  }
+
+  /// A pruning filter stays only if its join broadcasts the other side, or it is worth a subquery of its own.
+  NodePtr with_pruning_resolved(const NodePtr& node, std::map<int, NodePtr> broadcasts) {
+    if (node->is<QueryStage>()) return node;
+    const auto* join = node->as<Join>();
+    if (node->is<Scan, Filter>()) {
+      const NodePtr resolved =
+          map_expressions(node, [&](const ExprPtr& condition) { return resolve_subqueries(condition, broadcasts); });
+      if (node->is<Scan>()) return resolved;
+      const NodePtr input = with_pruning_resolved(node->child(), broadcasts);
+      return resolved->as<Filter>()->condition ? with_children(resolved, {input}) : input;
+    }
+    if (join == nullptr || join->algorithm != JoinAlgorithm::BroadcastHash) {
+      return map_children(node, [&](const NodePtr& child) { return with_pruning_resolved(child, broadcasts); });
+    }
+    const NodePtr build = with_pruning_resolved(node->child(*join->build), broadcasts);
+    broadcasts[join->number] = build;
+    const NodePtr probe = with_pruning_resolved(node->child(opposite(*join->build)), std::move(broadcasts));
+    return with_children(node, join->build == Side::Left ? std::vector{build, probe} : std::vector{probe, build});
+  }
+
+ private:
+  static NodePtr scan_beneath(NodePtr node) {
+    if (node->is<Project>()) node = node->child();
+    if (node->is<Filter>()) node = node->child();
+    return node->is<Scan>() ? node : nullptr;
+  }
+
+  /// Plans a scan together with the Filter and Project above it, which decide what it reads (FileSourceStrategy).
+  NodePtr plan_scan(const NodePtr& top, const NodePtr& logical_scan) {
+    Scan scan = *logical_scan->as<Scan>();
+    const auto* project = top->as<Project>();
+    const auto* filter = (project != nullptr ? top->child() : top)->as<Filter>();
+    Exprs conditions = filter != nullptr ? conjuncts(filter->condition) : Exprs();
+    IdSet needed = project != nullptr ? IdSet() : ids_of(top->output);
+    for (const auto& expr : expressions_of(*top)) add_references(expr, needed);
+    for (const auto& part : conditions) add_references(part, needed);
+    const Exprs on_partitions = partition_conditions(scan, conjunction(conditions));
+    std::erase_if(conditions, [&](const ExprPtr& part) { return contains_expr(on_partitions, part); });
+    scan.partition_filter = conjunction(on_partitions);
+
+    Attributes output = scan.all_columns;
+    std::erase_if(output, [&](const Attribute& attribute) { return !needed.contains(attribute.id); });
+    const bool reads_bucket_columns = bucket_keys(*scan.table, output).size() == scan.table->bucket_columns.size();
+    if (reads_bucket_columns && conf_.flag("spark.sql.sources.bucketing.enabled"))
+      scan.bucket_tasks = scan.table->buckets;
+    NodePtr result = std::make_shared<Node>(Node{std::move(scan), {}, std::move(output), top});
+    if (!conditions.empty()) result = make_node(Filter{conjunction(conditions)}, {result}, top);
+    return project == nullptr || top->output == result->output ? result : make_node(*project, {result}, top);
+  }
+
+  /// A partial aggregate, then the final one. DISTINCT arguments are first grouped as if they were keys (AggUtils).
+  NodePtr plan_aggregate(const NodePtr& node) {
+    Aggregate aggregate = *node->as<Aggregate>();
+    aggregate.sort_based = needs_sorted_groups(aggregate);
+    NodePtr result = plan(node->child());
+    const auto stack = [&](Aggregate step, Aggregate::Mode mode) {
+      step.mode = mode;
+      result = make_node(std::move(step), {result}, node);
+    };
+    Aggregate widened = aggregate;
+    std::erase_if(widened.aggregates, [](const NamedExpr& item) { return item.expr->distinct; });
+    std::set<IdSet> distinct_groups;
+    for (const auto& item : aggregate.aggregates) {
+      if (!item.expr->distinct) continue;
+      distinct_groups.insert(ids_of(referenced(item.expr)));
+      for (const auto& read : referenced(item.expr)) {
+        if (std::ranges::find(widened.keys, read) == widened.keys.end()) widened.keys.push_back(read);
+      }
+    }
+    if (distinct_groups.size() > 1) {
+      result = make_node(Expand{static_cast<int>(distinct_groups.size()) + (widened.aggregates.empty() ? 0 : 1)},
+                         {result}, node);
+    }
+    if (!distinct_groups.empty()) {
+      stack(widened, Aggregate::Mode::Partial);
+      stack(widened, Aggregate::Mode::Merge);
+    }
+    stack(aggregate, Aggregate::Mode::Partial);
+    stack(aggregate, Aggregate::Mode::Final);
+    return result;
+  }
+
+  NodePtr plan_limit(const NodePtr& node) {
+    const double rows = node->as<Limit>()->rows;
+    const NodePtr& child = node->child();
+    const NodePtr& below = child->is<Project>() ? child->child() : child;
+    if (below->is<Sort>() && rows < conf_.number("spark.sql.execution.topKSortFallbackThreshold")) {
+      const NodePtr top =
+          make_node(Limit{rows, Limit::Scope::Global, below->as<Sort>()->keys}, {plan(below->child())}, node);
+      return child->is<Project>() ? make_node(child->op, {top}, node) : top;
+    }
+    return make_node(Limit{rows}, {make_node(Limit{rows, Limit::Scope::Local}, {plan(child)}, node)}, node);
+  }
+
+  ExprPtr resolve_subqueries(const ExprPtr& condition, const std::map<int, NodePtr>& broadcasts) {
+    if (!contains(condition, [](const Expr& part) { return part.subquery != nullptr; })) return condition;
+    Exprs kept;
+    for (const auto& part : conjuncts(condition)) {
+      if (!part->subquery || part->subquery->logical) {
+        kept.push_back(part);
+        continue;
+      }
+      const auto broadcast = part->op == Op::DynamicPruning ? broadcasts.find(part->join_number) : broadcasts.end();
+      if (part->op == Op::DynamicPruning && broadcast == broadcasts.end() && !is_true(part->value)) continue;
+      auto resolved = std::make_shared<Expr>(*part);
+      resolved->subquery =
+          broadcast != broadcasts.end() ? broadcast->second : with_pruning_resolved(plan(part->subquery), {});
+      kept.push_back(resolved);
+    }
+    return conjunction(kept);
+  }
+
+  const Conf& conf_;
+  Estimator estimator_;
+};
+
+}  // namespace
+
+NodePtr plan_physical(const NodePtr& logical, const Conf& conf, const FinishedStages* stages) {
+  PhysicalPlanner planner(conf, stages);
+  return ensure_requirements(planner.with_pruning_resolved(planner.plan(logical), {}), conf);
+}
+
+int count_exchanges(const NodePtr& physical) {
+  if (physical->is<QueryStage>()) return 0;
+  int count = physical->is<Exchange>() ? 1 : 0;
+  for (const auto& child : physical->children) count += count_exchanges(child);
+  return count;
+}
+
+}  // namespace joinsim::planner

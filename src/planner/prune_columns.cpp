@@ -1,0 +1,99 @@
+#include "planner/rules.h"
+
+// ColumnPruning, CollapseProject and RemoveNoopOperators, in one pass from the top.
+namespace joinsim::planner {
+namespace {
+
+/// `node` with at least the needed columns, and as few others as it can drop without a new Project.
+NodePtr pruned(const NodePtr& node, const IdSet& needed);
+
+Attributes needed_of(Attributes output, const IdSet& needed) {
+  std::erase_if(output, [&](const Attribute& attribute) { return !needed.contains(attribute.id); });
+  return output;
+}
+
+NodePtr pruned_exactly(const NodePtr& node, const IdSet& needed) {
+  const NodePtr result = pruned(node, needed);
+  return projected(needed_of(result->output, needed), result);
+}
+
+IdSet with_references(IdSet needed, const Node& node) {
+  for (const auto& expr : expressions_of(node)) add_references(expr, needed);
+  return needed;
+}
+
+/// The node without the entries of one of its lists that nothing reads.
+template <typename Kind>
+NodePtr without_unread(const NodePtr& node, std::vector<NamedExpr> Kind::*list, const IdSet& needed) {
+  const auto is_unread = [&](const NamedExpr& item) { return !needed.contains(item.as.id); };
+  if (std::ranges::none_of(node->as<Kind>()->*list, is_unread)) return node;
+  Kind op = *node->as<Kind>();
+  std::erase_if(op.*list, is_unread);
+  return with_operator(node, std::move(op));
+}
+
+/// Inlining must not repeat a random draw or a costly expression.
+bool can_inline(const Project& upper, const Project& lower) {
+  return std::ranges::all_of(lower.items, [&](const NamedExpr& definition) {
+    if (definition.expr->op == Op::Column || definition.expr->op == Op::Literal) return true;
+    int uses = 0;
+    for (const auto& item : upper.items) {
+      contains(item.expr, [&](const Expr& part) {
+        uses += part.op == Op::Column && part.column == definition.as ? 1 : 0;
+        return false;
+      });
+    }
+    return uses <= 1 && is_deterministic(definition.expr);
+  });
+}
+
+NodePtr pruned_project(NodePtr node, const IdSet& needed) {
+  node = without_unread(node, &Project::items, needed);
+  node = with_children(node, {pruned(node->child(), with_references({}, *node))});
+  if (const auto* lower = node->child()->as<Project>(); lower != nullptr && can_inline(*node->as<Project>(), *lower)) {
+    Project merged = *node->as<Project>();
+    for (auto& item : merged.items) item.expr = substitute(item.expr, lower->items);
+    node = make_node(std::move(merged), node->child()->children);
+  }
+  return node->output == node->child()->output ? node->child() : node;
+}
+
+/// Inputs are matched by position, so each keeps exactly the columns that the Union keeps.
+NodePtr pruned_union(const NodePtr& node, const IdSet& needed) {
+  std::vector<NodePtr> inputs;
+  for (const auto& input : node->children) {
+    Attributes wanted;
+    for (std::size_t i = 0; i < node->output.size(); ++i) {
+      if (needed.contains(node->output[i].id)) wanted.push_back(input->output[i]);
+    }
+    inputs.push_back(projected(wanted, pruned(input, ids_of(wanted))));
+  }
+  const Attributes output = needed_of(node->output, needed);
+  return output == node->output ? with_children(node, std::move(inputs)) : make_node(Union{output}, std::move(inputs));
+}
+
+NodePtr pruned(const NodePtr& node, const IdSet& needed) {
+  if (node->is<Project>()) return pruned_project(node, needed);
+  if (node->is<Union>()) return pruned_union(node, needed);
+  if (node->is<Write>())
+    return with_children(node,
+                         {projected(node->child()->output, pruned(node->child(), ids_of(node->child()->output)))});
+  NodePtr result = node;
+  if (node->is<Aggregate>()) result = without_unread(node, &Aggregate::aggregates, needed);
+  if (node->is<Window>()) {
+    result = without_unread(node, &Window::functions, needed);
+    if (result->as<Window>()->functions.empty()) return pruned(node->child(), needed);
+  }
+  const IdSet below = with_references(node->is<Aggregate>() ? IdSet() : needed, *result);
+  return map_children(result, [&](const NodePtr& child) {
+    return node->is<Filter>() ? pruned(child, below) : pruned_exactly(child, below);
+  });
+}
+
+}  // namespace
+
+NodePtr prune_columns(const NodePtr& plan, RuleContext& /*context*/) {
+  return projected(plan->output, pruned(plan, ids_of(plan->output)));
+}
+
+}  // namespace joinsim::planner

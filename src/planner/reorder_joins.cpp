@@ -1,0 +1,234 @@
+#include <fmt/format.h>
+
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <map>
+
+#include "planner/estimate.h"
+#include "planner/rules.h"
+
+namespace joinsim::planner {
+namespace {
+
+/// One input of a run of inner joins, and the join that brought it in.
+struct JoinInput {
+  NodePtr plan;
+  int number = 0;
+  bool is_cross = false;
+};
+
+struct InnerRun {
+  std::vector<JoinInput> inputs;
+  Exprs conditions;
+};
+
+const Join* as_reorderable(const NodePtr& node) {
+  const auto* join = node->as<Join>();
+  return join != nullptr && join->type == JoinType::Inner && !join->left_hint && !join->right_hint ? join : nullptr;
+}
+
+void add_conditions(const ExprPtr& condition, InnerRun& run) {
+  for (const auto& part : conjuncts(condition)) run.conditions.push_back(part);
+}
+
+/// ExtractFiltersAndInnerJoins: down the left side only.
+void flatten_left(const NodePtr& node, InnerRun& run) {
+  if (const auto* join = as_reorderable(node)) {
+    flatten_left(node->child(), run);
+    run.inputs.push_back({node->children[1], join->number, join->is_cross});
+    add_conditions(join->condition, run);
+  } else if (node->is<Filter>() && as_reorderable(node->child()) != nullptr) {
+    flatten_left(node->child(), run);
+    add_conditions(node->as<Filter>()->condition, run);
+  } else {
+    run.inputs.push_back({node});
+  }
+}
+
+bool links(const ExprPtr& condition, const NodePtr& left, const NodePtr& right) {
+  IdSet both = ids_of(left->output);
+  const IdSet right_ids = ids_of(right->output);
+  if (reads_only(condition, both) || reads_only(condition, right_ids)) return false;
+  both.insert(right_ids.begin(), right_ids.end());
+  return reads_only(condition, both);
+}
+
+bool fits_in_join(const ExprPtr& condition) {
+  return is_deterministic(condition) && !contains(condition, [](const Expr& part) { return part.subquery != nullptr; });
+}
+
+/// Joins `right` on whichever of `conditions` link it to `left`, and removes them.
+NodePtr joined_on(const NodePtr& left, const JoinInput& right, Exprs& conditions) {
+  const auto rest = std::ranges::stable_partition(
+      conditions, [&](const ExprPtr& part) { return !links(part, left, right.plan) || !fits_in_join(part); });
+  const ExprPtr condition = conjunction(Exprs(rest.begin(), rest.end()));
+  conditions.erase(rest.begin(), rest.end());
+  return make_node(Join{.condition = condition, .number = right.number, .is_cross = right.is_cross},
+                   {left, right.plan});
+}
+
+/// Keeps the written order, except to put off a needless cross product.
+NodePtr without_needless_products(const NodePtr& node, RuleContext& context) {
+  InnerRun run;
+  flatten_left(node, run);
+  NodePtr result = run.inputs[0].plan;
+  bool moved = false;
+  for (std::vector<JoinInput> rest(run.inputs.begin() + 1, run.inputs.end()); !rest.empty();) {
+    auto next = std::ranges::find_if(rest, [&](const JoinInput& input) {
+      return std::ranges::any_of(run.conditions, [&](const ExprPtr& part) { return links(part, result, input.plan); });
+    });
+    if (next == rest.end()) next = rest.begin();
+    if (next != rest.begin())
+      context.note(fmt::format("ReorderJoin: join {} runs before join {}, to avoid a cross product", next->number,
+                               rest[0].number));
+    moved = moved || next != rest.begin();
+    result = joined_on(result, *next, run.conditions);
+    rest.erase(next);
+  }
+  return moved ? projected(node->output, filtered(run.conditions, result)) : node;
+}
+
+/// CostBasedJoinReorder looks down both sides, and through projections of plain columns.
+void flatten_both(const NodePtr& node, InnerRun& run, std::vector<int>& numbers) {
+  const auto* project = node->as<Project>();
+  const bool is_plain = project != nullptr && std::ranges::all_of(project->items, [](const NamedExpr& item) {
+                          return item.expr->column == item.as;
+                        });
+  const NodePtr& inner = is_plain ? node->child() : node;
+  const auto* join = as_reorderable(inner);
+  if (join == nullptr || !join->condition) return run.inputs.push_back({node});
+  flatten_both(inner->children[0], run, numbers);
+  numbers.push_back(join->number);
+  flatten_both(inner->children[1], run, numbers);
+  add_conditions(join->condition, run);
+}
+
+/// Dynamic programming over sets of inputs (JoinReorderDP).
+class CheapestOrder {
+ public:
+  CheapestOrder(const InnerRun& run, const Attributes& wanted, const Conf& conf)
+      : run_(run),
+        wanted_(ids_of(wanted)),
+        estimator_(conf),
+        weight_(conf.number("spark.sql.cbo.joinReorder.card.weight")) {}
+
+  NodePtr search(const std::vector<int>& numbers) {
+    std::vector<std::vector<Candidate>> levels(1);
+    for (std::size_t i = 0; i < run_.inputs.size(); ++i) {
+      if (!estimator_.of(run_.inputs[i].plan).rows) return nullptr;
+      levels[0].push_back({std::uint64_t{1} << i, run_.inputs[i].plan, run_.conditions});
+    }
+    while (levels.size() < run_.inputs.size()) levels.push_back(next_level(levels));
+    if (levels.back().empty() || !levels.back()[0].unused.empty()) return nullptr;
+    // The new joins take the old numbers, in order.
+    auto number = numbers.begin();
+    return transform_up(levels.back()[0].plan, [&](const NodePtr& node) {
+      const auto* join = node->as<Join>();
+      return join == nullptr || join->number != 0
+                 ? node
+                 : with_operator(node, Join{.condition = join->condition, .number = *number++});
+    });
+  }
+
+ private:
+  struct Candidate {
+    std::uint64_t members = 0;
+    NodePtr plan;
+    Exprs unused;                  // conditions
+    Magnitude rows = 0, size = 0;  // of every intermediate result beneath it
+  };
+
+  std::vector<Candidate> next_level(const std::vector<std::vector<Candidate>>& levels) {
+    std::vector<Candidate> best;
+    std::map<std::uint64_t, std::size_t> positions;
+    const std::size_t last = levels.size() - 1;
+    for (std::size_t k = 0; k <= last - k && k <= last; ++k) {
+      for (std::size_t i = 0; i < levels[k].size(); ++i) {
+        for (std::size_t j = k == last - k ? i : 0; j < levels[last - k].size(); ++j) {
+          const Candidate& one = levels[k][i];
+          const Candidate& other = levels[last - k][j];
+          if ((one.members & other.members) != 0) continue;
+          Candidate candidate{one.members | other.members};
+          add_cost(one, candidate);
+          add_cost(other, candidate);
+          const auto known = positions.find(candidate.members);
+          if (known != positions.end() && !is_cheaper(candidate, best[known->second])) continue;
+          if (!(k == last - k ? build(one, other, candidate) : build(other, one, candidate))) continue;
+          const std::size_t position = positions.try_emplace(candidate.members, best.size()).first->second;
+          best.resize(std::max(best.size(), position + 1));
+          best[position] = std::move(candidate);
+        }
+      }
+    }
+    return best;
+  }
+
+  void add_cost(const Candidate& input, Candidate& total) {
+    const Estimate& own = estimator_.of(input.plan);
+    const bool is_join = std::popcount(input.members) > 1;
+    total.rows += input.rows + (is_join ? own.rows.value_or(0) : 0);
+    total.size += input.size + (is_join ? own.size : 0);
+  }
+
+  [[nodiscard]] bool is_cheaper(const Candidate& a, const Candidate& b) const {
+    return b.rows > 0 && b.size > 0 && std::pow(a.rows / b.rows, weight_) * std::pow(a.size / b.size, 1 - weight_) < 1;
+  }
+
+  bool build(const Candidate& left, const Candidate& right, Candidate& result) const {
+    result.unused = left.unused;
+    std::erase_if(result.unused,
+                  [&](const ExprPtr& part) { return std::ranges::find(right.unused, part) == right.unused.end(); });
+    const NodePtr join = joined_on(left.plan, {right.plan}, result.unused);
+    if (!join->as<Join>()->condition) return false;
+    IdSet needed = wanted_;
+    for (const auto& part : result.unused) add_references(part, needed);
+    Attributes output = join->output;
+    std::erase_if(output, [&](const Attribute& attribute) { return !needed.contains(attribute.id); });
+    result.plan = projected(output, join);
+    return true;
+  }
+
+  const InnerRun& run_;
+  IdSet wanted_;
+  Estimator estimator_;
+  Magnitude weight_;
+};
+
+NodePtr cheapest_order(const NodePtr& node, RuleContext& context) {
+  constexpr std::size_t kMostInputs = 16;  // Past this the search takes too long, in Spark as here.
+  InnerRun run;
+  std::vector<int> numbers;
+  flatten_both(node, run, numbers);
+  const auto recurse = [&](const NodePtr& child) { return cheapest_order(child, context); };
+  const auto most = std::min<std::size_t>(kMostInputs, context.conf.integer("spark.sql.cbo.joinReorder.dp.threshold"));
+  if (run.inputs.size() < 3 || run.inputs.size() > most) return map_children(node, recurse);
+  for (auto& input : run.inputs) input.plan = map_children(input.plan, recurse);
+  const NodePtr best = CheapestOrder(run, node->output, context.conf).search(numbers);
+  context.note(best ? fmt::format("CostBasedJoinReorder: chose the order of {} inputs; joins are numbered as they run",
+                                  run.inputs.size())
+                    : "CostBasedJoinReorder: kept the written order, as an input has no row count or no condition");
+  return best ? projected(node->output, best) : map_children(node, recurse);
+}
+
+}  // namespace
+
+NodePtr reorder_joins(const NodePtr& plan, RuleContext& context) {
+  const auto is_run = [](const NodePtr& node) {
+    return as_reorderable(node->is<Filter>() ? node->child() : node) != nullptr;
+  };
+  const std::function<NodePtr(const NodePtr&, bool)> visit = [&](const NodePtr& node, bool is_inside) {
+    const NodePtr result = is_run(node) && !is_inside ? without_needless_products(node, context) : node;
+    return map_children(result,
+                        [&](const NodePtr& child) { return visit(child, is_run(result) && child == result->child()); });
+  };
+  return visit(plan, false);
+}
+
+NodePtr reorder_joins_by_cost(const NodePtr& plan, RuleContext& context) {
+  const bool is_on =
+      context.conf.flag("spark.sql.cbo.enabled") && context.conf.flag("spark.sql.cbo.joinReorder.enabled");
+  return is_on ? cheapest_order(plan, context) : plan;
+}
+
+}  // namespace joinsim::planner

@@ -1,0 +1,73 @@
+#include <fmt/format.h>
+
+#include "plan/print.h"
+#include "planner/rules.h"
+
+// RewritePredicateSubquery: EXISTS and IN become joins.
+namespace joinsim::planner {
+namespace {
+
+bool is_predicate_subquery(const Expr& expr) { return expr.op == Op::Exists || expr.op == Op::InSubquery; }
+
+/// For NOT IN, a comparison with NULL counts as a match.
+NodePtr subquery_join(const NodePtr& left, const Expr& subquery, JoinType type, bool is_negated, RuleContext& context) {
+  Exprs conditions = subquery.args;
+  for (std::int64_t i = 0; is_negated && i < std::get<std::int64_t>(subquery.value); ++i) {
+    conditions[i] = predicate(Op::Or, {conditions[i], predicate(Op::IsNull, {conditions[i]})});
+  }
+  const Join join{.type = type,
+                  .condition = conjunction(conditions),
+                  .number = subquery.join_number,
+                  .right_hint = subquery.hint,
+                  .exists = subquery.column,
+                  .is_subquery = conditions.empty()};
+  if (join.is_subquery) return make_node(join, {left, make_node(Limit{1}, {subquery.subquery})});
+  context.note(fmt::format("RewritePredicateSubquery: the subquery becomes join {}, {}", join.number, to_string(type)));
+  return make_node(join, {left, subquery.subquery});
+}
+
+/// Replaces each subquery within `expr` by the flag of an existence join, which it adds to `input`.
+ExprPtr with_existence_joins(const ExprPtr& expr, bool is_negated, NodePtr& input, RuleContext& context) {
+  if (is_predicate_subquery(*expr)) {
+    input = subquery_join(input, *expr, JoinType::Existence, is_negated, context);
+    return column(expr->column);
+  }
+  Exprs args;
+  for (const auto& arg : expr->args) args.push_back(with_existence_joins(arg, expr->op == Op::Not, input, context));
+  return with_args(expr, std::move(args));
+}
+
+NodePtr rewritten_filter(const NodePtr& node, RuleContext& context) {
+  Exprs plain, with_subquery;
+  for (const auto& part : conjuncts(node->as<Filter>()->condition))
+    (contains(part, is_predicate_subquery) ? with_subquery : plain).push_back(part);
+  NodePtr result = filtered(plain, node->child());
+  for (const auto& part : with_subquery) {
+    const bool is_negated = part->op == Op::Not;
+    const Expr& test = is_negated ? *part->args[0] : *part;
+    if (is_predicate_subquery(test)) {
+      result = subquery_join(result, test, is_negated ? JoinType::LeftAnti : JoinType::LeftSemi, is_negated, context);
+    } else {
+      const ExprPtr condition = with_existence_joins(part, false, result, context);
+      result = projected(node->output, filtered({condition}, result));
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+NodePtr rewrite_subqueries(const NodePtr& plan, RuleContext& context) {
+  return transform_up(plan, [&](const NodePtr& node) {
+    if (std::ranges::none_of(expressions_of(*node),
+                             [](const ExprPtr& expr) { return contains(expr, is_predicate_subquery); }))
+      return node;
+    if (node->is<Filter>()) return rewritten_filter(node, context);
+    NodePtr input = node->child();
+    const NodePtr flagged =
+        map_expressions(node, [&](const ExprPtr& expr) { return with_existence_joins(expr, false, input, context); });
+    return projected(node->output, with_children(flagged, {input}));
+  });
+}
+
+}  // namespace joinsim::planner

@@ -1,0 +1,205 @@
+#include <fmt/format.h>
+
+#include "plan/join_keys.h"
+#include "plan/print.h"
+#include "planner/estimate.h"
+#include "planner/rules.h"
+
+// PartitionPruning and InjectRuntimeFilter: one side of a join filters the other before it is shuffled.
+namespace joinsim::planner {
+namespace {
+
+bool is_likely_selective(const ExprPtr& test) {
+  if (test->op == Op::Not) return is_likely_selective(test->args[0]);
+  if (test->op == Op::And) return std::ranges::any_of(test->args, is_likely_selective);
+  if (test->op == Op::Or) return std::ranges::all_of(test->args, is_likely_selective);
+  return is_comparison(test->op) || test->op == Op::In || test->op == Op::Like;
+}
+
+bool is_simple(const ExprPtr& expr) {
+  return !contains(expr, [](const Expr& part) { return part.python || part.op == Op::MightContain; });
+}
+
+/// A key, restated over the scan that it comes from.
+struct Lineage {
+  ExprPtr key;
+  NodePtr scan;
+};
+
+std::optional<Lineage> trace_to_scan(const ExprPtr& key, const NodePtr& node) {
+  if (referenced(key).empty()) return std::nullopt;
+  if (const auto* project = node->as<Project>()) return trace_to_scan(substitute(key, project->items), node->child());
+  if (node->is<Union>()) return trace_to_scan(for_union_input(key, *node, node->child()), node->child());
+  if (node->is<Scan>()) return Lineage{key, node};
+  for (const auto& child : node->children) {
+    if (reads_only(key, ids_of(child->output))) return trace_to_scan(key, child);
+  }
+  return std::nullopt;
+}
+
+bool can_prune_side(JoinType type, Side side) {
+  return !preserves(type, side) && (side == Side::Left || !is_left_existence(type));
+}
+
+ExprPtr runtime_filter(Op op, const ExprPtr& key, const ExprPtr& other_key, const NodePtr& other, int join_number) {
+  return std::make_shared<Expr>(
+      Expr{.op = op, .type = kBoolean, .args = {key, other_key}, .subquery = other, .join_number = join_number});
+}
+
+class RuntimeFilters {
+ public:
+  explicit RuntimeFilters(RuleContext& context) : context_(context), conf_(context.conf), estimator_(context.conf) {}
+
+  NodePtr with_partition_pruning(const NodePtr& node) {
+    return with_filters(node, [&](Side side, const ExprPtr& key, const ExprPtr& other_key) -> ExprPtr {
+      const auto lineage = trace_to_scan(key, node->child(side));
+      if (!lineage ||
+          partition_conditions(*lineage->scan->as<Scan>(), predicate(Op::IsNotNull, {lineage->key})).empty())
+        return nullptr;
+      const NodePtr& other = node->child(opposite(side));
+      const int number = node->as<Join>()->number;
+      const std::string table = lineage->scan->as<Scan>()->table->name;
+      if (!any_node(other,
+                    [](const Node& n) { return n.is<Filter>() && is_likely_selective(n.as<Filter>()->condition); })) {
+        context_.note(fmt::format(
+            "PartitionPruning: join {} cannot prune {}, as its other side has no selective filter", number, table));
+        return nullptr;
+      }
+      auto filter = std::make_shared<Expr>(*runtime_filter(Op::DynamicPruning, key, other_key, other, number));
+      filter->value = truth(is_worth_own_subquery(lineage->scan, other));
+      context_.note(fmt::format("PartitionPruning: join {} prunes the partitions of {}{}", number, table,
+                                is_true(filter->value) ? "" : ", provided that it broadcasts its other side"));
+      return filter;
+    });
+  }
+
+  NodePtr with_bloom_filters(const NodePtr& node) {
+    return with_filters(node, [&](Side side, const ExprPtr& key, const ExprPtr& other_key) -> ExprPtr {
+      const NodePtr& large = node->child(side);
+      if (bloom_filters_ >= conf_.integer("spark.sql.optimizer.runtimeFilter.number.threshold") || !is_simple(key) ||
+          !is_simple(other_key) ||
+          largest_scan(large) <
+              conf_.bytes("spark.sql.optimizer.runtime.bloomFilter.applicationSideScanSizeThreshold").value ||
+          !trace_to_scan(key, large) || is_filtered_on(key, large) ||
+          is_filtered_on(other_key, node->child(opposite(side))) ||
+          !(is_probably_shuffled(*node) ||
+            any_node(large, [&](const Node& n) { return n.is<Aggregate, Window>() || is_probably_shuffled(n); }))) {
+        return nullptr;
+      }
+      const auto source =
+          selective_source(other_key, node->child(opposite(side)), {other_key, node->child(opposite(side))}, false);
+      if (!source) return nullptr;
+      const int number = node->as<Join>()->number;
+      const NodePtr creation = prune_columns(projected(referenced(source->key), source->scan), context_);
+      const Magnitude size = estimator_.of(source->scan).size;
+      const Bytes limit = conf_.bytes("spark.sql.optimizer.runtime.bloomFilter.creationSideThreshold");
+      if (size > limit.value) {
+        context_.note(fmt::format(
+            "InjectRuntimeFilter: join {} gets no bloom filter, as its filtered side is estimated at {}, over {}",
+            number, format_estimate(size), format_size(limit)));
+        return nullptr;
+      }
+      ++bloom_filters_;
+      context_.note(
+          fmt::format("InjectRuntimeFilter: join {} gets a bloom filter on {}", number, to_plain_string(key)));
+      return runtime_filter(Op::MightContain, key, source->key, creation, number);
+    });
+  }
+
+ private:
+  /// For each pair of keys, tries to filter the left side and failing that the right.
+  template <typename MakeFilter>
+  static NodePtr with_filters(const NodePtr& node, MakeFilter make_filter) {
+    if (!node->is<Join>()) return node;
+    const JoinKeys keys = split_join_keys(*node);
+    std::vector<NodePtr> children = node->children;
+    for (std::size_t i = 0; i < keys.left.size(); ++i) {
+      for (const Side side : {Side::Left, Side::Right}) {
+        const ExprPtr filter = can_prune_side(node->as<Join>()->type, side)
+                                   ? make_filter(side, keys.of(side)[i], keys.of(opposite(side))[i])
+                                   : nullptr;
+        if (!filter) continue;
+        NodePtr& child = children[static_cast<std::size_t>(side)];
+        child = filtered({filter}, child);
+        break;
+      }
+    }
+    return with_children(node, std::move(children));
+  }
+
+  bool is_worth_own_subquery(const NodePtr& scan, const NodePtr& other) {
+    if (conf_.flag("spark.sql.optimizer.dynamicPartitionPruning.reuseBroadcastOnly")) return false;
+    Magnitude overhead = 0;
+    for_each_node(other, [&](const NodePtr& leaf) { overhead += leaf->is<Scan>() ? estimator_.of(leaf).size : 0; });
+    return conf_.number("spark.sql.optimizer.dynamicPartitionPruning.fallbackFilterRatio") * estimator_.of(scan).size >
+           overhead;
+  }
+
+  Magnitude largest_scan(const NodePtr& node) {
+    const bool is_scan = node->is<Scan>() || (node->is<Filter>() && node->child()->is<Scan>());
+    Magnitude largest = is_scan ? estimator_.of(node).size : 0;
+    if (is_scan) return largest >= conf_.bytes("spark.sql.defaultSizeInBytes").value ? 0 : largest;
+    for (const auto& child : node->children) largest = std::max(largest, largest_scan(child));
+    return largest;
+  }
+
+  bool is_probably_shuffled(const Node& node) {
+    const auto* join = node.as<Join>();
+    return join != nullptr && join->left_hint != Strategy::Broadcast && join->right_hint != Strategy::Broadcast &&
+           std::ranges::none_of(node.children,
+                                [&](const NodePtr& child) { return estimator_.can_broadcast_by_size(child); });
+  }
+
+  static bool is_filtered_on(const ExprPtr& key, const NodePtr& side) {
+    const auto guards_key = [&](const Expr& part) {
+      return part.op >= Op::MightContain && same_expr(part.args[0], key);
+    };
+    return any_node(side, [&](const Node& node) {
+      return node.is<Filter>() && contains(node.as<Filter>()->condition, guards_key);
+    });
+  }
+
+  /// The join-free plan, with a selective filter, that the key comes from. `top` is where the search last left a join.
+  std::optional<Lineage> selective_source(const ExprPtr& key, const NodePtr& node, const Lineage& top,
+                                          bool is_selective) {
+    if (node->is<Scan>()) return is_selective ? std::optional(top) : std::nullopt;
+    if (const auto* project = node->as<Project>())
+      return selective_source(substitute(key, project->items), node->child(), top, is_selective);
+    if (const auto* filter = node->as<Filter>()) {
+      if (!is_simple(filter->condition)) return std::nullopt;
+      return selective_source(key, node->child(), top, is_selective || is_likely_selective(filter->condition));
+    }
+    if (!node->is<Join>()) return std::nullopt;
+    const Side side = reads_only(key, ids_of(node->child()->output)) ? Side::Left : Side::Right;
+    if (!reads_only(key, ids_of(node->child(side)->output))) return std::nullopt;
+    if (auto found = selective_source(key, node->child(side), {key, node->child(side)}, false)) return found;
+    if (conf_.version() == SparkVersion::V3_5 || preserves(node->as<Join>()->type, side)) return std::nullopt;
+    const JoinKeys keys = split_join_keys(*node);
+    for (std::size_t i = 0; i < keys.left.size(); ++i) {
+      const Lineage partner{keys.of(opposite(side))[i], node->child(opposite(side))};
+      if (same_expr(keys.of(side)[i], key)) return selective_source(partner.key, partner.scan, partner, false);
+    }
+    return std::nullopt;
+  }
+
+  RuleContext& context_;
+  const Conf& conf_;
+  Estimator estimator_;
+  int bloom_filters_ = 0;
+};
+
+}  // namespace
+
+NodePtr inject_runtime_filters(const NodePtr& plan, RuleContext& context) {
+  RuntimeFilters filters(context);
+  NodePtr result = plan;
+  if (context.conf.flag("spark.sql.optimizer.dynamicPartitionPruning.enabled")) {
+    result = transform_up(result, [&](const NodePtr& node) { return filters.with_partition_pruning(node); });
+  }
+  if (context.conf.flag("spark.sql.optimizer.runtime.bloomFilter.enabled")) {
+    result = transform_up(result, [&](const NodePtr& node) { return filters.with_bloom_filters(node); });
+  }
+  return result;
+}
+
+}  // namespace joinsim::planner

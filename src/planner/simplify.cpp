@@ -1,0 +1,140 @@
+#include "plan/evaluate.h"
+#include "planner/estimate.h"
+#include "planner/rules.h"
+
+#include "core/error.h"
+
+namespace joinsim::planner {
+namespace {
+
+bool is_literal(const ExprPtr& expr) { return expr->op == Op::Literal; }
+bool is_constant(const ExprPtr& expr, bool value) { return is_literal(expr) && expr->value == truth(value); }
+
+/// A constant that fails is left for the rows to meet, since a CASE may never reach it.
+ExprPtr folded(const ExprPtr& expr, bool ansi) {
+  try {
+    return literal(evaluate(*expr, {}, ansi), expr->type);
+  } catch (const InputError&) {
+    return expr;
+  }
+}
+
+ExprPtr simplified_not(const ExprPtr& expr) {
+  const ExprPtr& inner = expr->args[0];
+  const auto negation = [](const ExprPtr& arg) { return predicate(Op::Not, {arg}); };
+  switch (inner->op) {
+    case Op::Not: return inner->args[0];
+    case Op::IsNull: return predicate(Op::IsNotNull, inner->args);
+    case Op::IsNotNull: return predicate(Op::IsNull, inner->args);
+    case Op::Less: return predicate(Op::GreaterOrEqual, inner->args);
+    case Op::LessOrEqual: return predicate(Op::Greater, inner->args);
+    case Op::Greater: return predicate(Op::LessOrEqual, inner->args);
+    case Op::GreaterOrEqual: return predicate(Op::Less, inner->args);
+    case Op::And: return predicate(Op::Or, {negation(inner->args[0]), negation(inner->args[1])});
+    case Op::Or: return predicate(Op::And, {negation(inner->args[0]), negation(inner->args[1])});
+    default: return expr;
+  }
+}
+
+/// (a AND b) OR (a AND c) is a AND (b OR c), which can reveal a join key.
+ExprPtr factored_or(const ExprPtr& expr) {
+  Exprs left = conjuncts(expr->args[0]), right = conjuncts(expr->args[1]), common;
+  for (const auto& part : left) {
+    if (contains_expr(right, part) && is_deterministic(part)) common.push_back(part);
+  }
+  if (common.empty()) return expr;
+  for (Exprs* side : {&left, &right})
+    std::erase_if(*side, [&](const ExprPtr& part) { return contains_expr(common, part); });
+  if (!left.empty() && !right.empty()) common.push_back(predicate(Op::Or, {conjunction(left), conjunction(right)}));
+  return conjunction(common);
+}
+
+/// cast(int_column AS bigint) > 5L is int_column > 5 (UnwrapCastInBinaryComparison).
+ExprPtr unwrapped_cast(const ExprPtr& expr) {
+  const ExprPtr& cast = expr->args[0];
+  const auto* bound = std::get_if<std::int64_t>(&expr->args[1]->value);
+  if (cast->op != Op::Cast || bound == nullptr || !cast->type.is_integer()) return expr;
+  const DataType narrow = cast->args[0]->type;
+  if (!narrow.is_integer() || narrow.kind > cast->type.kind || !fits(*bound, narrow)) return expr;
+  return predicate(expr->op, {cast->args[0], literal(*bound, narrow)});
+}
+
+ExprPtr simplified(const ExprPtr& expr, bool ansi) {
+  const Exprs& args = expr->args;
+  if (args.empty() || expr->op > Op::DateTrunc) return expr;
+  if (std::ranges::all_of(args, is_literal)) return folded(expr, ansi);
+  const auto is_null_literal = [](const ExprPtr& arg) { return is_literal(arg) && is_null(arg->value); };
+  if (is_null_intolerant(expr->op) && std::ranges::any_of(args, is_null_literal)) return literal({}, expr->type);
+  if (expr->op == Op::And || expr->op == Op::Or) {
+    const bool decisive = expr->op == Op::Or;
+    for (const int i : {0, 1}) {
+      if (is_constant(args[i], decisive)) return args[i];
+      if (is_constant(args[i], !decisive)) return args[1 - i];
+    }
+    return expr->op == Op::Or ? factored_or(expr) : expr;
+  }
+  if (expr->op == Op::Not) return simplified_not(expr);
+  if (expr->op == Op::In && args.size() == 2) return predicate(Op::Equal, args);
+  if (expr->op == Op::NullSafeEqual && is_null_literal(args[1])) return predicate(Op::IsNull, {args[0]});
+  if (!is_comparison(expr->op)) return expr;
+  return is_literal(args[0]) ? predicate(mirrored(expr->op), {args[1], args[0]}) : unwrapped_cast(expr);
+}
+
+/// With `a = 1` in force, other comparisons on `a` have a known result (ConstantPropagation).
+bool contradicts_itself(const Exprs& parts) {
+  for (const auto& equality : parts) {
+    if (equality->op != Op::Equal || equality->args[0]->op != Op::Column || !is_literal(equality->args[1])) continue;
+    for (const auto& other : parts) {
+      if (!is_comparison(other->op) || !same_expr(other->args[0], equality->args[0]) || !is_literal(other->args[1]))
+        continue;
+      if (!is_true(joinsim::apply(*other, std::vector{equality->args[1]->value, other->args[1]->value}, false)))
+        return true;
+    }
+  }
+  return false;
+}
+
+NodePtr without_redundant_conditions(const NodePtr& node) {
+  const Exprs parts = conjuncts(node->as<Filter>()->condition);
+  Exprs kept;
+  for (const auto& part : parts) {
+    if (is_literal(part) && !is_true(part->value)) return make_node(Empty{node->output});
+    if (!is_literal(part) && !(contains_expr(kept, part) && is_deterministic(part))) kept.push_back(part);
+  }
+  if (contradicts_itself(kept)) return make_node(Empty{node->output});
+  return kept.size() == parts.size() ? node : filtered(kept, node->child());
+}
+
+/// An order that nothing above can see (EliminateSorts).
+NodePtr without_order(const NodePtr& node) {
+  if (node->is<Sort>()) return without_order(node->child());
+  return node->is<Project, Filter>() ? map_children(node, without_order) : node;
+}
+
+}  // namespace
+
+NodePtr simplify_expressions(const NodePtr& plan, RuleContext& context) {
+  const bool ansi = context.conf.flag("spark.sql.ansi.enabled");
+  return transform_up(plan, [&](const NodePtr& node) {
+    return map_expressions(node, [&](const ExprPtr& expr) {
+      return transform(expr, [&](const ExprPtr& part) { return simplified(part, ansi); });
+    });
+  });
+}
+
+NodePtr remove_redundant_nodes(const NodePtr& plan, RuleContext& /*context*/) {
+  return transform_up(plan, [](const NodePtr& node) {
+    if (node->is<Filter>()) return without_redundant_conditions(node);
+    if (const auto* limit = node->as<Limit>(); limit != nullptr && limit->rows == 0)
+      return make_node(Empty{node->output});
+    if (const auto* aggregate = node->as<Aggregate>()) {
+      if (aggregate->aggregates.empty() && is_unique_on(node->child(), columns(aggregate->keys)))
+        return projected(node->output, node->child());
+    }
+    if (node->is<Exchange>() && node->child()->is<Exchange, Coalesce, Sort>())
+      return with_children(node, node->child()->children);
+    return node->is<Join, Aggregate, Sort>() ? map_children(node, without_order) : node;
+  });
+}
+
+}  // namespace joinsim::planner

@@ -1,0 +1,192 @@
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+
+#include "plan/print.h"
+#include "planner/physical.h"
+#include "planner/shuffle_reads.h"
+
+// OptimizeSkewedJoin and OptimizeSkewInRebalancePartitions.
+namespace joinsim::planner {
+namespace {
+
+constexpr double kMergedFactor = 1.2, kSmallFactor = 0.2;  // ShufflePartitionsUtil
+constexpr double kMostSplitTasks = 5e6;
+
+Bytes median_size(std::vector<Bytes> sizes) {
+  const auto middle = sizes.begin() + static_cast<std::ptrdiff_t>(sizes.size() / 2);
+  std::nth_element(sizes.begin(), middle, sizes.end());
+  const Bytes lower = sizes.size() % 2 == 0 ? *std::max_element(sizes.begin(), middle) : *middle;
+  return Bytes(std::max(1.0, std::floor((lower + *middle).value / 2)));
+}
+
+/// One side of a join: which of its partitions count as skewed, and into what each is cut.
+class SkewedSide {
+ public:
+  SkewedSide(const StageStatistics& statistics, bool can_split, const Conf& conf)
+      : statistics_(statistics), can_split_(can_split) {
+    median_ = median_size(statistics.reducer_sizes);
+    by_factor_ = median_ * conf.number("spark.sql.adaptive.skewJoin.skewedPartitionFactor");
+    threshold_ = std::max(conf.bytes("spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes"), by_factor_);
+    Bytes total;
+    double count = 0;
+    for (const Bytes size : statistics.reducer_sizes) {
+      total += size <= threshold_ ? size : Bytes();
+      count += size <= threshold_ ? 1 : 0;
+    }
+    target_ = std::max(conf.bytes("spark.sql.adaptive.advisoryPartitionSizeInBytes"), total / std::max(count, 1.0));
+  }
+
+  [[nodiscard]] std::vector<ReadSpec> pieces(int reducer) const {
+    if (!can_split_ || statistics_.reducer_sizes[reducer] <= threshold_) return {{reducer, reducer + 1}};
+    return split_by_mappers(reducer, statistics_.blocks(reducer), target_, kSmallFactor);
+  }
+
+  /// Why the largest partition stays whole, or nothing if it does not stand out.
+  [[nodiscard]] std::string obstacle(const Join& join) const {
+    const Bytes largest = std::ranges::max(statistics_.reducer_sizes);
+    if (largest <= by_factor_ || largest < MiB) return "";
+    const std::string sizes =
+        fmt::format("is {} against a median of {}, but ", format_size(largest), format_size(median_));
+    if (!can_split_) return sizes + fmt::format("AQE cannot split that side of a {} join", to_string(join.type));
+    if (largest <= threshold_)
+      return sizes + fmt::format("is under skewedPartitionThresholdInBytes ({})", format_size(threshold_));
+    return sizes + "AQE cuts only between mappers, and its blocks make a single piece";
+  }
+
+ private:
+  const StageStatistics& statistics_;
+  bool can_split_;
+  Bytes median_, by_factor_, threshold_, target_;
+};
+
+/// The stage that a join reads directly, apart from a merge join's Sort.
+NodePtr direct_stage(const Join& join, const NodePtr& child) {
+  const bool is_sorted = join.algorithm == JoinAlgorithm::SortMerge;
+  const NodePtr& input = is_sorted && child->is<Sort>() ? child->child() : child;
+  const auto* exchange = input->is<QueryStage>() ? input->child()->as<Exchange>() : nullptr;
+  return exchange != nullptr && exchange->origin == Exchange::Origin::EnsureRequirements ? input : nullptr;
+}
+
+NodePtr split_join(const NodePtr& node, const AdaptiveContext& context, std::vector<std::string>& done) {
+  const auto* join = node->as<Join>();
+  if (join == nullptr ||
+      (join->algorithm != JoinAlgorithm::SortMerge && join->algorithm != JoinAlgorithm::ShuffledHash))
+    return node;
+  const std::array stages{direct_stage(*join, node->children[0]), direct_stage(*join, node->children[1])};
+  if (!std::ranges::all_of(stages, [&](const NodePtr& stage) { return stage && context.stages.of(*stage) != nullptr; }))
+    return node;
+  const JoinType type = join->type;
+  const SkewedSide left(*context.stages.of(*stages[0]), !preserves(type, Side::Right) && type != JoinType::Existence,
+                        context.conf);
+  const SkewedSide right(*context.stages.of(*stages[1]), type == JoinType::Inner || type == JoinType::RightOuter,
+                         context.conf);
+
+  const int reducers = stages[0]->child()->as<Exchange>()->partitioning.count;
+  std::array<std::vector<ReadSpec>, 2> specs;
+  int skewed = 0;
+  for (int reducer = 0; reducer < reducers; ++reducer) {
+    const auto left_pieces = left.pieces(reducer), right_pieces = right.pieces(reducer);
+    const double tasks = static_cast<double>(left_pieces.size()) * static_cast<double>(right_pieces.size());
+    if (tasks + static_cast<double>(specs[0].size()) > kMostSplitTasks) {
+      context.note(
+          fmt::format("Join {}: AQE would split it into over 5 million tasks, which joinsim does not simulate; it is "
+                      "priced unsplit",
+                      join->number));
+      return node;
+    }
+    skewed += tasks > 1 ? 1 : 0;
+    for (const auto& a : left_pieces) {
+      specs[0].insert(specs[0].end(), right_pieces.size(), a);
+      specs[1].insert(specs[1].end(), right_pieces.begin(), right_pieces.end());
+    }
+  }
+  if (skewed == 0) {
+    for (const auto* side : {&left, &right}) {
+      const std::string why = side->obstacle(*join);
+      if (!why.empty())
+        context.note(
+            fmt::format("Join {}: its largest {} partition {}", join->number, side == &left ? "left" : "right", why));
+    }
+    return node;
+  }
+  done.push_back(fmt::format("Join {}: {} skewed partition{} split into {} tasks", join->number, skewed,
+                             skewed == 1 ? " is" : "s are",
+                             specs[0].size() - static_cast<std::size_t>(reducers - skewed)));
+  std::vector<NodePtr> children = node->children;
+  for (const int side : {0, 1}) {
+    const NodePtr read = reading(stages[side], std::move(specs[side]), {.skewed = true});
+    children[side] = children[side]->is<Sort>() ? with_children(children[side], {read}) : read;
+  }
+  Join split = *join;
+  split.skew = true;
+  return make_node(std::move(split), std::move(children), node->logical);
+}
+
+}  // namespace
+
+std::vector<ReadSpec> split_by_mappers(int reducer, const std::vector<BlockRun>& blocks, Bytes target,
+                                       double small_factor) {
+  std::vector<ReadSpec> pieces;
+  Bytes open, previous;
+  int first = 0, next = 0;
+  const auto close = [&] {
+    const bool merges = !pieces.empty() &&
+                        (open + previous < target * kMergedFactor || std::min(open, previous) < target * small_factor);
+    if (!merges) pieces.push_back({reducer, reducer + 1, first});
+    pieces.back().end_mapper = first = next;
+    previous = merges ? previous + open : open;
+    open = {};
+  };
+  for (const auto& run : blocks) {
+    for (int left = run.mappers; left > 0;) {
+      if (next > first && open + run.size > target) close();
+      const double room = run.size.value > 0 ? std::floor((target - open) / run.size) : left;
+      const int taken = static_cast<int>(std::clamp<double>(room, 1, left));
+      open += run.size * taken;
+      next += taken;
+      left -= taken;
+    }
+  }
+  close();
+  return pieces.size() > 1 ? pieces : std::vector<ReadSpec>{{reducer, reducer + 1}};
+}
+
+NodePtr split_skewed_joins(const NodePtr& plan, const AdaptiveContext& context) {
+  if (!context.conf.flag("spark.sql.adaptive.skewJoin.enabled")) return plan;
+  std::vector<std::string> done;
+  NodePtr split = transform_above_stages(plan, [&](const NodePtr& node) { return split_join(node, context, done); });
+  if (split == plan) return plan;
+  if (!meets_requirements(split, context.conf)) {
+    if (!context.conf.flag("spark.sql.adaptive.forceOptimizeSkewedJoin")) {
+      context.note(done[0].substr(0, done[0].find(':')) +
+                   ": it is skewed, but a later operator needs its partitioning, so AQE will not split it unless "
+                   "forceOptimizeSkewedJoin is set");
+      return plan;
+    }
+    split = ensure_requirements(split, context.conf);
+  }
+  for (auto& text : done) context.note(std::move(text));
+  return split;
+}
+
+NodePtr split_skewed_rebalances(const NodePtr& plan, const AdaptiveContext& context) {
+  if (!context.conf.flag("spark.sql.adaptive.optimizeSkewsInRebalancePartitions.enabled")) return plan;
+  return transform_above_stages(plan, [&](const NodePtr& node) {
+    const StageStatistics* statistics = context.stages.of_shuffle(*node);
+    if (statistics == nullptr || node->child()->as<Exchange>()->origin != Exchange::Origin::Rebalance) return node;
+    const Bytes target = context.conf.bytes("spark.sql.adaptive.advisoryPartitionSizeInBytes");
+    const double small_factor = context.conf.number("spark.sql.adaptive.rebalancePartitionsSmallPartitionFactor");
+    std::vector<ReadSpec> specs;
+    for (int reducer = 0; reducer < std::ssize(statistics->reducer_sizes); ++reducer) {
+      const bool is_large = statistics->reducer_sizes[reducer] > target;
+      std::ranges::copy(split_by_mappers(reducer, is_large ? statistics->blocks(reducer) : std::vector<BlockRun>(),
+                                         target, small_factor),
+                        std::back_inserter(specs));
+    }
+    return specs.size() == statistics->reducer_sizes.size() ? node : reading(node, std::move(specs), {.skewed = true});
+  });
+}
+
+}  // namespace joinsim::planner

@@ -1,0 +1,186 @@
+#include "planner/staged_plan.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "plan/print.h"
+#include "planner/estimate.h"
+#include "planner/physical.h"
+#include "planner/rules.h"
+#include "planner/shuffle_reads.h"
+
+namespace joinsim::planner {
+namespace {
+
+/// Exchanges and sorts stand for no logical node, so they take the one beneath them.
+NodePtr logical_link(const NodePtr& physical) {
+  return physical->logical || physical->children.empty() ? physical->logical : logical_link(physical->child());
+}
+
+/// For each logical node that has a stage, the highest physical node that stands for it.
+void find_planned_parts(const NodePtr& node, std::map<NodePtr, NodePtr>& highest, std::map<NodePtr, NodePtr>& staged) {
+  if (node->logical) highest.try_emplace(node->logical, node);
+  if (node->is<QueryStage>()) {
+    staged.try_emplace(node->logical, highest[node->logical]);
+    return;
+  }
+  for (const auto& child : node->children) find_planned_parts(child, highest, staged);
+}
+
+/// Marks each exchange that equals an earlier one (ReuseExchangeAndSubquery).
+NodePtr with_reuse_marked(const NodePtr& node, std::map<std::string, int>& seen) {
+  if (node->is<Exchange, Broadcast>()) {
+    const auto [entry, is_new] = seen.try_emplace(canonical_string(node), seen.size());
+    if (!is_new) return make_node(QueryStage{entry->second, true}, {node});
+  }
+  return map_children(node, [&](const NodePtr& child) { return with_reuse_marked(child, seen); });
+}
+
+/// Only a plan that scans some table twice can repeat an exchange.
+bool scans_a_table_twice(const NodePtr& plan) {
+  std::size_t scans = 0;
+  for_each_node(plan, [&](const NodePtr& node) { scans += node->is<Scan>() ? 1 : 0; });
+  return scans > table_names(plan).size();
+}
+
+std::map<int, Join> joins_by_number(const NodePtr& physical) {
+  std::map<int, Join> joins;
+  transform_above_stages(physical, [&](const NodePtr& node) {
+    if (const auto* join = node->as<Join>()) joins.try_emplace(join->number, *join);
+    return node;
+  });
+  return joins;
+}
+
+}  // namespace
+
+StagedPlan::StagedPlan(NodePtr optimized, const Conf& conf)
+    : conf_(conf),
+      logical_(std::move(optimized)),
+      physical_(plan_physical(logical_, conf)),
+      initial_(physical_),
+      is_adaptive_(conf.flag("spark.sql.adaptive.enabled") &&
+                   any_node(physical_, [](const Node& node) { return node.is<Exchange, Broadcast>(); })),
+      may_reuse_(conf.flag("spark.sql.exchange.reuse") && scans_a_table_twice(physical_)) {
+  std::map<std::string, int> seen;
+  if (!is_adaptive_ && may_reuse_) initial_ = with_reuse_marked(physical_, seen);
+}
+
+std::vector<NodePtr> StagedPlan::start_stages() {
+  std::vector<NodePtr> started;
+  physical_ = cut_stages(physical_, is_adaptive_ || is_ready(physical_, true), started).plan;
+  std::ranges::stable_partition(started, [](const NodePtr& stage) { return stage->child()->is<Broadcast>(); });
+  return started;
+}
+
+/// Without AQE, a job is submitted whole, and only once every broadcast in it is built.
+StagedPlan::Cut StagedPlan::cut_stages(const NodePtr& node, bool may_shuffle, std::vector<NodePtr>& started) {
+  if (node->is<QueryStage>()) return {node, finished_.of(*node) != nullptr};
+  if (node->is<Broadcast>()) may_shuffle = is_adaptive_ || is_ready(node->child(), true);
+  Cut result;
+  result.plan = map_children(node, [&](const NodePtr& child) {
+    const Cut below = cut_stages(child, may_shuffle, started);
+    result.is_ready = result.is_ready && below.is_ready;
+    return below.plan;
+  });
+  if (!node->is<Exchange, Broadcast>()) return result;
+  if (!result.is_ready || !may_shuffle) return {result.plan, false};
+  const NodePtr stage = stage_for(result.plan, started);
+  return {stage, finished_.of(*stage) != nullptr};
+}
+
+NodePtr StagedPlan::stage_for(const NodePtr& exchange, std::vector<NodePtr>& started) {
+  if (may_reuse_) {
+    const auto [entry, is_new] = ids_by_content_.try_emplace(canonical_string(exchange), next_id_);
+    if (!is_new) return make_node(QueryStage{entry->second, true}, {exchange}, logical_link(exchange));
+  }
+  const NodePtr optimized = with_children(exchange, {with_reads_optimized(exchange->child())});
+  return started.emplace_back(make_node(QueryStage{next_id_++}, {optimized}, logical_link(exchange)));
+}
+
+NodePtr StagedPlan::with_reads_optimized(const NodePtr& plan) {
+  if (!is_adaptive_) return plan;
+  NodePtr result = plan;
+  for (const auto rule : {split_skewed_rebalances, coalesce_partitions, read_locally}) {
+    std::vector<std::string> notes = notes_;
+    const NodePtr next = rule(result, {conf_, finished_, notes});
+    if (next == result || !meets_requirements(next, conf_)) continue;
+    result = next;
+    notes_ = std::move(notes);
+  }
+  return result;
+}
+
+bool StagedPlan::is_ready(const NodePtr& node, bool only_broadcasts) const {
+  if (node->is<QueryStage>())
+    return finished_.of(*node) != nullptr || (only_broadcasts && node->child()->is<Exchange>());
+  if (node->is<Broadcast>() || (node->is<Exchange>() && !only_broadcasts)) return false;
+  return std::ranges::all_of(node->children, [&](const NodePtr& child) { return is_ready(child, only_broadcasts); });
+}
+
+NodePtr StagedPlan::final_stage() {
+  if (!is_ready(physical_, false)) return nullptr;
+  return physical_ = with_reads_optimized(physical_);
+}
+
+void StagedPlan::replan() {
+  if (!is_adaptive_) return;
+  const NodePtr logical = reoptimized(with_stages_as_leaves());
+  std::vector<std::string> notes = notes_;
+  const NodePtr physical = split_skewed_joins(plan_physical(logical, conf_, &finished_), {conf_, finished_, notes});
+  if (cost(physical) > cost(physical_)) return;
+  notes_ = std::move(notes);
+  note_changed_joins(physical);
+  logical_ = logical;
+  physical_ = physical;
+}
+
+NodePtr StagedPlan::with_stages_as_leaves() const {
+  std::map<NodePtr, NodePtr> highest, staged;
+  find_planned_parts(physical_, highest, staged);
+  return transform_down(logical_, [&](const NodePtr& node) {
+    const auto found = staged.find(node);
+    if (found == staged.end()) return node;
+    return make_node(Planned{node->is<Planned>() ? node->as<Planned>()->logical : node, found->second});
+  });
+}
+
+NodePtr StagedPlan::reoptimized(const NodePtr& logical) const {
+  Estimator estimator(conf_, &finished_);
+  const auto measured_rows = [&](const NodePtr& node) -> std::optional<Magnitude> {
+    if (node->is<Empty>()) return 0;
+    return node->is<Planned>() && estimator.of(node).is_runtime ? estimator.of(node).rows : std::nullopt;
+  };
+  const auto has_null_key = [&](const NodePtr& node) {
+    const StageStatistics* statistics = node->is<Planned>() ? finished_.of(*node->as<Planned>()->physical) : nullptr;
+    return statistics != nullptr && statistics->has_null_key;
+  };
+  const RowKnowledge known{[&](const NodePtr& node) { return measured_rows(node) == 0; },
+                           [&](const NodePtr& node) { return measured_rows(node) > 0; }, has_null_key};
+  return with_dynamic_hints(propagate_empty(logical, known), finished_, conf_);
+}
+
+/// SimpleCostEvaluator: only shuffles that have not started count.
+std::pair<int, int> StagedPlan::cost(const NodePtr& physical) const {
+  int skew_joins = 0;
+  if (conf_.flag("spark.sql.adaptive.forceOptimizeSkewedJoin")) {
+    for (const auto& entry : joins_by_number(physical)) skew_joins += entry.second.skew ? 1 : 0;
+  }
+  return {-skew_joins, count_exchanges(physical)};
+}
+
+void StagedPlan::note_changed_joins(const NodePtr& next) {
+  const auto after = joins_by_number(next);
+  for (const auto& [number, before] : joins_by_number(physical_)) {
+    const auto found = after.find(number);
+    if (found == after.end()) {
+      notes_.push_back(fmt::format("Join {}: it is removed, as a finished input already decides its result", number));
+    } else if (const Join& now = found->second; now.algorithm != before.algorithm) {
+      notes_.push_back(fmt::format("Join {}: {} becomes {}, as {}", number, to_string(*before.algorithm),
+                                   to_string(*now.algorithm), now.reasons.back().text));
+    }
+  }
+}
+
+}  // namespace joinsim::planner

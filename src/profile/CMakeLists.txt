@@ -1,0 +1,1 @@
+joinsim_library(profile USES core plan scenario)

@@ -1,0 +1,329 @@
+#include "profile/distribution.h"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "core/random.h"
+#include "plan/evaluate.h"
+
+namespace joinsim::profile {
+namespace {
+
+constexpr double kNotANumber = std::numeric_limits<double>::quiet_NaN();
+constexpr double kGridTolerance = 1e-6;
+constexpr double kListedRange = 16;  // A range of no more values than this becomes points.
+constexpr std::size_t kMostRanges = 96;
+
+bool value_less(const Point& a, const Point& b) { return compare(a.value, b.value) < 0; }
+
+/// Equal coverage is taken for the same subset of the values, and unequal coverage for separate subsets.
+Occupancy together(const Occupancy& a, const Occupancy& b) {
+  const bool is_same_subset = std::abs(a.coverage - b.coverage) < 1e-9;
+  return {is_same_subset ? a.coverage : std::min(1.0, a.coverage + b.coverage), std::max(a.cap, b.cap)};
+}
+
+void merge_points(std::vector<Point>& points) {
+  if (!std::ranges::is_sorted(points, value_less)) std::ranges::stable_sort(points, value_less);
+  std::vector<Point> merged;
+  for (auto& point : points) {
+    if (merged.empty() || value_less(merged.back(), point)) {
+      merged.push_back(std::move(point));
+    } else if (point.share > 0) {
+      merged.back().occupancy =
+          merged.back().share > 0 ? together(merged.back().occupancy, point.occupancy) : point.occupancy;
+      merged.back().share += point.share;
+    }
+  }
+  points = std::move(merged);
+}
+
+void merge_ranges(std::vector<Range>& ranges) {
+  std::erase_if(ranges, [](const Range& range) { return range.count < 1 || !(range.each > 0); });
+  std::ranges::sort(ranges, {}, [](const Range& range) { return std::tie(range.first, range.step, range.count); });
+  const bool is_crowded = ranges.size() > kMostRanges;
+  std::vector<Range> merged;
+  for (const auto& range : ranges) {
+    Range* last = merged.empty() || merged.back().step != range.step ? nullptr : &merged.back();
+    if (last != nullptr && last->first == range.first && last->count == range.count) {
+      last->occupancy = together(last->occupancy, range.occupancy);
+      last->each += range.each;
+    } else if (last != nullptr && last->at(last->count) == range.first &&
+               ((is_crowded && (&range - ranges.data()) % 2 == 1) ||
+                (last->each == range.each && last->occupancy.coverage == range.occupancy.coverage))) {
+      last->each = (last->each * last->count + range.each * range.count) / (last->count + range.count);
+      last->count += range.count;
+    } else {
+      merged.push_back(range);
+    }
+  }
+  ranges = std::move(merged);
+}
+
+std::string random_text(double number, int width) {
+  std::string text(static_cast<std::size_t>(width), '0');
+  std::uint64_t bits = 0;
+  for (std::size_t i = 0; i < text.size(); ++i, bits >>= 4) {
+    if (i % 16 == 0) bits = random_bits(static_cast<std::uint64_t>(number), i);
+    text[i] = "0123456789abcdef"[bits & 15];
+  }
+  return text;
+}
+
+/// How many units of `to`'s number line one unit of `from`'s is.
+double unit_ratio(DataType from, DataType to) {
+  constexpr double kSecondsPerDay = 86400;
+  if (from == kDate && to == kTimestamp) return kSecondsPerDay;
+  return from == kTimestamp && to == kDate ? 1 / kSecondsPerDay : 1;
+}
+
+}  // namespace
+
+double Occupancy::presence(double mean) const {
+  if (!(mean > 0) || !(coverage > 0)) return 0;
+  const double rows = mean / coverage;
+  if (rows >= cap) return coverage;
+  return -coverage * std::expm1(std::isinf(cap) ? -rows : cap * std::log1p(-rows / cap));
+}
+
+bool Range::holds(double number) const {
+  const double index = (number - first) / step;
+  return index > -kGridTolerance && index < count - 1 + kGridTolerance &&
+         std::abs(index - std::nearbyint(index)) < kGridTolerance;
+}
+
+double Range::count_below(double number, bool inclusive) const {
+  const double index = (number - first) / step;
+  return std::clamp(inclusive ? std::floor(index + kGridTolerance) + 1 : std::ceil(index - kGridTolerance), 0.0, count);
+}
+
+Range Range::part(double from_index, double to_index) const {
+  return {at(from_index), step, to_index - from_index, each, occupancy};
+}
+
+double Distribution::tidy() {
+  merge_points(points);
+  merge_ranges(ranges);
+  std::vector<Point> listed;
+  for (const auto& range : ranges) {
+    for (double k = 0; range.count <= kListedRange && k < range.count; ++k) {
+      if (Value value = value_at(range.at(k)); find_point(value) == nullptr) listed.push_back(point_for(value));
+    }
+  }
+  std::erase_if(ranges, [](const Range& range) { return range.count <= kListedRange; });
+  std::ranges::sort(listed, value_less);
+  std::unique_copy(listed.begin(), listed.end(), std::back_inserter(points),
+                   [](const Point& a, const Point& b) { return !value_less(a, b) && !value_less(b, a); });
+  if (!listed.empty()) merge_points(points);
+
+  for (auto& point : points) point.number = number_of(point.value);
+  std::erase_if(points, [&](const Point& point) {
+    return !(point.share > 0) &&
+           std::ranges::none_of(ranges, [&](const Range& range) { return range.holds(point.number); });
+  });
+  double total = nulls;
+  for (const auto& point : points) total += point.share;
+  for (auto& range : ranges) {
+    const auto replaced = std::ranges::count_if(points, [&](const Point& point) { return range.holds(point.number); });
+    total += range.share = range.each * (range.count - static_cast<double>(replaced));
+  }
+  if (!(total > 0)) return 0;
+  nulls /= total;
+  for (auto& point : points) point.share /= total;
+  for (auto& range : ranges) {
+    range.each /= total;
+    range.share /= total;
+  }
+  return total;
+}
+
+Value Distribution::value_at(double number) const {
+  return is_text ? random_text(number, width) : from_number(number, type, width);
+}
+
+double Distribution::number_of(const Value& value) const {
+  const auto* text = std::get_if<std::string>(&value);
+  if (text == nullptr) return to_number(value, type);
+  const auto number = is_text ? std::nullopt : parse_value(*text, kLong);
+  return number && value_at(to_number(*number, kLong)) == value ? to_number(*number, kLong) : kNotANumber;
+}
+
+const Point* Distribution::find_point(const Value& value) const {
+  const auto found =
+      std::ranges::partition_point(points, [&](const Point& point) { return compare(point.value, value) < 0; });
+  return found != points.end() && compare(found->value, value) == 0 ? &*found : nullptr;
+}
+
+Point Distribution::point_for(const Value& value) const {
+  if (const Point* listed = find_point(value)) return *listed;
+  Point point{value, 0, {}, number_of(value)};
+  for (const auto& range : ranges) {
+    if (!range.holds(point.number)) continue;
+    point.occupancy = point.share > 0 ? together(point.occupancy, range.occupancy) : range.occupancy;
+    point.share += range.each;
+  }
+  return point;
+}
+
+double Distribution::distinct(double rows) const {
+  double count = 0;
+  for (const auto& point : points) count += point.occupancy.presence(point.share * rows);
+  for (const auto& range : ranges) count += range.share / range.each * range.occupancy.presence(range.each * rows);
+  return count;
+}
+
+double Distribution::share_below(double number, bool inclusive) const {
+  double total = 0;
+  for (const auto& point : points)
+    total += point.number < number || (inclusive && point.number == number) ? point.share : 0;
+  for (const auto& range : ranges) total += range.share * range.count_below(number, inclusive) / range.count;
+  return total;
+}
+
+std::optional<std::pair<double, double>> Distribution::bounds() const {
+  double low = kUnbounded, high = -kUnbounded;
+  for (const auto& point : points) {
+    if (!(point.share > 0) || !std::isfinite(point.number)) continue;
+    low = std::min(low, point.number);
+    high = std::max(high, point.number);
+  }
+  for (const auto& range : ranges) {
+    low = std::min(low, range.first);
+    high = std::max(high, range.last());
+  }
+  return low <= high ? std::optional(std::pair(low, high)) : std::nullopt;
+}
+
+Value Distribution::quantile(double unit, double gap) const {
+  if ((unit -= nulls) < 0) return {};
+  for (const auto& point : points) {
+    if ((unit -= point.share) < 0) return point.value;
+  }
+  for (const auto& range : ranges) {
+    if (unit >= range.share && &range != &ranges.back()) {
+      unit -= range.share;
+      continue;
+    }
+    double index = std::min(std::floor(unit / range.share * range.count), range.count - 1);
+    const double spacing =
+        std::floor(std::min((range.occupancy.cap > 1 ? gap : 1) / range.occupancy.coverage, range.count));
+    if (spacing > 1) {
+      const double cell = std::floor(index / spacing);
+      index =
+          std::min(std::floor((cell + random_unit(0, static_cast<std::uint64_t>(cell))) * spacing), range.count - 1);
+    }
+    return value_at(range.at(index));
+  }
+  return points.empty() ? Value() : points.back().value;
+}
+
+double Distribution::mean_length(int unit) const {
+  const auto rounded = [&](const Value& text) {
+    return std::ceil(static_cast<double>(std::get<std::string>(text).size()) / unit) * unit;
+  };
+  if (!type.is_string()) return 0;
+  double total = 0;
+  for (const auto& point : points) total += point.share * rounded(point.value);
+  for (const auto& range : ranges) total += range.share * rounded(value_at(range.at(std::floor(range.count / 2))));
+  return total;
+}
+
+Distribution constant(const Value& value, DataType type) {
+  Distribution result{type};
+  if (is_null(value)) {
+    result.nulls = 1;
+  } else {
+    result.points.push_back({value, 1, {1, 1}});
+  }
+  result.tidy();
+  return result;
+}
+
+Distribution uniform(DataType type, double first, double step, double count, Occupancy occupancy) {
+  Distribution result{type};
+  result.ranges.push_back({first, step > 0 ? step : 1, step > 0 ? std::max(1.0, std::floor(count)) : 1, 1, occupancy});
+  result.tidy();
+  return result;
+}
+
+Distribution converted(const Distribution& values, DataType type) {
+  if (values.type == type) return values;
+  Distribution result{.type = type, .nulls = values.nulls};
+  for (const auto& point : values.points) {
+    Value value = cast_value(point.value, values.type, type, false);
+    if (is_null(value)) {
+      result.nulls += point.share;
+    } else {
+      result.points.push_back({std::move(value), point.share, point.occupancy});
+    }
+  }
+  const double ratio = unit_ratio(values.type, type);
+  for (Range range : values.ranges) {
+    range.first *= ratio;
+    range.step *= ratio;
+    if (range.step < 1 && (type.is_integer() || type == kDate || type == kBoolean)) {
+      const double count = std::floor(range.last()) - std::floor(range.first) + 1;
+      range = {std::floor(range.first), 1, count, range.share / count};
+    }
+    result.ranges.push_back(range);
+  }
+  result.tidy();
+  return result;
+}
+
+Distribution aligned_with(const Distribution& values, const Distribution& other) {
+  Distribution result = values.blank();
+  result.nulls = values.nulls;
+  result.points = values.points;
+  for (const auto& point : other.points) {
+    if (values.ranges.empty() || values.find_point(point.value) != nullptr) continue;
+    if (Point own = values.point_for(point.value); own.share > 0) result.points.push_back(std::move(own));
+  }
+  merge_points(result.points);
+  for (const auto& range : values.ranges) {
+    std::vector<double> cuts{0, range.count};
+    for (const auto& cutter : other.ranges)
+      cuts.insert(cuts.end(), {range.count_below(cutter.first), range.count_below(cutter.last(), true)});
+    std::ranges::sort(cuts);
+    for (std::size_t i = 1; i < cuts.size(); ++i) {
+      if (cuts[i] > cuts[i - 1]) result.ranges.push_back(range.part(cuts[i - 1], cuts[i]));
+    }
+  }
+  return result;
+}
+
+Distribution mixture(const std::vector<std::pair<const Distribution*, double>>& parts) {
+  const auto is_first = [&](const auto& part) { return part.first == parts[0].first; };
+  if (std::ranges::all_of(parts, is_first)) return *parts[0].first;
+  Distribution outline = parts[0].first->blank();
+  for (const auto& [values, rows] : parts) {
+    if (outline.ranges.empty() && !values->ranges.empty())
+      std::tie(outline.width, outline.is_text) = std::tie(values->width, values->is_text);
+    outline.points.insert(outline.points.end(), values->points.begin(), values->points.end());
+    outline.ranges.insert(outline.ranges.end(), values->ranges.begin(), values->ranges.end());
+  }
+  merge_points(outline.points);
+  Distribution result = outline.blank();
+  for (const auto& [values, rows] : parts) {
+    Distribution part = aligned_with(*values, outline);
+    result.nulls += part.nulls * rows;
+    for (auto& point : part.points)
+      result.points.push_back({std::move(point.value), point.share * rows, point.occupancy});
+    for (auto& range : part.ranges)
+      result.ranges.push_back({range.first, range.step, range.count, range.each * rows, range.occupancy});
+  }
+  result.tidy();
+  return result;
+}
+
+Distribution repeated(Distribution values, double rows, double times) {
+  const auto repeat = [&](Occupancy& occupancy, double mean) {
+    const double present = occupancy.presence(mean);
+    if (present > 0) occupancy = {present, mean * times / present};
+  };
+  for (auto& point : values.points) repeat(point.occupancy, point.share * rows);
+  for (auto& range : values.ranges) repeat(range.occupancy, range.each * rows);
+  return values;
+}
+
+}  // namespace joinsim::profile

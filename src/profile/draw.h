@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+
+#include "profile/relation.h"
+
+namespace joinsim::profile {
+
+/// Draw `index` of a sequence that covers [0, 1) evenly, and that is unrelated from one `dimension` to the next.
+double even_unit(std::size_t dimension, std::size_t index);
+
+/// An expression's value when all its columns hold `value`. It never fails: an overflow wraps, and a bad cast is NULL.
+Value evaluate_at(const Expr& expr, const Value& value);
+
+/// Evaluates expressions on made-up rows of a slice. The same index gives the same row.
+class RowDraw {
+ public:
+  explicit RowDraw(const Slice& slice) : slice_(slice) {}
+  Value evaluate(const Expr& expr, std::size_t index);
+
+ private:
+  Value value_of(const Column& column, std::size_t index);
+  double unit(int variable, std::size_t index);
+
+  const Slice& slice_;
+  std::map<int, std::size_t> dimensions_;
+};
+
+}  // namespace joinsim::profile

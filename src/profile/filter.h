@@ -1,0 +1,13 @@
+#pragma once
+
+#include "profile/relation.h"
+
+namespace joinsim::profile {
+
+/// The rows for which the condition is true. A null condition keeps them all.
+Relation keep(const Relation& input, const ExprPtr& condition, Context& context);
+
+/// The rows for which it is false or NULL.
+Relation reject(const Relation& input, const ExprPtr& condition, Context& context);
+
+}  // namespace joinsim::profile

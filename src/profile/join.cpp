@@ -1,0 +1,391 @@
+#include "profile/join.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "core/text.h"
+#include "plan/evaluate.h"
+#include "plan/join_keys.h"
+#include "profile/derive.h"
+#include "profile/filter.h"
+#include "profile/inequality.h"
+#include "profile/overlap.h"
+
+namespace joinsim::profile {
+namespace {
+
+/// A value is hot if it has this share of a slice, and at least this many rows.
+constexpr double kHotShare = 0.05, kHotRows = 20;
+
+/// A pair of key columns, compared as `type`.
+struct KeyPair {
+  std::array<Attribute, 2> columns;
+  DataType type;
+  bool nulls_match = false;
+};
+
+bool is_hot(const Point& point, double rows) { return point.share >= kHotShare && point.share * rows >= kHotRows; }
+
+/// NOT IN's `a = b OR isnull(a = b)` is an equality, once NULLs are dealt with.
+ExprPtr without_null_awareness(const ExprPtr& part) {
+  const bool is_null_aware =
+      part->op == Op::Or && part->args[1]->op == Op::IsNull && same_expr(part->args[1]->args[0], part->args[0]);
+  return is_null_aware ? part->args[0] : part;
+}
+
+/// Columns of a composite foreign key are not independent: their combinations are rows of the parent.
+double reference_boost(const Slice& child, const Slice& parent, const std::vector<KeyPair>& keys, int child_side) {
+  const scenario::Table* table = child.of(keys[0].columns[child_side]).table;
+  if (table == nullptr) return 1;
+  for (const auto& reference : table->references) {
+    double combinations = 1, parent_rows = 0;
+    std::size_t covered = 0;
+    for (const auto& key : keys) {
+      const Column& own = child.of(key.columns[child_side]);
+      const Column& other = parent.of(key.columns[1 - child_side]);
+      if (own.table != table || other.table == nullptr || !same_name(other.table->name, reference.table) ||
+          std::ranges::none_of(reference.columns,
+                               [&](const std::string& name) { return same_name(name, own.described->name); })) {
+        continue;
+      }
+      parent_rows = other.table->rows;
+      combinations *= other.described->pattern == scenario::Pattern::Sequence
+                          ? std::ceil(parent_rows / other.described->repeat)
+                          : other.described->distinct;
+      ++covered;
+    }
+    if (covered > 1 && covered == reference.columns.size())
+      return reference.match * std::max(1.0, combinations / parent_rows);
+  }
+  return 1;
+}
+
+/// Every column holds its likeliest value, as in the one row that a hot key meets.
+void collapse_to_one_row(Slice& slice, const Slice& side, int key_variable) {
+  for (const auto& entry : side.columns) {
+    Column& column = slice.columns.at(entry.first);
+    if (column.variable == key_variable) continue;
+    const auto& points = column.values->points;
+    const auto likeliest = std::ranges::max_element(points, {}, &Point::share);
+    const bool is_category =
+        likeliest != points.end() && column.values->ranges.empty() && likeliest->share > column.values->nulls;
+    Distribution single = constant(is_category ? likeliest->value : column.values->quantile(0.5), column.values->type);
+    single.width = column.values->width;
+    single.is_text = column.values->is_text;
+    column.values = share(std::move(single));
+    column.source_rows = 1;
+    column.offset.reset();
+  }
+}
+
+class JoinProfiler {
+ public:
+  JoinProfiler(Relation left, Relation right, const Node& node, Context& context)
+      : sides_{std::move(left), std::move(right)}, node_(node), join_(*node.as<Join>()), context_(context) {}
+
+  JoinProfile run() {
+    if (!read_condition()) return {};
+    if (!keys_.empty()) {
+      settle_hot_keys(0);
+      settle_hot_keys(1);
+    }
+    Relation inner = matches();
+    if (join_.type == JoinType::LeftSemi) return {with_partner(0, true), key_matches_};
+    if (is_left_existence(join_.type)) inner = {};
+    if (join_.type == JoinType::Existence) inner = flagged(with_partner(0, true), true);
+    for (const int side : {0, 1}) {
+      if (!preserves(join_.type, static_cast<Side>(side))) continue;
+      unmatched_[side].add(with_partner(side, false));
+      inner.add(join_.type == JoinType::Existence ? flagged(std::move(unmatched_[side]), false)
+                                                  : padded(std::move(unmatched_[side]), 1 - side));
+    }
+    inner.limit_slices();
+    return {std::move(inner), key_matches_};
+  }
+
+ private:
+  /// Sorts the condition into keys, one-sided filters and the rest. False if NOT IN meets a NULL, and so keeps nothing.
+  bool read_condition() {
+    Exprs parts = conjuncts(join_.condition);
+    bool is_null_aware = join_.null_aware;
+    for (auto& part : parts) is_null_aware |= std::exchange(part, without_null_awareness(part)) != part;
+    JoinKeys split = split_join_keys(*make_node(Join{.condition = conjunction(parts)}, node_.children));
+    split.left.insert(split.left.begin(), join_.left_keys.begin(), join_.left_keys.end());
+    split.right.insert(split.right.begin(), join_.right_keys.begin(), join_.right_keys.end());
+    for (std::size_t i = 0; i < split.left.size(); ++i) {
+      const bool is_null_safe =
+          i + 1 < split.left.size() && split.left[i + 1]->op == Op::IsNull && split.left[i]->op == Op::Coalesce;
+      if (is_null_safe) ++i;
+      add_key(is_null_safe ? split.left[i]->args[0] : split.left[i],
+              is_null_safe ? split.right[i]->args[0] : split.right[i], is_null_safe);
+    }
+    for (const auto& part : conjuncts(split.residual)) {
+      const int side = reads_only(part, ids_of(node_.children[0]->output)) ? 0 : 1;
+      if (!reads_only(part, ids_of(node_.children[side]->output))) {
+        residual_.push_back(part);
+        continue;
+      }
+      unmatched_[side].add(reject(sides_[side], part, context_));
+      sides_[side] = keep(sides_[side], part, context_);
+    }
+    const auto spread = [&](const KeyPair& key) {
+      return sides_[1].values_of(key.columns[1]).distinct(sides_[1].rows());
+    };
+    if (keys_.size() > 1) std::iter_swap(keys_.begin(), std::ranges::max_element(keys_, {}, spread));
+    if (!is_null_aware || keys_.size() != 1 || sides_[1].rows() < 0.5) return true;
+    sides_[0] = keep(sides_[0], predicate(Op::IsNotNull, {column(keys_[0].columns[0])}), context_);
+    return sides_[1].values_of(keys_[0].columns[1]).nulls * sides_[1].rows() < 0.5;
+  }
+
+  void add_key(const ExprPtr& left, const ExprPtr& right, bool nulls_match) {
+    if (left->op == Op::Concat && right->op == Op::Concat && left->args.size() == right->args.size()) {
+      for (std::size_t i = 0; i < left->args.size(); ++i) {
+        if (left->args[i]->op != Op::Literal) add_key(left->args[i], right->args[i], nulls_match);
+      }
+      return;
+    }
+    KeyPair key{.type = left->type, .nulls_match = nulls_match};
+    for (const int side : {0, 1}) {
+      const ExprPtr& expr = side == 0 ? left : right;
+      const ExprPtr& bare = expr->op == Op::Cast ? expr->args[0] : expr;
+      key.columns[side] = bare->op == Op::Column ? bare->column : context_.temporary(expr->type);
+      if (bare->op != Op::Column) add_column(sides_[side], {expr, key.columns[side]}, context_);
+    }
+    keys_.push_back(key);
+  }
+
+  [[nodiscard]] Distribution key_values(const Slice& slice, int side, std::size_t key = 0) const {
+    return converted(*slice.of(keys_[key].columns[side]).values, keys_[key].type);
+  }
+
+  /// A hot value meets its partner or it does not. Averaging the two would describe a run that never happens.
+  void settle_hot_keys(int hot_side) {
+    Relation& other = sides_[1 - hot_side];
+    const Attribute& key = keys_[0].columns[1 - hot_side];
+    const double other_rows = other.rows();
+    for (const auto& point : converted(sides_[hot_side].values_of(keys_[0].columns[hot_side]), key.type).points) {
+      if (!is_hot(point, sides_[hot_side].rows()) || other.slices.empty()) continue;
+      const Point partner = other.values_of(key).point_for(point.value);
+      const double chance = partner.occupancy.presence(partner.share * other_rows);
+      if (chance <= 0 || chance > 0.999) continue;
+      const double rows = chance >= 0.5 ? std::round(partner.share * other_rows / chance) : 0;
+      context_.assume("filters", fmt::format("the hot key {} of join {} finds {} partner, which has a chance of {}",
+                                             format_value(point.value, key.type), join_.number, rows > 0 ? "a" : "no",
+                                             format_share(rows > 0 ? chance : 1 - chance)));
+      const auto likeliest = std::ranges::max_element(other.slices, {}, [&](const Slice& slice) {
+        return slice.of(key).values->point_for(point.value).share * slice.rows;
+      });
+      for (auto& slice : other.slices) {
+        Distribution values = *slice.of(key).values;
+        std::erase_if(values.points, [&](const Point& listed) { return compare(listed.value, point.value) == 0; });
+        values.points.push_back({point.value, &slice == &*likeliest ? rows / slice.rows : 0, {1, std::max(rows, 1.0)}});
+        slice.rows *= values.tidy();
+        slice.set_values(slice.of(key).variable, values);
+      }
+      other.scale(1);
+    }
+  }
+
+  static Slice side_by_side(Slice left, const Slice& right) {
+    left.columns.insert(right.columns.begin(), right.columns.end());
+    return left;
+  }
+
+  /// Applies every key but the first to `pair`, and returns the share of pairs that they let through.
+  double apply_other_keys(Slice& pair, const Slice& left, const Slice& right) const {
+    double chance =
+        keys_.size() > 1 ? reference_boost(left, right, keys_, 0) * reference_boost(right, left, keys_, 1) : 1;
+    for (std::size_t i = 1; i < keys_.size(); ++i) {
+      const KeyPair& key = keys_[i];
+      if (pair.of(key.columns[0]).variable != pair.of(key.columns[1]).variable)
+        chance *= equate(pair, key.columns[0], key.columns[1], key.type, key.nulls_match);
+    }
+    return chance;
+  }
+
+  /// A key that was computed from the columns of a range condition, such as a bin, has already done part of its work.
+  [[nodiscard]] double residual_boost(const Slice& left, const Slice& right) const {
+    double boost = 1;
+    for (std::size_t i = 0; i < keys_.size(); ++i) {
+      const Column& a = left.of(keys_[i].columns[0]);
+      const Column& b = right.of(keys_[i].columns[1]);
+      const auto is_tested = [&](const Slice& slice, const Column& key) {
+        return std::ranges::any_of(referenced(conjunction(residual_)), [&](const Attribute& read) {
+          return slice.columns.contains(read.id) && slice.of(read).variable == key.derived_from;
+        });
+      };
+      if (!is_tested(left, a) || !is_tested(right, b)) continue;
+      const double chance = paired(key_values(left, 0, i), left.rows, key_values(right, 1, i), 1, false).tidy();
+      if (chance > 0) boost /= chance * a.copies * b.copies;
+    }
+    return boost;
+  }
+
+  void add_with_residual(Slice pair, const Slice& left, const Slice& right, Relation& result) {
+    const double before = pair.rows;
+    key_matches_ += before;
+    if (residual_.empty()) return result.add(std::move(pair));
+    Relation passing = keep({{std::move(pair)}}, conjunction(residual_), context_);
+    if (passing.rows() > 0) passing.scale(std::min(residual_boost(left, right), before / passing.rows()));
+    result.add(std::move(passing));
+  }
+
+  /// One side's part of `pairs` pairs: the rows that find a partner, each repeated.
+  [[nodiscard]] Slice matched_part(Slice own, const Slice& other, int side, double pairs, double pass_rate) const {
+    if (!keys_.empty()) {
+      const Distribution partners = key_values(other, 1 - side);
+      own.rows *= having_partner(key_values(own, side),
+                                 {partners, other.rows, std::min(pass_rate, 1.0), are_distinct(other, 1 - side),
+                                  keys_[0].nulls_match},
+                                 true)
+                      .tidy();
+    }
+    own.rows = std::clamp(own.rows, pairs * 1e-30, pairs);
+    own.repeat(pairs / own.rows);
+    for (auto& entry : own.columns) entry.second.is_ordered &= join_.build != static_cast<Side>(side);
+    return own;
+  }
+
+  /// Whether the keys together single out at most one row of this side.
+  [[nodiscard]] bool are_distinct(const Slice& slice, int side) const {
+    return keys_.size() > 1 && std::ranges::any_of(keys_, [&](const KeyPair& key) {
+             const Column& column = slice.of(key.columns[side]);
+             return column.is_exhaustive || (column.table != nullptr && is_composite_parent(*column.table));
+           });
+  }
+
+  [[nodiscard]] bool is_composite_parent(const scenario::Table& parent) const {
+    return std::ranges::any_of(context_.scenario.tables, [&](const scenario::Table& table) {
+      return std::ranges::any_of(table.references, [&](const auto& reference) {
+        return reference.columns.size() > 1 && same_name(reference.table, parent.name);
+      });
+    });
+  }
+
+  void add_matches(const Slice& left, const Slice& right, Relation& result) {
+    Slice trial = keys_.size() > 1 ? side_by_side(left, right) : Slice();
+    const double pass_rate = apply_other_keys(trial, left, right);
+    Distribution key =
+        keys_.empty() ? Distribution()
+                      : paired(key_values(left, 0), left.rows, key_values(right, 1), right.rows, keys_[0].nulls_match);
+    const double rows = left.rows * (keys_.empty() ? right.rows : key.tidy()) * pass_rate;
+    if (!(rows > 0)) return;
+    Slice pair =
+        side_by_side(matched_part(left, right, 0, rows, pass_rate), matched_part(right, left, 1, rows, pass_rate));
+    if (keys_.empty()) return add_with_residual(std::move(pair), left, right, result);
+    apply_other_keys(pair, left, right);
+    const int variable = pair.of(keys_[0].columns[0]).variable;
+    merge_variables(pair, pair.of(keys_[0].columns[1]).variable, variable);
+    // All rows of a hot key may meet one row, and then share all its columns.
+    for (auto& point : key.points) {
+      if (!is_hot(point, rows) || keys_.size() > 1) continue;
+      for (const int side : {0, 1}) {
+        const Slice& input = side == 0 ? left : right;
+        if (point.share == 0 || key_values(input, side).point_for(point.value).share * input.rows > 1.5) continue;
+        Slice hot = pair;
+        hot.rows = rows * std::exchange(point.share, 0);
+        hot.set_values(variable, constant(point.value, key.type));
+        collapse_to_one_row(hot, input, variable);
+        add_with_residual(std::move(hot), left, right, result);
+      }
+    }
+    pair.rows = rows * key.tidy();
+    pair.set_values(variable, key);
+    if (pair.rows > 0) add_with_residual(std::move(pair), left, right, result);
+  }
+
+  Relation matches() {
+    Relation result;
+    for (const auto& left : sides_[0].slices) {
+      for (const auto& right : sides_[1].slices) add_matches(left, right, result);
+    }
+    residual_rate_ = key_matches_ > 0 ? result.rows() / key_matches_ : 1;
+    pairs_ = result.rows();
+    return result;
+  }
+
+  /// Without keys: the chance that a row passes the condition with some row of the other side.
+  [[nodiscard]] double chance_in_loop(const Slice& own, int side) const {
+    const bool is_plain = std::ranges::all_of(
+        residual_, [](const ExprPtr& part) { return is_evaluable(part) && part->op != Op::Or && part->op != Op::Not; });
+    if (!is_plain || residual_.empty())
+      return Occupancy{1, residual_.empty() ? 1 : kUnbounded}.presence(pairs_ / sides_[side].rows());
+    double missed = 1;
+    for (const auto& other : sides_[1 - side].slices) {
+      missed *= 1 - chance_of_a_partner(side_by_side(own, other), residual_, ids_of(node_.children[side]->output),
+                                        other.rows);
+    }
+    return std::min(1 - missed, pairs_ / own.rows);
+  }
+
+  /// The rows of one side that have a partner, or that have none.
+  Relation with_partner(int side, bool wanted) {
+    Relation result;
+    for (Slice own : sides_[side].slices) {
+      if (keys_.empty() || sides_[1 - side].slices.empty()) {
+        const double chance = chance_in_loop(own, side);
+        own.rows *= wanted ? chance : 1 - chance;
+        result.add(std::move(own));
+        continue;
+      }
+      // Other keys thin each slice of the partners by a rate of its own.
+      Relation partners;
+      double passing = 0;
+      for (const auto& other : sides_[1 - side].slices) {
+        Slice trial = keys_.size() > 1 ? side_by_side(own, other) : Slice();
+        const double rate = side == 0 ? apply_other_keys(trial, own, other) : apply_other_keys(trial, other, own);
+        const Distribution values = key_values(other, 1 - side);
+        if (!(rate > 0) ||
+            !(paired(key_values(own, side), own.rows, values, other.rows, keys_[0].nulls_match).tidy() > 0))
+          continue;
+        passing += other.rows * std::min(rate, 1.0);
+        partners.add({other.rows, {{0, {share(values)}}}});
+      }
+      const Distribution values = partners.values_of({0, "", keys_[0].type});
+      const double rate = partners.slices.empty() ? 0 : passing / partners.rows() * residual_rate_;
+      Distribution kept = having_partner(
+          key_values(own, side),
+          {values, partners.rows(), rate, are_distinct(sides_[1 - side].slices[0], 1 - side), keys_[0].nulls_match},
+          wanted);
+      own.rows *= kept.tidy();
+      own.set_values(own.of(keys_[0].columns[side]).variable, kept);
+      result.add(std::move(own));
+    }
+    return result;
+  }
+
+  [[nodiscard]] Relation padded(Relation rows, int missing_side) const {
+    if (is_left_existence(join_.type)) return rows;
+    for (const auto& attribute : node_.children[missing_side]->output) {
+      const Column padding{.values = share(constant({}, attribute.type)), .variable = attribute.id, .is_padding = true};
+      for (auto& slice : rows.slices) slice.columns[attribute.id] = padding;
+    }
+    return rows;
+  }
+
+  [[nodiscard]] Relation flagged(Relation rows, bool exists) const {
+    for (auto& slice : rows.slices)
+      slice.columns[join_.exists.id] = {share(constant(truth(exists), kBoolean)), join_.exists.id};
+    return rows;
+  }
+
+  std::array<Relation, 2> sides_, unmatched_;
+  const Node& node_;
+  const Join& join_;
+  Context& context_;
+  std::vector<KeyPair> keys_;  // the one with most values first
+  Exprs residual_;
+  double key_matches_ = 0, pairs_ = 0, residual_rate_ = 1;
+};
+
+}  // namespace
+
+JoinProfile join_relations(Relation left, Relation right, const Node& join, Context& context) {
+  return JoinProfiler(std::move(left), std::move(right), join, context).run();
+}
+
+}  // namespace joinsim::profile

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "plan/node.h"
+#include "profile/relation.h"
+
+namespace joinsim::profile {
+
+struct JoinProfile {
+  Relation output;
+  double key_matches = 0;  // pairs of rows with equal keys, before the rest of the condition
+};
+
+JoinProfile join_relations(Relation left, Relation right, const Node& join, Context& context);
+
+}  // namespace joinsim::profile

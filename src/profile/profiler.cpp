@@ -1,0 +1,205 @@
+#include "profile/profiler.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/overloaded.h"
+#include "profile/derive.h"
+#include "profile/filter.h"
+#include "profile/group.h"
+#include "profile/join.h"
+#include "profile/table.h"
+
+namespace joinsim::profile {
+namespace {
+
+Relation at_most(Relation relation, double rows) {
+  if (relation.rows() > rows) relation.scale(rows / relation.rows());
+  return relation;
+}
+
+Relation sorted_by(Relation relation, const ExprPtr& key) {
+  const Attributes read = referenced(key);
+  for (auto& slice : relation.slices) {
+    if (read.empty() || slice.of(read[0]).is_ordered) continue;
+    const int variable = slice.of(read[0]).variable;
+    for (auto& entry : slice.columns) entry.second.is_ordered = entry.second.variable == variable;
+  }
+  return relation;
+}
+
+/// The chance that a bloom filter lets an absent key through.
+double false_positive_rate(double keys, const Conf& conf) {
+  const double bits = conf.number("spark.sql.optimizer.runtime.bloomFilter.numBits");
+  const double hashes = std::max(
+      1.0, std::round(bits / conf.number("spark.sql.optimizer.runtime.bloomFilter.expectedNumItems") * std::log(2.0)));
+  return std::pow(-std::expm1(-hashes * keys / bits), hashes);
+}
+
+/// The rows that a final aggregate's partial steps began with.
+NodePtr rows_beneath(const NodePtr& aggregate) {
+  NodePtr beneath = aggregate->child();
+  for (NodePtr node = beneath; node->is<Aggregate, Exchange, QueryStage, ShuffleRead, Sort, Expand>();
+       node = node->child()) {
+    const auto* step = node->as<Aggregate>();
+    if (step != nullptr && (step->number != aggregate->as<Aggregate>()->number || step->mode == Aggregate::Mode::Final))
+      break;
+    if (step != nullptr || node->is<Expand>()) beneath = node->child();
+  }
+  return beneath;
+}
+
+}  // namespace
+
+const Profiler::Entry& Profiler::entry(const NodePtr& node) {
+  if (const auto found = known_.find(node); found != known_.end()) return found->second;
+  if (node->is<Exchange, Broadcast, QueryStage, ShuffleRead, Coalesce, Write>())
+    return known_[node] = {entry(node->child()).relation};
+  if (const auto* join = node->as<Join>()) {
+    JoinProfile profile = join_relations(of(node->children[0]), of(node->children[1]), *node, context_);
+    apply_observation(*node, fmt::format("join {}", join->number), profile.output);
+    return known_[node] = {std::make_shared<Relation>(std::move(profile.output)), profile.key_matches};
+  }
+  return known_[node] = {std::make_shared<Relation>(derive(node))};
+}
+
+Relation Profiler::derive(const NodePtr& node) {
+  const auto input = [&] { return Relation{of(node->child()).slices}; };
+  const auto with_columns = [&](const std::vector<NamedExpr>& items) {
+    Relation result = input();
+    for (const auto& item : items) add_column(result, item, context_);
+    return result;
+  };
+  const auto scaled = [&](double factor) {
+    Relation result = input();
+    result.scale(factor);
+    return result;
+  };
+  return std::visit(
+      Overloaded{
+          [&](const Scan& scan) { return filtered(table_relation(context_.scenario, *node), scan.partition_filter); },
+          [&](const Filter& filter) { return filtered(input(), filter.condition); },
+          [&](const Project& project) { return with_columns(project.items); },
+          [&](const PythonEval& python) {
+            python_calls_.insert(python_calls_.end(), python.calls.begin(), python.calls.end());
+            return with_columns(python.calls);
+          },
+          [&](const Aggregate&) { return aggregated(node); },
+          [&](const Expand& expand) { return scaled(expand.copies); },
+          [&](const Opaque& opaque) { return scaled(opaque.row_ratio); },
+          [&](const Sort& sort) { return sorted_by(of(node->child()), sort.keys[0].expr); },
+          [&](const Limit& limit) { return at_most(input(), limit.rows * parts_of(node)); },
+          [&](const Union&) { return united(*node); },
+          [&](const Generate& generate) { return exploded(input(), generate, context_); },
+          [&](const Window& window) {
+            Relation result = input();
+            add_window_functions(result, window);
+            return result;
+          },
+          [&](const GroupLimit& limit) {
+            const double parts = parts_of(node) * limit.rows;
+            const Relation& rows = of(node->child());
+            return at_most(input(), parts * count_groups(rows, columns_read(limit.partition_by), 1 / parts));
+          },
+          [](const auto&) { return Relation(); }},
+      node->op);
+}
+
+Relation Profiler::filtered(Relation input, const ExprPtr& condition) {
+  Exprs plain = conjuncts(condition);
+  std::erase_if(plain, [](const ExprPtr& part) { return part->subquery != nullptr; });
+  // A Python function's result stands in a column of its own by now, but the scenario names the function.
+  for (auto& part : plain) part = substitute(part, python_calls_);
+  input = keep(input, conjunction(plain), context_);
+  for (const auto& part : conjuncts(condition)) {
+    if (part->subquery) input = runtime_filtered(input, *part);
+  }
+  return input;
+}
+
+Relation Profiler::runtime_filtered(const Relation& input, const Expr& filter) {
+  const Relation& source = of(filter.subquery);
+  Attributes own;
+  if (!input.slices.empty()) own = referenced(filter.args[0]);
+  const std::vector inputs{make_node(Empty{own}), filter.subquery};
+  const auto side = [&](JoinType type) {
+    return join_relations(input, source,
+                          *make_node(Join{.type = type,
+                                          .number = filter.join_number,
+                                          .left_keys = {filter.args[0]},
+                                          .right_keys = {filter.args[1]}},
+                                     inputs),
+                          context_)
+        .output;
+  };
+  Relation passing = side(JoinType::LeftSemi);
+  if (filter.op == Op::DynamicPruning) return passing;
+  Relation mistaken = side(JoinType::LeftAnti);
+  mistaken.scale(false_positive_rate(count_groups(source, referenced(filter.args[1])), context_.scenario.conf));
+  passing.add(std::move(mistaken));
+  return passing;
+}
+
+Relation Profiler::aggregated(const NodePtr& node) {
+  const Aggregate& aggregate = *node->as<Aggregate>();
+  const Relation& input = of(rows_beneath(node));
+  Relation groups = grouped(input, aggregate.keys, aggregate.mode == Aggregate::Mode::Partial ? parts_of(node) : 1);
+  add_aggregates(groups, input, aggregate, node->output);
+  if (aggregate.mode == Aggregate::Mode::Final)
+    apply_observation(*node, fmt::format("aggregate {}", aggregate.number), groups);
+  if (aggregate.mode == Aggregate::Mode::Final || aggregate.keys.empty()) return groups;
+  const auto observed = context_.scenario.observed.find(fmt::format("aggregate {} input", aggregate.number));
+  if (observed != context_.scenario.observed.end() && observed->second.input_rows)
+    apply_observation(*node, observed->first, groups);
+  return groups;
+}
+
+Relation Profiler::united(const Node& node) {
+  Relation result;
+  for (const auto& input : node.children) {
+    for (const auto& slice : of(input).slices) {
+      Slice renamed{slice.rows};
+      for (std::size_t i = 0; i < node.output.size(); ++i)
+        renamed.columns[node.output[i].id] = slice.of(input->output[i]);
+      result.add(std::move(renamed));
+    }
+  }
+  result.limit_slices();
+  return result;
+}
+
+void Profiler::apply_observation(const Node& node, const std::string& label, Relation& relation) {
+  const auto found = context_.scenario.observed.find(label);
+  if (found == context_.scenario.observed.end()) return;
+  const scenario::Observation& observed = found->second;
+  const double measured = observed.rows.value_or(relation.rows());
+  if (observed.bytes && measured > 0) relation.observed_row_size = *observed.bytes / measured;
+  double largest_input = 0;
+  for (const auto& child : node.children)
+    largest_input =
+        std::max(largest_input, rows(node.is<Aggregate>() ? rows_beneath(std::make_shared<Node>(node)) : child));
+  const double growth = observed.input_rows.value_or(0) > 0 ? largest_input / *observed.input_rows : 1;
+  if (observed.rows && relation.rows() > 0) relation.scale(measured * growth / relation.rows());
+}
+
+Bytes Profiler::row_size(const NodePtr& node) {
+  return of(node).observed_row_size.value_or(of(node).row_size(node->output));
+}
+
+PartitionRows Profiler::partition_rows(const NodePtr& exchange) {
+  const Exchange& op = *exchange->as<Exchange>();
+  PartitionRows result = profile::partition_rows(of(exchange), op.partitioning, context_);
+  const auto observed = context_.scenario.observed.find(op.label);
+  if (observed == context_.scenario.observed.end() || observed->second.partitions.size() != result.rows.size())
+    return result;
+  const std::vector<double>& shares = observed->second.partitions;
+  const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
+  for (std::size_t p = 0; p < shares.size() && total > 0; ++p) result.rows[p] = rows(exchange) * shares[p] / total;
+  for (auto& heavy : result.heavy_keys) heavy.rows = std::min(heavy.rows, result.rows[heavy.partition]);
+  return result;
+}
+
+}  // namespace joinsim::profile

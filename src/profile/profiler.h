@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "plan/node.h"
+#include "profile/partitions.h"
+#include "profile/relation.h"
+
+namespace joinsim::profile {
+
+/// The truth about each node of a physical plan. Its cost does not depend on the number of rows.
+class Profiler {
+ public:
+  /// The scenario must be complete, and must outlive the profiler.
+  explicit Profiler(const scenario::Scenario& scenario) : context_{scenario} {}
+
+  const Relation& of(const NodePtr& node) { return *entry(node).relation; }
+  double rows(const NodePtr& node) { return of(node).rows(); }
+  /// The mean size of the node's rows as UnsafeRows.
+  Bytes row_size(const NodePtr& node);
+  /// For a join, the pairs of rows with equal keys; without keys, all pairs.
+  double key_matches(const NodePtr& join) { return entry(join).key_matches; }
+  /// The rows that an Exchange sends to each partition.
+  PartitionRows partition_rows(const NodePtr& exchange);
+
+  /// Says among how many tasks the rows of a group are spread at a partial aggregate or limit. Call it before of().
+  void set_parts(const NodePtr& partial, double parts) { parts_[partial] = parts; }
+
+  Context& context() { return context_; }
+
+ private:
+  struct Entry {
+    std::shared_ptr<const Relation> relation;
+    double key_matches = 0;
+  };
+
+  const Entry& entry(const NodePtr& node);
+  Relation derive(const NodePtr& node);
+  Relation filtered(Relation input, const ExprPtr& condition);
+  Relation runtime_filtered(const Relation& input, const Expr& filter);
+  Relation aggregated(const NodePtr& node);
+  Relation united(const Node& node);
+  void apply_observation(const Node& node, const std::string& label, Relation& relation);
+  [[nodiscard]] double parts_of(const NodePtr& node) const { return parts_.contains(node) ? parts_.at(node) : 1; }
+
+  Context context_;
+  std::map<NodePtr, Entry> known_;
+  std::map<NodePtr, double> parts_;
+  std::vector<NamedExpr> python_calls_;
+};
+
+}  // namespace joinsim::profile

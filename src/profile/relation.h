@@ -1,0 +1,85 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/units.h"
+#include "plan/expression.h"
+#include "profile/distribution.h"
+#include "scenario/scenario.h"
+
+namespace joinsim::profile {
+
+/// A column that is another plus a uniform draw.
+struct Offset {
+  int base = 0;  // a variable
+  DistributionPtr amount;
+};
+
+/// One column within a slice.
+struct Column {
+  DistributionPtr values;
+  int variable = 0;  // columns that are equal in every row share one
+  std::optional<Offset> offset;
+  bool is_ordered = false;     // it rises from each row to the next
+  bool is_padding = false;     // an outer join filled it with NULL
+  bool is_exhaustive = false;  // it tells apart rows that agree on the other keys, as a salt or a group key does
+  int derived_from = 0;        // the variable that it was computed from, if any
+  double copies = 1;           // how many rows explode() made of one
+
+  const scenario::Table* table = nullptr;  // where it was read
+  const scenario::Column* described = nullptr;
+  int source = 0;                   // that scan
+  double source_rows = kUnbounded;  // at most this many different rows of that scan remain
+};
+
+/// Rows whose columns are independent, apart from those that share a variable.
+struct Slice {
+  double rows = 0;
+  std::map<int, Column> columns;  // by attribute id; a column stays after the plan has dropped it
+
+  [[nodiscard]] const Column& of(const Attribute& attribute) const { return columns.at(attribute.id); }
+  [[nodiscard]] const Column* find_variable(int variable) const;
+  /// The variables that an expression reads, each as one of its columns.
+  [[nodiscard]] Attributes variables_in(const ExprPtr& expr) const;
+
+  /// Gives these values to every column of a variable.
+  void set_values(int variable, const Distribution& values);
+  /// Each row becomes `times` rows, on average.
+  void repeat(double times);
+};
+
+/// The truth about a node's output: a few weighted slices.
+struct Relation {
+  std::vector<Slice> slices;
+  std::optional<Bytes> observed_row_size;
+
+  [[nodiscard]] double rows() const;
+  /// One column over all slices.
+  [[nodiscard]] Distribution values_of(const Attribute& attribute) const;
+  /// The mean size of an UnsafeRow of these columns.
+  [[nodiscard]] Bytes row_size(const Attributes& attributes) const;
+  /// The share of rows that are in the order of this column.
+  [[nodiscard]] double ordered_share(const Attribute& attribute) const;
+
+  void add(Slice slice);
+  void add(Relation other);
+  void scale(double factor);
+  /// Merges the smallest slices, so that work does not multiply from join to join.
+  void limit_slices();
+};
+
+/// What the profile knows besides the plan, and what it had to assume.
+struct Context {
+  const scenario::Scenario& scenario;
+  std::vector<std::pair<std::string, std::string>> assumed;  // the key that overrides it, and the text
+  int last_temporary = -1'000'000;
+
+  void assume(std::string key, std::string text);
+  /// A column for a value that the plan computes but does not name.
+  Attribute temporary(DataType type) { return {--last_temporary, "", type}; }
+};
+
+}  // namespace joinsim::profile

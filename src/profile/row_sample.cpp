@@ -1,0 +1,136 @@
+#include "profile/row_sample.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+#include "core/random.h"
+
+namespace joinsim::profile {
+namespace {
+
+constexpr std::size_t kWordSize = 8;
+
+/// Writes the layout of an UnsafeRow: a bit for each NULL, a word for each field, then the strings.
+void append_unsafe_row(const std::vector<Value>& values, const Attributes& columns, std::string& bytes) {
+  const std::size_t start = bytes.size();
+  const std::size_t fields = start + (values.size() + 63) / 64 * kWordSize;
+  bytes.resize(fields + values.size() * kWordSize);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    std::uint64_t word = 0;
+    if (const auto* text = std::get_if<std::string>(&values[i])) {
+      word = (bytes.size() - start) << 32 | text->size();
+      bytes.append(*text).append(-text->size() % kWordSize, '\0');
+    } else if (const auto* number = std::get_if<double>(&values[i])) {
+      word = columns[i].type.kind == Kind::Float ? std::bit_cast<std::uint32_t>(static_cast<float>(*number))
+                                                 : std::bit_cast<std::uint64_t>(*number);
+    } else if (const auto* digits = std::get_if<Int128>(&values[i])) {
+      word = static_cast<std::uint64_t>(*digits);
+    } else if (const auto* whole = std::get_if<std::int64_t>(&values[i])) {
+      word =
+          default_size(columns[i].type) < 8 ? static_cast<std::uint32_t>(*whole) : static_cast<std::uint64_t>(*whole);
+    } else {
+      bytes[start + i / 8] = static_cast<char>(bytes[start + i / 8] | 1 << i % 8);
+    }
+    if (columns[i].type.is_wide_decimal()) bytes.append(2 * kWordSize, '\0');
+    std::memcpy(&bytes[fields + i * kWordSize], &word, kWordSize);
+  }
+}
+
+/// The slices that the request draws from, with its heavy keys fixed or taken out.
+std::vector<Slice> requested_slices(const Relation& relation, const SampleRequest& request) {
+  if (request.only != nullptr) {
+    Slice slice = relation.slices[request.only->slice];
+    for (const auto& [variable, value] : request.only->values) {
+      if (const Column* key = slice.find_variable(variable))
+        slice.set_values(variable, constant(value, key->values->type));
+    }
+    return {slice};
+  }
+  std::vector<Slice> slices = relation.slices;
+  for (std::size_t i = 0; request.without != nullptr && i < request.without->size(); ++i) {
+    const HeavyKey& heavy = (*request.without)[i];
+    Slice& slice = slices[heavy.slice];
+    const Column* key = heavy.values.size() == 1 ? slice.find_variable(heavy.values[0].first) : nullptr;
+    if (key == nullptr) continue;
+    Distribution rest = *key->values;
+    if (is_null(heavy.values[0].second)) rest.nulls = 0;
+    for (auto& point : rest.points) point.share = compare(point.value, heavy.values[0].second) == 0 ? 0 : point.share;
+    const double left = rest.tidy();
+    slice.rows *= std::max(left, 1e-12);
+    if (left > 0) slice.set_values(key->variable, rest);
+  }
+  return slices;
+}
+
+/// How one column of one slice is drawn.
+struct ColumnDraw {
+  const Distribution* values;
+  std::uint64_t stream;
+  bool is_ordered;
+  double gap;
+};
+
+std::vector<ColumnDraw> column_draws(const Slice& slice, const SampleRequest& request) {
+  const int key = request.keys.empty() ? 0 : slice.of(request.keys[0]).variable;
+  const bool keeps_order =
+      !request.sorted || key == 0 || slice.of(request.keys[0]).is_ordered || request.only != nullptr;
+  std::vector<ColumnDraw> draws;
+  for (const auto& attribute : request.columns) {
+    const Column& column = slice.of(attribute);
+    const bool is_key = column.variable == key;
+    // The stream is the column's position, not its id, so that the same rows compress alike in any query.
+    const auto twin = std::ranges::find_if(
+        request.columns, [&](const Attribute& other) { return slice.of(other).variable == column.variable; });
+    draws.push_back({column.values.get(), static_cast<std::uint64_t>(twin - request.columns.begin()) + 2,
+                     (is_key && request.sorted) || (column.is_ordered && keeps_order),
+                     is_key && request.keys.size() == 1 ? request.partitions : 1});
+  }
+  return draws;
+}
+
+}  // namespace
+
+RowSample sample_rows(const Relation& relation, const SampleRequest& request, Bytes size) {
+  RowSample sample;
+  const std::vector<Slice> slices = requested_slices(relation, request);
+  std::vector<std::vector<ColumnDraw>> draws;
+  double total = 0;
+  for (const auto& slice : slices) {
+    draws.push_back(column_draws(slice, request));
+    total += slice.rows;
+  }
+  const auto key_position = std::ranges::find_first_of(request.columns, request.keys) - request.columns.begin();
+  std::vector<Value> values(request.columns.size());
+  double position = 0.4;  // along an ordered column
+  for (std::uint64_t row = 0; !slices.empty() && static_cast<double>(sample.bytes.size()) < size.value; ++row) {
+    std::size_t s = 0;
+    for (double pick = random_unit(0, row) * total; s + 1 < slices.size() && (pick -= slices[s].rows) > 0;) ++s;
+    const double stride = request.only != nullptr ? 1 : request.partitions;
+    position += (1 - (stride - 1) * std::log1p(-random_unit(1, row))) / total;
+    position -= std::floor(position);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const ColumnDraw& draw = draws[s][i];
+      const double unit = random_unit(draw.stream, row);
+      const bool follows = draw.is_ordered && unit >= draw.values->nulls;
+      values[i] =
+          draw.values->quantile(follows ? draw.values->nulls + position * (1 - draw.values->nulls) : unit, draw.gap);
+    }
+    const std::size_t frame = sample.bytes.size();
+    sample.bytes.append(request.sorted ? 4 + kWordSize : 4, '\0');
+    const std::size_t start = sample.bytes.size();
+    append_unsafe_row(values, request.columns, sample.bytes);
+    const std::uint32_t length = __builtin_bswap32(static_cast<std::uint32_t>(sample.bytes.size() - start));
+    std::memcpy(&sample.bytes[frame], &length, 4);
+    if (request.sorted && key_position < std::ssize(values)) {
+      const auto field = sample.bytes.begin() +
+                         static_cast<std::ptrdiff_t>(start + ((values.size() + 63) / 64 + key_position) * kWordSize);
+      std::reverse_copy(field, field + kWordSize, sample.bytes.begin() + static_cast<std::ptrdiff_t>(frame + 4));
+    }
+    sample.row_ends.push_back(sample.bytes.size());
+  }
+  return sample;
+}
+
+}  // namespace joinsim::profile

@@ -1,0 +1,1 @@
+joinsim_library(sql USES core plan)

@@ -1,0 +1,43 @@
+#include "sql/analyze.h"
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "sql/analyzer.h"
+#include "sql/parser.h"
+
+namespace joinsim::sql {
+
+Analysis analyze(std::string_view text, const Catalog& catalog, bool ansi) {
+  const auto statement = std::make_shared<const ast::Statement>(parse(text));
+  for (std::vector<AssumedColumn> assumed;;) {
+    try {
+      Analysis analysis = Analyzer(text, catalog, ansi, assumed).run(*statement);
+      analysis.syntax = statement;
+      for (const auto& column : assumed) analysis.undescribed.emplace_back(column.name, column.type);
+      return analysis;
+    } catch (const LearnedOfColumn&) {
+      constexpr std::size_t kMaxAssumed = 500;
+      if (assumed.size() > kMaxAssumed)
+        throw InputError("query", "it names more than the limit of 500 undescribed columns", "Describe them");
+    }
+  }
+}
+
+Analysis Analyzer::run(const ast::Statement& statement) {
+  NodePtr plan = query(statement.query, {}).plan;
+  if (statement.target) plan = written(*statement.target, plan);
+  std::optional<Strategy> stray;
+  result_.plan = without_hints(hints_moved_to_joins(plan), stray);
+  if (stray) result_.warnings.emplace_back("Spark ignores a join hint that has no join above it");
+  std::ranges::sort(result_.warnings);
+  result_.warnings.erase(std::unique(result_.warnings.begin(), result_.warnings.end()), result_.warnings.end());
+  ++result_.next_id;
+  return std::move(result_);
+}
+
+void Analyzer::fail(ast::Span span, const std::string& problem, const std::string& fix) const {
+  throw InputError::at("query", text_, span.begin, problem, fix);
+}
+
+}  // namespace joinsim::sql

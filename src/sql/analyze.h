@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "plan/node.h"
+#include "sql/ast.h"
+
+namespace joinsim::sql {
+
+struct TableColumn {
+  std::string table, column;
+  auto operator<=>(const TableColumn&) const = default;
+};
+
+/// A table or subquery in a FROM clause, as seen from one join.
+struct RelationSite {
+  const ast::Relation* syntax = nullptr;
+  Attributes output;
+  Side side = Side::Left;
+};
+
+/// Where a join stands in the text, for hinting or rewriting it.
+struct JoinSite {
+  int number = 0;
+  const ast::Select* select = nullptr;
+  const ast::Relation* syntax = nullptr;  // null for EXISTS and IN
+  const ast::Select* subquery = nullptr;  // of EXISTS and IN
+  ExprPtr condition;
+  std::vector<RelationSite> relations;
+};
+
+struct Analysis {
+  std::shared_ptr<const ast::Statement> syntax;
+  NodePtr plan;
+  int next_id = 0;  // above every attribute's id
+  std::vector<std::string> warnings;
+
+  std::map<int, JoinSite> joins;
+  std::map<const ast::Expression*, std::vector<std::string>> stars;  // each `*`, as the columns that it stands for
+  std::set<const ast::Select*> row_by_row;                           // those with no aggregate, window or DISTINCT
+
+  // What the query shows about the tables.
+  std::map<int, TableColumn> origins;  // by attribute id
+  std::vector<std::pair<TableColumn, DataType>> undescribed;
+  std::vector<std::pair<TableColumn, TableColumn>> equated;
+  std::vector<std::pair<TableColumn, Value>> compared_with;
+};
+
+/// Parses a query and resolves its names and types. Throws an InputError that points at the line and column.
+Analysis analyze(std::string_view text, const Catalog& catalog, bool ansi);
+
+/// The strategy that a hint asks for, under any of its names; none for other hints.
+std::optional<Strategy> strategy_of_hint(const ast::Expression& hint);
+
+}  // namespace joinsim::sql

@@ -1,0 +1,173 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/text.h"
+#include "sql/analyzer.h"
+
+namespace joinsim::sql {
+namespace {
+
+template <typename Item>
+void append(std::vector<Item>& list, const std::vector<Item>& more) {
+  list.insert(list.end(), more.begin(), more.end());
+}
+
+Scope side_by_side(Scope left, Scope right) {
+  for (auto& site : left.relations) site.side = Side::Left;
+  for (auto& site : right.relations) site.side = Side::Right;
+  append(left.columns, right.columns);
+  append(left.open_tables, right.open_tables);
+  append(left.relations, right.relations);
+  return left;
+}
+
+std::vector<std::string> using_names(const ast::Relation& syntax, const Scope& left, const Scope& right) {
+  std::vector<std::string> names = syntax.column_names;
+  for (const auto& entry : left.columns) {
+    if (syntax.is_natural && !entry.needs_qualifier && !right.matches("", entry.attribute.name).empty())
+      names.push_back(entry.attribute.name);
+  }
+  return names;
+}
+
+}  // namespace
+
+Scope Analyzer::relation(const ast::Relation& syntax, Block& block) {
+  if (syntax.form == ast::Relation::Form::Join) return join(syntax, block);
+  if (syntax.form == ast::Relation::Form::LateralView) return lateral_view(syntax, block);
+  if (++relations_ > ast::kMaxRelations) {
+    fail(syntax.span,
+         fmt::format("the query reads more than the limit of {} tables and subqueries", ast::kMaxRelations));
+  }
+  Scope scope = renamed(syntax.query ? query(*syntax.query, {block.common_tables}) : table(syntax, block),
+                        syntax.column_names, syntax.span);
+  for (auto& entry : scope.columns) entry.qualifier = syntax.name();
+  for (auto& open : scope.open_tables) open.qualifier = syntax.name();
+  scope.plan = with_named_hints(scope.plan, syntax.name(), block);
+  scope.relations = {{&syntax, scope.plan->output}};
+  return scope;
+}
+
+std::shared_ptr<const CatalogTable> Analyzer::find_table(const std::vector<std::string>& path) const {
+  const std::string whole = lower(joined(path, "."));
+  for (const bool exact : {true, false}) {
+    for (const auto& candidate : catalog_.tables) {
+      const std::string known = lower(candidate->name);
+      if (exact ? known == whole : whole.ends_with("." + known) || known.ends_with("." + whole)) return candidate;
+    }
+  }
+  return nullptr;
+}
+
+Scope Analyzer::table(const ast::Relation& syntax, Block& block) {
+  std::vector<std::string> known;
+  for (const CommonTables* level = block.common_tables; level != nullptr && syntax.path.size() == 1;
+       level = level->outer) {
+    for (std::size_t i = level->count; i-- > 0;) {
+      const ast::CommonTable& common = (*level->list)[i];
+      known.push_back(common.name);
+      if (!same_name(common.name, syntax.path[0])) continue;
+      const CommonTables earlier{level->list, i, level->outer};
+      return renamed(query(*common.query, {&earlier}), common.column_names, syntax.span);
+    }
+  }
+  if (const auto described = find_table(syntax.path)) return scan(described);
+  for (const auto& candidate : catalog_.tables) known.push_back(candidate->name);
+  const std::string wanted = joined(syntax.path, ".");
+  fail(syntax.span, fmt::format("there is no table '{}'", wanted), suggestion(wanted, known, "Add it to `tables`"));
+}
+
+Scope Analyzer::scan(const std::shared_ptr<const CatalogTable>& described) {
+  Scan scan{described};
+  const auto add = [&](const std::string& column_name, DataType type) {
+    scan.all_columns.push_back(new_attribute(column_name, type));
+    result_.origins[scan.all_columns.back().id] = {described->name, column_name};
+  };
+  for (const auto& known : described->columns) add(known.name, known.type);
+  for (const auto& assumed : assumed_) {
+    if (assumed.name.table == described->name) add(assumed.name.column, assumed.type);
+  }
+  Scope scope = scope_of(make_node(std::move(scan)));
+  if (described->is_open) scope.open_tables.push_back({"", described});
+  return scope;
+}
+
+Scope Analyzer::renamed(Scope scope, const std::vector<std::string>& names, ast::Span span) {
+  if (names.empty()) return scope;
+  const Attributes& output = scope.plan->output;
+  if (names.size() != output.size())
+    fail(span, fmt::format("{} names are given for {} columns", names.size(), output.size()));
+  Project project;
+  for (std::size_t i = 0; i < names.size(); ++i) project.items.push_back(named(column(output[i]), names[i]));
+  return scope_of(make_node(std::move(project), {scope.plan}));
+}
+
+Scope Analyzer::join(const ast::Relation& syntax, Block& block) {
+  const Scope left = relation(syntax.inputs[0], block);
+  const Scope right = relation(syntax.inputs[1], block);
+  Scope both = side_by_side(left, right);
+
+  std::vector<std::pair<Attribute, Attribute>> shared;
+  Exprs conditions;
+  for (const auto& key : using_names(syntax, left, right)) {
+    const ast::Span span{syntax.inputs[1].span.end, syntax.span.end};
+    const Attribute left_key = find_column(left, "", key, span);
+    shared.emplace_back(left_key, find_column(right, "", key, span));
+    conditions.push_back(typed(Op::Equal, {column(left_key), column(shared.back().second)}, span));
+  }
+  if (syntax.condition) conditions.push_back(condition(*syntax.condition, {"ON", both, block}));
+  const Join op{.type = syntax.type,
+                .condition = conjunction(conditions),
+                .number = syntax.join_number,
+                .is_cross = syntax.is_cross};
+  if (!is_deterministic(op.condition)) {
+    fail(syntax.condition->span, "Spark does not allow a random value in a join condition",
+         "Compute it in a subquery first");
+  }
+  result_.joins[op.number] = {op.number, block.syntax, &syntax, nullptr, op.condition, both.relations};
+
+  Scope result = is_left_existence(syntax.type) ? left : std::move(both);
+  result.plan = make_node(op, {left.plan, right.plan});
+  // Each USING column comes first, once.
+  Project merged{pass_through(result.plan->output)};
+  std::vector<ScopeColumn> keys;
+  for (const auto& pair : shared) {
+    for (auto& entry : result.columns)
+      entry.needs_qualifier |= entry.attribute == pair.first || entry.attribute == pair.second;
+    keys.push_back({"", syntax.type == JoinType::RightOuter ? pair.second : pair.first});
+    if (syntax.type != JoinType::FullOuter) continue;
+    merged.items.push_back(
+        named(typed(Op::Coalesce, {column(pair.first), column(pair.second)}, syntax.span), pair.first.name));
+    keys.back().attribute = merged.items.back().as;
+  }
+  if (merged.items.size() > result.plan->output.size()) result.plan = make_node(std::move(merged), {result.plan});
+  result.columns.insert(result.columns.begin(), keys.begin(), keys.end());
+  return result;
+}
+
+Scope Analyzer::lateral_view(const ast::Relation& syntax, Block& block) {
+  Scope scope = relation(syntax.inputs[0], block);
+  scope.plan = exploded(*syntax.condition, syntax.column_names[0], syntax.is_outer, {"LATERAL VIEW", scope, block});
+  scope.columns.push_back({syntax.alias, scope.plan->output.back()});
+  return scope;
+}
+
+NodePtr Analyzer::exploded(const ast::Expression& call, const std::string& name, bool outer, const Clause& clause) {
+  const auto is_call_of = [](const ast::Expression& syntax, const char* function) {
+    return syntax.form == ast::Expression::Form::Call && same_name(syntax.path.back(), function);
+  };
+  const bool is_explode = (is_call_of(call, "explode") || is_call_of(call, "explode_outer")) && call.args.size() == 1;
+  const bool is_sequence = is_explode && is_call_of(call.args[0], "sequence") && call.args[0].args.size() == 2;
+  if (!is_sequence && !(is_explode && is_call_of(call.args[0], "array") && !call.args[0].args.empty())) {
+    fail(call.span, "joinsim supports only explode(array(...)) and explode(sequence(from, to)) here");
+  }
+  Exprs args;
+  for (const auto& arg : call.args[0].args) args.push_back(resolve(arg, {"explode", clause.scope, clause.block}));
+  const ExprPtr generator = typed(is_sequence ? Op::Sequence : Op::Array, std::move(args), call.span);
+  return make_node(Generate{generator, new_attribute(name.empty() ? "col" : name, generator->type),
+                            outer || is_call_of(call, "explode_outer")},
+                   {clause.scope.plan});
+}
+
+}  // namespace joinsim::sql

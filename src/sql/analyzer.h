@@ -1,0 +1,126 @@
+#pragma once
+
+#include <exception>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "sql/analyze.h"
+#include "sql/scope.h"
+
+namespace joinsim::sql {
+
+/// A column that the query names and no table describes.
+struct AssumedColumn {
+  TableColumn name;
+  DataType type = kLong;
+  bool is_typed = false;  // its use has shown its type
+};
+
+/// Thrown on learning of an assumed column or its type. Earlier stars and casts depend on it, so analysis starts over.
+struct LearnedOfColumn : std::exception {};
+
+/// One attempt at turning the syntax into a logical plan.
+class Analyzer {
+ public:
+  Analyzer(std::string_view text, const Catalog& catalog, bool ansi, std::vector<AssumedColumn>& assumed)
+      : text_(text), catalog_(catalog), ansi_(ansi), assumed_(assumed) {}
+
+  Analysis run(const ast::Statement& statement);
+
+ private:
+  /// The WITH names in reach: the first `count` of a list, then those of the enclosing queries.
+  struct CommonTables {
+    const std::vector<ast::CommonTable>* list = nullptr;
+    std::size_t count = 0;
+    const CommonTables* outer = nullptr;
+  };
+
+  /// What surrounds a query.
+  struct Surroundings {
+    const CommonTables* common_tables = nullptr;
+    const Scope* outer = nullptr;
+    Exprs* correlated = nullptr;  // receives the conditions that read `outer`
+  };
+
+  /// The state of the SELECT being analysed.
+  struct Block {
+    const ast::Select* syntax = nullptr;
+    const CommonTables* common_tables = nullptr;
+    std::vector<NamedExpr> items;  // as far as they are resolved
+    std::vector<Window> windows;
+    std::set<const ast::Expression*> used_hint_names;
+  };
+
+  /// What an expression may hold, in the clause where it stands.
+  struct Clause {
+    const char* name;
+    const Scope& scope;
+    Block& block;
+    bool allows_aggregates = false, allows_subqueries = false;
+    bool prefers_aliases = false;
+  };
+
+  // analyze_query.cpp
+  Scope query(const ast::Query& syntax, Surroundings around);
+  Scope union_of(const ast::Query& syntax, const Surroundings& around);
+  Scope select(const ast::Select& syntax, const std::vector<ast::OrderItem>& order_by, const Surroundings& around);
+  NodePtr where(const Scope& from, Block& block, const Surroundings& around);
+  void select_items(Scope& from, Block& block, std::vector<OpenTable>& still_open);
+  void expand_star(const ast::Expression& star, const Scope& from, Block& block, std::vector<OpenTable>& still_open);
+  Exprs grouping(const Scope& from, Block& block);
+  NodePtr aggregated(NodePtr input, const Exprs& groups, const std::vector<ExprPtr*>& uses, const ast::Select& syntax);
+  NodePtr distinct(const NodePtr& input);
+  std::vector<SortKey> sort_keys(const std::vector<ast::OrderItem>& items, const Clause& clause);
+  NodePtr written(const ast::Target& target, const NodePtr& input);
+
+  // analyze_from.cpp
+  Scope relation(const ast::Relation& syntax, Block& block);
+  Scope table(const ast::Relation& syntax, Block& block);
+  Scope scan(const std::shared_ptr<const CatalogTable>& described);
+  Scope renamed(Scope scope, const std::vector<std::string>& names, ast::Span span);
+  Scope join(const ast::Relation& syntax, Block& block);
+  Scope lateral_view(const ast::Relation& syntax, Block& block);
+  NodePtr exploded(const ast::Expression& call, const std::string& name, bool outer, const Clause& clause);
+  [[nodiscard]] std::shared_ptr<const CatalogTable> find_table(const std::vector<std::string>& path) const;
+
+  // analyze_expression.cpp
+  ExprPtr resolve(const ast::Expression& syntax, const Clause& clause);
+  ExprPtr resolve_or_position(const ast::Expression& syntax, const Clause& clause);
+  ExprPtr condition(const ast::Expression& syntax, const Clause& clause);
+  ExprPtr name(const ast::Expression& syntax, const Clause& clause);
+  Attribute find_column(const Scope& scope, const std::string& qualifier, const std::string& name, ast::Span span);
+  ExprPtr function(const ast::Expression& syntax, const Clause& clause);
+  ExprPtr known_function(const ast::Expression& syntax, const std::string& name, Exprs args);
+  ExprPtr opaque_function(const std::string& name, Exprs args);
+  ExprPtr window(const ast::Expression& syntax, const ExprPtr& function, const Clause& clause);
+  ExprPtr subquery(const ast::Expression& syntax, const Clause& clause);
+  ExprPtr typed(Op op, Exprs args, ast::Span span);
+  void learn_from(Op op, const Exprs& args);
+  void learn_type(const ExprPtr& maybe_assumed, DataType type);
+  AssumedColumn* assumption_behind(const ExprPtr& expr);
+
+  // analyze_hints.cpp
+  NodePtr with_named_hints(NodePtr plan, const std::string& name, Block& block);
+  NodePtr with_block_hints(NodePtr plan, Block& block, const Scope& from);
+  NodePtr repartitioned(const NodePtr& plan, const ast::Expression& hint, Block& block);
+  NodePtr without_hints(const NodePtr& plan, std::optional<Strategy>& outermost);
+  NodePtr hints_moved_to_joins(const NodePtr& plan);
+
+  Attribute new_attribute(std::string name, DataType type) { return {++result_.next_id, std::move(name), type}; }
+  NamedExpr named(const ExprPtr& expr, const std::string& alias);
+  [[noreturn]] void fail(ast::Span span, const std::string& problem, const std::string& fix = "") const;
+
+  std::string_view text_;
+  const Catalog& catalog_;
+  bool ansi_;
+  std::vector<AssumedColumn>& assumed_;
+  Analysis result_;
+  int relations_ = 0, aggregates_ = 0;
+};
+
+/// Count, Sum and the like, or an opaque function that Spark knows as an aggregate.
+bool is_aggregate_call(const Expr& expr);
+
+}  // namespace joinsim::sql

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <string_view>
+
+#include "sql/ast.h"
+#include "sql/tokens.h"
+
+namespace joinsim::sql {
+
+/// Throws an InputError that points at the line and column.
+ast::Statement parse(std::string_view text);
+
+/// Recursive descent, one method for each rule of the grammar.
+class Parser {
+ public:
+  explicit Parser(std::string_view text) : tokens_(text) {}
+  ast::Statement statement();
+
+ private:
+  /// Counts one level of nesting for as long as it lives.
+  class Nested {
+   public:
+    explicit Nested(Parser& parser);
+    ~Nested() { --parser_.nesting_; }
+    Nested(const Nested&) = delete;
+    Nested& operator=(const Nested&) = delete;
+
+   private:
+    Parser& parser_;
+  };
+
+  // parse_query.cpp
+  ast::Target insert_target();
+  ast::Target create_target();
+  std::vector<ast::CommonTable> with_clause();
+  ast::Query query();
+  std::shared_ptr<const ast::Query> parenthesised_query();
+  [[nodiscard]] bool at_subquery() const;
+  ast::Term term();
+  ast::Select select();
+  void hints(ast::Select& select);
+  std::vector<ast::OrderItem> order_by();
+  ast::Relation from_clause();
+  ast::Relation joined_relation();
+  std::optional<ast::Relation> join_keywords();
+  ast::Relation single_relation();
+  ast::Relation lateral_view(ast::Relation input);
+  ast::Relation combined(ast::Relation join, ast::Relation left, ast::Relation right);
+  std::string optional_alias();
+  std::string name();
+  std::vector<std::string> dotted_name();
+  std::vector<std::string> name_list();
+  double whole_number();
+
+  // parse_expression.cpp
+  ast::Expression expression();
+  std::vector<ast::Expression> expressions();
+  ast::Expression logical(Op op);
+  ast::Expression negation();
+  ast::Expression comparison();
+  ast::Expression is_test(ast::Expression left);
+  ast::Expression in_test(ast::Expression left);
+  ast::Expression subquery(Op op, std::size_t begin, std::vector<ast::Expression> values);
+  ast::Expression sum();
+  ast::Expression product();
+  ast::Expression signed_value();
+  ast::Expression primary();
+  ast::Expression case_expression();
+  ast::Expression cast_to_type(std::size_t begin, ast::Expression value);
+  ast::Expression name_or_call();
+  void window_clause(ast::Expression& call);
+  ast::Expression number(bool negative);
+  ast::Expression typed_literal(DataType type);
+  ast::Expression interval();
+  ast::Expression constant(std::size_t begin, Value value, DataType type);
+  ast::Expression operation(Op op, std::size_t begin, std::vector<ast::Expression> args);
+  ast::Expression binary(Op op, ast::Expression left, ast::Expression right);
+  void check_nesting(int depth) const;
+  [[nodiscard]] bool at_reserved_word() const;
+
+  Tokens tokens_;
+  int nesting_ = 0, joins_ = 0;
+};
+
+}  // namespace joinsim::sql

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sql/analyze.h"
+
+namespace joinsim::sql {
+
+struct ScopeColumn {
+  std::string qualifier;
+  Attribute attribute;
+  bool needs_qualifier = false;  // a USING column's other copy
+};
+
+/// A table that may have columns besides those described, and the name that reaches it.
+struct OpenTable {
+  std::string qualifier;
+  std::shared_ptr<const CatalogTable> table;
+};
+
+/// A plan, and the names by which its columns can be reached.
+struct Scope {
+  NodePtr plan;
+  std::vector<ScopeColumn> columns;
+  std::vector<OpenTable> open_tables;
+  std::vector<RelationSite> relations;
+  const Scope* outer = nullptr;  // of a correlated subquery
+
+  /// Every column of this scope, without the outer ones, that the name could mean.
+  [[nodiscard]] Attributes matches(const std::string& qualifier, const std::string& name) const;
+  [[nodiscard]] bool has_qualifier(const std::string& qualifier) const;
+
+  /// The largest table that an undescribed column with this qualifier could belong to, or null.
+  [[nodiscard]] const CatalogTable* home_for_column(const std::string& qualifier) const;
+
+  [[nodiscard]] std::vector<std::string> names(const std::string& qualifier) const;
+  [[nodiscard]] std::vector<std::string> qualifiers() const;
+};
+
+/// The plan's output, under one qualifier.
+Scope scope_of(const NodePtr& plan, const std::string& qualifier = "");
+
+}  // namespace joinsim::sql
