@@ -29,3 +29,6 @@ add_subdirectory(src)
 
 enable_testing()
 add_subdirectory(tests EXCLUDE_FROM_ALL)
+add_subdirectory(tools/fuzzers EXCLUDE_FROM_ALL)
+
+include(tools/packaging.cmake)

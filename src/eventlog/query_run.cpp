@@ -10,7 +10,9 @@ double completion_factor(const Stage& stage) {
 }
 
 QueryRun::QueryRun(const Application& application, const Query& query) : query_(query) {
-  split(plan(), &plan());
+  // Subqueries come last, so that an exchange which one shares with the query belongs to the query.
+  std::vector<const LoggedNode*> trees{&plan()};
+  for (std::size_t i = 0; i < trees.size(); ++i) split(*trees[i], trees[i], trees);
   for (const int id : query.stages) {
     const auto stage = application.stages.find(id);
     if (stage == application.stages.end()) continue;
@@ -20,9 +22,9 @@ QueryRun::QueryRun(const Application& application, const Query& query) : query_(
   std::ranges::stable_sort(parts_, {}, [](const Part& part) { return part.stage->submitted.value; });
 }
 
-void QueryRun::split(const LoggedNode& node, const LoggedNode* root) {
+void QueryRun::split(const LoggedNode& node, const LoggedNode* root, std::vector<const LoggedNode*>& subqueries) {
   const LoggedNode* reader = root;
-  if (node.is_shuffle() || node.is_broadcast() || node.is({"Subquery", "InMemoryTableScan"})) {
+  if (node.is_shuffle() || node.is_broadcast() || node.name == "InMemoryTableScan") {
     root = node.metrics.empty() ? &node : exchanges_.try_emplace(node.metrics.front().second, &node).first->second;
   }
   // A cache is filled either by a stage of its own, or by the first stage that reads it.
@@ -33,7 +35,13 @@ void QueryRun::split(const LoggedNode& node, const LoggedNode* root) {
     const auto [first, last] = users_.equal_range(id);
     if (std::none_of(first, last, [&](const auto& entry) { return entry.second == user; })) users_.emplace(id, user);
   }
-  for (const auto& child : node.children) split(child, root);
+  for (const auto& child : node.children) {
+    if (child.is_subquery()) {
+      subqueries.push_back(&child);
+    } else {
+      split(child, root, subqueries);
+    }
+  }
 }
 
 const LoggedNode* QueryRun::root_of(const Stage& stage) const {

@@ -39,7 +39,7 @@ class QueryRun {
   [[nodiscard]] std::vector<double> rows_by_task(const LoggedNode& reader, const LoggedNode& exchange) const;
 
  private:
-  void split(const LoggedNode& node, const LoggedNode* root);
+  void split(const LoggedNode& node, const LoggedNode* root, std::vector<const LoggedNode*>& subqueries);
   [[nodiscard]] const LoggedNode* root_of(const Stage& stage) const;
   void drop_sampling_stages();
 

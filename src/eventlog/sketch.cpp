@@ -10,6 +10,16 @@
 namespace joinsim::eventlog {
 namespace {
 
+/// A name that needs no quotes in SQL or in a --set path.
+std::string plain_word(std::string_view wanted) {
+  constexpr std::size_t kLongest = 60;
+  std::string word(wanted.empty() ? "value" : wanted.substr(0, kLongest));
+  std::ranges::replace_if(
+      word, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+  if (quote_name(word) != word) word.insert(word.begin(), '_');
+  return word;
+}
+
 Field passed_on(Field field) {
   field.sql = field.name;
   return field;
@@ -22,6 +32,11 @@ bool has_seen(const Step& step, std::int64_t id) {
 
 bool has_unnamed_output(const Step& step) {
   return step.groups || step.is_open || std::ranges::any_of(step.inputs, has_unnamed_output);
+}
+
+bool has_unclaimed_result(const Step& step) {
+  return std::ranges::find(step.fields, Field::kUnclaimed, &Field::id) != step.fields.end() &&
+         (step.groups || std::ranges::any_of(step.inputs, has_unclaimed_result));
 }
 
 /// An untraced result of an aggregate is a renamed key if it is joined or grouped on, and otherwise its next function.
@@ -57,7 +72,7 @@ Field made_up(Sketch& sketch, Step& step, const Mention& mention, bool is_key) {
   if (step.is_open) return opaque_result(sketch, step, mention);
   if (step.source != nullptr) {
     SourceColumn& column = step.source->column(mention, std::nullopt);
-    return sketch.new_field(mention, quote_name(column.name), &column);
+    return sketch.new_field(mention, column.name, &column);
   }
   if (!step.arms.empty()) {
     const Field first = sketch.provide(step.inputs.front(), mention, is_key);
@@ -66,6 +81,7 @@ Field made_up(Sketch& sketch, Step& step, const Mention& mention, bool is_key) {
   }
   const auto end = step.join && is_left_existence(step.join->type) ? step.inputs.begin() + 1 : step.inputs.end();
   auto input = std::find_if(step.inputs.begin(), end, [&](const Step& one) { return has_seen(one, mention.id); });
+  if (input == end && !is_key) input = std::find_if(step.inputs.begin(), end, has_unclaimed_result);
   if (input == end) input = std::find_if(step.inputs.begin(), end, has_unnamed_output);
   return passed_on(sketch.provide(input == end ? step.inputs.front() : *input, mention, is_key));
 }
@@ -84,7 +100,7 @@ SourceColumn& Source::column(const Mention& mention, std::optional<DataType> typ
     known->is_dropped = false;
     return *known;
   }
-  std::string column_name = mention.name.empty() ? "column" : mention.name;
+  std::string column_name = plain_word(mention.name);
   if (std::ranges::any_of(columns, [&](const auto& other) { return same_name(other.name, column_name); })) {
     column_name += fmt::format("_{}", mention.id);
   }
@@ -102,11 +118,7 @@ Field* Step::find(std::int64_t id) {
 }
 
 std::string Names::fresh(std::string_view wanted) {
-  constexpr std::size_t kLongest = 60;
-  std::string stem(wanted.empty() ? "column" : wanted.substr(0, kLongest));
-  std::ranges::replace_if(
-      stem, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
-  if (quote_name(stem) != stem) stem.insert(stem.begin(), '_');
+  const std::string stem = plain_word(wanted);
   std::string name = stem;
   for (int& count = counts_[lower(stem)]; !taken_.insert(lower(name)).second;)
     name = fmt::format("{}_{}", stem, ++count + 1);

@@ -96,6 +96,7 @@ struct Step {
   std::vector<std::string> where, group_by, order_by;
   std::optional<double> limit;
   std::optional<scenario::Observation> groups;  // it aggregates
+  scenario::Observation partial_groups;         // that its first phase shuffled
   bool has_window = false;
   bool is_open = false;  // an operator that we do not model may have added columns
 

@@ -99,6 +99,11 @@ Step Sketcher::aggregate(const LoggedNode& node) {
   step.groups = scenario::Observation();
   if (!step.group_by.empty() && groups)
     step.groups = {.rows = groups, .input_rows = run_.rows(*first.inputs().front())};
+  const LoggedNode* shuffle = shuffle_under(*node.inputs().front());
+  if (step.groups->rows && shuffle != nullptr && aggregate_under(node) == &first) {
+    step.partial_groups = shuffled(*shuffle);
+    step.partial_groups.input_rows = step.groups->input_rows;
+  }
   return step;
 }
 

@@ -69,6 +69,10 @@ Step Sketcher::join(const LoggedNode& node) {
     }
     if (is_left_existence(step.join->type)) break;
   }
+  const auto exists = mentions_in(enclosed(node.text, "ExistenceJoin("));
+  if (!exists.empty() && !step.inputs[1].fields.empty()) {
+    step.fields.push_back(sketch_.new_field(exists[0], step.inputs[1].fields[0].name, nullptr));
+  }
   measure_join(step, node);
   return step;
 }
@@ -162,10 +166,7 @@ void Sketcher::measure_join(Step& step, const LoggedNode& node) {
     sketch_.note("A join that never ran is taken to match each row of its larger side once");
   }
   for (const int side : {0, 1}) {
-    const LoggedNode* shuffle = shuffle_under(*inputs[side]);
-    const auto bytes = shuffle == nullptr ? std::nullopt : run_.metric(*shuffle, Metric::BytesWritten);
-    if (bytes > 0 && run_.rows(*shuffle) > 0)
-      step.join->exchanges[side] = {.rows = run_.rows(*shuffle), .shuffle_bytes = Bytes(*bytes)};
+    if (const LoggedNode* shuffle = shuffle_under(*inputs[side])) step.join->exchanges[side] = shuffled(*shuffle);
   }
 }
 

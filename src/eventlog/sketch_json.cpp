@@ -114,7 +114,10 @@ void write_sketch(Sketch& sketch, Json& scenario) {
       observe(scenario, fmt::format("join {} left", joins), step.join->exchanges[0]);
       observe(scenario, fmt::format("join {} right", joins), step.join->exchanges[1]);
     }
-    if (step.groups) observe(scenario, fmt::format("aggregate {}", ++aggregates), *step.groups);
+    if (step.groups) {
+      observe(scenario, fmt::format("aggregate {}", ++aggregates), *step.groups);
+      observe(scenario, fmt::format("aggregate {} input", aggregates), step.partial_groups);
+    }
   });
 }
 

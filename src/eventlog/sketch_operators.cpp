@@ -91,6 +91,12 @@ Step Sketcher::exchange(const LoggedNode& node) {
   return step;
 }
 
+scenario::Observation Sketcher::shuffled(const LoggedNode& exchange) const {
+  const auto rows = run_.rows(exchange), bytes = run_.metric(exchange, Metric::BytesWritten);
+  return rows > 0 && bytes > 0 ? scenario::Observation{.rows = rows, .shuffle_bytes = Bytes(*bytes)}
+                               : scenario::Observation();
+}
+
 void Sketcher::order(Step& step, const Texts& keys) {
   for (const std::string_view key : keys) {
     const auto fields = fields_in(step, key);

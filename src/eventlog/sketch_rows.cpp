@@ -88,7 +88,7 @@ Step Sketcher::project(const LoggedNode& node) {
       const bool has_its_type = same != nullptr && same->origin != nullptr && !same->origin->is_type_guessed;
       SourceColumn& column =
           step.source->column(definition->as, has_its_type ? same->origin->type : evident_type(definition->expression));
-      add(sketch_.new_field(definition->as, quote_name(column.name), &column));
+      add(sketch_.new_field(definition->as, column.name, &column));
     } else {
       add(computed(step, *definition));
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/error.h"
 #include "core/text.h"
 #include "eventlog/sketcher.h"
 
@@ -18,25 +19,28 @@ std::string file_format(const LoggedNode& leaf) {
   return "";
 }
 
-/// The types in "struct<id:bigint,tags:array<string>>", by lower-case name.
-std::map<std::string, DataType> schema_types(std::string schema) {
+/// The types in "struct<id:bigint,tags:array<string>>", in order.
+std::vector<DataType> schema_types(std::string schema) {
   std::ranges::replace(schema, '<', '(');
   std::ranges::replace(schema, '>', ')');
-  std::map<std::string, DataType> types;
+  std::vector<DataType> types;
   for (const std::string_view field : split_outside(enclosed(schema, "struct("))) {
-    const std::size_t colon = field.find(':');
-    if (colon == std::string_view::npos) continue;
-    const auto type = logged_type(field.substr(colon + 1));
-    types[lower(field.substr(0, colon))] =
-        type && type->kind < Kind::Interval && type->kind != Kind::Null ? *type : kString;
+    const Texts parts = split_outside(field, ":");
+    if (parts.size() < 2) break;
+    const auto type = logged_type(parts.back());
+    types.push_back(type && type->kind < Kind::Interval && type->kind != Kind::Null ? *type : kString);
   }
   return types;
 }
 
+/// The columns that a leaf lists. Here a name can be had whole, with its spaces.
 std::vector<Mention> output_of(const LoggedNode& leaf) {
   std::vector<Mention> output;
   for (const std::string_view item : split_outside(enclosed(leaf.text, "["))) {
-    if (auto definition = definition_of(item)) output.push_back(std::move(definition->as));
+    auto definition = definition_of(item);
+    if (!definition) continue;
+    output.push_back(std::move(definition->as));
+    output.back().name = item.substr(0, item.rfind('#'));
   }
   return output;
 }
@@ -61,6 +65,7 @@ Step Sketcher::read(const LoggedNode& leaf) {
     source->format = file_format(leaf);
     measure_files(*source, leaf);
     if (!source->is_file) measure_other(*source, leaf);
+    if (!source->rows) guess_rows(*source, leaf);
     for (std::size_t i = 1; i < output.size(); ++i) {
       source->skipped_columns +=
           static_cast<int>(std::clamp<std::int64_t>(output[i].id - output[i - 1].id - 1, 0, 100));
@@ -70,11 +75,10 @@ Step Sketcher::read(const LoggedNode& leaf) {
 
   Step step{.source = source};
   const auto types = schema_types(std::string(leaf.detail("ReadSchema")));
-  for (const auto& mention : output) {
-    if (step.find(mention.id) != nullptr) continue;
-    const auto type = types.find(lower(mention.name));
-    SourceColumn& column = source->column(mention, type == types.end() ? std::nullopt : std::optional(type->second));
-    step.fields.push_back(sketch_.new_field(mention, quote_name(column.name), &column));
+  for (std::size_t i = 0; i < output.size(); ++i) {
+    if (step.find(output[i].id) != nullptr) continue;
+    SourceColumn& column = source->column(output[i], i < types.size() ? std::optional(types[i]) : std::nullopt);
+    step.fields.push_back(sketch_.new_field(output[i], column.name, &column));
   }
   return step;
 }
@@ -84,15 +88,17 @@ void Sketcher::measure_files(Source& source, const LoggedNode& scan) const {
   source.is_file = true;
   source.in_catalog = !trim(std::string_view(scan.text).substr(0, scan.text.find('['))).ends_with(source.format);
   const auto stages = run_.stages_of(scan);
-  // The tasks' count of bytes is theirs, not the scan's, and is often far too low where Spark reads in the background.
+  source.files = std::max(run_.metric(scan, Metric::Files).value_or(0), 1.0);
+  // Where Spark reads columns in the background, its tasks count little more than the files' footers.
+  constexpr Bytes kFooter = 128 * KiB;
+  const Bytes counted = total(stages, &MeasuredTask::input_bytes);
   const double rows_read = total(stages, &MeasuredTask::input_rows);
-  if (rows_read > 0 && source.rows)
-    source.bytes_read = total(stages, &MeasuredTask::input_bytes) * (*source.rows / rows_read);
+  if (rows_read > 0 && source.rows &&
+      counted > kFooter * std::max<double>(source.files, stages.front()->planned_tasks)) {
+    source.bytes_read = counted * (*source.rows / rows_read);
+  }
   const auto size = run_.metric(scan, Metric::FileBytes);
   source.size = size ? Bytes(*size) : source.bytes_read;
-  source.files = std::max(run_.metric(scan, Metric::Files).value_or(0), 1.0);
-  if (source.bytes_read < source.size.value_or(Bytes()) / 200 || source.bytes_read <= Bytes())
-    source.bytes_read.reset();
 
   const auto buckets = leading_number(scan.detail("SelectedBucketsCount"));
   if (buckets >= 1 && !scan.detail("Bucketed").starts_with("false")) {
@@ -117,6 +123,31 @@ void Sketcher::measure_other(Source& source, const LoggedNode& leaf) {
   sketch_.note(
       fmt::format("{} is not a table of files that joinsim models: producing it keeps its measured time", source.name));
   unexplained_.push_back({&leaf, &source});
+}
+
+void Sketcher::guess_rows(Source& source, const LoggedNode& leaf) {
+  const auto shown_rows = [&](const LoggedNode& one) {
+    const auto rows = run_.rows(one), size = run_.metric(one, Metric::FileBytes);
+    return rows || !size ? rows
+                         : std::ceil(*size / default_size(kLong) / static_cast<double>(output_of(one).size() + 1));
+  };
+  source.rows = shown_rows(leaf);
+  if (source.rows) {
+    sketch_.note(fmt::format("No task read {} to its end: its {} rows are a guess from its size", source.name,
+                             format_count(*source.rows)));
+    return;
+  }
+  for_each_logged(run_.plan(), [&](const LoggedNode& node) {
+    if (node.inputs().empty()) source.rows = std::max(source.rows, shown_rows(node));
+  });
+  if (!source.rows) {
+    throw InputError("", "the log shows the size of none of the query's tables, since no task that read one finished",
+                     "Describe the tables in a scenario.");
+  }
+  sketch_.note(
+      fmt::format("The query never came to read {0}, so it is given {1} rows, like the largest table that was read. "
+                  "Set tables.{0}.rows",
+                  source.name, format_count(*source.rows)));
 }
 
 /// A cache is a source, unless this query filled it with work that is worth modelling.

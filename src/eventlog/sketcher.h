@@ -30,6 +30,7 @@ class Sketcher {
   Step input_of(const LoggedNode& node);
   Step reused(const LoggedNode& node);
   Step exchange(const LoggedNode& node);
+  [[nodiscard]] scenario::Observation shuffled(const LoggedNode& exchange) const;
   Step limited(const LoggedNode& node);
   Step window(const LoggedNode& node);
   Step united(const LoggedNode& node);
@@ -53,6 +54,7 @@ class Sketcher {
   Step cached(const LoggedNode& node);
   void measure_files(Source& source, const LoggedNode& scan) const;
   void measure_other(Source& source, const LoggedNode& leaf);
+  void guess_rows(Source& source, const LoggedNode& leaf);
 
   // sketch_aggregates.cpp
   Step aggregate(const LoggedNode& node);

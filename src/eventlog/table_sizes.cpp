@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/error.h"
 #include "scenario/columns.h"
 #include "scenario/complete.h"
 
@@ -95,8 +94,10 @@ double disk_bytes(const Source& source) {
   return bytes;
 }
 
-/// Numbers that nothing else describes get the widest range, up to one value a row, that fits `budget` bytes a row.
-void fit_numbers(Source& source, double budget) {
+/// Numbers that nothing else describes get the most varied values that fit `budget` bytes a row: random ids, then ids
+/// in sequence, then ever fewer values. Tells whether the first of these left room to spare.
+bool fit_numbers(Source& source, double budget) {
+  constexpr double kTolerance = 1.05;
   std::vector<SourceColumn*> ids, reals;
   for (auto& column : source.columns) {
     if (!column.distinct && column.scenario_type() == kLong) ids.push_back(&column);
@@ -104,11 +105,21 @@ void fit_numbers(Source& source, double budget) {
   }
   double range = std::max(*source.rows, 1.0);
   for (SourceColumn* column : ids) column->distinct = range;
-  for (int step = 0; range > 2 && disk_bytes(source) > budget; ++step) {
-    range = std::ceil(range / 4);
-    if (step == 4) ids.insert(ids.end(), reals.begin(), reals.end());
-    for (SourceColumn* column : ids) column->distinct = range;
+  const auto fits = [&] { return disk_bytes(source) <= budget * kTolerance; };
+  if (fits()) return true;
+  for (SourceColumn* column : ids) {
+    column->is_unique = true;
+    if (fits()) return false;
   }
+  for (int step = 0; range > 2 && !fits(); ++step) {
+    range = std::ceil(range / 4);
+    if (step == 5) ids.insert(ids.end(), reals.begin(), reals.end());
+    for (SourceColumn* column : ids) {
+      column->is_unique = false;
+      column->distinct = range;
+    }
+  }
+  return false;
 }
 
 void fit_to_files(Sketch& sketch, Source& source) {
@@ -116,7 +127,7 @@ void fit_to_files(Sketch& sketch, Source& source) {
   constexpr double kMostUnnamed = 500;
   const double rows = std::max(*source.rows, 1.0), row = source.size->value / rows;
   const double budget = std::min(row, source.bytes_read.value_or(*source.size).value / rows);
-  fit_numbers(source, budget);
+  const bool has_room = fit_numbers(source, budget) || budget < row;
 
   const auto strings =
       static_cast<double>(std::ranges::count_if(source.columns, [](auto& column) { return lacks_width(&column); }));
@@ -131,40 +142,14 @@ void fit_to_files(Sketch& sketch, Source& source) {
 
   // As wide as Spark believes a string to be, so that its estimate after pruning is in step with the bytes.
   const double unread = row - disk_bytes(source);
-  if (unread < std::max(1.0, row / 20) && source.skipped_columns == 0) return;
+  if ((!has_room || unread < std::max(2.0, row / 10)) && source.skipped_columns == 0) return;
   source.more_columns = static_cast<int>(std::clamp(std::round(unread / default_size(kString)), 1.0, kMostUnnamed));
   source.more_width = static_cast<int>(std::clamp(unread / source.more_columns - 1, 1.0, kWidestString));
-}
-
-void assume_unread_rows(Sketch& sketch) {
-  std::optional<double> most;
-  for (auto& source : sketch.sources) {
-    if (!source.rows && source.size) {
-      source.rows = std::ceil(source.size->value / kSlot /
-                              static_cast<double>(source.columns.size() + source.skipped_columns + 1));
-      sketch.note(fmt::format("No task read {} to its end: its {} rows are a guess from its size", source.name,
-                              format_count(*source.rows)));
-    }
-    most = std::max(most, source.rows);
-  }
-  if (!most) {
-    throw InputError("", "the log shows the size of none of the query's tables, since no task that read one finished",
-                     "Describe the tables in a scenario.");
-  }
-  for (auto& source : sketch.sources) {
-    if (source.rows) continue;
-    source.rows = most;
-    sketch.note(
-        fmt::format("The query never came to read {0}: it is given {1} rows, like the largest table that was read. Set "
-                    "tables.{0}.rows",
-                    source.name, format_count(*most)));
-  }
 }
 
 }  // namespace
 
 void fit_table_sizes(Sketch& sketch) {
-  assume_unread_rows(sketch);
   fit_widths(sketch.samples);
   for (auto& source : sketch.sources) {
     for (auto& column : source.columns) {

@@ -4,8 +4,8 @@
 
 namespace joinsim::eventlog {
 
-/// Fills in what makes the tables take their measured bytes: the rows of those that were never read, the strings'
-/// widths, the ranges of the other columns, and the columns that the query did not read.
+/// Fills in what makes the tables take their measured bytes: the strings' widths, the ranges of the other columns, and
+/// the columns that the query did not read.
 void fit_table_sizes(Sketch& sketch);
 
 }  // namespace joinsim::eventlog

@@ -122,9 +122,34 @@ void read_reason(lazy::object reason, TaskEnd& end) {
   });
 }
 
+/// The place of `part` from `start` on, or the end. Leaping between its rarest letter is far quicker than find().
+std::size_t place_of(std::string_view part, char rarest, std::string_view text, std::size_t start) {
+  const std::size_t lead = part.find(rarest);
+  for (std::size_t at = text.find(rarest, start + lead); at != std::string_view::npos; at = text.find(rarest, at + 1)) {
+    if (text.substr(at - lead).starts_with(part)) return at - lead;
+  }
+  return text.size();
+}
+
+/// Over half of the event repeats the task's metrics as accumulators, or is the executor's. Where it stands as Spark
+/// writes it, in one run before the task's metrics, `copy` gets the line without it.
+std::string_view without_repeats(std::string_view line, std::string& copy) {
+  constexpr std::string_view kSqlEnd = R"(Metadata":"sql"})";
+  const std::size_t repeats = place_of(R"(,"Name":"internal.metrics.)", '.', line, 0);
+  const std::size_t metrics = place_of(R"("Task Metrics":{)", 'k', line, repeats);
+  const std::size_t kept = line.rfind(",{", repeats);
+  if (metrics == line.size() || !line.substr(0, kept).ends_with(kSqlEnd) ||
+      place_of(kSqlEnd, 'q', line.substr(0, metrics), repeats) < metrics) {
+    return line;
+  }
+  copy.assign(line, 0, kept).append("]},").append(line.substr(metrics)).append(kLinePadding, ' ');
+  return {copy.data(), copy.size() - kLinePadding};
+}
+
 }  // namespace
 
 struct TaskEndParser::State {
+  std::string copy;
   lazy::parser parser;
   TaskEnd end;
 };
@@ -137,7 +162,8 @@ const TaskEnd* TaskEndParser::parse(std::string_view padded_line) {
   end = {.updates = std::move(end.updates)};
   end.updates.clear();
   try {
-    lazy::document event = state_->parser.iterate(padded_line, padded_line.size() + kLinePadding);
+    const std::string_view line = without_repeats(padded_line, state_->copy);
+    lazy::document event = state_->parser.iterate(line, line.size() + kLinePadding);
     each_field(event, [&](std::string_view key, lazy::value& value) {
       if (key == "Stage ID") end.stage = index_of(value);
       if (key == "Task Type") end.writes_shuffle = std::string_view(value) == "ShuffleMapTask";

@@ -1,0 +1,136 @@
+#include <doctest/doctest.h>
+#include <fmt/format.h>
+
+#include "core/error.h"
+#include "eventlog/failure.h"
+#include "eventlog/inspection.h"
+#include "eventlog/logs.h"
+#include "eventlog/redact.h"
+#include "scratch.h"
+
+namespace joinsim::eventlog {
+namespace {
+
+std::string spilling_task(int bytes) {
+  return fmt::format(
+             R"({{"Event":"SparkListenerTaskEnd","Task End Reason":{{"Reason":"Success"}},"Task Metrics":{{"Disk Bytes Spilled":{}}}}})",
+             bytes) +
+         '\n';
+}
+
+std::string versioned(const std::string& version) {
+  return R"({"Event":"SparkListenerLogStart","Spark Version":")" + version + "\"}\n";
+}
+
+TEST_CASE("every codec gives the same totals, whole, joined to itself or cut anywhere") {
+  for (const std::string codec : {"lz4", "snappy", "zstd", "gz"}) {
+    CAPTURE(codec);
+    const std::string bytes = bytes_of(recorded("thousand-tasks." + codec));
+    REQUIRE(is_event_log(recorded("thousand-tasks." + codec)));
+    CHECK(log_of(bytes).totals.spill_bytes == Bytes(500'500));
+    CHECK(log_of(bytes + bytes).totals.tasks == 2000);
+    for (std::size_t length = 1; length < bytes.size(); length += 97) {
+      const Application cut = log_of(bytes + bytes.substr(0, length));
+      const double tasks = cut.totals.tasks - 1000;
+      REQUIRE(cut.totals.spill_bytes == Bytes(500'500 + tasks * (tasks + 1) / 2));
+      REQUIRE(cut.warnings.empty());
+    }
+  }
+}
+
+TEST_CASE("a line that is cut anywhere counts for nothing") {
+  const std::string task = spilling_task(5);
+  for (std::size_t length = 0; length + 1 < task.size(); ++length) {
+    CAPTURE(length);
+    REQUIRE(log_of(task + task.substr(0, length)).totals.tasks == 1);
+  }
+}
+
+TEST_CASE("a log that was saved again reads the same") {
+  const std::string spaced = R"({ "Task End Reason": {"Reason": "Success"}, "Event": "SparkListenerTaskEnd"})";
+  CHECK(log_of("\xEF\xBB\xBF" + spilling_task(1) + "\r\n\n" + spaced + "\r\n").totals.tasks == 2);
+}
+
+TEST_CASE("a damaged line is reported and passed over, and a vendor's event is ignored") {
+  const Application application = log_of(
+      spilling_task(1) + "{\"Event\":\"com.example.Own\"}\n{\"Event\":\"SparkListenerTaskEnd\",\n" + spilling_task(2));
+  CHECK(application.totals.spill_bytes == Bytes(3));
+  CHECK(application.warnings ==
+        std::vector<std::string>{"1 of the log's lines could not be read; the first is line 3"});
+}
+
+TEST_CASE("what is no log is refused by name") {
+  CHECK_THROWS_WITH_AS(log_of("a,b\n1,2\n"), doctest::Contains("not a Spark event log"), InputError);
+  CHECK_THROWS_WITH_AS(log_of(""), doctest::Contains("no events"), InputError);
+  CHECK_THROWS_WITH_AS(log_of("PK\x03\x04...."), doctest::Contains("zip"), InputError);
+  CHECK_THROWS_WITH_AS(log_of("LZ4Block\x20\xFF\xFF\xFF\x7F\xFF\xFF\xFF\x7F...."), doctest::Contains("damaged"),
+                       InputError);
+  CHECK_THROWS_WITH_AS(log_of(std::string(static_cast<std::size_t>(kLongestLine.value) + 1, 'x')),
+                       doctest::Contains("limit of 128 MiB"), InputError);
+  CHECK_FALSE(starts_like_log(R"({"tables": {"Event": {}}})"));
+}
+
+TEST_CASE("the parts of a rolling log are read in order") {
+  Scratch scratch;
+  SUBCASE("Spark's, from the last compacted one") {
+    scratch.write("appstatus_app.inprogress", "");
+    scratch.write("events_1_app", spilling_task(1));
+    scratch.write("events_2_app.compact", spilling_task(10));
+    scratch.write("events_9_app", versioned("early") + spilling_task(100));
+    scratch.write("events_10_app", versioned("late"));
+  }
+  SUBCASE("Databricks'") {
+    scratch.write("eventlog", versioned("late") + spilling_task(10));
+    scratch.write("eventlog-2026-01-01--10-00", versioned("early") + spilling_task(100));
+  }
+  const Application application = read_log(scratch.path());
+  CHECK(application.spark_version == "late");
+  CHECK(application.totals.spill_bytes == Bytes(110));
+}
+
+TEST_CASE("inspect finds a join's real sizes and its skew") {
+  const Inspection inspection = inspect(read_log(recorded("hot-key-aqe-split.zstd")));
+  CHECK(inspection.spark_version == "4.1.2");
+  CHECK(inspection.totals.shuffle_bytes == Bytes(164'021'381 + 34'877'430));
+  REQUIRE(inspection.queries.size() == 1);
+  CHECK(inspection.queries[0].elapsed.value == doctest::Approx(5.517));
+  const InspectedJoin& join = inspection.queries[0].joins.at(0);
+  CHECK(join.final == "SortMergeJoin");
+  CHECK(join.was_split);
+  CHECK(join.left.sources == "hot");
+  CHECK(join.left.rows == 11'442'000);
+  CHECK(join.right.size == Bytes(53'568'000));
+  CHECK(join.rows == 11'442'000);
+}
+
+TEST_CASE("a failed query's cause is put in our terms") {
+  const std::map<std::string, std::string> outcomes{{"driver-1g-dim1", "driver_oom"},
+                                                    {"executor-1g-dim3", "executor_oom"},
+                                                    {"result-size-100m-dim1", "max_result_size"},
+                                                    {"table-limit-dim1", "broadcast_too_large"},
+                                                    {"timeout-slow-no-aqe", "broadcast_timeout"},
+                                                    {"small-merge", "ok"}};
+  for (const auto& outcome : outcomes)
+    CHECK(inspect(read_log(recorded(outcome.first + ".zstd"))).queries.at(0).outcome == outcome.second);
+  CHECK(outcome_of_error("Lost task 3.3: Container killed by YARN for exceeding physical memory limits") ==
+        "container_killed");
+  CHECK(outcome_of_error("java.io.IOException: No space left on device") == "disk_full");
+  CHECK(outcome_of_error("[DIVIDE_BY_ZERO] Division by zero") == "failed");
+}
+
+TEST_CASE("text from a log stops before a secret") {
+  CHECK(redacted("count at job.py:12") == "count at job.py:12");
+  CHECK(redacted("CREATE TABLE t OPTIONS (Password 'x')") == "CREATE TABLE t OPTIONS (Passw...");
+  CHECK(redacted("cannot read s3a://id:x@bucket/a") == "cannot read s3a://...");
+  CHECK(redacted("Java heap space\n\tat Main.run") == "Java heap space");
+}
+
+TEST_CASE("another engine's joins are counted, with a warning") {
+  const Inspection inspection = inspect(log_of(
+      R"({"Event":"x.SparkListenerSQLExecutionStart","executionId":1,"sparkPlanInfo":{"nodeName":"PhotonBroadcastHashJoin"}})"));
+  CHECK(inspection.joins.at("BroadcastHashJoin") == 1);
+  CHECK(inspection.warnings.at(0).find("Photon") != std::string::npos);
+}
+
+}  // namespace
+}  // namespace joinsim::eventlog

@@ -1,0 +1,129 @@
+#include "eventlog/replay.h"
+
+#include <doctest/doctest.h>
+
+#include <nlohmann/json.hpp>
+
+#include "advise/prepare.h"
+#include "core/error.h"
+#include "eventlog/inspection.h"
+#include "eventlog/logs.h"
+#include "eventlog/plan_text.h"
+#include "plan/shape.h"
+
+namespace joinsim::eventlog {
+namespace {
+
+NodePtr planned(const scenario::Document& document) { return advise::initial_plan(advise::prepare(document.load())); }
+
+Replay replay_named(const std::string& name) {
+  const Application application = read_log(recorded(name + ".zstd"));
+  return replay_of(application, chosen_query(application, std::nullopt), planned);
+}
+
+const scenario::Column& column_in(const scenario::Scenario& scenario, const std::string& table,
+                                  const std::string& column) {
+  return *scenario.find(table)->find(column);
+}
+
+bool has_hint(const Replay& replay) { return replay.scenario.load().query.find("/*+") != std::string::npos; }
+
+TEST_CASE("every logged query is rebuilt into one that Spark would plan with the same joins") {
+  const Application application = read_log(recorded("operators.zstd"));
+  int rebuilt = 0;
+  for (const auto& entry : application.queries) {
+    const Query& query = entry.second;
+    if (query.stages.empty()) continue;
+    CAPTURE(query.description);
+    const Replay replay = replay_of(application, query, planned);
+    CHECK(replay.scenario.json().dump().find("hunter2") == std::string::npos);
+    std::vector<JoinAlgorithm> logged, ours;
+    for (const LoggedNode* join : joins_of(query.plans.front())) logged.push_back(join_text(*join).algorithm);
+    for (const auto& join : shape_of(planned(replay.scenario)).joins) ours.push_back(join.algorithm);
+    CHECK(ours == logged);
+    rebuilt += logged.empty() ? 0 : 1;
+  }
+  CHECK(rebuilt == 21);
+}
+
+TEST_CASE("a table's profile comes back from its scan and its shuffle") {
+  const scenario::Scenario scenario = replay_named("small-merge").scenario.load();
+  CHECK(scenario.find("facts")->rows == 10'646'000);
+  CHECK(scenario.find("facts")->size == Bytes(278'307'305));
+  CHECK(scenario.find("facts")->files == 8);
+  CHECK(column_in(scenario, "facts", "small_id").distinct == 44'000);
+  CHECK(column_in(scenario, "small", "id").pattern == scenario::Pattern::Sequence);
+  CHECK(std::abs(column_in(scenario, "small", "label").width - 20) < 4);
+  CHECK(scenario.conf.executors() == 2);
+  CHECK(scenario.conf.executor_heap() == 2 * GiB);
+}
+
+TEST_CASE("a string that was never shuffled gets its width from the files") {
+  CHECK(std::abs(column_in(replay_named("small-broadcast").scenario.load(), "small", "label").width - 20) < 3);
+}
+
+TEST_CASE("a hot key of 80% is found, whether or not AQE split its partition") {
+  for (const char* name : {"hot-key-no-aqe", "hot-key-aqe-split"}) {
+    const scenario::Scenario scenario = replay_named(name).scenario.load();
+    REQUIRE(column_in(scenario, "hot", "medium_id").values.size() == 1);
+    CHECK(column_in(scenario, "hot", "medium_id").values[0].second == doctest::Approx(0.8).epsilon(0.002));
+  }
+}
+
+TEST_CASE("a crowd in NULL's partition of an outer join is NULLs") {
+  const scenario::Scenario scenario = replay_named("nulls-left-default").scenario.load();
+  CHECK(column_in(scenario, "sparse", "medium_id").nulls == doctest::Approx(0.8).epsilon(0.002));
+  CHECK(column_in(scenario, "sparse", "medium_id").values.empty());
+}
+
+TEST_CASE("a hint is written only where the settings do not explain the join") {
+  CHECK(has_hint(replay_named("small-merge")));
+  CHECK_FALSE(has_hint(replay_named("small-broadcast")));
+  CHECK_FALSE(has_hint(replay_named("star-threshold")));
+}
+
+TEST_CASE("a query's own settings outrank the application's") {
+  const Conf conf = replay_named("hot-key-aqe-split").scenario.load().conf;
+  CHECK(conf.bytes("spark.sql.adaptive.advisoryPartitionSizeInBytes") == 8 * MiB);
+}
+
+TEST_CASE("buckets spare the same shuffle as they did in the log") {
+  CHECK(shape_of(planned(replay_named("buckets-dimension").scenario)).exchanges == 1);
+}
+
+TEST_CASE("a range join keeps its condition") {
+  CHECK(replay_named("range-broadcast-default").scenario.load().query.find("(amount >= cast(id as double))") !=
+        std::string::npos);
+}
+
+TEST_CASE("stages and broadcasts are named by their tables") {
+  const Replay replay = replay_named("star-threshold");
+  REQUIRE(replay.stages.size() == 4);
+  CHECK(replay.stages[2].tables == std::vector<std::string>{"facts", "large", "small"});
+  CHECK(replay.stages[2].tasks.size() == 3);
+  CHECK(replay.stages[2].first_launch >= replay.stages[2].submitted);
+  CHECK(replay.stages[3].end <= replay.elapsed);
+  REQUIRE(replay.broadcasts.size() == 2);
+  CHECK(replay.broadcasts[0].tables == std::vector<std::string>{"small"});
+  CHECK(replay.broadcasts[0].rows == 44'000);
+}
+
+TEST_CASE("a failed query is rebuilt from what it got to, and says so") {
+  const Replay replay = replay_named("driver-1g-dim1");
+  CHECK(replay.failed);
+  CHECK(replay.scenario.load().find("dim1")->rows == 2'620'000);
+  CHECK(replay.notes.at(0).find("lower bounds") != std::string::npos);
+  CHECK(replay.notes.at(1).find("never came to read probe") != std::string::npos);
+}
+
+TEST_CASE("a log with nothing to go on names what is missing") {
+  const Application unread = log_of(
+      R"({"Event":"SparkListenerSQLExecutionStart","executionId":3,"sparkPlanInfo":{"nodeName":"Scan","simpleString":"Scan[a#1]"}})");
+  CHECK_THROWS_WITH_AS(chosen_query(unread, std::nullopt), doctest::Contains("has a join"), InputError);
+  CHECK_THROWS_WITH_AS(chosen_query(unread, 4), doctest::Contains("no query 4"), InputError);
+  CHECK_THROWS_WITH_AS(replay_of(unread, chosen_query(unread, 3), planned), doctest::Contains("size of none"),
+                       InputError);
+}
+
+}  // namespace
+}  // namespace joinsim::eventlog

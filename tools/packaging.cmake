@@ -1,0 +1,27 @@
+# `cmake --install`, and a Debian package from `cpack`.
+include(GNUInstallDirs)
+
+set(manuals ${PROJECT_BINARY_DIR}/manuals)
+install(TARGETS joinsim)
+install(CODE "
+  file(MAKE_DIRECTORY \"${manuals}\")
+  execute_process(COMMAND \"$<TARGET_FILE:joinsim>\" manual man COMMAND gzip -9n
+                  OUTPUT_FILE \"${manuals}/joinsim.1.gz\" COMMAND_ERROR_IS_FATAL ANY)
+  execute_process(COMMAND \"$<TARGET_FILE:joinsim>\" manual bash
+                  OUTPUT_FILE \"${manuals}/joinsim\" COMMAND_ERROR_IS_FATAL ANY)")
+install(FILES ${manuals}/joinsim.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${manuals}/joinsim DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(DIRECTORY scenarios models DESTINATION ${CMAKE_INSTALL_DATADIR}/joinsim)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The joinsim project")
+set(CPACK_PACKAGE_DESCRIPTION
+    "From a description of the tables or from an event log, joinsim gives Spark's\nplan, the runtime, any failure, and what to change, with no cluster.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION database)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)
