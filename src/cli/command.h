@@ -48,6 +48,7 @@ Command explain_command();
 Command compare_command();
 Command sweep_command();
 Command tune_command();
+Command exec_command();
 Command inspect_command();
 Command calibrate_command();
 Command example_command();

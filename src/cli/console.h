@@ -14,7 +14,7 @@ namespace joinsim::cli {
 class Console {
  public:
   struct Abilities {
-    bool colour = false, progress = false;
+    bool colour = false, progress = false, terminal = false;
   };
 
   Console(std::istream& in, std::ostream& out, std::ostream& err, Abilities abilities)
@@ -22,6 +22,8 @@ class Console {
 
   [[nodiscard]] std::istream& in() const { return in_; }
   [[nodiscard]] bool has_colour() const { return abilities_.colour; }
+  /// Whether results go to a terminal.
+  [[nodiscard]] bool is_terminal() const { return abilities_.terminal; }
 
   /// Writes a result as it is. Throws std::runtime_error if it cannot be written.
   void print(std::string_view text);

@@ -19,9 +19,9 @@ constexpr Bytes kLargestTextFile = MiB * 64;
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
-std::error_code write_in_place(const fs::path& path, std::string_view content) {
+std::error_code write_in_place(const fs::path& path, const std::function<void(std::ostream&)>& produce) {
   std::ofstream file(path, std::ios::binary);
-  file << content;
+  if (file) produce(file);
   file.close();
   return file ? std::error_code() : last_error();
 }
@@ -49,14 +49,18 @@ std::string read_file(const fs::path& path) {
 }
 
 void write_file(const fs::path& path, std::string_view content) {
+  write_file(path, [&](std::ostream& file) { file << content; });
+}
+
+void write_file(const fs::path& path, const std::function<void(std::ostream&)>& produce) {
   std::error_code error, ignored;
   const fs::file_status status = fs::status(path, ignored);
   if (fs::exists(status) && !fs::is_regular_file(status)) {
-    error = write_in_place(path, content);  // a pipe or a device cannot be replaced
+    error = write_in_place(path, produce);  // a pipe or a device cannot be replaced
   } else {
     const fs::path target = fs::exists(status) ? fs::canonical(path) : path;
     const fs::path draft = fmt::format("{}.{}.tmp", target.string(), getpid());
-    error = write_in_place(draft, content);
+    error = write_in_place(draft, produce);
     if (!error && fs::exists(status)) fs::permissions(draft, status.permissions(), error);
     if (!error) fs::rename(draft, target, error);
     if (error) fs::remove(draft, ignored);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <iosfwd>
 #include <string>
 #include <string_view>
@@ -15,6 +16,8 @@ std::string read_stream(std::istream& stream);
 
 /// Leaves the file either as it was or with all of `content`. Errors name the file.
 void write_file(const std::filesystem::path& path, std::string_view content);
+/// The same for content too large to hold, which `produce` writes.
+void write_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& produce);
 
 /// The result of `work`, with `place` put in front of any InputError that it throws.
 template <typename Work>

@@ -15,6 +15,7 @@ int main(int argc, char** argv) {
   std::ios::sync_with_stdio(false);
   joinsim::cli::Console console(std::cin, std::cout, std::cerr,
                                 {.colour = is_capable && isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty(),
-                                 .progress = is_capable && isatty(STDERR_FILENO) != 0});
+                                 .progress = is_capable && isatty(STDERR_FILENO) != 0,
+                                 .terminal = isatty(STDOUT_FILENO) != 0});
   return joinsim::cli::run_program({argv + 1, argv + argc}, console);
 }

@@ -1,8 +1,12 @@
 #include "data/column.h"
 
 #include <algorithm>
+#include <array>
+#include <atomic>
+#include <numeric>
 #include <type_traits>
 
+#include "core/random.h"
 #include "data/parallel.h"
 
 namespace joinsim::data {
@@ -55,7 +59,8 @@ void Column::set(std::size_t row, const Value& value, TextHeap& heap) const {
     } else if constexpr (std::is_same_v<Stored, double>) {
       stored = std::get<double>(value);
     } else {
-      stored = static_cast<Stored>(type.kind == Kind::Decimal ? std::get<Int128>(value) : std::get<std::int64_t>(value));
+      stored =
+          static_cast<Stored>(type.kind == Kind::Decimal ? std::get<Int128>(value) : std::get<std::int64_t>(value));
     }
   });
 }
@@ -104,6 +109,21 @@ std::vector<Value> Table::row(std::size_t index) const {
   values.reserve(columns.size());
   for (const Column& column : columns) values.push_back(column.at(index));
   return values;
+}
+
+std::uint64_t checksum(const Table& table) {
+  std::atomic<std::uint64_t> sum = table.rows;
+  for_each_morsel(table.rows, [&](std::size_t begin, std::size_t end) {
+    std::array<std::uint64_t, kMorselRows> hashes{}, words;
+    for (const Column& column : table.columns) {
+      read_words(column, begin, end - begin, words.data());
+      for (std::size_t i = 0; i < end - begin; ++i) {
+        hashes[i] = column.is_null(begin + i) ? scramble(~hashes[i]) : random_bits(hashes[i], words[i]);
+      }
+    }
+    sum += std::accumulate(hashes.begin(), hashes.end(), std::uint64_t{0});
+  });
+  return sum;
 }
 
 void read_words(const Column& column, std::size_t begin, std::size_t count, std::uint64_t* words) {

@@ -90,6 +90,9 @@ struct Table {
   [[nodiscard]] std::vector<Value> row(std::size_t index) const;
 };
 
+/// The same for the same rows in any order, and all but certainly different for any others.
+std::uint64_t checksum(const Table& table);
+
 /// A word that is equal for values that Spark holds equal. For strings and wide decimals it may be a hash; for the
 /// others, words are ordered as the values are.
 inline std::uint64_t word_of(std::int64_t number) { return static_cast<std::uint64_t>(number) ^ (1ULL << 63); }

@@ -34,7 +34,7 @@ Bytes free_memory() {
 }
 
 std::atomic<double>& limit_bytes() {
-  static std::atomic<double> limit{free_memory().value * kUsableShareOfFree};
+  static std::atomic<double> limit{default_memory_limit().value};
   return limit;
 }
 
@@ -98,6 +98,11 @@ OutOfMemory::OutOfMemory(const std::string& what_needs, Bytes needed_bytes, cons
                              format_size(memory_limit())),
                  fix),
       needed(needed_bytes) {}
+
+Bytes default_memory_limit() {
+  static const Bytes limit = free_memory() * kUsableShareOfFree;
+  return limit;
+}
 
 Bytes memory_limit() { return Bytes(limit_bytes()); }
 void set_memory_limit(Bytes limit) { limit_bytes() = limit.value; }

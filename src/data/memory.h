@@ -16,7 +16,10 @@ class OutOfMemory : public InputError {
   Bytes needed;
 };
 
-/// The limit on all live buffers together. It starts at most of the memory that is free.
+/// Most of the memory that was free at the start.
+Bytes default_memory_limit();
+
+/// The limit on all live buffers together.
 Bytes memory_limit();
 void set_memory_limit(Bytes limit);
 Bytes memory_in_use();

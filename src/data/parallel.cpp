@@ -21,6 +21,9 @@ void wait_for_change(const std::atomic<unsigned>& word, unsigned old) {
   word.wait(old);
 }
 
+thread_local std::function<void(double)> progress_report;
+thread_local int jobs_entered = 0;
+
 class Job {
  public:
   Job(std::size_t tasks, std::size_t threads, const std::function<void(std::size_t)>& run)
@@ -28,9 +31,11 @@ class Job {
 
   /// Takes several neighbouring tasks at a time, which keeps each thread's reads and writes sequential.
   void work() {
+    const bool reports = jobs_entered++ == 0 && progress_report;
     for (std::size_t first = 0; (first = next_.fetch_add(stride_)) < tasks_;) {
       std::size_t task = first;
       try {
+        if (reports) progress_report(static_cast<double>(first) / static_cast<double>(tasks_));
         for (; task < std::min(first + stride_, tasks_); ++task) run_(task);
       } catch (...) {
         next_ = tasks_;
@@ -38,6 +43,7 @@ class Job {
         if (!error_ || task < failed_task_) error_ = std::current_exception(), failed_task_ = task;
       }
     }
+    --jobs_entered;
   }
 
   void rethrow() const {
@@ -110,6 +116,9 @@ int usable_cores() {
 }
 
 }  // namespace
+
+ProgressWatch::ProgressWatch(std::function<void(double)> report) { progress_report = std::move(report); }
+ProgressWatch::~ProgressWatch() { progress_report = nullptr; }
 
 void set_threads(int threads) { chosen_threads = threads; }
 

@@ -19,6 +19,15 @@ int thread_count();
 /// this, with the exception of the lowest.
 void parallel_for(std::size_t tasks, const std::function<void(std::size_t task)>& run);
 
+/// While it lives, each parallel_for that this thread starts tells `report`, on this thread, the share that is done.
+class ProgressWatch {
+ public:
+  explicit ProgressWatch(std::function<void(double share_done)> report);
+  ProgressWatch(const ProgressWatch&) = delete;
+  ProgressWatch& operator=(const ProgressWatch&) = delete;
+  ~ProgressWatch();
+};
+
 constexpr std::size_t pieces_in(std::size_t count, std::size_t piece = kMorselRows) {
   return (count + piece - 1) / piece;
 }

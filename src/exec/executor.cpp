@@ -1,6 +1,7 @@
 #include "exec/executor.h"
 
 #include <algorithm>
+#include <chrono>
 
 #include "core/text.h"
 #include "data/generate.h"
@@ -200,6 +201,7 @@ Inputs load(const scenario::Scenario& scenario, const NodePtr& plan, std::uint64
 
 Result execute(const NodePtr& plan, const Inputs& inputs, bool ansi, const Options& options) {
   check_executable(plan);
+  const auto start = std::chrono::steady_clock::now();
   Execution run(plan, inputs, ansi, options);
   const Relation rows = run.rows_of(plan, ids_of(plan->output));
   Result result{{{}, {}, rows.rows}, std::move(run.joins)};
@@ -207,6 +209,7 @@ Result execute(const NodePtr& plan, const Inputs& inputs, bool ansi, const Optio
     result.table.names.push_back(column.name);
     result.table.columns.push_back(rows.columns.at(column.id));
   }
+  result.time = Seconds(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
   return result;
 }
 

@@ -20,8 +20,6 @@ struct Options {
   std::optional<Strategy> strategy;  // in place of the plan's algorithm, wherever a join has equality keys
   int strategy_join = 0;             // the one join that `strategy` applies to, or 0 for all
   std::uint64_t seed = 0;            // of generated rows and rand()
-  /// Called from any thread. May be empty.
-  std::function<void(int join, double share_done)> progress;
   /// Sees the keys of each join's left and right input. May be empty.
   std::function<void(const NodePtr& join, const std::vector<data::Column>&, const std::vector<data::Column>&)>
       on_join_keys;
@@ -39,6 +37,7 @@ std::string algorithm_name(const JoinRun& run);
 struct Result {
   data::Table table;
   std::vector<JoinRun> joins;  // children first, left before right
+  Seconds time;                // from loaded tables to this
 };
 
 /// The tables that a plan reads, by name, with only the columns that it reads.

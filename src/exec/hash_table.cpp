@@ -10,6 +10,7 @@ namespace {
 
 /// A table that fits the second-level cache anyway is made sparser, for fewer collisions.
 constexpr std::size_t kMostRowsOfSparseTable = 1 << 14;
+constexpr std::size_t kLookAhead = 64;
 
 }  // namespace
 
@@ -27,7 +28,7 @@ HashTable::HashTable(const std::vector<std::span<Entry>>& regions, Digit digit, 
     if (fill(regions_[i], regions[i], !needs_one_row_per_code)) has_repeats = true;
   });
   if (!has_repeats) return;
-  list_ = Array<Row>(first_rows.back());
+  list_ = make_row_list(first_rows.back());
   data::parallel_for(regions.size(), [&](std::size_t i) { list_rows_by_code(regions_[i], regions[i], first_rows[i]); });
 }
 
@@ -62,13 +63,13 @@ void HashTable::list_rows_by_code(const Region& region, std::span<const Entry> e
 /// Looks at one slot for each code that is still open, round after round. No branch depends on what a slot holds, so
 /// many cache misses are under way at once.
 void HashTable::find(const Code* codes, std::size_t count, Run* runs) const {
-  std::array<const Slot*, kBatchRows> places;
+  std::array<const Slot*, kBatchRows + kLookAhead> places;
   std::array<std::uint16_t, kBatchRows> open;
   for (std::size_t i = 0; i < count; ++i) {
     const std::uint64_t hash = hash_code(codes[i]);
     places[i] = home(hash, region_of(hash));
-    __builtin_prefetch(places[i]);
   }
+  std::fill_n(&places[count], kLookAhead, slots_.data());
   std::size_t still_open = 0;
   const auto look = [&](std::size_t i) {
     const Slot slot = *places[i];
@@ -77,7 +78,12 @@ void HashTable::find(const Code* codes, std::size_t count, Run* runs) const {
     open[still_open] = i;
     still_open += static_cast<std::size_t>(!is_hit) & static_cast<std::size_t>(slot.run.count != 0);
   };
-  for (std::size_t i = 0; i < count; ++i) look(i);
+  for (std::size_t i = 0; i < kLookAhead; ++i) __builtin_prefetch(places[i]);
+  for (std::size_t i = 0; i < count; ++i) {
+    __builtin_prefetch(places[i + kLookAhead]);
+    __builtin_prefetch(places[i + kLookAhead] + 1);
+    look(i);
+  }
   while (still_open > 0) {
     for (const std::size_t i : std::span(open.data(), std::exchange(still_open, 0))) {
       const Region& region = region_of(hash_code(codes[i]));

@@ -179,10 +179,8 @@ Relation join(const NodePtr& node, const Relation& left, const Relation& right, 
   std::optional<KeyCoder> coder;
   if (algorithm < Algorithm::NestedLoop) coder.emplace(build.keys);
   const PairCheck check(probe, build, !coder || !coder->is_exact(), conditions, &evaluator);
-  const auto progress = [&](double share) { options.progress(join.number, share); };
   Matches matches(probe.relation.rows,
-                  {is_test, check.if_needed(), probe_output.relation.row_bytes() + build_output.relation.row_bytes(),
-                   options.progress ? progress : std::function<void(double)>()});
+                  {is_test, check.if_needed(), probe_output.relation.row_bytes() + build_output.relation.row_bytes()});
   find_matches(algorithm, probe, build, coder, overlap, matches);
 
   Relation output = is_test ? tested_rows(join, left_side, right_side, needed, matches)

@@ -96,11 +96,12 @@ void KeyCoder::encode_exactly(const std::vector<Column>& keys, std::size_t begin
   for (std::size_t k = 1; k < keys.size(); ++k) {
     const Code radix = ranges_[k].places;
     read_places(keys[k], ranges_[k], begin, count, places.data());
-    for (std::size_t i = 0; i < count; ++i) {
-      const Code outside = -static_cast<Code>((codes[i] == combinations) | (places[i] == radix));
-      codes[i] = std::min((codes[i] * radix + places[i]) | outside, combinations * radix);
-    }
+    const Code outside = combinations;
     combinations *= radix;
+    for (std::size_t i = 0; i < count; ++i) {
+      const Code place = places[i], code = codes[i];
+      codes[i] = place == radix || code == outside ? combinations : code * radix + place;
+    }
   }
 }
 

@@ -95,7 +95,8 @@ class IntervalIndex {
 
   /// Returns the entries that are left for further layers.
   std::span<Entry> add_layer(std::span<Entry> entries) {
-    Layer layer{Array<std::uint64_t>(entries.size()), Array<std::uint64_t>(entries.size()), Array<Row>(entries.size())};
+    Layer layer{Array<std::uint64_t>(entries.size()), Array<std::uint64_t>(entries.size()),
+                make_row_list(entries.size())};
     std::size_t kept = 0, passed_on = 0;
     std::uint64_t reach = 0;
     for (std::size_t i = 0; i < entries.size(); ++i) {

@@ -8,11 +8,29 @@ namespace joinsim::exec {
 namespace {
 
 void write_pairs(Row probe_row, Run run, const Row* list, Row* probe, Row* build) {
-  if (list == nullptr) {
-    for (Row i = 0; i < run.count; ++i) probe[i] = probe_row, build[i] = run.begin + i;
-  } else {
-    for (Row i = 0; i < run.count; ++i) probe[i] = probe_row, build[i] = list[run.begin + i];
+  std::fill_n(probe, run.count, probe_row);
+  list == nullptr ? std::iota(build, build + run.count, run.begin)
+                  : void(std::copy_n(list + run.begin, run.count, build));
+}
+
+/// Writes pairs from `count` on, for runs from `first` on while they are short and there is room. Leaves out the first
+/// `skipped` rows of each run. Returns the next run.
+std::size_t write_short_runs(std::span<const Row> probe_rows, const Run* runs, std::size_t first, Row skipped,
+                             const Row* list, std::span<Row> probe, Row* build, std::size_t& count) {
+  std::size_t i = first, at = count;
+  for (; i < probe_rows.size() && runs[i].count <= kShortRun && at + kShortRun <= probe.size(); ++i) {
+    const Run run = runs[i];
+    const Row left_out = std::min(run.count, skipped);
+    std::array<Row, kShortRun> rows;
+    rows.fill(probe_rows[i]);
+    std::memcpy(&probe[at], rows.data(), sizeof rows);
+    list == nullptr ? std::iota(rows.begin(), rows.end(), run.begin + left_out)
+                    : void(std::memcpy(rows.data(), list + run.begin + left_out, sizeof rows));
+    std::memcpy(build + at, rows.data(), sizeof rows);
+    at += run.count - left_out;
   }
+  count = at;
+  return i;
 }
 
 Run take_front(Run& run, std::size_t most) {
@@ -26,7 +44,12 @@ Run take_front(Run& run, std::size_t most) {
 void Matches::Collector::add(std::span<const Row> probe_rows, Run* runs, const Row* list) {
   if (!matches_.has_check()) return add_certain(probe_rows, runs, list);
   if (matches_.wanted_.first_only) return add_until_matched(probe_rows, runs, list);
-  for (std::size_t i = 0; i < probe_rows.size(); ++i) propose(probe_rows[i], runs[i], list);
+  for (std::size_t i = 0;; ++i) {
+    i = write_short_runs(probe_rows, runs, i, 0, list, proposed_probe_, proposed_build_.data(), proposed_);
+    if (proposed_ + kShortRun > proposed_probe_.size()) check_proposed();
+    if (i == probe_rows.size()) return;
+    propose(probe_rows[i], runs[i], list);
+  }
 }
 
 void Matches::Collector::add_certain(std::span<const Row> probe_rows, Run* runs, const Row* list) {
@@ -40,6 +63,9 @@ void Matches::Collector::add_certain(std::span<const Row> probe_rows, Run* runs,
   }
   if (longest <= 1 || matches_.wanted_.first_only) return;
   for (std::size_t i = 0; i < probe_rows.size(); ++i) {
+    PairBlock& open = block_with_room();
+    i = write_short_runs(probe_rows, runs, i, 1, list, {open.probe(), kMorselRows}, open.build(), open.count);
+    if (i == probe_rows.size()) return;
     for (take_front(runs[i], 1); runs[i].count > 0;) {
       PairBlock& block = block_with_room();
       const Run part = take_front(runs[i], kMorselRows - block.count);
@@ -126,7 +152,6 @@ void Matches::collect(std::size_t tasks, const std::function<void(std::size_t, C
     Collector collector(*this, found[task]);
     run(task, collector);
     collector.check_proposed();
-    if (wanted_.progress) wanted_.progress(static_cast<double>(task) / static_cast<double>(tasks));
   });
   for (auto& blocks : found) std::ranges::move(blocks, std::back_inserter(further_));
 }

@@ -15,6 +15,15 @@ struct Run {
   Row begin, count;
 };
 
+/// A run this short is copied whole, with no branch on its length, so lists of rows have this many spare at their end.
+inline constexpr Row kShortRun = 8;
+
+inline Array<Row> make_row_list(std::size_t rows) {
+  Array<Row> list(rows + kShortRun);
+  list.shrink(rows);
+  return list;
+}
+
 /// Pairs of a probe row and a build row.
 struct PairBlock {
   Array<Row> rows{2 * kMorselRows};
@@ -36,7 +45,6 @@ class Matches {
     bool first_only = false;
     Check check;  // empty if every candidate matches
     std::size_t output_row_bytes = 0;
-    std::function<void(double share_done)> progress;
   };
 
   /// Takes the candidates of one task. No two tasks have a probe row in common.

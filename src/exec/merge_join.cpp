@@ -61,11 +61,21 @@ class SortedSide {
 
  private:
   const Entry* find_rows(std::span<const Entry> batch, const Entry* at, Run* runs) const {
+    constexpr std::size_t kCursors = 4;  // Each step waits for the one before it, so several merges take turns.
     const Entry* const last = entries_.end() - 1;
-    for (std::size_t i = 0; i < batch.size(); ++i) {
-      at = advance(at, last, batch[i].code);
-      runs[i] = {at->row, at->code == batch[i].code};
+    const auto step = [&](const Entry*& cursor, std::size_t i) {
+      cursor = advance(cursor, last, batch[i].code);
+      runs[i] = {cursor->row, cursor->code == batch[i].code};
+    };
+    const std::size_t share = batch.size() / kCursors;
+    std::array<const Entry*, kCursors> cursors;
+    for (std::size_t c = 0; c < kCursors; ++c) cursors[c] = at = gallop(at, last, batch[c * share].code);
+    for (std::size_t i = 0; i < share; ++i) {
+#pragma GCC unroll 4
+      for (std::size_t c = 0; c < kCursors; ++c) step(cursors[c], c * share + i);
     }
+    at = cursors.back();
+    for (std::size_t i = kCursors * share; i < batch.size(); ++i) step(at, i);
     return at;
   }
 

@@ -5,12 +5,14 @@
 #include <numeric>
 #include <utility>
 
+#include "exec/matches.h"
+
 namespace joinsim::exec {
 namespace {
 
-constexpr std::size_t kPartitionRows = 1 << 14;
+constexpr std::size_t kPartitionRows = 1 << 13;
 constexpr int kMostPartitionBits = 10;
-constexpr int kMostSortBits = 11;
+constexpr int kMostSortBits = 11, kMostSinglePassBits = 14;
 constexpr std::size_t kInsertionSortRows = 24;
 constexpr std::size_t kMostStripes = 64;
 
@@ -45,13 +47,11 @@ void insertion_sort(std::span<Entry> entries) {
   }
 }
 
-void counting_pass(std::span<const Entry> from, Entry* to, Code lowest, int shift, int bits) {
-  std::array<Row, 1 << kMostSortBits> places;
-  const Code mask = (Code{1} << bits) - 1;
-  std::fill_n(places.begin(), mask + 1, 0);
-  for (const Entry& entry : from) ++places[(entry.code - lowest) >> shift & mask];
-  std::exclusive_scan(places.begin(), places.begin() + mask + 1, places.begin(), Row{0});
-  for (const Entry& entry : from) to[places[(entry.code - lowest) >> shift & mask]++] = entry;
+/// Turns a count for each digit into the place of its first entry, and moves the entries there.
+void distribute(std::span<const Entry> from, Entry* to, Code lowest, int shift, std::span<Row> counts) {
+  std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), Row{0});
+  const Code mask = counts.size() - 1;
+  for (const Entry entry : from) to[counts[(entry.code - lowest) >> shift & mask]++] = entry;
 }
 
 /// Entries are in order but for the lowest `shift` bits, which rarely matter.
@@ -155,16 +155,25 @@ void sort_entries(std::span<Entry> entries, Entry* spare) {
   }
   if (is_sorted) return;
   const int varying_bits = static_cast<int>(std::bit_width(highest - lowest));
-  const int pass_bits = std::min(static_cast<int>(std::bit_width(entries.size())), kMostSortBits);
-  if (varying_bits <= pass_bits) {
-    counting_pass(entries, spare, lowest, 0, varying_bits);
-    std::copy_n(spare, entries.size(), entries.begin());
-    return;
+  const int size_bits = static_cast<int>(std::bit_width(entries.size()));
+  std::array<Row, 1 << kMostSinglePassBits> counts;
+  if (varying_bits <= std::min(size_bits + 1, kMostSinglePassBits)) {
+    const auto used = std::span(counts).first(std::size_t{1} << varying_bits);
+    std::ranges::fill(used, 0);
+    for (std::size_t i = 0; i < entries.size(); ++i) ++counts[(spare[i] = entries[i]).code - lowest];
+    return distribute({spare, entries.size()}, entries.data(), lowest, 0, used);
   }
-  const int bits = std::min({(varying_bits + 1) / 2, pass_bits, kMostSortBits});
+  const int bits = std::min({(varying_bits + 1) / 2, size_bits, kMostSortBits});
   const int shift = std::max(varying_bits - 2 * bits, 0);
-  counting_pass(entries, spare, lowest, shift, bits);
-  counting_pass({spare, entries.size()}, entries.data(), lowest, shift + bits, bits);
+  const std::size_t digits = std::size_t{1} << bits;
+  std::fill_n(counts.begin(), 2 * digits, 0);
+  for (const Entry& entry : entries) {
+    const Code both = (entry.code - lowest) >> shift;
+    ++counts[both & (digits - 1)];
+    ++counts[digits + (both >> bits)];
+  }
+  distribute(entries, spare, lowest, shift, std::span(counts).first(digits));
+  distribute({spare, entries.size()}, entries.data(), lowest, shift + bits, std::span(counts).subspan(digits, digits));
   if (shift > 0) sort_ties(entries, spare, lowest, shift);
 }
 
@@ -178,7 +187,7 @@ Array<Entry> sorted_entries(const CodedRows& rows) {
 }
 
 Array<Row> rows_of(std::span<const Entry> entries) {
-  Array<Row> rows(entries.size());
+  Array<Row> rows = make_row_list(entries.size());
   data::for_each_morsel(entries.size(), [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) rows[i] = entries[i].row;
   });

@@ -7,12 +7,6 @@
 namespace joinsim::report {
 namespace {
 
-bool would_be_formula(std::string_view text) {
-  text = trim(text);
-  const bool is_negative_number = text.starts_with('-') && text.find_first_not_of("0123456789.", 1) == text.npos;
-  return text.find_first_of("=+-@") == 0 && !is_negative_number;
-}
-
 std::string csv_field(const Sheet::Field& field) {
   if (const auto* number = std::get_if<double>(&field)) return fmt::format("{}", *number);
   std::string text = printable(std::get<std::string>(field));
@@ -24,6 +18,12 @@ std::string csv_field(const Sheet::Field& field) {
 }
 
 }  // namespace
+
+bool would_be_formula(std::string_view text) {
+  text = trim(text);
+  const bool is_negative_number = text.starts_with('-') && text.find_first_not_of("0123456789.", 1) == text.npos;
+  return text.find_first_of("=+-@") == 0 && !is_negative_number;
+}
 
 std::string write_csv(const Sheet& sheet) {
   std::string text = joined(sheet.header, ",", csv_field) + '\n';

@@ -12,6 +12,8 @@ inline constexpr std::size_t kTextColumns = 100;
 std::string write_text(const Page& page, bool colour);
 std::string write_markdown(const Page& page);
 std::string write_csv(const Sheet& sheet);
+/// Whether a spreadsheet would run a CSV field that holds this text.
+bool would_be_formula(std::string_view text);
 /// One document that needs no other file, no script and no network.
 std::string write_html(const Page& page);
 

@@ -1,0 +1,101 @@
+#include <doctest/doctest.h>
+
+#include "core/random.h"
+#include "core/text.h"
+#include "data/csv_read.h"
+
+namespace joinsim::data {
+namespace {
+
+/// "id:int,name:string|1,Ann|2,null"
+std::string summary_of(const Table& table) {
+  std::string text;
+  for (std::size_t i = 0; i < table.names.size(); ++i) {
+    text += (i > 0 ? "," : "") + table.names[i] + ':' + to_string(table.columns[i].type);
+  }
+  for (std::size_t row = 0; row < table.rows; ++row) {
+    text += '|' +
+            joined(table.columns, ",", [&](const Column& column) { return format_value(column.at(row), column.type); });
+  }
+  return text;
+}
+
+std::string read_summary(std::string_view text, const std::vector<DeclaredColumn>& declared = {}) {
+  try {
+    return summary_of(parse_csv(text, declared));
+  } catch (const InputError& error) {
+    return error.what();
+  }
+}
+
+}  // namespace
+
+TEST_CASE("a file reads the same however it was saved") {
+  for (const std::string_view text : {
+           "id,name,price,day\n1,Ann Lee,1.5,2024-01-31\n2,,2,\n",
+           "\xEF\xBB\xBFid,name,price,day\r\n1,Ann Lee,1.5,2024-01-31\r\n2,,2,",
+           "id,name,price,day\r1,Ann Lee,1.5,2024-01-31\r2,,2,\r",
+           "id;name;price;day\n1;Ann Lee;1,5;31.01.2024\n2;;2;\n",
+           "id\tname\tprice\tday\n1\tAnn Lee\t1.5\t2024/01/31\n2\t\t2\t\n",
+           "sep=|\nid|name|price|day\n1|Ann Lee|1.5|2024-01-31\n2||2|NULL\n",
+           "\"id\",\"name\",\"price\",\"day\"\n\"1\",\"Ann Lee\",\"1.5\",\"2024-01-31\"\n\"2\",,\"2\",\"\"\n",
+           "\n\nid,name,price,day\n\n1,Ann Lee,1.5,2024-01-31\n,,,\n  \n2,,2,\n\n",
+           "Sales, by customer\n\nid,name,price,day\n1,Ann Lee,1.5,2024-01-31\n2,,2,\n",
+           "Sales;;;\nid;name;price;day\n1;Ann Lee;1.5;2024-01-31\n2;;2;\n",
+           "id, name, price, day\n1, Ann Lee, 1.5, 2024-01-31\n2, , 2, \n",
+       }) {
+    CAPTURE(text);
+    constexpr std::string_view kClean =
+        "id:int,name:string,price:double,day:date|1,Ann Lee,1.5,2024-01-31|2,null,2.0,null";
+    CHECK(read_summary(text) == kClean);
+    CHECK(read_summary(text, {{"price", kDouble}, {"day", kDate}}) == kClean);
+  }
+}
+
+TEST_CASE("types are inferred from every row, and lose nothing") {
+  CHECK(read_summary("zip,big,code,flag,at,none\n01234,3000000000,12345678901234567890,TRUE,2024-01-01 10:00,\n") ==
+        "zip:string,big:bigint,code:string,flag:boolean,at:timestamp,none:string|"
+        "01234,3000000000,12345678901234567890,true,2024-01-01 10:00:00,null");
+  CHECK(read_summary("name\nLee; Ann\nBo\nCy\n") == "name:string|Lee; Ann|Bo|Cy");
+  std::string text = "a,b,c\n";
+  for (int i = 0; i < 3000; ++i) text += "1,1,\n";
+  const Table table = parse_csv(text + "0.5,x,7\n", {}, 500);
+  CHECK(summary_of({table.names, table.columns, 1}) == "a:double,b:string,c:int|1.0,1,null");
+}
+
+TEST_CASE("a fault names its line and column") {
+  const auto starts_with = [](const std::string& message, std::string_view start) {
+    CAPTURE(message);
+    CHECK(message.starts_with(start));
+  };
+  starts_with(read_summary("id,n\n1,2\n3,x\n", {{"n", kInt}}), "line 3, column 3: 'x' does not fit n");
+  starts_with(read_summary("n\n3000000000\n", {{"n", kInt}}), "line 2, column 1: '3000000000' does not fit n");
+  starts_with(read_summary("d\n01/02/2024\n", {{"d", kDate}}), "line 2, column 1: '01/02/2024' does not fit d");
+  starts_with(read_summary("a,n\n1,\"1,500\"\n", {{"n", kDouble}}), "line 2, column 4: '1,500' does not fit n");
+  starts_with(read_summary("a,b\n1,2\n3,4\n5\n"), "line 4, column 2: the header has 2 fields, and this row has 1");
+  starts_with(read_summary("a,b\n1,2\n3,4,5\n"), "line 3, column 5: the header has 2 fields, and this row has 3");
+  starts_with(read_summary("a,b\n1,\"2\n3,4\n"), "line 2, column 3: this quote is never closed");
+  starts_with(read_summary("a,b\n1,caf\xE9\n"), "line 2, column 3: this text is not UTF-8");
+  starts_with(read_summary("a,A\n"), "line 1, column 3: the header names 'A' twice");
+  starts_with(read_summary("price\n", {{"prize", kInt}}),
+              "line 1, column 1: the header has no column prize. Did you mean");
+  starts_with(read_summary("\n"), "line 1, column 1: the file is empty");
+}
+
+TEST_CASE("chunks that start inside quoted fields give the rows that were written") {
+  const std::vector<std::string> texts{
+      "a", "", "1,2\n3,4\n", "\"", "\n\",\"\n", "a longer text", "\r\n", std::string(40'000, 'x')};
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    std::string file = "id,text\n", expected = "id:int,text:string";
+    for (std::uint64_t row = 0; row < 40; ++row) {
+      const std::string& text = texts[random_bits(seed, row) % (texts.size() - (seed % 10 == 0 ? 0 : 1))];
+      file += std::to_string(row) + ",\"";
+      for (const char c : text) file.append(c == '"' ? 2 : 1, c);
+      file += row % 7 == 0 ? "\"\r\n\n" : "\"\n";
+      expected += '|' + std::to_string(row) + ',' + text;
+    }
+    CHECK(summary_of(parse_csv(file, {}, 1 + seed)) == expected);
+  }
+}
+
+}  // namespace joinsim::data

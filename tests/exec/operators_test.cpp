@@ -1,0 +1,180 @@
+#include <doctest/doctest.h>
+
+#include <map>
+#include <numeric>
+#include <optional>
+#include <set>
+
+#include "data/parallel.h"
+#include "exec/reference.h"
+
+namespace joinsim::exec::test {
+namespace {
+
+/// A well-typed expression over a scan that has two columns of each tested type.
+ExprPtr random_expr(DataType type, const NodePtr& scan, int depth, Dice& dice) {
+  const auto part = [&](DataType of) { return random_expr(of, scan, depth - 1, dice); };
+  if (depth == 0 || dice.below(5) == 0) {
+    if (dice.below(4) == 0) return literal(dice.pick(awkward_values(type)), type);
+    return column_of(scan, 2 * (std::ranges::find(kTestedTypes, type) - kTestedTypes.begin()) + dice.below(2));
+  }
+  const DataType other = dice.pick(kTestedTypes);
+  const std::int64_t form = dice.below(6);
+  if (form == 0) return call(Op::Case, type, {part(kBoolean), part(type), part(kBoolean), part(type), part(type)});
+  if (form == 1) return call(Op::Coalesce, type, {part(type), part(type), part(type)});
+  if (type == kBoolean) {
+    if (form == 2) return predicate(dice.pick<Op>({Op::And, Op::Or}), {part(type), part(type)});
+    if (form == 3) return predicate(Op::Not, {predicate(dice.pick<Op>({Op::IsNull, Op::IsNotNull}), {part(other)})});
+    if (form == 4) return predicate(Op::In, {part(other), part(other), part(other)});
+    return predicate(static_cast<Op>(static_cast<int>(Op::Equal) + dice.below(6)), {part(other), part(other)});
+  }
+  if (type == kString) return call(Op::Concat, type, {part(type), call(Op::Cast, type, {part(kInt)})});
+  if (type == kDate) return call(dice.pick<Op>({Op::Add, Op::Subtract}), type, {part(type), part(kInt)});
+  if (form == 2) return call(Op::Cast, type, {part(dice.pick<DataType>({kInt, kLong, kDouble}))});
+  const Op op = type == kDouble && form == 3
+                    ? Op::Divide
+                    : dice.pick<Op>({Op::Add, Op::Subtract, Op::Multiply, Op::Remainder, Op::Pmod});
+  return call(op, type, {part(type), part(type)});
+}
+
+template <typename Work>
+std::optional<Rows> unless_refused(Work work) {
+  try {
+    return work();
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+/// The aggregates that the test below asks for, of column 2, by columns 0 and 1.
+Rows reference_aggregate(const Rows& rows) {
+  std::map<Values, std::vector<std::int64_t>, decltype(&comes_before)> groups(comes_before);
+  for (const Values& row : rows) {
+    auto& numbers = groups[{row[0], row[1]}];
+    if (!is_null(row[2])) numbers.push_back(std::get<std::int64_t>(row[2]));
+  }
+  Rows result;
+  for (const auto& [keys, numbers] : groups) {
+    const std::set distinct(numbers.begin(), numbers.end());
+    const std::int64_t sum = std::accumulate(numbers.begin(), numbers.end(), 0L);
+    const Values totals =
+        numbers.empty() ? Values(5)
+                        : Values{sum, std::accumulate(distinct.begin(), distinct.end(), 0L), *distinct.begin(),
+                                 *distinct.rbegin(), static_cast<double>(sum) / static_cast<double>(numbers.size())};
+    result.push_back(concatenated(concatenated(keys, {std::ssize(numbers), std::ssize(distinct)}), totals));
+  }
+  return result;
+}
+
+Value aggregate_of(Op op, DataType from, DataType to, const Rows& rows, bool ansi = true) {
+  Database database;
+  const NodePtr scan = database.add({from}, rows);
+  const NodePtr plan = make_node(Aggregate{{}, {{call(op, to, {column_of(scan, 0)}), database.attribute(to)}}}, {scan});
+  return execute(plan, database.inputs, ansi).table.row(0)[0];
+}
+
+}  // namespace
+
+TEST_CASE("expressions give the values and the errors of the scalar rules") {
+  std::vector<DataType> types;
+  for (const DataType type : kTestedTypes) types.insert(types.end(), 2, type);
+  for (std::uint64_t seed = 0; seed < 3000; ++seed) {
+    CAPTURE(seed);
+    Dice dice(seed);
+    Database database;
+    const Rows rows = awkward_rows(types, 12, dice);
+    const NodePtr scan = database.add(types, rows);
+    const ExprPtr expr = random_expr(dice.pick(kTestedTypes), scan, 3, dice);
+    const bool ansi = seed % 2 == 0;
+    const NodePtr plan = make_node(Project{{{expr, database.attribute(expr->type)}}}, {scan});
+    const auto actual = unless_refused([&] { return rows_of(execute(plan, database.inputs, ansi).table); });
+    const auto expected = unless_refused([&] {
+      Rows values;
+      for (const Values& row : rows) values.push_back({value_on(expr, scan->output, row, ansi)});
+      return values;
+    });
+    REQUIRE(actual.has_value() == expected.has_value());
+    if (actual) REQUIRE(same_rows_in_order(*actual, *expected));
+  }
+}
+
+TEST_CASE("a filter's earlier part guards its later ones") {
+  Database database;
+  const NodePtr scan = database.add({kLong}, {{0L}, {2L}, {3L}});
+  const ExprPtr x = column_of(scan, 0), zero = literal(0L, kLong);
+  const ExprPtr divides = predicate(Op::Equal, {call(Op::Remainder, kLong, {literal(4L, kLong), x}), zero});
+  const NodePtr guarded = filtered({predicate(Op::Greater, {x, zero}), divides}, scan);
+  CHECK(same_rows_in_order(rows_of(execute(guarded, database.inputs, true).table), {{2L}}));
+  CHECK_THROWS_WITH(execute(filtered({divides}, scan), database.inputs, true), doctest::Contains("DIVIDE_BY_ZERO"));
+}
+
+TEST_CASE("aggregates agree with a map of groups") {
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    CAPTURE(seed);
+    Dice dice(seed);
+    data::set_threads(dice.pick<int>({1, 3}));
+    const std::vector<DataType> types{dice.pick(kTestedTypes), dice.pick(kTestedTypes), kInt};
+    const Rows rows = awkward_rows(types, seed % 10 == 0 ? 20'000 : dice.below(50), dice);
+    Database database;
+    const NodePtr scan = database.add(types, rows);
+    const auto of = [&](Op op, DataType type, bool distinct = false) -> NamedExpr {
+      return {std::make_shared<Expr>(Expr{.op = op, .type = type, .args = {column_of(scan, 2)}, .distinct = distinct}),
+              database.attribute(type)};
+    };
+    const Aggregate aggregate{{scan->output[0], scan->output[1]},
+                              {of(Op::Count, kLong), of(Op::Count, kLong, true), of(Op::Sum, kLong),
+                               of(Op::Sum, kLong, true), of(Op::Min, kInt), of(Op::Max, kInt), of(Op::Avg, kDouble)}};
+    const Rows actual = rows_of(execute(make_node(aggregate, {scan}), database.inputs, true).table);
+    REQUIRE(same_rows_in_order(sorted(actual), reference_aggregate(rows)));
+  }
+  data::set_threads(0);
+}
+
+TEST_CASE("totals follow Spark's rules for no rows, overflow, NaN and decimals") {
+  const Rows large{{std::numeric_limits<std::int64_t>::max()}, {1L}};
+  CHECK(is_null(aggregate_of(Op::Sum, kLong, kLong, {})));
+  CHECK(aggregate_of(Op::Count, kLong, kLong, {}) == Value(0L));
+  CHECK_THROWS_WITH(aggregate_of(Op::Sum, kLong, kLong, large), doctest::Contains("ARITHMETIC_OVERFLOW"));
+  CHECK(aggregate_of(Op::Sum, kLong, kLong, large, false) == Value(std::numeric_limits<std::int64_t>::min()));
+  CHECK(format_value(aggregate_of(Op::Max, kDouble, kDouble, {{1.0}, {std::nan("")}, {HUGE_VAL}}), kDouble) == "NaN");
+  CHECK(aggregate_of(Op::Sum, kDouble, kDouble, {{1.0}, {HUGE_VAL}}) == Value(HUGE_VAL));
+  const DataType average{Kind::Decimal, 14, 6};
+  const Rows prices{{Int128{100}}, {Int128{100}}, {Int128{0}}};
+  CHECK(format_value(aggregate_of(Op::Avg, {Kind::Decimal, 10, 2}, average, prices), average) == "0.666667");
+}
+
+TEST_CASE("ORDER BY and LIMIT agree with a stable sort") {
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    CAPTURE(seed);
+    Dice dice(seed);
+    const std::vector<DataType> types{dice.pick(kTestedTypes), dice.pick(kTestedTypes), kInt};
+    Rows rows = awkward_rows(types, seed % 40 == 0 ? 20'000 : dice.below(60), dice);
+    Database database;
+    const NodePtr scan = database.add(types, rows);
+    Limit limit{.rows = static_cast<double>(dice.below(rows.size() + 5))};
+    for (std::size_t k = 0; k < 2; ++k)
+      limit.order.push_back({column_of(scan, k), dice.below(2) == 0, dice.below(2) == 0});
+    std::ranges::stable_sort(rows, [&](const Values& a, const Values& b) {
+      const std::size_t k = compare(a[0], b[0]) != 0 ? 0 : 1;
+      const bool rises = is_null(a[k]) || is_null(b[k]) ? limit.order[k].nulls_first : limit.order[k].ascending;
+      return compare(a[k], b[k]) * (rises ? 1 : -1) < 0;
+    });
+    rows.resize(std::min(rows.size(), static_cast<std::size_t>(limit.rows)));
+    REQUIRE(same_rows_in_order(rows_of(execute(make_node(limit, {scan}), database.inputs, true).table), rows));
+  }
+}
+
+TEST_CASE("explode gives a row for each element") {
+  Database database;
+  const NodePtr scan = database.add({kLong, kLong}, {{1L, 3L}, {5L, 4L}, {Value(), 1L}});
+  const auto elements = [&](Op generator, bool outer) {
+    const Attribute element = database.attribute(kLong);
+    const NodePtr plan = make_node(Generate{call(generator, kLong, columns(scan->output)), element, outer}, {scan});
+    return rows_of(execute(projected({element}, plan), database.inputs, true).table);
+  };
+  CHECK(same_rows_in_order(elements(Op::Sequence, false), {{1L}, {2L}, {3L}, {5L}, {4L}}));
+  CHECK(same_rows_in_order(elements(Op::Sequence, true), {{1L}, {2L}, {3L}, {5L}, {4L}, {Value()}}));
+  CHECK(same_rows_in_order(elements(Op::Array, false), {{1L}, {3L}, {5L}, {4L}, {Value()}, {1L}}));
+}
+
+}  // namespace joinsim::exec::test
