@@ -19,7 +19,10 @@ constexpr std::string_view kScript =
     ;
 constexpr std::string_view kPlaceholder = "JOB: Spec = {}";
 
-std::int64_t whole(double number) { return std::get<std::int64_t>(from_number(number, kLong)); }
+/// Spark knows an unknown size by its being exactly the largest long.
+std::int64_t whole(double number) {
+  return number >= 0x1p63 ? std::numeric_limits<std::int64_t>::max() : std::llround(number);
+}
 
 Json rows_json(const scenario::Table& table) {
   Json rows = Json::array();
@@ -62,6 +65,14 @@ Json table_json(const scenario::Scenario& scenario, const scenario::Table& table
   return json;
 }
 
+Json function_json(const scenario::Function& function, DataType returns) {
+  return {{"returns", to_string(returns)},
+          {"python", function.python},
+          {"keeps", function.keeps.value_or(0.5)},
+          {"seconds_per_row", function.time_per_row.value},
+          {"worker_bytes", whole(function.worker_memory.value_or(Bytes()).value)}};
+}
+
 /// Every function that joinsim cannot see into. The job stands in for those that Spark lacks.
 Json functions_json(const scenario::Scenario& scenario, const NodePtr& analyzed) {
   Json functions = Json::object();
@@ -71,12 +82,9 @@ Json functions_json(const scenario::Scenario& scenario, const NodePtr& analyzed)
         if (expr.subquery) for_each_node(expr.subquery, visit);
         if (expr.op != Op::Function) return false;
         const auto described = scenario.functions.find(lower(expr.name));
-        const scenario::Function function = described == scenario.functions.end() ? scenario::Function() : described->second;
-        functions[lower(expr.name)] = {{"returns", to_string(expr.type)},
-                                       {"python", function.python},
-                                       {"keeps", function.keeps.value_or(0.5)},
-                                       {"seconds_per_row", function.time_per_row.value},
-                                       {"worker_bytes", whole(function.worker_memory.value_or(Bytes()).value)}};
+        static const scenario::Function kUndescribed;
+        functions[lower(expr.name)] =
+            function_json(described == scenario.functions.end() ? kUndescribed : described->second, expr.type);
         return false;
       });
     }

@@ -153,12 +153,19 @@ def create_catalog_table(spark: SparkSession, name: str, files: Spec, location: 
 
 def store_statistics(spark: Any, name: str, stats: Spec) -> None:
     """SQL cannot set a false size, so this goes to the session's catalog."""
-    scala, state = spark._jvm.scala, spark._jsparkSession.sessionState()
-    rows = scala.Option.empty() if stats["rows"] is None else scala.Some(scala.math.BigInt.apply(str(stats["rows"])))
-    believed = spark._jvm.org.apache.spark.sql.catalyst.catalog.CatalogStatistics(
-        scala.math.BigInt.apply(str(stats["size"])), rows, spark._jvm.PythonUtils.toScalaMap({})
-    )
-    state.catalog().alterTableStats(state.sqlParser().parseTableIdentifier(name), scala.Some(believed))
+    jvm, state = spark._jvm, spark._jsparkSession.sessionState()
+
+    # Py4J turns a bare Scala BigInt into a Python int, so each stays in the Option that a range's row count comes in.
+    def big(number: int) -> Any:
+        return spark.range(number)._jdf.queryExecution().analyzed().stats().rowCount()
+
+    arguments = jvm.java.util.ArrayList()
+    arguments.addAll(jvm.scala.collection.JavaConverters.seqAsJavaList(big(stats["size"]).toList()))
+    arguments.add(jvm.scala.Option.empty() if stats["rows"] is None else big(stats["rows"]))
+    arguments.add(jvm.PythonUtils.toScalaMap({}))
+    statistics_class = jvm.java.lang.Class.forName("org.apache.spark.sql.catalyst.catalog.CatalogStatistics")
+    believed = statistics_class.getConstructors()[0].newInstance(arguments.toArray())
+    state.catalog().alterTableStats(state.sqlParser().parseTableIdentifier(name), jvm.scala.Some(believed))
 
 
 def slowed(rows: DataFrame, table: Spec) -> DataFrame:
