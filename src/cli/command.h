@@ -52,6 +52,7 @@ Command exec_command();
 Command inspect_command();
 Command calibrate_command();
 Command example_command();
+Command export_command();
 Command manual_command();
 
 }  // namespace joinsim::cli
