@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "advise/prepare.h"
 #include "cli/files.h"
 #include "cli/input.h"
@@ -26,7 +28,9 @@ void load_csv_rows(scenario::Table& table) {
 }
 
 std::string shell_word(const std::string& word) {
-  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '.' || c == '/' || c == '_'; };
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '-' || c == '.' || c == '/' || c == '_';
+  };
   if (std::ranges::all_of(word, is_plain)) return word;
   return "'" + joined(word, "", [](char c) { return c == '\'' ? std::string("'\\''") : std::string(1, c); }) + "'";
 }

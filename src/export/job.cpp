@@ -53,12 +53,19 @@ Json files_json(const scenario::Scenario& scenario, const scenario::Table& table
   return files;
 }
 
+/// How Spark comes by the table. Only a catalog can hold statistics.
+const char* source_of(const scenario::Table& table) {
+  if (table.stats) return "catalog";
+  if (table.path) return "path";
+  return table.data ? "values" : table.catalog ? "catalog" : "path";
+}
+
 Json table_json(const scenario::Scenario& scenario, const scenario::Table& table) {
-  const char* const source = table.data && !table.path ? "values" : table.catalog || table.stats ? "catalog" : "path";
-  Json json{{"name", table.name}, {"source", source}, {"size", whole(table.size.value)}};
+  Json json{{"name", table.name}, {"source", source_of(table)}, {"size", whole(table.size.value)}};
   if (table.read_time) json["read_seconds"] = table.read_time->value;
   if (const auto& stats = table.stats) {
-    const Bytes believed = stats->unknown ? scenario.conf.bytes("spark.sql.defaultSizeInBytes") : stats->size.value_or(table.size);
+    const Bytes believed =
+        stats->unknown ? scenario.conf.bytes("spark.sql.defaultSizeInBytes") : stats->size.value_or(table.size);
     json["stats"] = {{"size", whole(believed.value)}, {"rows", stats->rows ? Json(whole(*stats->rows)) : Json()}};
   }
   json["files"] = files_json(scenario, table);
@@ -112,7 +119,8 @@ std::vector<std::string> unreproduced(const scenario::Scenario& scenario) {
   }
   if (!scenario.cluster.stragglers.empty()) warnings.emplace_back("the job cannot slow down hosts or tasks");
   for (const auto& [name, function] : scenario.functions) {
-    if (!function.python) warnings.push_back(fmt::format("unless Spark has a function {}, a Python one stands in", name));
+    if (!function.python)
+      warnings.push_back(fmt::format("unless Spark has a function {}, a Python one stands in", name));
   }
   return warnings;
 }
