@@ -8,6 +8,7 @@
 
 #include "core/text.h"
 #include "export/column_sql.h"
+#include "export/confine.h"
 
 namespace joinsim::exporting {
 namespace {
@@ -61,7 +62,10 @@ const char* source_of(const scenario::Table& table) {
 }
 
 Json table_json(const scenario::Scenario& scenario, const scenario::Table& table) {
-  Json json{{"name", table.name}, {"source", source_of(table)}, {"size", whole(table.size.value)}};
+  Json json{{"name", table.name},
+            {"local_name", local_name(scenario, table.name)},
+            {"source", source_of(table)},
+            {"size", whole(table.size.value)}};
   if (table.read_time) json["read_seconds"] = table.read_time->value;
   if (const auto& stats = table.stats) {
     const Bytes believed =
@@ -101,10 +105,13 @@ Json functions_json(const scenario::Scenario& scenario, const NodePtr& analyzed)
 }
 
 /// The table that the query writes, with its columns in case the job has to create it.
-Json target_json(const NodePtr& analyzed) {
+Json target_json(const ConfinedQuery& query, const NodePtr& analyzed) {
   const Write* write = analyzed->as<Write>();
   if (write == nullptr) return nullptr;
-  Json target{{"name", write->table}, {"columns", Json::array()}, {"partitioned_by", Json::array()}};
+  Json target{{"local_name", query.target},
+              {"created", query.creates},
+              {"columns", Json::array()},
+              {"partitioned_by", Json::array()}};
   for (const Attribute& column : analyzed->child()->output) {
     target["columns"].push_back({{"name", column.name}, {"type", to_string(column.type)}});
   }
@@ -129,11 +136,12 @@ std::vector<std::string> unreproduced(const scenario::Scenario& scenario) {
 
 Job spark_job(const scenario::Scenario& scenario, const NodePtr& analyzed) {
   const Conf& conf = scenario.conf;
+  const ConfinedQuery query = confined_query(scenario);
   Json spec{{"name", scenario.name.empty() ? "joinsim" : scenario.name},
             {"spark", to_string(conf.version())},
             {"conf", Json::object()},
-            {"query", scenario.query},
-            {"target", target_json(analyzed)},
+            {"query", query.text},
+            {"target", target_json(query, analyzed)},
             {"functions", functions_json(scenario, analyzed)},
             {"tables", Json::array()}};
   for (const auto& [key, value] : conf.settings()) spec["conf"][key] = value;

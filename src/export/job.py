@@ -30,6 +30,7 @@ JOB: Spec = {}
 
 # The tables must come out the same under any of the scenario's settings.
 BUILD_SETTINGS = {"spark.sql.adaptive.enabled": "false", "spark.sql.ansi.enabled": "false"}
+SESSION_CATALOG_PLUGIN = "spark.sql.catalog.spark_catalog"
 SAFE_SETTINGS = {
     "spark.sql.catalogImplementation": "in-memory",
     "spark.sql.defaultCatalog": "spark_catalog",
@@ -128,16 +129,6 @@ def build_files(spark: SparkSession, table: Spec, directory: str, fresh: bool) -
     return location, {"size": sum(lengths), "files": len(lengths)}
 
 
-def catalog_name(spark: SparkSession, name: str) -> str | None:
-    """The name as SQL, with its database created; None if a catalog cannot hold it."""
-    if not re.fullmatch(r"(\w+\.)?\w+", name, re.ASCII):
-        return None
-    parts = [quoted(part) for part in name.split(".")]
-    if len(parts) == 2:
-        spark.sql(f"CREATE DATABASE IF NOT EXISTS {parts[0]}")
-    return ".".join(parts)
-
-
 def create_catalog_table(spark: SparkSession, name: str, files: Spec, location: str) -> None:
     options = ", ".join(f"{key} {literal(value)}" for key, value in {**file_options(files), "path": location}.items())
     statement = f"CREATE TABLE {name} ({schema_of(files['columns'])}) USING {source_of(files)} OPTIONS ({options})"
@@ -183,21 +174,25 @@ def values_of(spark: SparkSession, files: Spec) -> DataFrame:
     return spark.sql(f"SELECT {', '.join(casts_of(files['columns']))} FROM VALUES {values}{limit}")
 
 
+def is_target(job: Spec, table: Spec) -> bool:
+    return bool(job["target"] and job["target"]["local_name"].lower() == table["local_name"].lower())
+
+
 def add_table(spark: SparkSession, job: Spec, table: Spec, directory: str) -> Spec:
     """Makes the table known under its name, and returns what its files measure."""
     files, measured = table["files"], {}
-    name = catalog_name(spark, table["name"])
-    is_direct = name is not None and table["source"] == "catalog" and "read_seconds" not in table
+    name = table["local_name"]
+    # A catalog takes only plain names, and anything else goes behind a view.
+    is_direct = bool(re.fullmatch(r"\w+", name, re.ASCII)) and table["source"] == "catalog" and "read_seconds" not in table
     if table["source"] == "values":
         rows = values_of(spark, files)
     else:
-        is_target = bool(job["target"]) and job["target"]["name"].lower() == table["name"].lower()
-        location, measured = build_files(spark, table, directory, fresh=is_target)
+        location, measured = build_files(spark, table, directory, fresh=is_target(job, table))
         if table["source"] == "path":
             reader = spark.read.format(source_of(files)).options(**file_options(files))
             rows = reader.schema(schema_of(files["columns"])).load(location)
         else:
-            stored = name if name and is_direct else f"joinsim_{uuid.uuid4().hex}"
+            stored = quoted(name) if is_direct else f"joinsim_{uuid.uuid4().hex}"
             create_catalog_table(spark, stored, files, location)
             if "stats" in table:
                 store_statistics(spark, stored, table["stats"])
@@ -205,9 +200,7 @@ def add_table(spark: SparkSession, job: Spec, table: Spec, directory: str) -> Sp
                 spark.sql(f"ANALYZE TABLE {stored} COMPUTE STATISTICS FOR ALL COLUMNS")
             rows = spark.table(stored)
     if not is_direct:
-        if "." in table["name"] and name:
-            raise SystemExit(f"{ascii(table['name'])} needs a temporary view, which has no database: drop that part")
-        (slowed(rows, table) if "read_seconds" in table else rows).createOrReplaceTempView(quoted(table["name"]))
+        (slowed(rows, table) if "read_seconds" in table else rows).createOrReplaceTempView(quoted(name))
     return measured
 
 
@@ -236,13 +229,14 @@ def set_up(spark: SparkSession, job: Spec, directory: str) -> dict[str, Spec]:
     """Builds the tables, registers the functions and applies the query's settings. Returns each table's files."""
     if spark.conf.get("spark.sql.catalogImplementation") != "in-memory":
         raise SystemExit("This session shares a real catalog, where the job's tables could replace real ones.")
+    spark.conf.unset(SESSION_CATALOG_PLUGIN)
     spark.sparkContext.setJobDescription("build tables")
     before = {key: spark.conf.get(key) for key in BUILD_SETTINGS}
     for key, value in BUILD_SETTINGS.items():
         spark.conf.set(key, value)
     measured = {table["name"]: add_table(spark, job, table, directory) for table in job["tables"]}
     for key, value in {**before, **job["conf"], **SAFE_SETTINGS}.items():
-        if spark.conf.isModifiable(key):
+        if spark.conf.isModifiable(key) and key != SESSION_CATALOG_PLUGIN:
             spark.conf.set(key, value)
     for name, function in job["functions"].items():
         if function["python"] or not spark.catalog.functionExists(quoted(name)):
@@ -253,12 +247,11 @@ def set_up(spark: SparkSession, job: Spec, directory: str) -> dict[str, Spec]:
 def reset_target(spark: SparkSession, job: Spec) -> None:
     """Each run writes a table that the scenario does not describe from scratch."""
     target = job["target"]
-    if any(table["name"].lower() == target["name"].lower() for table in job["tables"]):
+    if any(is_target(job, table) for table in job["tables"]):
         return
-    name = catalog_name(spark, target["name"]) or quoted(target["name"])
+    name = quoted(target["local_name"])
     spark.sql(f"DROP TABLE IF EXISTS {name}")
-    plan = spark._jsparkSession.sessionState().sqlParser().parsePlan(job["query"])
-    if "AsSelect" not in plan.nodeName():
+    if not target["created"]:
         partitions = f" PARTITIONED BY ({name_list(target['partitioned_by'])})" if target["partitioned_by"] else ""
         spark.sql(f"CREATE TABLE {name} ({schema_of(target['columns'])}) USING parquet{partitions}")
 

@@ -45,14 +45,23 @@ TEST_CASE("the job holds the tables, the hinted query and how to submit it") {
 }
 
 TEST_CASE("the job knows what the query writes, and which functions it needs") {
-  const auto document =
-      shop()
-          .with("functions.is_valid", R"({"python": true, "keeps": 0.1})")
-          .with("query", "CREATE TABLE kept USING parquet AS SELECT k FROM orders WHERE is_valid(k)");
+  const auto document = shop()
+                            .with("functions.is_valid", R"({"python": true, "keeps": 0.1})")
+                            .with("query", "CREATE TABLE kept USING parquet AS SELECT k FROM orders WHERE is_valid(k)");
   const Json spec = parts_of(job_of(document)).first;
-  CHECK(spec["target"]["name"] == "kept");
+  CHECK(spec["target"]["created"] == true);
   CHECK(spec["functions"]["is_valid"]["returns"] == "boolean");
   CHECK(spec["functions"]["is_valid"]["keeps"] == 0.1);
+}
+
+TEST_CASE("the job's query reaches no real catalog or place") {
+  const auto confined = [](const std::string& query) {
+    return parts_of(job_of(shop().with("query", query))).first["query"].get<std::string>();
+  };
+  CHECK(confined("CREATE OR REPLACE TABLE prod.db.orders LOCATION 's3://real' AS SELECT k FROM prod.db.orders") ==
+        "CREATE  TABLE joinsim_result   AS SELECT k FROM orders");
+  CHECK(confined("INSERT INTO prod.db.kept SELECT 'db.items' FROM orders WHERE k IN (SELECT k FROM db . `items`)") ==
+        "INSERT INTO kept SELECT 'db.items' FROM orders WHERE k IN (SELECT k FROM items)");
 }
 
 TEST_CASE("users' text stays text, in Python and in SQL") {

@@ -55,9 +55,6 @@ def run_case(spark: Any, scenario: Event, options: argparse.Namespace) -> Event:
     finally:
         for row in spark.sql("SHOW TABLES").collect():
             spark.sql(f"DROP TABLE `{row.tableName}`")
-        for row in spark.sql("SHOW DATABASES").collect():
-            if row[0] != "default":
-                spark.sql(f"DROP DATABASE `{row[0]}` CASCADE")
 
 
 def write_log(events: list[Event], query: list[Event], name: str, options: argparse.Namespace) -> str:
