@@ -55,7 +55,10 @@ def spread_of(kind: str, measured: Any) -> Entry:
     distinct = max(min(measured["distinct"], measured["present"]), 1)
     is_unique = distinct >= (1 - 3 * DISTINCT_ERROR) * measured["present"]
     if kind == "string":
-        return {**({"unique": True} if is_unique else {"distinct": distinct}), "width": max(round(measured["width"]), 1)}
+        return {
+            **({"unique": True} if is_unique else {"distinct": distinct}),
+            "width": max(round(measured["width"]), 1),
+        }
     if kind == "boolean" or measured["min"] is None:
         return {}
     if kind == "date":

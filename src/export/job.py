@@ -124,7 +124,9 @@ def build_files(spark: SparkSession, table: Spec, directory: str, fresh: bool) -
     filesystem, marker = hadoop_path(spark, location + "/_SUCCESS")
     if not filesystem.exists(marker):
         write_files(spark, table["files"], location)
-    found = filesystem.globStatus(hadoop_path(spark, location + "/*" * len(table["files"]["partitioned_by"]) + "/part-*")[1])
+    found = filesystem.globStatus(
+        hadoop_path(spark, location + "/*" * len(table["files"]["partitioned_by"]) + "/part-*")[1]
+    )
     lengths = [status.getLen() for status in found or []]
     return location, {"size": sum(lengths), "files": len(lengths)}
 
@@ -180,10 +182,12 @@ def is_target(job: Spec, table: Spec) -> bool:
 
 def add_table(spark: SparkSession, job: Spec, table: Spec, directory: str) -> Spec:
     """Makes the table known under its name, and returns what its files measure."""
-    files, measured = table["files"], {}
-    name = table["local_name"]
+    files, name = table["files"], table["local_name"]
+    measured: Spec = {}
     # A catalog takes only plain names, and anything else goes behind a view.
-    is_direct = bool(re.fullmatch(r"\w+", name, re.ASCII)) and table["source"] == "catalog" and "read_seconds" not in table
+    is_direct = (
+        bool(re.fullmatch(r"\w+", name, re.ASCII)) and table["source"] == "catalog" and "read_seconds" not in table
+    )
     if table["source"] == "values":
         rows = values_of(spark, files)
     else:
@@ -206,7 +210,8 @@ def add_table(spark: SparkSession, job: Spec, table: Spec, directory: str) -> Sp
 
 def stand_in(function: Spec) -> Callable[..., Any]:
     """A function that takes the stated time and memory, and keeps the stated share or returns its first argument."""
-    kind, seconds, held = function["returns"], function["seconds_per_row"], []
+    kind, seconds = function["returns"], function["seconds_per_row"]
+    held: list[bytes] = []
 
     def call(*arguments: Any) -> Any:
         end = time.perf_counter() + seconds

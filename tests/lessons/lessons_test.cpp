@@ -90,7 +90,8 @@ class Lesson {
     const Json actual = figure(variant, name);
     if (!claim.is_string()) return actual == claim;
     const auto text = claim.get<std::string>();
-    if (actual.is_string()) return (" or " + text + " or ").find(" or " + actual.get<std::string>() + " or ") != text.npos;
+    if (actual.is_string())
+      return (" or " + text + " or ").find(" or " + actual.get<std::string>() + " or ") != text.npos;
     const std::size_t times = text.find(" x ");
     const double bound = parse_count(text.substr(1, times - 1)).value() *
                          (times == text.npos ? 1 : figure(text.substr(times + 3), name).get<double>());
@@ -106,13 +107,14 @@ class Lesson {
 void check_claims(const fs::path& folder, const Json& claims) {
   for (const auto& entry : fs::directory_iterator(folder)) {
     const std::string name = entry.path().stem().string();
-    if (entry.path().extension() != ".json" || name.ends_with(".schema")) continue;
+    if (entry.path().extension() != ".json") continue;
     REQUIRE_MESSAGE(claims.contains(name), name, " has no claims");
     Lesson lesson(entry.path());
     for (const auto& variant : claims[name].items()) {
       for (const auto& claim : variant.value().items()) {
-        CHECK_MESSAGE(lesson.holds(variant.key(), claim.key(), claim.value()), name, "/", variant.key(), ": ", claim.key(),
-                      " is ", lesson.figure(variant.key(), claim.key()).dump(), ", not ", claim.value().dump());
+        CHECK_MESSAGE(lesson.holds(variant.key(), claim.key(), claim.value()), name, "/", variant.key(), ": ",
+                      claim.key(), " is ", lesson.figure(variant.key(), claim.key()).dump(), ", not ",
+                      claim.value().dump());
       }
     }
   }

@@ -18,7 +18,7 @@ std::string text_of(const char* path) {
 
 TEST_CASE("the manual and the schema list every modelled setting") {
   const std::string manual = text_of(JOINSIM_ROOT "/docs/settings.md");
-  const std::string schema = text_of(JOINSIM_ROOT "/scenarios/scenario.schema.json");
+  const std::string schema = text_of(JOINSIM_ROOT "/docs/scenario.schema.json");
   for (const joinsim::Setting& setting : joinsim::modelled_settings()) {
     const bool is_spelt_out = setting.initial != "2147483647" && setting.initial != "9223372036854775807";
     const std::string row = fmt::format("| `{}` | {}", setting.key, is_spelt_out ? setting.initial : "2^");

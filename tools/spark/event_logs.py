@@ -7,10 +7,14 @@ from typing import Any
 
 Event = dict[str, Any]
 
-APPLICATION_EVENTS = "LogStart ResourceProfileAdded BlockManagerAdded EnvironmentUpdate ApplicationStart ExecutorAdded".split()
+APPLICATION_EVENTS = (
+    "LogStart ResourceProfileAdded BlockManagerAdded EnvironmentUpdate ApplicationStart ExecutorAdded".split()
+)
 JOINS = ("BroadcastHashJoin", "SortMergeJoin", "ShuffledHashJoin", "BroadcastNestedLoopJoin", "CartesianProduct")
 JOIN_TYPE = re.compile(r"\b(Inner|Cross|LeftOuter|RightOuter|FullOuter|LeftSemi|LeftAnti|ExistenceJoin)\b")
-SPARK_SETTING = re.compile(r"spark\.(master|(driver|executor)\.(memory|cores|id)|sql\.(?!warehouse)|scheduler\.|default\.)")
+SPARK_SETTING = re.compile(
+    r"spark\.(master|(driver|executor)\.(memory|cores|id)|sql\.(?!warehouse)|scheduler\.|default\.)"
+)
 
 
 def kind(event: Event) -> str:

@@ -71,12 +71,21 @@ def findings_of(events: list[Event], name: str, options: argparse.Namespace) -> 
     runs = sorted((event_logs.events_of(events, ids) for ids in executions), key=event_logs.seconds_of)
     query, seconds = runs[len(runs) // 2], [event_logs.seconds_of(run) for run in runs]
     first, last = event_logs.plans_of(query)
-    shapes = {"initial": event_logs.shape_of(first["sparkPlanInfo"]), "final": event_logs.shape_of(last["sparkPlanInfo"])}
+    shapes = {
+        "initial": event_logs.shape_of(first["sparkPlanInfo"]),
+        "final": event_logs.shape_of(last["sparkPlanInfo"]),
+    }
     if options.plans:
         (options.plans / (name.replace("/", "-") + ".txt")).write_text(last["physicalPlanDescription"])
     if not options.runs:
         return {"plan": shapes}
-    found = {"outcome": "ok", "seconds": statistics.median(seconds), "plan": shapes, **event_logs.totals_of(query), "runs": seconds}
+    found = {
+        "outcome": "ok",
+        "seconds": statistics.median(seconds),
+        "plan": shapes,
+        **event_logs.totals_of(query),
+        "runs": seconds,
+    }
     if options.logs:
         found.update(log=write_log(events, query, name, options), log_seconds=event_logs.seconds_of(query))
     return found
@@ -86,7 +95,9 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("cases", type=Path, help="a file of JSON lines")
     parser.add_argument("--joinsim", default="build/joinsim")
-    parser.add_argument("--dir", type=lambda text: Path(text).resolve(), default="build/spark/work", help="for the tables")
+    parser.add_argument(
+        "--dir", type=lambda text: Path(text).resolve(), default="build/spark/work", help="for the tables"
+    )
     parser.add_argument("--master", default="local[2]")
     parser.add_argument("--runs", type=int, default=0, metavar="N", help="timed runs; 0 records only plans and rows")
     parser.add_argument("--warm-up", type=int, default=0, metavar="N", help="runs before the timed ones")
@@ -121,7 +132,9 @@ def main() -> int:
     with log.open(encoding="utf-8") as log_lines:
         events = [json.loads(line) for line in log_lines]
     for scenario, counted in done:
-        print(json.dumps({"scenario": scenario, "spark": {**findings_of(events, scenario["name"], options), **counted}}))
+        print(
+            json.dumps({"scenario": scenario, "spark": {**findings_of(events, scenario["name"], options), **counted}})
+        )
     return len(done) < len(scenarios)
 
 
