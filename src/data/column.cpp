@@ -71,7 +71,7 @@ Column Column::slice(std::size_t begin, std::size_t count) const {
 }
 
 void Column::paste(std::size_t begin, const Column& part) const {
-  std::copy_n(part.values.get(), part.size * width_of(type), values.get() + begin * width_of(type));
+  std::memmove(values.get() + begin * width_of(type), part.values.get(), part.size * width_of(type));
   if (part.nulls) {
     std::copy_n(part.null_flags(), part.size, null_flags() + begin);
   } else if (nulls) {

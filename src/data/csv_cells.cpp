@@ -61,10 +61,19 @@ std::optional<Value> parse_cell(std::string_view text, Dialect dialect, DataType
   return parse_value(with_decimal_point(text, dialect), type);
 }
 
+/// "1/31/2024" or "31/01/2024".
+bool is_slashed_date(std::string_view text) {
+  text = text.substr(0, text.find(' '));
+  return text.size() >= 8 && text.size() <= 10 && text[text.size() - 5] == '/' && std::ranges::count(text, '/') == 2 &&
+         text.find_first_not_of("0123456789/") == std::string_view::npos;
+}
+
 bool has_leading_zero(std::string_view text) { return text.size() > 1 && text[0] == '0' && is_digit(text[1]); }
 
 /// A double would round it.
-bool is_long_code(std::string_view text) { return text.size() > 18 && std::all_of(text.begin() + 1, text.end(), is_digit); }
+bool is_long_code(std::string_view text) {
+  return text.size() > 18 && std::all_of(text.begin() + 1, text.end(), is_digit);
+}
 
 }  // namespace
 
@@ -73,7 +82,7 @@ bool store_cell(const Field& field, Dialect dialect, const Column& column, std::
   column.null_flags()[row] = 0;
   switch (column.type.kind) {
     case Kind::String:
-      column.null_flags()[row] = field.is_absent();
+      column.null_flags()[row] = text.empty() && (!field.quoted || dialect.quotes_all);
       column.as<Text>()[row] =
           field.quoted && text.find('"') != std::string_view::npos ? heap.add(field.unescaped()) : heap.add(text);
       return is_utf8(text);
@@ -117,14 +126,32 @@ DataType widened_for(const Field& field, Dialect dialect, DataType so_far) {
   return kString;
 }
 
+DataType likeliest_type(std::span<const Field> fields, Dialect dialect) {
+  DataType all{Kind::Null}, numbers = all, times = all;
+  std::size_t present = 0, number_count = 0, time_count = 0;
+  for (const Field& field : fields) {
+    const DataType own = widened_for(field, dialect, {Kind::Null});
+    if (own.kind == Kind::Null) continue;
+    if (own.is_string() && parse_value(field.text, kDouble)) return kString;  // a code, such as 007
+    all = widened_for(field, dialect, all);
+    ++present;
+    if (own.is_numeric()) ++number_count, numbers = widened_for(field, dialect, numbers);
+    if (own.is_temporal() || is_slashed_date(trim(field.text)))
+      ++time_count, times = own == kTimestamp || times == kTimestamp ? kTimestamp : kDate;
+  }
+  if (!all.is_string()) return all;
+  return 2 * number_count > present ? numbers : 2 * time_count > present ? times : kString;
+}
+
 CsvFault misfit(const Field& field, Dialect dialect, const std::string& column, DataType type) {
   constexpr std::size_t kShownBytes = 40;
   if (!is_utf8(field.text)) return {field.text.data(), "this text is not UTF-8", "Save the file as CSV in UTF-8"};
-  std::string fix = "Mend the value, leave it empty for NULL, or give the column another type";
-  if (type.is_temporal()) fix = "Write dates year first, as in 2024-01-31, or leave the field empty for NULL";
+  std::string fix = "Mend the value, leave it empty for NULL";
+  if (type.is_temporal()) fix = "Write dates year first, as in 2024-01-31";
   if (type.is_numeric() && with_decimal_point(field.text, dialect).find(',') != std::string::npos) {
     fix = "Write numbers with a decimal point and no thousands separator";
   }
+  fix += ", or give the column another type, such as \"string\", in the table's `columns`";
   return {field.text.data(),
           fmt::format("{} does not fit {}, whose type is {}", quote_string(field.text.substr(0, kShownBytes)),
                       quote_name(column), to_string(type)),

@@ -13,6 +13,10 @@ bool store_cell(const Field& field, Dialect dialect, const Column& column, std::
 /// The narrowest type that holds both this field and the values of type `so_far`, which starts as Kind::Null.
 DataType widened_for(const Field& field, Dialect dialect, DataType so_far);
 
+/// The type that most of a column's first fields have, or Kind::Null if they are all missing. A column of numbers or
+/// dates with a few other values is not taken for text, since it would then sort and compare as text.
+DataType likeliest_type(std::span<const Field> fields, Dialect dialect);
+
 /// Whether a field is spelled as a value of `type` is expected to be. "007" fits an int, but is a code and no number.
 bool is_typical(const Field& field, DataType type);
 

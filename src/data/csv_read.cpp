@@ -64,21 +64,24 @@ struct Chunk {
   std::size_t rows = 0;
   std::vector<std::pair<std::size_t, Field>> surprises;  // fields that disprove their column's guessed type
   std::optional<CsvFault> fault;
+  std::vector<Column> parts;    // its rows of each column, with NULL marks of their own if they need any
   std::vector<TextHeap> heaps;  // one for each column, which keeps a column's strings together
 };
 
-/// Counts "\n", "\r\n" and "\r", and one more for a last line with none.
-std::size_t count_lines(const char* begin, const char* end) {
-  constexpr std::ptrdiff_t kStride = 128;  // A fixed count in a byte-wide sum lets the compiler use vectors.
-  const auto ends_line = [](const char* at) { return (at[0] == '\n') | ((at[0] == '\r') & (at[1] != '\n')); };
+/// The lines in a chunk, which end with "\n", "\r\n" or "\r". The last may have no ending.
+std::size_t count_lines(std::string_view text) {
   std::size_t lines = 1;
-  for (; end - begin > kStride; begin += kStride) {
+  text.remove_suffix(1);
+  for (std::size_t at = text.find('\r'); at != std::string_view::npos; at = text.find('\r', at + 1)) {
+    lines += text.data()[at + 1] != '\n' ? 1 : 0;
+  }
+  constexpr std::size_t kStride = 128;  // A fixed count in a byte-wide sum lets the compiler use vectors.
+  for (; text.size() >= kStride; text.remove_prefix(kStride)) {
     std::uint8_t found = 0;
-    for (std::ptrdiff_t i = 0; i < kStride; ++i) found += ends_line(begin + i);
+    for (std::size_t i = 0; i < kStride; ++i) found += text[i] == '\n' ? 1 : 0;
     lines += found;
   }
-  for (; end - begin > 1; ++begin) lines += ends_line(begin);
-  return lines;
+  return lines + std::ranges::count(text, '\n');
 }
 
 class CsvReader {
@@ -119,11 +122,14 @@ class CsvReader {
   void guess_types() {
     RecordReader reader(layout_.first_record, text_.end(), layout_.dialect);
     std::vector<Field> fields;
+    std::vector<std::vector<Field>> samples(types_.size());
     for (std::size_t seen = 0; seen < kRecordsForFirstGuess && !reader.at_end(); ++seen) {
       reader.read(fields);
-      for (std::size_t i = 0; i < std::min(fields.size(), types_.size()); ++i) {
-        if (is_guessed_[i]) types_[i] = widened_for(fields[i], layout_.dialect, types_[i]);
-      }
+      for (std::size_t i = 0; i < std::min(fields.size(), types_.size()); ++i) samples[i].push_back(fields[i]);
+    }
+    for (std::size_t i = 0; i < types_.size(); ++i) {
+      if (is_guessed_[i]) types_[i] = likeliest_type(samples[i], layout_.dialect);
+      had_values_.push_back(types_[i].kind != Kind::Null);
     }
   }
 
@@ -134,7 +140,7 @@ class CsvReader {
       begin = end;
     }
     parallel_for(chunks_.size(), [&](std::size_t i) {
-      chunks_[i].lines = count_lines(chunks_[i].begin, chunks_[i].end);
+      chunks_[i].lines = count_lines({chunks_[i].begin, chunks_[i].end});
       if (file_ != nullptr) file_->release(chunks_[i].begin, chunks_[i].end);
     });
     for (Chunk& chunk : chunks_) chunk.first_row = std::exchange(lines_, lines_ + chunk.lines);
@@ -145,9 +151,9 @@ class CsvReader {
   void read_all_chunks() {
     columns_.clear();
     Bytes needed = memory_in_use();
-    for (const DataType type : types_) needed += Bytes(static_cast<double>(lines_ * (width_of(type) + 1)));
+    for (const DataType type : types_) needed += Bytes(static_cast<double>(lines_ * width_of(type)));
     if (needed > memory_limit()) throw OutOfMemory("its rows need at least", needed, "Use fewer rows or columns");
-    for (const DataType type : types_) columns_.push_back(Column::make(type, lines_, true));
+    for (const DataType type : types_) columns_.push_back(Column::make(type, lines_));
     parallel_for(chunks_.size(), [&](std::size_t i) { read_chunk(chunks_[i], chunks_[i].begin); });
     const char* next_record = layout_.first_record;
     for (Chunk& chunk : chunks_) {
@@ -160,6 +166,10 @@ class CsvReader {
   void read_chunk(Chunk& chunk, const char* start) const {
     chunk = {chunk.begin, chunk.end, chunk.lines, chunk.first_row};
     chunk.heaps.resize(types_.size());
+    for (const Column& column : columns_) {
+      chunk.parts.push_back(column.slice(chunk.first_row, chunk.lines));
+      chunk.parts.back().nulls = allocate(chunk.lines);
+    }
     RecordReader reader(start, text_.end(), layout_.dialect);
     std::vector<Field> fields;
     std::vector<DataType> types = types_;
@@ -171,18 +181,24 @@ class CsvReader {
       chunk.fault = fault;
     }
     chunk.stopped_at = reader.position();
+    for (Column& part : chunk.parts) {
+      part.size = chunk.rows;
+      part.drop_unused_nulls();
+    }
     if (file_ != nullptr) file_->release(chunk.begin, chunk.end);
   }
 
   void store_record(const std::vector<Field>& fields, std::vector<DataType>& types, Chunk& chunk) const {
     if (fields.size() != types.size()) check_width(fields);
-    const std::size_t row = chunk.first_row + chunk.rows++;
+    const std::size_t row = chunk.rows++;
     for (std::size_t i = 0; i < types.size(); ++i) {
       const Field& field = fields[i];
-      const bool stored = store_cell(field, layout_.dialect, columns_[i], row, chunk.heaps[i]);
+      const bool stored = store_cell(field, layout_.dialect, chunk.parts[i], row, chunk.heaps[i]);
       if (stored && (!is_guessed_[i] || is_typical(field, types_[i]))) continue;
-      if (!is_guessed_[i] || types_[i].is_string()) throw misfit(field, layout_.dialect, layout_.names[i], types_[i]);
       const DataType wider = widened_for(field, layout_.dialect, types[i]);
+      const bool is_stray = !stored && had_values_[i] && wider.is_string() && !parse_value(field.text, kDouble);
+      if (!is_guessed_[i] || types_[i].is_string() || is_stray)
+        throw misfit(field, layout_.dialect, layout_.names[i], types_[i]);
       if (std::exchange(types[i], wider) != wider) chunk.surprises.emplace_back(i, field);
     }
   }
@@ -212,9 +228,12 @@ class CsvReader {
     parallel_for(types_.size(), [&](std::size_t i) {
       Column& column = table.columns[i];
       const auto heaps = std::make_shared<std::vector<TextHeap>>();
+      if (std::ranges::any_of(chunks_, [&](const Chunk& chunk) { return chunk.parts[i].nulls != nullptr; })) {
+        column.nulls = allocate(table.rows);
+      }
       std::size_t next_row = 0;
       for (Chunk& chunk : chunks_) {
-        if (chunk.first_row != next_row) column.paste(next_row, column.slice(chunk.first_row, chunk.rows));
+        if (chunk.first_row != next_row || column.nulls) column.paste(next_row, chunk.parts[i]);
         next_row += chunk.rows;
         heaps->push_back(std::move(chunk.heaps[i]));
       }
@@ -223,6 +242,10 @@ class CsvReader {
       if (column.type.kind == Kind::Null) column = Column::repeated(kString, {}, table.rows);
       column.drop_unused_nulls();
     });
+    for (std::size_t i = 0; i < layout_.unnamed_at_end && types_[table.names.size() - 1].kind == Kind::Null; ++i) {
+      table.names.pop_back();
+      table.columns.pop_back();
+    }
     return table;
   }
 
@@ -230,7 +253,7 @@ class CsvReader {
   const MappedFile* file_;
   CsvLayout layout_;
   std::vector<DataType> types_;
-  std::vector<Flag> is_guessed_;
+  std::vector<Flag> is_guessed_, had_values_;  // the latter in the records of the first guess
   std::vector<Chunk> chunks_;
   std::size_t lines_ = 0;
   std::vector<Column> columns_;
@@ -239,7 +262,8 @@ class CsvReader {
 Table read_text(std::string_view text, const std::vector<DeclaredColumn>& declared, std::size_t chunk_bytes,
                 const MappedFile* file) {
   if (text.substr(0, 1024).find('\0') != std::string_view::npos) {
-    throw InputError("", "it is not UTF-8 text", "Save it as CSV in UTF-8, uncompressed");
+    throw InputError("", "it holds NUL bytes, so it is UTF-16, binary or damaged",
+                     "Save it as CSV in UTF-8, uncompressed");
   }
   try {
     return CsvReader(text, declared, file).read(chunk_bytes);

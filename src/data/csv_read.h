@@ -17,10 +17,11 @@ struct DeclaredColumn {
 };
 
 /// Reads every column, in the file's order and in parallel. Those not in `declared` get the narrowest type that holds
-/// all their values. Errors give the line and column.
+/// their values. Errors give the line and column.
 Table read_csv(const std::filesystem::path& path, const std::vector<DeclaredColumn>& declared);
 
 /// The same for text in memory, which is split among the threads in pieces of about `chunk_bytes`.
-Table parse_csv(std::string_view text, const std::vector<DeclaredColumn>& declared, std::size_t chunk_bytes = kCsvChunkBytes);
+Table parse_csv(std::string_view text, const std::vector<DeclaredColumn>& declared,
+                std::size_t chunk_bytes = kCsvChunkBytes);
 
 }  // namespace joinsim::data

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
 #include <cstring>
 #include <map>
 #include <set>
@@ -61,7 +63,8 @@ Reading read_with(std::string_view text, char separator, const std::vector<std::
   if (records.empty()) return {};
   std::map<std::size_t, std::size_t> records_of_width;
   for (const auto& record : records) ++records_of_width[record.fields.size()];
-  const auto usual = *std::ranges::max_element(records_of_width, {}, [](auto entry) { return std::pair(entry.second, entry.first); });
+  const auto usual =
+      *std::ranges::max_element(records_of_width, {}, [](auto entry) { return std::pair(entry.second, entry.first); });
   const auto last = records.begin() + std::min(records.size(), kMostTitleRows + 1);
   const std::size_t fullest = std::ranges::max_element(records.begin(), last, {}, &SniffedRecord::filled)->filled();
   auto header = std::max_element(records.begin(), last, [&](const auto& a, const auto& b) {
@@ -108,13 +111,22 @@ std::string Field::unescaped() const {
   return plain;
 }
 
-RecordReader::RecordReader(const char* start, const char* end, Dialect dialect)
-    : at_(start), end_(end), dialect_(dialect) {
-  for (const unsigned char c : {dialect.separator, '\n', '\r'}) ends_field_[c] = true;
-}
-
 void RecordReader::skip_padding() {
   while (at_ != end_ && *at_ == ' ') ++at_;
+}
+
+/// Looks at eight bytes at a time, so that a field's length is seldom a branch to mispredict.
+inline const char* RecordReader::end_of_plain_field() const {
+  constexpr std::uint64_t kOnes = 0x0101010101010101;
+  const char* stop = at_;
+  for (std::uint64_t word = 0; end_ - stop >= 8; stop += 8) {
+    std::memcpy(&word, stop, 8);
+    const auto marks_of = [&](unsigned char c) { return ((word ^ kOnes * c) - kOnes) & ~(word ^ kOnes * c); };
+    const std::uint64_t marks = (marks_of(dialect_.separator) | marks_of('\n') | marks_of('\r')) & kOnes << 7;
+    if (marks != 0) return stop + std::countr_zero(marks) / 8;
+  }
+  while (stop != end_ && !ends_field(*stop)) ++stop;
+  return stop;
 }
 
 void RecordReader::read_quoted(Field& field) {
@@ -125,7 +137,7 @@ void RecordReader::read_quoted(Field& field) {
   } while (++at_ != end_ && *at_ == '"');
   field = {{opening + 1, at_ - 1}, true};
   skip_padding();
-  if (at_ != end_ && !ends_field_[static_cast<unsigned char>(*at_)]) {
+  if (at_ != end_ && !ends_field(*at_)) {
     throw CsvFault{at_, "text follows a closing quote", "Write a quote inside a field as \"\""};
   }
 }
@@ -140,13 +152,13 @@ bool RecordReader::read(std::vector<Field>& fields) {
     if (at_ != end_ && *at_ == '"') {
       read_quoted(field);
     } else {
-      const char* stop = at_;
-      while (stop != end_ && !ends_field_[static_cast<unsigned char>(*stop)]) ++stop;
+      const char* const stop = end_of_plain_field();
       field.text = {at_, stop};
       while (dialect_.padded && field.text.ends_with(' ')) field.text.remove_suffix(1);
       at_ = stop;
     }
-    holds_something = holds_something || field.quoted || field.text.find_first_not_of(" \t") != std::string_view::npos;
+    holds_something = holds_something || field.quoted ||
+                      !std::ranges::all_of(field.text, [](char c) { return c == ' ' || c == '\t'; });
     delimiter = at_ == end_ ? '\n' : *at_++;
   } while (delimiter == dialect_.separator);
   if (delimiter == '\r' && at_ != end_ && *at_ == '\n') ++at_;
@@ -171,6 +183,10 @@ CsvLayout find_layout(std::string_view text, const std::vector<std::string>& kno
   if (!reader.read(fields)) throw CsvFault{text.begin(), "the file is empty", "It needs a header line of column names"};
   layout.first_record = reader.position();
   layout.names = header_names(fields);
+  layout.dialect.quotes_all = std::ranges::all_of(fields, &Field::quoted);
+  while (layout.unnamed_at_end + 1 < fields.size() && fields[fields.size() - 1 - layout.unnamed_at_end].text.empty()) {
+    ++layout.unnamed_at_end;
+  }
   const std::string_view header(layout.header, layout.first_record);
   layout.dialect.padded = header.find(std::string{best.separator, ' '}) != std::string_view::npos ||
                           header.find(std::string{' ', best.separator}) != std::string_view::npos;

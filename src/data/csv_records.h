@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,7 +8,8 @@ namespace joinsim::data {
 
 struct Dialect {
   char separator = ',';
-  bool padded = false;  // spaces around the separators are not part of the fields
+  bool padded = false;      // spaces around the separators are not part of the fields
+  bool quotes_all = false;  // so "" is a missing value, not the empty string
 };
 
 struct Field {
@@ -20,7 +20,8 @@ struct Field {
   [[nodiscard]] std::string unescaped() const;
 };
 
-/// A fault at a byte of a CSV file. It is cheap to make, since readers that start inside a quoted field meet false ones.
+/// A fault at a byte of a CSV file. It is cheap to make, since readers that start inside a quoted field meet false
+/// ones.
 struct CsvFault {
   const char* at;
   std::string problem, fix;
@@ -29,7 +30,7 @@ struct CsvFault {
 /// Splits CSV text into records (RFC 4180, with any line ending).
 class RecordReader {
  public:
-  RecordReader(const char* start, const char* end, Dialect dialect);
+  RecordReader(const char* start, const char* end, Dialect dialect) : at_(start), end_(end), dialect_(dialect) {}
 
   [[nodiscard]] const char* position() const { return at_; }
   [[nodiscard]] bool at_end() const { return at_ == end_; }
@@ -38,13 +39,14 @@ class RecordReader {
   bool read(std::vector<Field>& fields);
 
  private:
+  [[nodiscard]] bool ends_field(char c) const { return c == dialect_.separator || c == '\n' || c == '\r'; }
+  [[nodiscard]] const char* end_of_plain_field() const;
   void read_quoted(Field& field);
   void skip_padding();
 
   const char* at_;
   const char* end_;
   Dialect dialect_;
-  std::array<bool, 256> ends_field_{};
 };
 
 /// Where a file's table starts, and how it is written.
@@ -53,6 +55,7 @@ struct CsvLayout {
   std::vector<std::string> names;
   const char* header = nullptr;
   const char* first_record = nullptr;
+  std::size_t unnamed_at_end = 0;  // as when every line ends with a separator
 };
 
 /// Finds the separator and the header, past a byte-order mark, a `sep=` line and title rows. `known` are names that

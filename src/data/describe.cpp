@@ -10,7 +10,7 @@
 namespace joinsim::data {
 namespace {
 
-constexpr std::size_t kSampleRows = 1 << 16;
+constexpr std::size_t kSampleRows = 1 << 15;
 constexpr std::size_t kSmallDomain = 1000;
 constexpr std::size_t kMostHeavyValues = 100;
 constexpr double kSketchTolerance = 0.025;  // three standard errors
@@ -37,7 +37,8 @@ class Tallies {
   [[nodiscard]] std::vector<Tally> heaviest_first() const {
     std::vector<Tally> found;
     std::ranges::copy_if(slots_, std::back_inserter(found), [](const Tally& tally) { return tally.example != kNoRow; });
-    std::ranges::stable_sort(found, std::greater(), &Tally::count);
+    const auto singles = std::ranges::stable_partition(found, [](const Tally& tally) { return tally.count > 1; });
+    std::ranges::stable_sort(found.begin(), singles.begin(), std::greater(), &Tally::count);
     return found;
   }
 
@@ -49,14 +50,15 @@ class Tallies {
 class DistinctSketch {
  public:
   void add(std::uint64_t hash) {
-    std::uint8_t& rank = ranks_[hash >> (64 - kBits)];
-    rank = std::max<std::uint8_t>(rank, std::countl_zero(hash << kBits | 1) + 1);
+    std::uint16_t& rank = ranks_[hash >> (64 - kBits)];
+    const int own = std::countl_zero(hash << kBits | 1) + 1;
+    if (own > rank) rank = own;
   }
 
   [[nodiscard]] double estimate() const {
     constexpr double kRegisters = 1 << kBits;
     double sum = 0;
-    for (const int rank : ranks_) sum += std::ldexp(1.0, -rank);
+    for (const int rank : ranks_) sum += 1 / static_cast<double>(1ULL << rank);
     const auto unused = static_cast<double>(std::ranges::count(ranks_, 0));
     const double raw = 0.7213 * kRegisters * kRegisters / sum;
     return raw < 3 * kRegisters && unused > 0 ? kRegisters * std::log(kRegisters / unused) : raw;
@@ -64,7 +66,7 @@ class DistinctSketch {
 
  private:
   static constexpr int kBits = 14;
-  std::array<std::uint8_t, 1 << kBits> ranks_{};
+  std::array<std::uint16_t, 1 << kBits> ranks_{};
 };
 
 /// One row from each of kSampleRows equal stretches, or every row.
@@ -99,26 +101,30 @@ struct Tail {
   std::size_t lowest_row = 0, highest_row = 0;
 };
 
-Tail count_rows(const Column& column, Tallies& listed, bool sketch_distinct) {
+Tail count_rows(const Column& column, Tallies& listed, bool any_listed) {
   Tail tail;
   DistinctSketch sketch;
   std::array<std::uint64_t, kBatchRows> words;
+  std::size_t rows = 0;
   for_each_batch(0, column.size, [&](std::size_t first, std::size_t count) {
     read_words(column, first, count, words.data());
+    const Flag* const nulls = column.null_flags();
     for (std::size_t i = 0; i < count; ++i) {
-      if (column.is_null(first + i)) continue;
+      if (nulls != nullptr && nulls[first + i] != 0) continue;
       const std::uint64_t word = words[i], hash = scramble(word);
-      if (Tally& tally = listed.slot(word, hash); tally.example != kNoRow) {
-        ++tally.count;
+      if (Tally* tally = any_listed ? &listed.slot(word, hash) : nullptr;
+          tally != nullptr && tally->example != kNoRow) {
+        ++tally->count;
         continue;
       }
-      ++tail.rows;
+      ++rows;
       sketch.add(hash);
       if (word <= tail.lowest) tail.lowest = word, tail.lowest_row = first + i;
       if (word >= tail.highest) tail.highest = word, tail.highest_row = first + i;
     }
   });
-  if (sketch_distinct) tail.distinct = sketch.estimate();
+  tail.rows = static_cast<double>(rows);
+  if (column.size > kSampleRows) tail.distinct = sketch.estimate();
   return tail;
 }
 
@@ -163,7 +169,7 @@ scenario::Column describe(const std::string& name, const Column& column) {
   for (const Tally& tally : std::span(sample).first(listed_count)) {
     listed.slot(tally.word, scramble(tally.word)) = {tally.word, tally.example, 0};
   }
-  Tail tail = count_rows(column, listed, is_sampled);
+  Tail tail = count_rows(column, listed, listed_count > 0);
   if (!is_sampled) tail.distinct = static_cast<double>(sample.size() - listed_count);
   described.nulls = static_cast<double>(column.count_nulls()) / rows;
   for (const Tally& tally : listed.heaviest_first()) {

@@ -40,6 +40,16 @@ std::atomic<double>& limit_bytes() {
 
 std::atomic<std::size_t> bytes_in_use{0};
 
+/// A virtual machine with free page reporting hands each free huge page back to its host, and touching one again then
+/// takes several times as long as touching its 512 small pages.
+bool huge_pages_pay() {
+  constexpr long kHugePageOrder = 9;
+  long order = -1;
+  const bool is_known =
+      static_cast<bool>(std::ifstream("/sys/module/page_reporting/parameters/page_reporting_order") >> order);
+  return !is_known || order < 0 || order > kHugePageOrder;
+}
+
 /// First fit over large mappings, which keeps reusing the pages that are already resident.
 class Arena {
  public:
@@ -67,7 +77,7 @@ class Arena {
     for (const std::size_t size : {std::max(bytes, kRegionBytes), bytes}) {
       void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
       if (start == MAP_FAILED) continue;
-      madvise(start, size, MADV_HUGEPAGE);
+      if (huge_pages_pay()) madvise(start, size, MADV_HUGEPAGE);
       return gaps_.emplace(static_cast<std::byte*>(start), size).first;
     }
     throw std::bad_alloc();

@@ -26,8 +26,8 @@ Bytes memory_in_use();
 
 using Buffer = std::shared_ptr<std::byte>;
 
-/// Uninitialised. Large buffers lie on huge pages, and are reused once freed, since a page fault costs more than a
-/// join spends on the rows of that page.
+/// Uninitialised. Large buffers are reused once freed, since a page fault costs more than a join spends on the
+/// rows of that page.
 Buffer allocate(std::size_t bytes);
 
 /// An uninitialised array of a trivial type. Copies share the items.

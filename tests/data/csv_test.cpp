@@ -32,13 +32,14 @@ std::string read_summary(std::string_view text, const std::vector<DeclaredColumn
 
 TEST_CASE("a file reads the same however it was saved") {
   for (const std::string_view text : {
-           "id,name,price,day\n1,Ann Lee,1.5,2024-01-31\n2,,2,\n",
+           "id,name,price,day,\n1,Ann Lee,1.5,2024-01-31,\n2,,2,,\n",
+           "id, name, price,day\n1,Ann Lee,1.5,2024-01-31\n2,,2,\n",
            "\xEF\xBB\xBFid,name,price,day\r\n1,Ann Lee,1.5,2024-01-31\r\n2,,2,",
            "id,name,price,day\r1,Ann Lee,1.5,2024-01-31\r2,,2,\r",
            "id;name;price;day\n1;Ann Lee;1,5;31.01.2024\n2;;2;\n",
            "id\tname\tprice\tday\n1\tAnn Lee\t1.5\t2024/01/31\n2\t\t2\t\n",
            "sep=|\nid|name|price|day\n1|Ann Lee|1.5|2024-01-31\n2||2|NULL\n",
-           "\"id\",\"name\",\"price\",\"day\"\n\"1\",\"Ann Lee\",\"1.5\",\"2024-01-31\"\n\"2\",,\"2\",\"\"\n",
+           "\"id\",\"name\",\"price\",\"day\"\n\"1\",\"Ann Lee\",\"1.5\",\"2024-01-31\"\n\"2\",\"\",\"2\",\"\"\n",
            "\n\nid,name,price,day\n\n1,Ann Lee,1.5,2024-01-31\n,,,\n  \n2,,2,\n\n",
            "Sales, by customer\n\nid,name,price,day\n1,Ann Lee,1.5,2024-01-31\n2,,2,\n",
            "Sales;;;\nid;name;price;day\n1;Ann Lee;1.5;2024-01-31\n2;;2;\n",
@@ -59,7 +60,7 @@ TEST_CASE("types are inferred from every row, and lose nothing") {
   CHECK(read_summary("name\nLee; Ann\nBo\nCy\n") == "name:string|Lee; Ann|Bo|Cy");
   std::string text = "a,b,c\n";
   for (int i = 0; i < 3000; ++i) text += "1,1,\n";
-  const Table table = parse_csv(text + "0.5,x,7\n", {}, 500);
+  const Table table = parse_csv(text + "0.5,01,7\n", {}, 500);
   CHECK(summary_of({table.names, table.columns, 1}) == "a:double,b:string,c:int|1.0,1,null");
 }
 
@@ -76,6 +77,8 @@ TEST_CASE("a fault names its line and column") {
   starts_with(read_summary("a,b\n1,2\n3,4,5\n"), "line 3, column 5: the header has 2 fields, and this row has 3");
   starts_with(read_summary("a,b\n1,\"2\n3,4\n"), "line 2, column 3: this quote is never closed");
   starts_with(read_summary("a,b\n1,caf\xE9\n"), "line 2, column 3: this text is not UTF-8");
+  starts_with(read_summary("n\n1\n2\nn/a\n"), "line 4, column 1: 'n/a' does not fit n");
+  starts_with(read_summary("d\n1/2/2024\n"), "line 2, column 1: '1/2/2024' does not fit d");
   starts_with(read_summary("a,A\n"), "line 1, column 3: the header names 'A' twice");
   starts_with(read_summary("price\n", {{"prize", kInt}}),
               "line 1, column 1: the header has no column prize. Did you mean");

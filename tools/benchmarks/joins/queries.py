@@ -27,7 +27,7 @@ QUERIES = [
     Query("big-int", "x", "big", "inner", ("id3",)),
     Query("sparse", "sparse_facts", "sparse_keys", "inner", ("k",)),
     Query("zipf", "zipf_facts", "keys", "inner", ("k",)),
-    Query("many-to-many", "facts", "repeated_keys", "inner", ("k",)),
+    Query("many-to-many", "repeated_facts", "repeated_keys", "inner", ("k",)),
     Query("two-columns", "pair_facts", "pair_keys", "inner", ("a", "b")),
     Query("semi", "facts", "some_keys", "semi", ("k",)),
     Query("anti", "facts", "some_keys", "anti", ("k",)),

@@ -52,6 +52,7 @@ def other_tables(rows: int) -> dict[str, Columns]:
         "pair_facts": {"a": pair_facts // 10**5, "b": pair_facts % 10**5},
         "pair_keys": {"a": pairs[right] // 10**5, "b": pairs[right] % 10**5},
         "facts": {"k": draw(left, rows)},
+        "repeated_facts": {"k": draw(left[: keys // 4], rows)},
         "repeated_keys": {"k": draw(left[: keys // 4], keys)},
         "some_keys": {"k": draw(left[: keys // 2], keys)},
         "shifted_keys": {"k": right},
