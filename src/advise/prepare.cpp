@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <utility>
 
 #include "advise/catalog.h"
 #include "advise/hint_text.h"
@@ -47,15 +47,20 @@ Prepared prepare(scenario::Scenario scenario) {
   for (auto& table : scenario.tables) {
     if (table.has_real_rows()) data::measure(table);
   }
+  return prepare_measured(std::move(scenario));
+}
+
+Prepared prepare_measured(scenario::Scenario scenario) {
   scenario::complete(scenario, usage_of(sql::analyze(scenario.query, outline_catalog_of(scenario),
                                                      scenario.conf.flag("spark.sql.ansi.enabled"))));
-  scenario.query = rewritten_query(scenario);
+  std::string written = std::exchange(scenario.query, rewritten_query(scenario));
   const sql::Analysis analysis = analyze(scenario.query, scenario);
   scenario.warnings.insert(scenario.warnings.end(), analysis.warnings.begin(), analysis.warnings.end());
   const auto forced = forced_strategy(scenario, analysis);
   auto optimized = planner::optimize(analysis.plan, analysis.next_id, scenario.conf, forced);
   if (forced) scenario.query = with_strategy_hints(scenario.query, analysis, forced->strategy, forced->join);
-  return {std::move(scenario), analysis.plan, std::move(optimized.plan), std::move(optimized.notes)};
+  return {std::move(scenario), analysis.plan, std::move(optimized.plan), std::move(optimized.notes),
+          std::move(written)};
 }
 
 NodePtr initial_plan(const Prepared& prepared) {

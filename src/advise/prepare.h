@@ -13,10 +13,14 @@ struct Prepared {
   scenario::Scenario scenario;  // complete; its `query` has the rewrites and the strategy's hints written into it
   NodePtr analyzed, optimized;
   std::vector<std::string> optimizer_notes;  // what each rewrite rule did or declined to do
+  std::string written_query;                 // as the user gave it
 };
 
 /// Measures tables that have real rows, resolves the query's names, assumes what is missing, and optimises.
 Prepared prepare(scenario::Scenario scenario);
+
+/// The same, when such tables have been measured already.
+Prepared prepare_measured(scenario::Scenario scenario);
 
 /// The physical plan before AQE changes anything.
 NodePtr initial_plan(const Prepared& prepared);

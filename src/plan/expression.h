@@ -71,7 +71,8 @@ enum class Op {
   Exists,          // the correlated conditions; the optimizer turns it into a join
   InSubquery,      // `value` equalities with its columns, then the correlated conditions; likewise
   MightContain,    // key, subquery's key: a runtime bloom filter. It only saves work, so TRUE is a valid result
-  DynamicPruning,  // key, subquery's key: dynamic partition pruning. Likewise
+  DynamicPruning,  // key, subquery's key: dynamic partition pruning, likewise. `value`: the subquery is a job of its
+                   // own
 };
 
 /// The first four are users' hints, in order of precedence. AQE adds the last two.

@@ -155,6 +155,7 @@ class PhysicalPlanner {
       auto resolved = std::make_shared<Expr>(*part);
       resolved->subquery =
           broadcast != broadcasts.end() ? broadcast->second : with_pruning_resolved(plan(part->subquery), {});
+      resolved->value = truth(broadcast == broadcasts.end());
       kept.push_back(resolved);
     }
     return conjunction(kept);

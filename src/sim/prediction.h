@@ -79,7 +79,13 @@ struct StageResult {
   double input_rows = 0, output_rows = 0;
   Bytes input_bytes, shuffle_read, shuffle_write, spill_disk, spill_memory;
   Bytes peak_task_memory;
-  TimeByActivity time{};               // summed over its tasks
+  TimeByActivity time{};   // summed over its tasks
+  Seconds broadcast_wait;  // the part of `time` spent loading broadcasts
+  std::size_t shuffles_read = 0;
+  bool heaviest_key_is_null = false;             // in the shuffle that it writes
+  Seconds driver_time;                           // of a broadcast, after `end`: building and publishing it
+  std::vector<std::vector<double>> driver_work;  // of those two steps, as in `work`
+  Seconds stated_time;                 // the part of `time` that the scenario gave as read_time or time_per_row
   std::vector<double> work;            // the amount of each of the model's kinds of work, summed over its tasks
   std::vector<Bytes> partition_sizes;  // of the shuffle that it writes
   NodePtr root;                        // the Exchange, Broadcast or final node that it computes
@@ -98,6 +104,7 @@ struct TaskSpan {
 struct NodeSize {
   double rows = 0;
   Bytes bytes;  // as UnsafeRows
+  bool is_shuffled = false;
 };
 
 struct Prediction {

@@ -1,0 +1,67 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "advise/evaluator.h"
+
+namespace joinsim::advise {
+namespace {
+
+// Only the model's own error is measured. The other widths are judgements, as shares of the prediction.
+constexpr double kErrorsCovered = 2;  // mean errors, which hold about nine in ten normal misses
+constexpr double kOtherMachine = 0.35, kAssumedData = 0.5, kEachTenfoldBeyond = 0.1;
+
+void set_range(const scenario::Scenario& scenario, const model::CostModel& model, Answer& answer) {
+  double variance = std::pow(kErrorsCovered * model.error, 2);
+  const auto widen = [&](double share, std::string why) {
+    variance += share * share;
+    answer.range_notes.push_back(std::move(why));
+  };
+  if (model_for(scenario, model).is_built_in)
+    widen(kOtherMachine, "the cost model was not fitted on your cluster (see `joinsim calibrate`)");
+  const auto is_of_data = [](const scenario::Assumption& assumption) {
+    return assumption.key.starts_with("tables.") && !assumption.alternatives.empty();
+  };
+  if (std::ranges::any_of(answer.assumptions, is_of_data))
+    widen(kAssumedData, "the size of some rows or tables is assumed");
+  double rows = 0;
+  for (const auto& table : scenario.tables) rows += table.rows;
+  if (scenario.observed_costs.empty() && model.largest_rows > 0 && rows > 10 * model.largest_rows) {
+    widen(kEachTenfoldBeyond * std::log10(rows / model.largest_rows),
+          fmt::format("the job has {} times the rows of any that the model was measured on",
+                      format_count(rows / model.largest_rows)));
+  }
+  const double factor = 1 + std::sqrt(variance);
+  answer.low = answer.prediction.seconds / factor;
+  answer.high = answer.prediction.seconds * factor;
+}
+
+}  // namespace
+
+Answer answer_of(Trial trial, const model::CostModel& model) {
+  const scenario::Scenario& scenario = trial.prepared.scenario;
+  Answer answer{.name = scenario.name,
+                .cost = trial.cost(),
+                .assumptions = scenario.assumptions,
+                .warnings = scenario.warnings,
+                .not_modelled = scenario.not_modelled};
+  answer.prediction = std::move(trial.prediction);
+  for (const auto& [key, text] : answer.prediction.assumed) answer.assumptions.push_back({key, text});
+  std::ranges::copy(answer.prediction.not_modelled, std::back_inserter(answer.not_modelled));
+  set_range(scenario, model, answer);
+  return answer;
+}
+
+Answer predict(const scenario::Document& document, const Context& context) {
+  return answer_of(Evaluator(context).simulate(document, context.timeline), context.model);
+}
+
+bool is_at_risk(const sim::Prediction& prediction, double headroom) {
+  return prediction.outcome != sim::Outcome::Ok ||
+         std::ranges::any_of(prediction.margins, [&](const sim::Margin& margin) {
+           return margin.beyond != sim::Outcome::Ok && margin.used > margin.limit * (1 - headroom);
+         });
+}
+
+}  // namespace joinsim::advise

@@ -1,0 +1,130 @@
+#include "advise/calibrate.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "advise/measurements.h"
+#include "core/error.h"
+
+namespace joinsim::advise {
+namespace {
+
+constexpr std::size_t kMostFolds = 24;
+constexpr double kUndetermined = 0.85;  // of the starting doubt
+
+struct UsableQuery {
+  const eventlog::Replay* replay = nullptr;
+  std::vector<model::Measurement> measurements;
+  Seconds before, after;
+  double rows = 0;
+  std::size_t fold = 0;
+};
+
+std::vector<UsableQuery> usable_queries(const std::vector<eventlog::Replay>& replays, const Context& context,
+                                        std::vector<std::string>& skipped) {
+  Evaluator evaluator(context);
+  std::vector<UsableQuery> queries(replays.size());
+  std::vector<const char*> reasons(replays.size());
+  evaluator.in_parallel(
+      replays.size(),
+      [&](std::size_t i) {
+        const eventlog::Replay& replay = replays[i];
+        const auto trial = replay.failed || !replay.is_modelled ? std::nullopt : evaluator.attempt(replay.scenario);
+        if (!trial || !trial->succeeds()) {
+          reasons[i] = replay.failed ? "it failed or never ended" : "it does something that is not modelled";
+          return;
+        }
+        queries[i] = {&replay, measurements_of(replay, *trial, Purpose::Calibrate), trial->prediction.seconds};
+        for (const auto& table : trial->prepared.scenario.tables) queries[i].rows += table.rows;
+        if (queries[i].measurements.empty()) reasons[i] = "none of its stages matches the simulation";
+      },
+      true);
+  for (std::size_t i = 0; i < replays.size(); ++i) {
+    if (reasons[i] != nullptr) skipped.push_back(fmt::format("{}: {}", replays[i].name, reasons[i]));
+  }
+  std::erase_if(queries, [](const UsableQuery& query) { return query.measurements.empty(); });
+  return queries;
+}
+
+/// Queries whose names agree up to a slash are variants of one study, and are left out together.
+std::size_t assign_folds(std::vector<UsableQuery>& queries) {
+  std::map<std::string, std::size_t> studies;
+  for (auto& query : queries) {
+    const std::string& name = query.replay->name;
+    const std::string study =
+        name.find('/') != std::string::npos ? name.substr(0, name.rfind('/')) : std::to_string(&query - queries.data());
+    query.fold = studies.try_emplace(study, studies.size()).first->second % kMostFolds;
+  }
+  for (std::size_t i = 0; studies.size() == 1 && i < queries.size(); ++i) queries[i].fold = i % kMostFolds;
+  return std::min(kMostFolds, studies.size() == 1 ? queries.size() : studies.size());
+}
+
+model::Fit fit_without(const std::vector<UsableQuery>& queries, std::optional<std::size_t> fold,
+                       const model::CostModel& start) {
+  std::vector<model::Measurement> measurements;
+  for (const auto& query : queries) {
+    if (query.fold != fold)
+      measurements.insert(measurements.end(), query.measurements.begin(), query.measurements.end());
+  }
+  return model::fit_costs(measurements, start.costs);
+}
+
+}  // namespace
+
+Calibration calibrate(const std::vector<eventlog::Replay>& replays, const Context& context) {
+  Calibration calibration{context.model};
+  std::vector<UsableQuery> queries = usable_queries(replays, context, calibration.skipped);
+  if (queries.empty()) {
+    throw InputError("calibrate", "no query in these logs can be used",
+                     calibration.skipped.empty() ? "They need a finished SQL query" : calibration.skipped[0]);
+  }
+  Evaluator(context).in_parallel(
+      assign_folds(queries),
+      [&](std::size_t fold) {
+        Context held_out = context;
+        held_out.model.costs = fit_without(queries, fold, context.model).costs;
+        for (auto& query : queries) {
+          if (query.fold == fold) query.after = Evaluator(held_out).simulate(query.replay->scenario).prediction.seconds;
+        }
+      },
+      true);
+
+  model::CostModel& model = calibration.model;
+  model.largest_rows = 0;
+  for (const auto& query : queries) {
+    const Seconds measured = std::max(query.replay->elapsed, Seconds(1e-3));
+    calibration.queries.push_back({query.replay->name, measured, query.before, query.after});
+    calibration.error_before += std::abs(query.before / measured - 1) / static_cast<double>(queries.size());
+    calibration.error_after += std::abs(query.after / measured - 1) / static_cast<double>(queries.size());
+    model.largest_rows = std::max(model.largest_rows, query.rows);
+  }
+  const model::Fit fit = fit_without(queries, std::nullopt, context.model);
+  for (std::size_t i = 0; i < model::kCosts; ++i) {
+    if (fit.doubt.amounts[i] > kUndetermined)
+      calibration.undetermined.emplace_back(model::describe(static_cast<model::Cost>(i)).name);
+  }
+  model.costs = fit.costs;
+  model.error = calibration.error_after;
+  model.fitted_on = fmt::format("{} logged queries of up to {} rows", queries.size(), format_count(model.largest_rows));
+  model.is_built_in = false;
+  return calibration;
+}
+
+scenario::Document anchored(const eventlog::Replay& replay, const Context& context) {
+  const Trial trial = Evaluator(context).simulate(replay.scenario);
+  const auto measurements = measurements_of(replay, trial, Purpose::Anchor);
+  if (measurements.empty()) return replay.scenario;
+  const model::Fit fit =
+      model::fit_costs(measurements, context.model.costs, {.common = 0.5, .each = 0.3, .noise = 0.03});
+  auto json = replay.scenario.json();
+  for (std::size_t i = 0; i < model::kCosts; ++i) {
+    json["observed"]["costs"][std::string(model::describe(static_cast<model::Cost>(i)).name)] =
+        std::stod(fmt::format("{:.3g}", fit.costs.amounts[i]));
+  }
+  return scenario::Document(std::move(json), replay.scenario.directory());
+}
+
+}  // namespace joinsim::advise

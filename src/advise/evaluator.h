@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "advise/commands.h"
+#include "advise/prepare.h"
+
+namespace joinsim::advise {
+
+/// One simulated scenario.
+struct Trial {
+  Prepared prepared;
+  sim::Prediction prediction;
+
+  [[nodiscard]] bool succeeds() const { return prediction.outcome == sim::Outcome::Ok; }
+  [[nodiscard]] std::optional<double> cost() const;
+};
+
+/// Simulates the many scenarios behind one command. It may be called from several threads.
+class Evaluator {
+ public:
+  explicit Evaluator(const Context& context) : context_(context) {}
+
+  Trial simulate(const scenario::Document& document, bool timeline = false);
+
+  /// A complete scenario's `query` as it stands, with no rewrites or strategy.
+  [[nodiscard]] Trial simulate_complete(scenario::Scenario scenario) const;
+
+  /// Like simulate(), but nothing for a scenario that is refused: advice may try a change that does not apply.
+  std::optional<Trial> attempt(const scenario::Document& document);
+
+  /// Runs the jobs on every core, and rethrows the error of the first that fails.
+  void in_parallel(std::size_t jobs, const std::function<void(std::size_t)>& job, bool reports_progress = false) const;
+
+  [[nodiscard]] const Context& context() const { return context_; }
+
+ private:
+  void measure(const scenario::Document& document, scenario::Scenario& scenario);
+
+  const Context& context_;
+  std::mutex mutex_;
+  std::map<std::string, scenario::Table> measured_;  // by description, so that a CSV file is read once
+};
+
+/// The model with the scenario's `observed.costs` laid over it.
+model::CostModel model_for(const scenario::Scenario& scenario, const model::CostModel& model);
+
+/// A trial as an answer, with its range and its remarks.
+Answer answer_of(Trial trial, const model::CostModel& model);
+
+}  // namespace joinsim::advise

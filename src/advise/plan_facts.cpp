@@ -1,0 +1,59 @@
+#include "advise/plan_facts.h"
+
+#include <algorithm>
+
+#include "core/text.h"
+#include "plan/print.h"
+
+namespace joinsim::advise {
+namespace {
+
+bool runs_join(const Node& node, int number) {
+  if (const auto* join = node.as<Join>(); join != nullptr && join->number == number) return true;
+  return !node.is<QueryStage>() &&
+         std::ranges::any_of(node.children, [&](const NodePtr& child) { return runs_join(*child, number); });
+}
+
+}  // namespace
+
+std::map<int, NodePtr> joins_of(const NodePtr& plan) {
+  std::map<int, NodePtr> joins;
+  for_each_node(plan, [&](const NodePtr& node) {
+    if (const auto* join = node->as<Join>(); join != nullptr && !join->is_subquery)
+      joins.try_emplace(join->number, node);
+  });
+  return joins;
+}
+
+std::string tables_text(const NodePtr& plan) { return joined(table_names(plan), " + "); }
+
+std::vector<std::string> ignored_hints(const NodePtr& physical) {
+  std::vector<std::string> texts;
+  for (const auto& entry : joins_of(physical))
+    std::ranges::copy(entry.second->as<Join>()->ignored_hints, std::back_inserter(texts));
+  return texts;
+}
+
+const sim::StageResult* stage_of_join(const sim::Prediction& prediction, const NodePtr& join) {
+  const auto found = std::ranges::find_if(prediction.stages, [&](const sim::StageResult& stage) {
+    return runs_join(*stage.root, join->as<Join>()->number);
+  });
+  return found == prediction.stages.end() ? nullptr : &*found;
+}
+
+const sim::StageResult* shuffle_into(const sim::Prediction& prediction, const NodePtr& join, Side side) {
+  NodePtr node = join->child(side);
+  while (node->is<Sort, ShuffleRead, QueryStage>()) node = node->child();
+  const auto* exchange = node->as<Exchange>();
+  const auto found = std::ranges::find_if(prediction.stages, [&](const sim::StageResult& stage) {
+    return exchange != nullptr && stage.root->is<Exchange>() && stage.root->as<Exchange>()->label == exchange->label;
+  });
+  return found == prediction.stages.end() ? nullptr : &*found;
+}
+
+const Scan* lone_scan(NodePtr side) {
+  while (side->is<Sort, ShuffleRead, QueryStage, Exchange, Broadcast, Filter, Project>()) side = side->child();
+  return side->as<Scan>();
+}
+
+}  // namespace joinsim::advise

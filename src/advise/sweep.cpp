@@ -1,0 +1,180 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "advise/evaluator.h"
+#include "advise/sweep_axis.h"
+#include "core/error.h"
+#include "core/text.h"
+#include "plan/shape.h"
+
+namespace joinsim::advise {
+namespace {
+
+using Values = std::vector<std::string>;
+
+/// Two neighbouring values of one axis, between which some property of the result differs.
+struct Gap {
+  std::string what;
+  std::size_t axis = 0;
+  std::optional<std::size_t> rivals;  // the axis whose fastest value is the property
+  Values from;
+  std::string to, before, after;
+};
+
+class Sweeper {
+ public:
+  Sweeper(const scenario::Document& document, const Values& vary, const Context& context)
+      : document_(document), evaluator_(context) {
+    for (const auto& option : vary) {
+      axes_.push_back(parse_axis(option));
+      sweep_.axes.push_back(axes_.back().points);
+      for (auto& stride : strides_) stride *= axes_.back().points.values.size();
+      strides_.push_back(1);
+      if (strides_[0] * axes_[0].points.values.size() > kMaxSweepPoints)
+        throw InputError("--vary", fmt::format("the grid has more than the limit of {} points", kMaxSweepPoints));
+    }
+    if (axes_.empty()) throw InputError("sweep", "there is nothing to vary", "Add --vary KEY=VALUES");
+  }
+
+  Sweep run() {
+    constexpr std::size_t kMostGaps = 60;
+    sweep_.points.resize(strides_[0] * axes_[0].points.values.size());
+    evaluator_.in_parallel(
+        sweep_.points.size(), [&](std::size_t index) { sweep_.points[index] = simulate(values_at(index), index == 0); },
+        true);
+    std::vector<Gap> gaps;
+    for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+      for (std::size_t index = 0; index < sweep_.points.size() && (axes_[axis].spell || axes_.size() == 1); ++index) {
+        if (position(index, axis) + 1 < axes_[axis].points.values.size()) add_gaps(index, axis, gaps);
+      }
+    }
+    std::vector<std::vector<Flip>> flips(gaps.size());
+    evaluator_.in_parallel(gaps.size(), [&](std::size_t i) { flips[i] = narrowed(gaps[i], i < kMostGaps); });
+    for (const auto& found : flips) sweep_.flips.insert(sweep_.flips.end(), found.begin(), found.end());
+    return std::move(sweep_);
+  }
+
+ private:
+  [[nodiscard]] std::size_t position(std::size_t index, std::size_t axis) const {
+    return index / strides_[axis] % axes_[axis].points.values.size();
+  }
+
+  [[nodiscard]] Values values_at(std::size_t index) const {
+    Values values;
+    for (std::size_t axis = 0; axis < axes_.size(); ++axis)
+      values.push_back(axes_[axis].points.values[position(index, axis)]);
+    return values;
+  }
+
+  SweepPoint simulate(const Values& values, bool keeps_remarks = false) {
+    scenario::Document document = document_;
+    std::vector<std::string> settings;
+    try {
+      for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+        settings.push_back(axes_[axis].points.key + "=" + values[axis]);
+        document = document.with(axes_[axis].points.key, values[axis]);
+      }
+      const Trial trial = evaluator_.simulate(document);
+      if (keeps_remarks)
+        std::tie(sweep_.assumptions, sweep_.warnings) =
+            std::tie(trial.prepared.scenario.assumptions, trial.prepared.scenario.warnings);
+      const sim::Prediction& result = trial.prediction;
+      return {values,
+              result.outcome,
+              result.seconds,
+              trial.cost(),
+              result.shuffle_bytes,
+              result.spill_bytes,
+              to_string(shape_of(result.final_plan))};
+    } catch (const InputError& error) {
+      throw error.inside("with " + joined(settings, ", "));
+    }
+  }
+
+  static std::string property_of(const std::string& what, const SweepPoint& point) {
+    return what == "plan" ? point.plan : sim::to_string(point.outcome);
+  }
+
+  static std::string fastest_of(const std::vector<SweepPoint>& points, std::size_t rivals) {
+    const auto best = std::ranges::min_element(points, {}, [](const SweepPoint& point) {
+      return std::pair(point.outcome != sim::Outcome::Ok, point.seconds.value);
+    });
+    return best->outcome == sim::Outcome::Ok ? best->values[rivals] : "none";
+  }
+
+  [[nodiscard]] std::string fastest_at(std::size_t index, std::size_t rivals) const {
+    std::vector<SweepPoint> points;
+    for (std::size_t i = 0; i < axes_[rivals].points.values.size(); ++i)
+      points.push_back(sweep_.points[index + i * strides_[rivals]]);
+    return fastest_of(points, rivals);
+  }
+
+  void add_gaps(std::size_t index, std::size_t axis, std::vector<Gap>& gaps) const {
+    const std::size_t next = index + strides_[axis];
+    const auto add = [&](const char* what, std::optional<std::size_t> rivals, const std::string& before,
+                         const std::string& after) {
+      if (before != after)
+        gaps.push_back(
+            {what, axis, rivals, sweep_.points[index].values, sweep_.points[next].values[axis], before, after});
+    };
+    for (const char* what : {"plan", "outcome"})
+      add(what, {}, property_of(what, sweep_.points[index]), property_of(what, sweep_.points[next]));
+    for (std::size_t rivals = 0; rivals < axes_.size(); ++rivals) {
+      if (rivals != axis && !axes_[rivals].spell && position(index, rivals) == 0)
+        add("fastest", rivals, fastest_at(index, rivals), fastest_at(next, rivals));
+    }
+  }
+
+  std::string property_at(const Gap& gap, const std::string& value) {
+    Values values = gap.from;
+    values[gap.axis] = value;
+    if (!gap.rivals) return property_of(gap.what, simulate(values));
+    std::vector<SweepPoint> points;
+    for (const auto& rival : axes_[*gap.rivals].points.values) {
+      values[*gap.rivals] = rival;
+      points.push_back(simulate(values));
+    }
+    return fastest_of(points, *gap.rivals);
+  }
+
+  /// Bisects down to neighbouring values. One gap may hide several flips.
+  std::vector<Flip> narrowed(const Gap& gap, bool bisects) {
+    constexpr std::size_t kMostFlips = 4;
+    const Axis& axis = axes_[gap.axis];
+    std::vector<Flip> flips;
+    Flip flip{gap.what, axis.points.key, gap.from[gap.axis], gap.to, gap.before, gap.after};
+    for (std::size_t other = 0; other < axes_.size(); ++other) {
+      if (other != gap.axis && other != gap.rivals) flip.where.emplace_back(axes_[other].points.key, gap.from[other]);
+    }
+    while (flip.before != gap.after && flips.size() < kMostFlips) {
+      while (bisects && axis.spell && axis.read(flip.last_before) > 0 && axis.read(flip.first_after) > 0) {
+        const double low = axis.read(flip.last_before), high = axis.read(flip.first_after);
+        const std::string middle = axis.spell(std::sqrt(low * high));
+        if (!((axis.read(middle) - low) * (high - axis.read(middle)) > 0)) break;
+        const std::string found = property_at(gap, middle);
+        (found == flip.before ? flip.last_before : flip.first_after) = middle;
+        if (found != flip.before) flip.after = found;
+      }
+      flips.push_back(flip);
+      std::tie(flip.last_before, flip.first_after, flip.before, flip.after) =
+          std::tuple(flip.first_after, gap.to, flip.after, gap.after);
+    }
+    return flips;
+  }
+
+  const scenario::Document& document_;
+  Evaluator evaluator_;
+  std::vector<Axis> axes_;
+  std::vector<std::size_t> strides_;
+  Sweep sweep_;
+};
+
+}  // namespace
+
+Sweep sweep(const scenario::Document& document, const std::vector<std::string>& vary, const Context& context) {
+  return Sweeper(document, vary, context).run();
+}
+
+}  // namespace joinsim::advise

@@ -1,0 +1,267 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "advise/moves.h"
+#include "advise/plan_facts.h"
+#include "advise/table_work.h"
+#include "core/text.h"
+
+namespace joinsim::advise {
+namespace {
+
+constexpr double kGrowth = 1.25;      // Advice must survive tables this much larger.
+constexpr double kLeastGain = 0.003;  // to take a step in the search
+constexpr double kKeptGain = 0.015;   // the most that dropping changes may give back
+constexpr double kFails = HUGE_VAL;
+
+Moves with_move(Moves moves, const Move& move) {
+  // Joins are numbered by their place, so a new order voids what was chosen for each.
+  std::erase_if(moves, [&](const Move& other) {
+    return other.dial == move.dial || (!move.query.empty() && (other.hint || other.dial.starts_with("rewrite")));
+  });
+  moves.push_back(move);
+  return moves;
+}
+
+/// Coordinate descent: turns one dial at a time to its best safe value, until none helps.
+class Tuner {
+ public:
+  Tuner(const scenario::Document& document, Goal goal, const Context& context)
+      : original_(document),
+        document_(document.with("strategy", "null").with("strategy_join", "null")),
+        goal_(goal),
+        evaluator_(context),
+        base_(evaluator_.simulate(document_)),
+        current_(base_) {}
+
+  Tuning run() {
+    constexpr int kMostPasses = 4;
+    best_ = is_safe({}) ? score({}) : kFails;
+    for (pass_ = 0; pass_ < kMostPasses; ++pass_) {
+      const double before = best_;
+      search_once();
+      if (best_ == kFails) raise_limits();
+      if (!(best_ < before * (1 - kKeptGain))) break;
+    }
+    drop_idle_moves();
+    return result();
+  }
+
+ private:
+  struct Outcome {
+    sim::Outcome outcome = sim::Outcome::Ok;
+    Seconds seconds;
+    double score = kFails;
+  };
+
+  static std::string key_of(const Moves& moves, double growth) {
+    std::set<std::string> parts;
+    for (const auto& move : moves)
+      parts.insert(move.how() + move.query + (move.hint ? std::to_string(static_cast<int>(move.hint->second)) : ""));
+    return fmt::format("{} {}", growth, fmt::join(parts, "\n"));
+  }
+
+  std::optional<Trial> trial_of(const Moves& moves, double growth) {
+    const scenario::Document changed = applied(document_, base_, moves);
+    return evaluator_.attempt(growth == 1 ? changed : with_tables_scaled(changed, growth));
+  }
+
+  Outcome outcome_of(const Moves& moves, double growth = 1) {
+    const std::string key = key_of(moves, growth);
+    {
+      const std::lock_guard lock(mutex_);
+      if (const auto known = known_.find(key); known != known_.end()) return known->second;
+    }
+    Outcome outcome;
+    if (const auto trial = trial_of(moves, growth)) {
+      const sim::Prediction& prediction = trial->prediction;
+      outcome = {prediction.outcome, prediction.seconds,
+                 trial->succeeds() ? (goal_.cost ? prediction.core_time : prediction.seconds).value : kFails};
+    }
+    const std::lock_guard lock(mutex_);
+    return known_[key] = outcome;
+  }
+
+  double score(const Moves& moves) { return outcome_of(moves).score; }
+  bool is_safe(const Moves& moves) { return score(moves) < kFails && outcome_of(moves, kGrowth).score < kFails; }
+
+  /// Adopts the best safe candidate, if it beats what there is.
+  bool try_candidates(std::vector<Moves> candidates) {
+    evaluator_.in_parallel(candidates.size(), [&](std::size_t i) { score(candidates[i]); });
+    if (const auto& progress = evaluator_.context().progress)
+      progress(1 - std::exp(-static_cast<double>(known_.size()) / 200));
+    std::ranges::stable_sort(candidates, {}, [&](const Moves& moves) {
+      return score(moves) * (1 + kLeastGain * static_cast<double>(moves.size()));
+    });
+    for (auto& candidate : candidates) {
+      if (!(score(candidate) < best_ * (1 - kLeastGain)) || !is_safe(candidate)) continue;
+      best_ = score(candidate);
+      moves_ = std::move(candidate);
+      current_ = *trial_of(moves_, 1);
+      return true;
+    }
+    return false;
+  }
+
+  bool turn(const Moves& dial) {
+    std::vector<Moves> candidates;
+    for (const auto& move : dial) candidates.push_back(with_move(moves_, move));
+    return try_candidates(std::move(candidates));
+  }
+
+  /// A strategy may only pay off, or only fit, with another number of partitions.
+  void turn_with_partitions(const Moves& dial) {
+    turn(dial);
+    std::vector<Moves> candidates;
+    for (const auto& move : dial) {
+      const Moves alone = with_move(moves_, move);
+      const bool is_hash = move.hint && move.hint->first == Strategy::ShuffleHash;
+      const bool may_catch_up = score(alone) < 1.5 * best_ || (score(alone) == kFails && (is_hash || best_ == kFails));
+      const auto trial =
+          may_catch_up && pass_ < 2 && key_of(alone, 1) != key_of(moves_, 1) ? trial_of(alone, 1) : std::nullopt;
+      const Moves counts = trial ? partition_moves(*trial) : Moves();
+      for (std::size_t i = 0; i<counts.size(); i += counts.size()> 8 ? 2 : 1)
+        candidates.push_back(with_move(alone, counts[i]));
+    }
+    try_candidates(std::move(candidates));
+  }
+
+  void tune_join(int number) {
+    const auto joins = joins_of(current_.prediction.final_plan);
+    if (!joins.contains(number)) return;
+    const NodePtr join = joins.at(number);
+    const sim::StageResult* stage = stage_of_join(current_.prediction, join);
+    const bool is_skewed =
+        std::max(skew_of(current_.prediction, join, Side::Left), skew_of(current_.prediction, join, Side::Right)) > 2 ||
+        (stage != nullptr && stage->longest_task > stage->median_task * 3 && stage->shuffle_read.value > 0);
+    const Moves skew_settings = skew_setting_moves(current_);
+    const Moves hints = join_hint_moves(current_, join);
+    const bool may_rewrite = !base_.prepared.scenario.rewrites.contains(number);
+    if (join->as<Join>()->left_keys.empty() && may_rewrite) turn(bin_moves(join));
+    if (is_skewed) turn(skew_settings);
+    if (joins.size() <= kFewJoins || !current_.succeeds()) {
+      turn_with_partitions(hints);
+    } else {
+      turn(hints);
+    }
+    if (is_skewed && may_rewrite) turn(skew_rewrite_moves(join, slots_of(current_)));
+  }
+
+  void search_once() {
+    if (goal_.resize) {
+      for (const auto& dial : resize_dials(base_)) turn(dial);
+    }
+    for (std::size_t swaps = 0; pass_ == 0 && base_.prepared.scenario.rewrites.empty() && swaps < kFewJoins * 4;
+         ++swaps) {
+      const auto order = std::ranges::find(moves_, "order", &Move::dial);
+      if (!turn(order_moves(base_, order != moves_.end() ? order->query : base_.prepared.written_query))) break;
+    }
+    for (const auto& entry : joins_of(base_.prediction.initial_plan)) tune_join(entry.first);
+    turn(partition_moves(current_));
+    for (const auto& dial : setting_dials(current_)) turn(dial);
+  }
+
+  /// The last resort for a job that fails: more of whatever runs out, and only as much as it needs.
+  void raise_limits() {
+    constexpr int kMostLimits = 8;
+    Moves raised = moves_;
+    for (int step = 0; step < kMostLimits && !is_safe(raised); ++step) {
+      const auto trial = trial_of(raised, outcome_of(raised, kGrowth).score < kFails ? 1 : kGrowth);
+      const auto move = trial ? limit_move(*trial) : std::nullopt;
+      if (!move) return;
+      raised = with_move(std::move(raised), *move);
+    }
+    try_candidates({raised});
+  }
+
+  static Moves without(Moves moves, std::size_t index) {
+    moves.erase(moves.begin() + static_cast<std::ptrdiff_t>(index));
+    return moves;
+  }
+
+  void drop_idle_moves() {
+    for (bool dropped = true; dropped;) {
+      std::vector<Moves> smaller;
+      for (std::size_t i = 0; i < moves_.size(); ++i) smaller.push_back(without(moves_, i));
+      evaluator_.in_parallel(smaller.size(), [&](std::size_t i) { score(smaller[i]); });
+      std::ranges::stable_sort(smaller, {}, [&](const Moves& moves) { return score(moves); });
+      const auto lighter = std::ranges::find_if(
+          smaller, [&](const Moves& moves) { return score(moves) <= best_ * (1 + kKeptGain) && is_safe(moves); });
+      dropped = lighter != smaller.end();
+      if (dropped) moves_ = *lighter;
+    }
+  }
+
+  void add_suggestions(const scenario::Document& tuned, const Trial& after, Tuning& tuning) {
+    for (const auto& entry : joins_of(after.prediction.final_plan)) {
+      if (auto change = after.succeeds() ? bucketing_for(tuned, after, entry.second, evaluator_) : std::nullopt)
+        tuning.suggestions.push_back(std::move(*change));
+    }
+    // Fresh statistics are weighed against the query as it is, since they may make the hints needless.
+    for (const auto& table : base_.prepared.scenario.tables) {
+      auto change = statistics_for(document_, table, evaluator_);
+      if (change && change->outcome_without == sim::Outcome::Ok &&
+          (!base_.succeeds() || change->seconds_without < base_.prediction.seconds * 0.9)) {
+        tuning.suggestions.push_back(std::move(*change));
+      }
+    }
+  }
+
+  Tuning result() {
+    const Context& context = evaluator_.context();
+    const scenario::Document tuned = applied(document_, base_, moves_);
+    Trial after = evaluator_.simulate(tuned, context.timeline);
+    Tuning tuning{.before = answer_of(evaluator_.simulate(original_, context.timeline), context.model),
+                  .scenario = tuned,
+                  .safe = is_safe(moves_)};
+    if (original_.json() != document_.json()) {
+      tuning.changes.push_back({Change::Kind::Query,
+                                "Drop the forced strategy",
+                                "The advice chooses a strategy for each join",
+                                {},
+                                "",
+                                tuning.before.prediction.outcome,
+                                tuning.before.prediction.seconds});
+    }
+    for (std::size_t i = 0; i < moves_.size(); ++i) {
+      Change& change = tuning.changes.emplace_back(moves_[i].as_change());
+      const Outcome rest = outcome_of(without(moves_, i));
+      change.outcome_without = rest.outcome;
+      change.seconds_without = rest.seconds;
+      if (rest.score < kFails && !is_safe(without(moves_, i)))
+        change.reason += ". Without it, the job fails once its tables are 25% larger";
+      if (change.kind == Change::Kind::Query) tuning.query = after.prepared.scenario.query;
+    }
+    std::ranges::stable_sort(tuning.changes, std::greater(), [](const Change& change) {
+      return std::pair(change.outcome_without != sim::Outcome::Ok, change.seconds_without.value);
+    });
+    add_suggestions(tuned, after, tuning);
+    tuning.after = answer_of(std::move(after), context.model);
+    tuning.simulations = static_cast<int>(known_.size());
+    return tuning;
+  }
+
+  static constexpr std::size_t kFewJoins = 3;
+  const scenario::Document& original_;
+  scenario::Document document_;
+  Goal goal_;
+  Evaluator evaluator_;
+  Trial base_, current_;
+  Moves moves_;
+  double best_ = kFails;
+  int pass_ = 0;
+  std::mutex mutex_;
+  std::map<std::string, Outcome> known_;
+};
+
+}  // namespace
+
+Tuning tune(const scenario::Document& document, Goal goal, const Context& context) {
+  return Tuner(document, goal, context).run();
+}
+
+}  // namespace joinsim::advise

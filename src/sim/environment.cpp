@@ -1,0 +1,41 @@
+#include "sim/environment.h"
+
+#include <algorithm>
+
+#include "core/text.h"
+
+namespace joinsim::sim {
+
+Environment::Environment(const scenario::Scenario& described, const model::CostModel& cost_model)
+    : scenario(described),
+      conf(described.conf),
+      model(cost_model),
+      profiler(described),
+      executor_pool(conf, conf.executor_heap(), conf.executor_cores()),
+      parallelism(conf.default_parallelism()) {}
+
+model::CompressionCurve Environment::compression(const profile::Relation& rows, const profile::SampleRequest& request,
+                                                 const char* switch_key) const {
+  const std::string name = lower(conf.text("spark.io.compression.codec"));
+  model::Codec codec = model::Codec::Lz4;
+  if (name.find("zst") != std::string::npos) codec = model::Codec::Zstd;
+  if (name.find("snappy") != std::string::npos) codec = model::Codec::Snappy;
+  auto sample = profile::sample_rows(rows, request, model::CompressionCurve::kSampleSize);
+  return {std::move(sample.bytes), std::move(sample.row_ends), conf.flag(switch_key) ? codec : model::Codec::None};
+}
+
+void Environment::note_margin(const Margin& margin) {
+  const auto known = std::ranges::find(prediction.margins, margin.what, &Margin::what);
+  if (known == prediction.margins.end()) {
+    prediction.margins.push_back(margin);
+  } else if (margin.used * known->limit > known->used * margin.limit) {
+    *known = margin;
+  }
+}
+
+void Environment::note_not_modelled(const std::string& text) {
+  if (std::ranges::find(prediction.not_modelled, text) == prediction.not_modelled.end())
+    prediction.not_modelled.push_back(text);
+}
+
+}  // namespace joinsim::sim

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "model/compression.h"
+#include "model/cost_model.h"
+#include "profile/profiler.h"
+#include "profile/row_sample.h"
+#include "scenario/scenario.h"
+#include "sim/memory.h"
+#include "sim/prediction.h"
+
+namespace joinsim::sim {
+
+class ShuffleOutput;
+struct BroadcastOutput;
+
+/// What every part of one simulation shares.
+struct Environment {
+  Environment(const scenario::Scenario& described, const model::CostModel& cost_model);
+
+  const scenario::Scenario& scenario;
+  const Conf& conf;
+  const model::CostModel& model;
+  profile::Profiler profiler;
+  MemoryPool executor_pool;
+  int parallelism;  // Spark's default, as of now
+
+  // By the id of the QueryStage that made them.
+  std::map<int, std::shared_ptr<ShuffleOutput>> shuffles;
+  std::map<int, std::shared_ptr<BroadcastOutput>> broadcasts;
+
+  Prediction prediction;
+
+  /// How these rows compress, if the setting `switch_key` is on.
+  [[nodiscard]] model::CompressionCurve compression(const profile::Relation& rows,
+                                                    const profile::SampleRequest& request,
+                                                    const char* switch_key) const;
+
+  /// Keeps, for each limit, the closest that anything came to it.
+  void note_margin(const Margin& margin);
+  void note_not_modelled(const std::string& text);
+};
+
+}  // namespace joinsim::sim

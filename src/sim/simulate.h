@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+
+#include "model/cost_model.h"
+#include "scenario/scenario.h"
+#include "sim/prediction.h"
+
+namespace joinsim::sim {
+
+inline constexpr double kMaxTasks = 1e12;  // in one stage
+inline constexpr int kMaxExecutors = 100'000, kMaxSlots = 1'000'000;
+
+struct Options {
+  std::uint64_t seed = 0;
+  bool timeline = false;
+  /// In a stage of very many waves, a slot takes a run of tasks as one event. Without this, each task is its own.
+  bool batch_tasks = true;
+};
+
+/// Runs an optimised logical plan on the scenario's data and cluster. Throws an InputError past a limit of size.
+Prediction simulate(const scenario::Scenario& scenario, const NodePtr& optimized, const model::CostModel& model,
+                    const Options& options = {});
+
+}  // namespace joinsim::sim

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "sim/step.h"
+
+namespace joinsim::sim {
+
+/// One task, by its run of like tasks and its number in the stage.
+struct TaskId {
+  std::size_t run = 0;
+  double index = 0;
+  int failures = 0;
+  double tasks = 1;  // more for a batch that is run again
+};
+
+/// A stage while it runs.
+struct Stage {
+  StageResult result;
+  StepPtr step;
+  StageNeeds needs;
+  Bytes execution_memory;       // of each executor, beside the broadcasts that it holds
+  Placement* output = nullptr;  // if it writes a shuffle
+
+  std::function<void(Bytes result)> on_result;  // a task has a result for the driver
+  std::function<void()> on_end;
+
+  double total = 0, launched = 0, finished = 0;
+  int blockers = 0;  // stages or delays that it waits for
+  bool has_ended = false;
+  std::size_t next_run = 0;
+  double launched_of_run = 0;
+  std::deque<TaskId> retries;
+
+  model::Work work;
+  std::vector<std::pair<Seconds, double>> durations;  // of tasks that succeeded, each with how many
+  std::vector<double> tasks_by_executor;
+  std::optional<Seconds> speculation_limit;
+
+  [[nodiscard]] double pending() const { return total - launched + static_cast<double>(retries.size()); }
+  Seconds median_duration();
+};
+
+}  // namespace joinsim::sim

@@ -1,0 +1,244 @@
+#include "sim/step.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/error.h"
+#include "profile/group.h"
+#include "sim/simulate.h"
+
+namespace joinsim::sim {
+namespace {
+
+bool hashes_on_subset(const TaskLayout& layout, const Attributes& keys) {
+  return !layout.pieces && std::ranges::any_of(layout.key_options, [&](const Exprs& hashed) {
+    return std::ranges::all_of(hashed, [&](const ExprPtr& key) { return reads_only(key, ids_of(keys)); });
+  });
+}
+
+}  // namespace
+
+double TaskLayout::tasks() const { return std::accumulate(counts->begin(), counts->end(), 0.0); }
+
+std::pair<int, int> TaskLayout::partitions_of(std::size_t run) const {
+  return reads ? std::pair((*reads)[run].first_reducer, (*reads)[run].end_reducer)
+               : std::pair(static_cast<int>(run), static_cast<int>(run) + 1);
+}
+
+double easy_share(const profile::Relation& relation, const Exprs& keys) {
+  constexpr double kFewValues = 1000;
+  const Attributes read = profile::columns_read(keys);
+  double easy = 0;
+  for (const auto& slice : relation.slices) {
+    double share = 1;
+    for (const auto& key : read) {
+      const profile::Distribution& values = *slice.of(key).values;
+      double heavy = values.nulls;
+      for (const auto& point : values.points) heavy += point.share * kFewValues > 1 ? point.share : 0;
+      share *= slice.of(key).is_ordered ? 1 : heavy;
+    }
+    easy += share * slice.rows / relation.rows();
+  }
+  return std::min(easy, 1.0);
+}
+
+StepPtr StepBuilder::build(const NodePtr& node) {
+  StepPtr step;
+  if (const auto* join = node->as<Join>()) {
+    switch (*join->algorithm) {
+      case JoinAlgorithm::SortMerge: step = merge_join(node); break;
+      case JoinAlgorithm::ShuffledHash: step = shuffled_hash_join(node); break;
+      case JoinAlgorithm::Cartesian: step = cartesian(node); break;
+      default: step = broadcast_join(node);
+    }
+  } else if (node->is<Scan>()) {
+    step = scan(node, nullptr);
+  } else if (node->is<QueryStage, ShuffleRead>()) {
+    step = shuffle_read(node);
+  } else if (node->is<Sort>()) {
+    step = sort(node);
+  } else if (node->is<Aggregate>()) {
+    step = aggregate(node);
+  } else if (node->is<Union, Empty>()) {
+    step = union_all(node);
+  } else if (node->is<Coalesce>()) {
+    step = build(node->child());
+    if (const double tasks = node->as<Coalesce>()->partitions; tasks < step->layout.tasks())
+      step = narrowed(node, step, tasks);
+  } else if (node->is<Limit>()) {
+    step = limit(node);
+  } else {
+    step = node->is<Write>() ? write(node) : row_by_row(node);
+  }
+  if (step->layout.tasks() > kMaxTasks)
+    throw InputError("query", fmt::format("a stage has more than the limit of {} tasks", format_count(kMaxTasks)));
+  return step;
+}
+
+/// The node's rows, divided as its input's are.
+Step StepBuilder::same_tasks(const NodePtr& node, const Step& input) {
+  return {input.layout,
+          input.shares,
+          {profiler_.rows(node), static_cast<double>(node->output.size()), profiler_.row_size(node)}};
+}
+
+/// The same, for a node that may change how many rows each key has.
+Step StepBuilder::regrouped(const NodePtr& node, const Step& input) {
+  Step step = same_tasks(node, input);
+  if (!step.layout.key_options.empty() && step.output.count > 0) step.shares = hash_shares(node, step.layout);
+  return step;
+}
+
+Shares StepBuilder::hash_shares(const NodePtr& node, const TaskLayout& layout) {
+  const auto rows =
+      profile::hash_partition_rows(profiler_.of(node), layout.key_options, layout.partitions, profiler_.context()).rows;
+  const double total = std::max(profiler_.rows(node), 1e-300);
+  std::vector<double> shares(layout.counts->size());
+  for (std::size_t run = 0; run < shares.size(); ++run) {
+    const auto [first, end] = layout.partitions_of(run);
+    shares[run] = std::accumulate(rows.begin() + first, rows.begin() + end, 0.0) / total *
+                  (layout.pieces ? (*layout.pieces)[run] : 1);
+  }
+  return std::make_shared<const std::vector<double>>(std::move(shares));
+}
+
+StepBuilder::ExpressionCost StepBuilder::expression_cost(const Node& node) {
+  ExpressionCost cost;
+  for (const auto& expr : expressions_of(node)) {
+    contains(expr, [&](const Expr& part) {
+      cost.operators += part.op > Op::Column ? 1 : 0;
+      if (part.op == Op::MightContain || (part.op == Op::DynamicPruning && is_true(part.value)))
+        needs_.subqueries.push_back(part.subquery);
+      if (part.op != Op::Function || node.is<Window, Sort>()) return false;
+      const auto described = env_.scenario.functions.find(part.name);
+      if (described == env_.scenario.functions.end()) {
+        env_.note_not_modelled(
+            fmt::format("the time of {0}(), beyond that of one operator (set functions.{0}.time_per_row)", part.name));
+        return false;
+      }
+      cost.stated += described->second.time_per_row;
+      if (part.python)
+        needs_.python_worker =
+            std::max(needs_.python_worker, described->second.worker_memory.value_or(env_.model.machine.python_worker));
+      return false;
+    });
+  }
+  if (const auto* opaque = node.as<Opaque>()) cost.stated += opaque->time_per_row;
+  return cost;
+}
+
+/// Among how many tasks the rows of one group are spread.
+double StepBuilder::parts_of_groups(const Step& input, const NodePtr& rows, const Attributes& keys) {
+  const bool is_clustered = std::ranges::any_of(keys, [&](const Attribute& key) {
+    return input.layout.partitions == 0 && profiler_.of(rows).ordered_share(key) > 0.5;
+  });
+  if (is_clustered || hashes_on_subset(input.layout, keys)) return 1;
+  double busy = 0;
+  for (std::size_t run = 0; run < input.shares->size(); ++run)
+    busy += (*input.layout.counts)[run] * std::min(1.0, input.rows(run).count);
+  return std::max(1.0, busy);
+}
+
+StepPtr StepBuilder::row_by_row(const NodePtr& node) {
+  const StepPtr input =
+      node->is<Filter>() && node->child()->is<Scan>() ? scan(node->child(), node) : build(node->child());
+  if (const auto* limit = node->as<GroupLimit>(); limit != nullptr && limit->is_partial) {
+    profiler_.set_parts(node, parts_of_groups(*input, node->child(), profile::columns_read(limit->partition_by)));
+  }
+  Step step =
+      node->is<Filter, GroupLimit>() && !node->child()->is<Scan>() ? regrouped(node, *input) : same_tasks(node, *input);
+  const ExpressionCost cost = expression_cost(*node);
+  const auto* window = node->as<Window>();
+  const double window_functions = window != nullptr ? static_cast<double>(window->functions.size()) : 0;
+  if (window != nullptr) needs_.operators.emplace_back("window");
+  const bool is_python = node->is<PythonEval>();
+  const Bytes pickled = is_python ? profiler_.of(node).row_size(profile::columns_read(expressions_of(*node))) : Bytes();
+  const bool copies_rows = node->is<Window, PythonEval, Expand, Generate, GroupLimit>();
+  step.price = [=, output = step.output, shares = step.shares](std::size_t run, TaskState& task) {
+    input->price(run, task);
+    const double rows = input->rows(run).count;
+    task.meter.add(model::Cost::Expression, rows * cost.operators);
+    task.meter.add(model::Cost::WindowRow, rows * window_functions);
+    if (is_python) {
+      task.meter.add(model::Cost::PythonRow, rows);
+      task.meter.add(model::Cost::PythonByte, rows * pickled.value);
+    }
+    if (copies_rows) model::count_rows_written({output.count * (*shares)[run], output.fields, output.size}, task.meter);
+    task.charge(Activity::Compute);
+    task.charge_stated(Activity::Compute, cost.stated * rows);
+  };
+  return std::make_shared<Step>(std::move(step));
+}
+
+StepPtr StepBuilder::union_all(const NodePtr& node) {
+  std::vector<StepPtr> inputs;
+  for (const auto& child : node->children) inputs.push_back(build(child));
+  const double total = profiler_.rows(node);
+  TaskCounts counts;
+  std::vector<double> shares;
+  for (const auto& input : inputs) {
+    counts.insert(counts.end(), input->layout.counts->begin(), input->layout.counts->end());
+    for (const double share : *input->shares) shares.push_back(total > 0 ? share * input->output.count / total : 0);
+  }
+  Step step = same_tasks(node, {{std::make_shared<const TaskCounts>(std::move(counts))},
+                                std::make_shared<const std::vector<double>>(std::move(shares))});
+  step.price = [inputs](std::size_t run, TaskState& task) {
+    auto input = inputs.begin();
+    for (; run >= (*input)->shares->size(); ++input) run -= (*input)->shares->size();
+    (*input)->price(run, task);
+  };
+  return std::make_shared<Step>(std::move(step));
+}
+
+/// Each new task does the work of several old ones; the one nearest the mean stands for them.
+StepPtr StepBuilder::narrowed(const NodePtr& node, const StepPtr& input, double tasks) {
+  const double before = input->layout.tasks();
+  const auto& shares = *input->shares;
+  const auto distance = [&](double share) {
+    return share > 0 ? std::abs(std::log(share * before)) : profile::kUnbounded;
+  };
+  const auto typical = static_cast<std::size_t>(std::ranges::min_element(shares, {}, distance) - shares.begin());
+  const double times = shares.empty() ? 0 : 1 / (tasks * std::max(shares[typical], 1e-3 / before));
+  Step step = same_tasks(node, {{std::make_shared<const TaskCounts>(1, tasks)},
+                                std::make_shared<const std::vector<double>>(1, 1 / tasks)});
+  step.price = [=](std::size_t, TaskState& task) {
+    if (times > 0) task.price_times(times, [&] { input->price(typical, task); });
+  };
+  return std::make_shared<Step>(std::move(step));
+}
+
+StepPtr StepBuilder::limit(const NodePtr& node) {
+  const Limit& op = *node->as<Limit>();
+  const StepPtr input = build(node->child());
+  const bool is_local = op.scope == Limit::Scope::Local;
+  if (is_local) profiler_.set_parts(node, parts_of_groups(*input, node->child(), {}));
+  Step step = same_tasks(node, *input);
+  const bool is_top = !op.order.empty();
+  if (is_top) needs_.operators.emplace_back("top rows");
+  // A task stops once it has enough rows, unless an operator beneath must see all of its input first.
+  const std::function<bool(const Node&)> streams = [&](const Node& below) {
+    const auto* join = below.as<Join>();
+    if (below.is<Sort, Aggregate>() || (join != nullptr && join->algorithm == JoinAlgorithm::ShuffledHash))
+      return false;
+    return below.is<QueryStage>() ||
+           std::ranges::all_of(below.children, [&](const NodePtr& child) { return streams(*child); });
+  };
+  const bool stops_early = is_local && streams(*node->child());
+  step.price = [=, wanted = op.rows](std::size_t run, TaskState& task) {
+    constexpr double kBatchRows = 4096;  // spark.sql.parquet.columnarReaderBatchSize
+    const model::Rows rows = input->rows(run);
+    task.price_times(stops_early && rows.count > 0 ? std::min(1.0, std::max(wanted, kBatchRows) / rows.count) : 1,
+                     [&] { input->price(run, task); });
+    if (!is_top) return;
+    model::count_rows_written(rows, task.meter);
+    task.meter.add(model::Cost::Comparison, rows.count + std::min(rows.count, wanted) * std::log2(wanted + 1) *
+                                                             std::log(rows.count / wanted + 2));
+    task.charge(Activity::Sort);
+  };
+  return std::make_shared<Step>(std::move(step));
+}
+
+}  // namespace joinsim::sim

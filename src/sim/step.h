@@ -1,0 +1,114 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "sim/environment.h"
+#include "sim/task_state.h"
+
+// A stage's operators, ready to price any of its tasks.
+namespace joinsim::sim {
+
+using Shares = std::shared_ptr<const std::vector<double>>;
+
+/// How a stage's rows are divided among its tasks.
+struct TaskLayout {
+  std::shared_ptr<const TaskCounts> counts;  // how many tasks each run of like tasks has
+
+  // If tasks hold hash partitions: on what, and which each has.
+  std::vector<Exprs> key_options;
+  int partitions = 0;
+  std::shared_ptr<const std::vector<ReadSpec>> reads;  // none if task i has partition i
+  Shares pieces;  // the part of its partitions that each task has, if AQE split them
+
+  [[nodiscard]] double tasks() const;
+  [[nodiscard]] std::pair<int, int> partitions_of(std::size_t run) const;
+};
+
+/// One operator and everything beneath it in its stage.
+struct Step {
+  TaskLayout layout;
+  Shares shares;  // of the rows that one task of each run puts out
+  model::Rows output;
+  std::function<void(std::size_t run, TaskState& task)> price;
+
+  [[nodiscard]] model::Rows rows(std::size_t run) const {
+    return {output.count * (*shares)[run], output.fields, output.size};
+  }
+};
+using StepPtr = std::shared_ptr<const Step>;
+
+/// What a stage needs besides its tasks' own work.
+struct StageNeeds {
+  std::vector<int> shuffles, broadcasts;  // the ids of the stages that it reads
+  std::vector<NodePtr> subqueries;        // jobs that must finish first
+  Bytes python_worker;                    // memory, for each slot
+  std::vector<std::string> operators;     // those that give the stage its name
+};
+
+/// Builds the steps of one stage. Each method is in the file named above it.
+class StepBuilder {
+ public:
+  explicit StepBuilder(Environment& environment)
+      : env_(environment), conf_(environment.conf), profiler_(environment.profiler) {}
+
+  // step.cpp
+  StepPtr build(const NodePtr& node);
+  [[nodiscard]] const StageNeeds& needs() const { return needs_; }
+
+  // output_steps.cpp: what a stage does with its rows.
+  StepPtr shuffle_write(const NodePtr& exchange, std::shared_ptr<ShuffleOutput>& output);
+  StepPtr collect(const NodePtr& broadcast, Bytes& collected);
+  StepPtr result(const NodePtr& root);
+
+ private:
+  // step.cpp
+  Step same_tasks(const NodePtr& node, const Step& input);
+  Step regrouped(const NodePtr& node, const Step& input);
+  Shares hash_shares(const NodePtr& node, const TaskLayout& layout);
+  StepPtr row_by_row(const NodePtr& node);
+  StepPtr union_all(const NodePtr& node);
+  StepPtr narrowed(const NodePtr& node, const StepPtr& input, double tasks);
+  StepPtr limit(const NodePtr& node);
+  /// What the node's expressions cost for each row.
+  struct ExpressionCost {
+    double operators = 0;
+    Seconds stated;
+  };
+  ExpressionCost expression_cost(const Node& node);
+  double parts_of_groups(const Step& input, const NodePtr& rows, const Attributes& keys);
+
+  // input_steps.cpp
+  StepPtr scan(const NodePtr& node, const NodePtr& filter);
+  StepPtr shuffle_read(const NodePtr& node);
+
+  // sort_steps.cpp
+  StepPtr sort(const NodePtr& node);
+  StepPtr aggregate(const NodePtr& node);
+  SpillCurve spill_compression(const NodePtr& rows, const Attributes& keys, double partitions);
+
+  // join_steps.cpp
+  StepPtr broadcast_join(const NodePtr& node);
+  StepPtr merge_join(const NodePtr& node);
+  StepPtr shuffled_hash_join(const NodePtr& node);
+  StepPtr cartesian(const NodePtr& node);
+  std::array<StepPtr, 2> aligned_inputs(const NodePtr& node);
+  Step shuffled_join(const NodePtr& node, const Step& left, const Step& right);
+
+  // output_steps.cpp
+  StepPtr write(const NodePtr& node);
+
+  Environment& env_;
+  const Conf& conf_;
+  profile::Profiler& profiler_;
+  StageNeeds needs_;
+};
+
+/// The share of a column's rows that cost no cache misses: they are in order, or have one of a few heavy values.
+double easy_share(const profile::Relation& relation, const Exprs& keys);
+
+/// The contents of a hash table of a node's rows.
+TableContents table_contents(profile::Profiler& profiler, const NodePtr& rows, const Exprs& keys, bool keeps_null_keys);
+
+}  // namespace joinsim::sim

@@ -1,0 +1,38 @@
+#include "sim/task.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace joinsim::sim {
+
+Seconds TaskDemand::total_cpu() const { return std::accumulate(cpu.begin(), cpu.end(), Seconds()); }
+
+void TaskDemand::add(const TaskDemand& other, double times, bool alike) {
+  for (std::size_t i = 0; i < kActivities; ++i) cpu[i] += other.cpu[i] * times;
+  elsewhere += other.elsewhere * times;
+  for (const Fetch& fetch : other.fetches) {
+    auto same = alike ? std::ranges::find(fetches, fetch.from, &Fetch::from) : fetches.end();
+    if (same == fetches.end())
+      same = fetches.insert(same, {fetch.from, {}, fetch.block, fetch.least_local, {}, {}, fetch.waits_for_window});
+    same->bytes += fetch.bytes * times;
+    same->streaming_cpu += fetch.streaming_cpu * times;
+    same->later_cpu += fetch.later_cpu * times;
+  }
+  for (const auto sum : {&TaskDemand::storage_read, &TaskDemand::storage_write, &TaskDemand::shuffle_write,
+                         &TaskDemand::spill_disk, &TaskDemand::spill_memory, &TaskDemand::result}) {
+    this->*sum += other.*sum * times;
+  }
+  input_rows += other.input_rows * times;
+  shuffle_rows += other.shuffle_rows * times;
+  for (const auto peak : {&TaskDemand::peak_memory, &TaskDemand::unspillable, &TaskDemand::untracked_heap})
+    this->*peak = std::max(this->*peak, other.*peak);
+  if (!shortage) shortage = other.shortage;
+}
+
+void TaskDemand::clear() {
+  auto storage = std::move(fetches);
+  storage.clear();
+  *this = {.fetches = std::move(storage)};
+}
+
+}  // namespace joinsim::sim

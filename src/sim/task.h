@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "model/counts.h"
+#include "sim/hosts.h"
+#include "sim/memory.h"
+#include "sim/prediction.h"
+
+namespace joinsim::sim {
+
+/// Tasks that do the same work. A stage is a list of these, so that a million like tasks cost no more than one.
+using TaskCounts = std::vector<double>;
+
+/// What a task reads of one shuffle.
+struct Fetch {
+  const Placement* from = nullptr;
+  Bytes bytes, block;
+  double least_local = 0;         // the share that it is sure to find on its own host
+  Seconds streaming_cpu;          // work that can go on as blocks arrive
+  Seconds later_cpu;              // work that follows, and overlaps the next fetch's first requests
+  bool waits_for_window = false;  // none of that can start until the first requests have all arrived
+};
+
+/// An allocation that was refused.
+struct Shortage {
+  Outcome outcome = Outcome::ExecutorOom;
+  bool ends_executor = false;
+  const char* cause = "";
+  const char* log_text = "";
+  Bytes needed, available;
+};
+
+/// All that one task needs of the cluster.
+struct TaskDemand {
+  TimeByActivity cpu{};
+  Seconds elsewhere;  // spent waiting on a source or a function that was given a time
+  std::vector<Fetch> fetches;
+  Bytes storage_read, storage_write, shuffle_write, spill_disk, spill_memory, result;
+  double input_rows = 0, shuffle_rows = 0;
+  Bytes peak_memory;     // of execution memory
+  Bytes unspillable;     // the most that it needed at once for a hash table
+  Bytes untracked_heap;  // that Spark's accounting does not see
+  std::optional<Shortage> shortage;
+
+  [[nodiscard]] Seconds total_cpu() const;
+  /// Adds `times` runs of another task. With `alike`, it reads the same shuffles as this one.
+  void add(const TaskDemand& other, double times, bool alike);
+  void clear();
+};
+
+}  // namespace joinsim::sim

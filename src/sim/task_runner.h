@@ -1,0 +1,77 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <functional>
+#include <vector>
+
+#include "sim/task.h"
+
+namespace joinsim::sim {
+
+/// One attempt, or a batch of tasks that one slot runs back to back.
+struct Launch {
+  const TaskDemand& demand;
+  std::size_t host = 0;
+  double tasks = 1;
+  double stretch = 1;  // wall time for each second of CPU time
+  Seconds overhead;    // on top, while nothing else happens
+};
+
+/// Time that an attempt spent waiting, by what it waited for.
+struct Waits {
+  Seconds network, disk, storage;
+};
+
+/// Plays tasks' demands out on the hosts' links and disks. A task first fetches, computing on what has arrived, then
+/// does the rest of its work. Its other reads and writes go on throughout.
+class TaskRunner final : private Listener {
+ public:
+  struct Sharing {
+    double slots_per_host = 1;
+    Bytes window;  // spark.reducer.maxSizeInFlight
+  };
+  using Done = std::function<void(std::size_t slot, const Waits& waits)>;
+
+  TaskRunner(EventLoop& loop, const scenario::Cluster& cluster, Sharing sharing, Done done)
+      : loop_(loop), cluster_(cluster), sharing_(sharing), done_(std::move(done)), average_disk_(loop, cluster.disk) {}
+
+  Host& add_host(double slowdown);
+  [[nodiscard]] std::size_t hosts() const { return hosts_.size(); }
+  Host& host(std::size_t index) { return hosts_[index]; }
+
+  void start(std::size_t slot, const Launch& launch);
+  void cancel(std::size_t slot);
+
+ private:
+  /// What an event or a transfer means to its task.
+  enum Role : std::uint8_t { FetchOverNetwork, FetchFromDisk, OnDisk, OnStorage, Clock };
+
+  struct Progress {
+    std::uint32_t attempt = 0;
+    int fetching = 0, outstanding = 0;
+    Seconds overlap_end, tail, clock_end;
+    Waits waits;
+    std::vector<std::pair<Channel*, Role>> transfers;
+  };
+
+  [[nodiscard]] Seconds overlapping_cpu(const Launch& launch) const;
+  void start_fetches(std::size_t slot, const Launch& launch, Seconds overlap);
+  void start_other_transfers(std::size_t slot, const Launch& launch, Seconds duration);
+  void transfer(std::size_t slot, Channel& channel, Bytes size, Role role, double most_sharers, Seconds hidden_within);
+  void finish_fetching(std::size_t slot);
+  [[nodiscard]] std::uint64_t token(std::size_t slot, Role role) const {
+    return std::uint64_t{progress_[slot].attempt} << 32 | slot << 3 | role;
+  }
+  void on_event(std::uint64_t token) override;
+
+  EventLoop& loop_;
+  const scenario::Cluster& cluster_;
+  Sharing sharing_;
+  Done done_;
+  Channel average_disk_;
+  std::deque<Host> hosts_;
+  std::vector<Progress> progress_;
+};
+
+}  // namespace joinsim::sim
