@@ -12,6 +12,7 @@ install(CODE "
 install(FILES ${manuals}/joinsim.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${manuals}/joinsim DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(DIRECTORY scenarios models DESTINATION ${CMAKE_INSTALL_DATADIR}/joinsim)
+install(FILES tools/describe_table.py DESTINATION ${CMAKE_INSTALL_DATADIR}/joinsim)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)

@@ -5,7 +5,6 @@ target_compile_definitions(joinsim_cli PRIVATE JOINSIM_VERSION="${PROJECT_VERSIO
 
 # Every scenario is built in, as one {"name", "text"} pair.
 file(GLOB scenarios CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scenarios/*.json)
-list(FILTER scenarios EXCLUDE REGEX "schema\\.json$")
 set(examples "")
 foreach(scenario ${scenarios})
   get_filename_component(example ${scenario} NAME_WLE)

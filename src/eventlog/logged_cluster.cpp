@@ -84,55 +84,36 @@ void set_executors(Settings& settings, const Fleet& fleet, bool is_local) {
   if (is_dynamic) settings["spark.dynamicAllocation.maxExecutors"] = std::to_string(fleet.most);
 }
 
-/// Bytes that tasks moved, and the time that they can have waited for them.
+constexpr double kLongWait = 0.4;  // as a share of the tasks' time
+
+/// Bytes that tasks moved, and the most of their time that they can have waited for them.
 struct Transfer {
   Bytes bytes;
-  Seconds waited;
+  Seconds waited, ran;
 
-  /// A host's tasks wait at the same time. A wait too short to measure leaves a rate that holds nothing up.
-  [[nodiscard]] std::string rate(int slots_per_host) const {
-    constexpr Bytes kFastest = 10 * GiB;
-    const Bytes each_second = std::min(bytes * slots_per_host / std::max(waited.value, 1e-3), kFastest);
-    return fmt::format("{:.0f}MB/s", std::max(each_second / MiB, 1.0));
+  void add(Bytes moved, Seconds wait, const std::vector<const Stage*>& stages) {
+    if (moved.value <= 0) return;
+    bytes += moved;
+    waited += wait;
+    ran += total(stages, &MeasuredTask::run_time);
+  }
+
+  /// Nothing if the log gives no reason to doubt the usual rate. Tasks pause for other reasons too, so a short wait
+  /// shows only that the rate is at least what they got, and a long one that it is the limit.
+  [[nodiscard]] std::optional<Rate> rate(int slots_per_host, Rate usual) const {
+    constexpr Bytes kEnoughToTell = 8 * MiB, kFastest = 10 * GiB;
+    if (bytes < kEnoughToTell || ran.value <= 0) return std::nullopt;
+    const double in_waits = std::min(bytes.value / std::max(waited.value, 1e-3), kFastest.value);
+    const double overall = bytes.value * slots_per_host / ran.value;
+    if (waited > ran * kLongWait) return Rate(std::max(overall, in_waits));
+    const Rate least(std::min(in_waits * slots_per_host, kFastest.value));
+    return least > usual ? std::optional(least) : std::nullopt;
   }
 };
 
 Seconds idle_time(const std::vector<const Stage*>& stages) {
   return std::max(Seconds(), total(stages, &MeasuredTask::run_time) - total(stages, &MeasuredTask::cpu_time) -
                                  total(stages, &MeasuredTask::gc_time) - total(stages, &MeasuredTask::fetch_wait));
-}
-
-nlohmann::ordered_json hardware_of(const QueryRun& run, const Fleet& fleet) {
-  constexpr Bytes kEnoughToTell = 8 * MiB;
-  constexpr double kHeldUpByFetching = 0.1;
-  Transfer storage, storage_write, disk, network;
-  for_each_logged(run.plan(), [&](const LoggedNode& node) {
-    const auto bytes = run.metric(node, Metric::FileBytes);
-    if (!bytes) return;
-    const auto stages = run.stages_of(node);
-    storage.bytes += Bytes(*bytes);
-    storage.waited += std::min(idle_time(stages), Seconds(run.metric(node, Metric::ScanTime).value_or(INFINITY) / 1e3));
-  });
-  for (const auto& part : run.parts()) {
-    const std::vector stages{part.stage};
-    disk.bytes += total(stages, &MeasuredTask::shuffle_write);
-    disk.waited += std::min(idle_time(stages), total(stages, &MeasuredTask::shuffle_write_time));
-    if (const Bytes written = total(stages, &MeasuredTask::output_bytes); written.value > 0) {
-      storage_write = {storage_write.bytes + written, storage_write.waited + idle_time(stages)};
-    }
-    // Fetching goes on while a task computes, so a link that is the limit is busy for all of the task's time.
-    if (total(stages, &MeasuredTask::fetch_wait) > total(stages, &MeasuredTask::run_time) * kHeldUpByFetching) {
-      network = {network.bytes + total(stages, &MeasuredTask::remote_read),
-                 network.waited + total(stages, &MeasuredTask::run_time)};
-    }
-  }
-  auto hardware = nlohmann::ordered_json::object();
-  for (const auto& [key, transfer] :
-       {std::pair("network", network), {"disk", disk}, {"storage", storage}, {"storage_write", storage_write}}) {
-    if (transfer.bytes > kEnoughToTell) hardware[key] = transfer.rate(fleet.cores * fleet.per_host);
-  }
-  if (fleet.per_host > 1) hardware["executors_per_host"] = fleet.per_host;
-  return hardware;
 }
 
 /// "3.3" of "3.3.0-amzn-0".
@@ -143,14 +124,44 @@ std::string release_of(const std::string& version) {
 
 }  // namespace
 
-void write_cluster(const Application& application, const QueryRun& run, nlohmann::ordered_json& scenario) {
-  const Fleet fleet = fleet_of(application, run.query());
-  Settings settings = settings_of(application, run.query());
+void write_settings(const Application& application, const Query& query, nlohmann::ordered_json& scenario) {
+  const Fleet fleet = fleet_of(application, query);
+  Settings settings = settings_of(application, query);
   set_executors(settings, fleet, application.is_local);
   if (const std::string release = release_of(application.spark_version); release.size() >= 3)
     scenario["spark"] = release;
   scenario["conf"] = settings;
-  scenario["cluster"] = hardware_of(run, fleet);
+  scenario["cluster"] = nlohmann::ordered_json::object();
+  if (fleet.per_host > 1) scenario["cluster"]["executors_per_host"] = fleet.per_host;
+}
+
+void write_rates(const QueryRun& run, const scenario::Scenario& usual, nlohmann::ordered_json& scenario) {
+  Transfer storage, storage_write, disk, network;
+  for_each_logged(run.plan(), [&](const LoggedNode& node) {
+    const auto stages = run.stages_of(node);
+    const Seconds scanning(run.metric(node, Metric::ScanTime).value_or(INFINITY) / 1e3);
+    if (stages.empty()) return;
+    storage.add(Bytes(run.metric(node, Metric::FileBytes).value_or(0)), std::min(idle_time(stages), scanning), stages);
+  });
+  for (const auto& part : run.parts()) {
+    const std::vector stages{part.stage};
+    disk.add(total(stages, &MeasuredTask::shuffle_write),
+             std::min(idle_time(stages), total(stages, &MeasuredTask::shuffle_write_time)), stages);
+    storage_write.add(total(stages, &MeasuredTask::output_bytes), idle_time(stages), stages);
+    // Fetching goes on while a task computes, so a link that is the limit is busy for all of the task's time.
+    const Seconds ran = total(stages, &MeasuredTask::run_time);
+    if (total(stages, &MeasuredTask::fetch_wait) > ran * kLongWait / 2)
+      network.add(total(stages, &MeasuredTask::remote_read), ran, stages);
+  }
+  const scenario::Cluster& cluster = usual.cluster;
+  const auto write = [&](const char* key, const Transfer& transfer, Rate usual_rate) {
+    const auto rate = transfer.rate(usual.conf.slots_per_executor() * cluster.executors_per_host, usual_rate);
+    if (rate) scenario["cluster"][key] = fmt::format("{:.0f}MB/s", std::max(rate->value / MiB.value, 1.0));
+  };
+  write("network", network, cluster.network);
+  write("disk", disk, cluster.disk);
+  write("storage", storage, cluster.storage);
+  write("storage_write", storage_write, cluster.storage_write);
 }
 
 }  // namespace joinsim::eventlog

@@ -102,12 +102,13 @@ Replay replay_of(const Application& application, const Query& query, const Initi
 
   const std::string name = fmt::format("query {}", query.id);
   nlohmann::ordered_json frame{{"name", name}, {"description", query.description}};
-  write_cluster(application, run, frame);
+  write_settings(application, query, frame);
   const auto document = [&] {
     nlohmann::ordered_json json = frame;
     write_sketch(sketch, json);
     return scenario::Document(std::move(json));
   };
+  write_rates(run, document().load(), frame);
   std::vector<Step*> others = joins_planned_otherwise(sketch, query, plan(document()));
   for (Step* step : others) doubt_statistics(*step, query);
   if (!others.empty()) others = joins_planned_otherwise(sketch, query, plan(document()));

@@ -104,7 +104,7 @@ Field Sketcher::computed(Step& step, const Definition& definition) {
   std::vector<Field> read = fields_in(step, definition.expression);
   if (read.empty()) return sketch_.new_field(definition.as, "1", nullptr);
   const auto type = definition.as.is_long ? kLong : evident_type(definition.expression);
-  std::ranges::stable_partition(read, [&](const Field& field) {
+  std::stable_partition(read.begin(), read.end(), [&](const Field& field) {
     return field.origin != nullptr && (!type || field.origin->type.is_string() == type->is_string());
   });
   const bool is_renamed = read.size() == 1 && definition.expression.find('(') == std::string_view::npos;

@@ -45,7 +45,7 @@ void take_widths(const RowSample& sample) {
     });
     if (untyped != sample.columns.end()) strings.emplace_back(*untyped)->type = kString;
   }
-  std::ranges::stable_partition(strings, &SourceColumn::is_key);
+  std::ranges::stable_sort(strings, std::greater(), &SourceColumn::is_key);
   for (std::size_t i = 0; i < strings.size(); ++i) {
     const double even = bytes / static_cast<double>(strings.size() - i);
     const double room = strings[i]->is_key && i + 1 < strings.size() ? std::min(even, kWidestKey) : even;
