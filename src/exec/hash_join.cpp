@@ -4,6 +4,7 @@
 
 #include "exec/algorithms.h"
 #include "exec/hash_table.h"
+#include "exec/sorted_keys.h"
 
 namespace joinsim::exec {
 namespace {
@@ -49,6 +50,15 @@ Array<Row> row_of_each_code(const KeyedRows& build, bool& is_unique) {
 /// `find(codes, count, runs)` looks up a batch.
 void probe_in_order(const KeyedRows& probe, const Row* list, Matches& matches,
                     const std::function<void(const Code*, std::size_t, Run*)>& find) {
+  if (list == nullptr && !matches.has_check()) {
+    return matches.assign([&](std::size_t begin, std::size_t count, Row* partners) {
+      std::array<Code, kBatchRows> codes;
+      std::array<Run, kBatchRows> runs;
+      probe.encode(begin, count, codes.data());
+      find(codes.data(), count, runs.data());
+      for (std::size_t i = 0; i < count; ++i) partners[i] = runs[i].count != 0 ? runs[i].begin : kNoRow;
+    });
+  }
   matches.collect_in_order([&](std::span<const Row> rows, Matches::Collector& collector) {
     std::array<Code, kBatchRows> codes;
     std::array<Run, kBatchRows> runs;
@@ -72,25 +82,18 @@ void probe_array_of_rows(const KeyedRows& probe, const Row* rows, Matches& match
 }
 
 void probe_array_of_runs(const KeyedRows& probe, const KeyedRows& build, Matches& matches) {
-  const Array<Entry> sorted = sorted_entries(CodedRows::of(build));
+  const SortedKeys sorted(build, false);
   const Array<Run> run_of_code = filled(build.coder.no_match() + 1, Run{0, 0});
-  data::for_each_morsel(sorted.size(), [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) {
-      const Code code = sorted[i].code;
-      if (i > 0 && sorted[i - 1].code == code) continue;
-      Run run{static_cast<Row>(i), 1};
-      while (i + run.count < sorted.size() && sorted[i + run.count].code == code) ++run.count;
-      run_of_code[code] = run;
-    }
+  data::for_each_morsel(sorted.keys().size(), [&](std::size_t begin, std::size_t end) {
+    for (const Entry& key : sorted.keys().subspan(begin, end - begin)) run_of_code[key.code] = sorted.run_at(&key);
   });
-  const Array<Row> list = rows_of(sorted.span());
-  probe_in_order(probe, list.data(), matches, [&](const Code* codes, std::size_t count, Run* runs) {
+  probe_in_order(probe, sorted.list(), matches, [&](const Code* codes, std::size_t count, Run* runs) {
     std::transform(codes, codes + count, runs, [all = run_of_code.data()](Code code) { return all[code]; });
   });
 }
 
 HashTable table_of(const KeyedRows& build, bool needs_one_row_per_code) {
-  const Digit digit = Digit::of_hash(build.size());
+  const Digit digit = Digit::of_hash(build.size() / 2);
   const Partitions partitions = partition(CodedRows::of(build), digit);
   std::vector<std::span<Entry>> regions;
   for (std::size_t i = 0; i < partitions.count(); ++i) regions.push_back(partitions[i]);
@@ -118,7 +121,9 @@ void shuffled_hash_join(const KeyedRows& probe, const KeyedRows& build, Matches&
   const Partitions builds = partition(CodedRows::of(build), digit);
   const Partitions probes = partition(CodedRows::of(probe), digit);
   // As with AQE's skew join, each slice of a large partition builds that partition's table again.
-  const auto slices = slices_of(probes, [&](std::size_t i) { return std::max(kMorselRows, 8 * builds[i].size()); });
+  const auto slices = slices_of(probes, [&](std::size_t i) {
+    return std::max(matches.task_rows(), std::min(8 * builds[i].size(), probe.size() / Matches::kLeastTasks));
+  });
   matches.collect(slices.size(), [&](std::size_t task, Matches::Collector& collector) {
     const std::span<const Entry> entries = slices[task].entries;
     const HashTable table({builds[slices[task].partition]}, digit, matches.needs_one_candidate());

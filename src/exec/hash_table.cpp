@@ -65,18 +65,21 @@ void HashTable::list_rows_by_code(const Region& region, std::span<const Entry> e
 void HashTable::find(const Code* codes, std::size_t count, Run* runs) const {
   std::array<const Slot*, kBatchRows + kLookAhead> places;
   std::array<std::uint16_t, kBatchRows> open;
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::uint64_t hash = hash_code(codes[i]);
-    places[i] = home(hash, region_of(hash));
+  if (regions_.size() == 1) {
+    std::transform(codes, codes + count, places.begin(),
+                   [&, only = regions_[0]](Code code) { return home(hash_code(code), only); });
+  } else {
+    std::transform(codes, codes + count, places.begin(),
+                   [&](Code code) { return home(hash_code(code), region_of(hash_code(code))); });
   }
   std::fill_n(&places[count], kLookAhead, slots_.data());
   std::size_t still_open = 0;
   const auto look = [&](std::size_t i) {
-    const Slot slot = *places[i];
-    const bool is_hit = slot.code == codes[i];
-    runs[i] = {slot.run.begin, slot.run.count & -static_cast<Row>(is_hit)};
+    const Slot& slot = *places[i];
+    const std::uint64_t run = std::bit_cast<std::uint64_t>(slot.run), is_miss = slot.code != codes[i];
+    runs[i] = std::bit_cast<Run>(run & (is_miss - 1));
     open[still_open] = i;
-    still_open += static_cast<std::size_t>(!is_hit) & static_cast<std::size_t>(slot.run.count != 0);
+    still_open += is_miss & static_cast<std::uint64_t>(run >> 32 != 0);
   };
   for (std::size_t i = 0; i < kLookAhead; ++i) __builtin_prefetch(places[i]);
   for (std::size_t i = 0; i < count; ++i) {

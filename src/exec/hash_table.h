@@ -33,7 +33,7 @@ class HashTable {
 
   [[nodiscard]] const Region& region_of(std::uint64_t hash) const { return regions_[hash >> 1 >> region_shift_]; }
   [[nodiscard]] Slot* home(std::uint64_t hash, const Region& region) const {
-    return region.slots + ((hash << digit_bits_ >> 32) * region.size >> 32);
+    return region.slots + static_cast<std::size_t>(static_cast<__uint128_t>(hash << digit_bits_) * region.size >> 64);
   }
   [[nodiscard]] Slot& slot_for(Code code, const Region& region) const;
   [[nodiscard]] bool fill(const Region& region, std::span<const Entry> entries, bool counts_repeats) const;

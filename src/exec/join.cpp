@@ -132,6 +132,18 @@ void find_matches(Algorithm algorithm, const JoinSide& probe, const JoinSide& bu
   }
 }
 
+/// The distinct keys of `few` that `many` holds too, found by indexing `few`.
+std::vector<Column> keys_in_common(Algorithm algorithm, const JoinSide& few, const JoinSide& many) {
+  const std::optional<KeyCoder> coder(few.keys);
+  Matches matches(many.relation.rows, {true, PairCheck(many, few, !coder->is_exact(), {}, nullptr).if_needed()});
+  find_matches(algorithm, many, few, coder, {}, matches);
+  const Array<Flag> found = matched_build_rows(matches, few.relation.rows);
+  std::vector<Column> keys;
+  keys.reserve(few.keys.size());
+  for (const Column& key : few.keys) keys.push_back(keep_flagged({key.size, {{0, key}}}, found.data()).columns.at(0));
+  return keys;
+}
+
 /// Semi, anti and existence joins. The left side is the probe side.
 Relation tested_rows(const Join& join, const JoinSide& left, const JoinSide& right, const IdSet& needed,
                      Matches& matches) {
@@ -164,7 +176,7 @@ Relation join(const NodePtr& node, const Relation& left, const Relation& right, 
   // Spark builds the side that it believes is smaller. Here the rows are at hand to be counted.
   const bool is_test = is_left_existence(join.type);
   const Side built = is_test || right.rows <= left.rows ? Side::Right : Side::Left;
-  const JoinSide& build = built == Side::Right ? right_side : left_side;
+  JoinSide build = built == Side::Right ? right_side : left_side;
   const JoinSide& probe = built == Side::Right ? left_side : right_side;
   const OutputSide probe_output{probe.relation.only(needed), preserves(join.type, opposite(built))};
   const OutputSide build_output{build.relation.only(needed), preserves(join.type, built)};
@@ -176,8 +188,12 @@ Relation join(const NodePtr& node, const Relation& left, const Relation& right, 
     overlap = find_overlap(conditions, probe.relation, build.relation, evaluator);
     if (overlap.exists()) algorithm = Algorithm::IntervalIndex;
   }
+  const bool is_keyed = algorithm < Algorithm::NestedLoop;
+  if (is_keyed && is_test && conditions.empty() && right.rows > 2 * left.rows) {
+    build.keys = keys_in_common(algorithm, left_side, right_side);  // which spares an index of the larger side
+  }
   std::optional<KeyCoder> coder;
-  if (algorithm < Algorithm::NestedLoop) coder.emplace(build.keys);
+  if (is_keyed) coder.emplace(build.keys);
   const PairCheck check(probe, build, !coder || !coder->is_exact(), conditions, &evaluator);
   Matches matches(probe.relation.rows,
                   {is_test, check.if_needed(), probe_output.relation.row_bytes() + build_output.relation.row_bytes()});

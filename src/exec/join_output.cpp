@@ -19,7 +19,7 @@ class Pieces {
         keeps_unmatched_(probe.is_preserved),
         first_further_(data::pieces_in(partners_.size())),
         first_unmatched_(first_further_ + further_.size()) {
-    if (build.is_preserved) mark_matched(build.relation.rows);
+    if (build.is_preserved) matched_ = matched_build_rows(matches, build.relation.rows);
     offsets_ =
         offsets_of(first_unmatched_ + data::pieces_in(matched_.size()), [&](std::size_t i) { return size_of(i); });
   }
@@ -49,20 +49,6 @@ class Pieces {
   template <typename Item>
   static std::span<Item> morsel_of(const Array<Item>& items, std::size_t morsel) {
     return items.span().subspan(morsel * kMorselRows, std::min(kMorselRows, items.size() - morsel * kMorselRows));
-  }
-
-  /// Unmatched probe rows mark a spare flag at the end. Looking first spares the threads from sharing written lines.
-  void mark_matched(std::size_t build_rows) {
-    matched_ = Array<Flag>(build_rows + 1);
-    std::ranges::fill(matched_, 0);
-    data::parallel_for(first_unmatched_, [&, flags = matched_.data()](std::size_t piece) {
-      const PairBlock* const block = piece < first_further_ ? nullptr : &further_[piece - first_further_];
-      for (const Row row : block == nullptr ? morsel_of(partners_, piece) : std::span(block->build(), block->count)) {
-        const std::atomic_ref flag(flags[std::min<std::size_t>(row, build_rows)]);
-        if (flag.load(std::memory_order_relaxed) == 0) flag.store(1, std::memory_order_relaxed);
-      }
-    });
-    matched_.shrink(build_rows);
   }
 
   [[nodiscard]] std::size_t size_of(std::size_t piece) const {
@@ -99,6 +85,25 @@ class Pieces {
 };
 
 }  // namespace
+
+/// Unmatched probe rows mark a spare flag at the end. Looking first spares the threads from sharing written lines.
+Array<Flag> matched_build_rows(Matches& matches, std::size_t build_rows) {
+  Array<Flag> matched(build_rows + 1);
+  std::ranges::fill(matched, 0);
+  const auto mark = [build_rows, flags = matched.data()](std::span<const Row> rows) {
+    for (const Row row : rows) {
+      const std::atomic_ref flag(flags[std::min<std::size_t>(row, build_rows)]);
+      if (flag.load(std::memory_order_relaxed) == 0) flag.store(1, std::memory_order_relaxed);
+    }
+  };
+  const std::span<const Row> partners = matches.partners().span();
+  data::for_each_morsel(partners.size(),
+                        [&](std::size_t begin, std::size_t end) { mark(partners.subspan(begin, end - begin)); });
+  const std::vector<PairBlock>& further = matches.further();
+  data::parallel_for(further.size(), [&](std::size_t i) { mark({further[i].build(), further[i].count}); });
+  matched.shrink(build_rows);
+  return matched;
+}
 
 Relation joined_rows(const OutputSide& probe, const OutputSide& build, Matches& matches) {
   const Pieces pieces(probe, build, matches);

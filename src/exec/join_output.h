@@ -10,6 +10,9 @@ struct OutputSide {
   bool is_preserved = false;
 };
 
+/// A flag for each build row that is in a pair.
+Array<Flag> matched_build_rows(Matches& matches, std::size_t build_rows);
+
 /// First partners in the probe side's order, then further pairs, then unmatched build rows.
 Relation joined_rows(const OutputSide& probe, const OutputSide& build, Matches& matches);
 

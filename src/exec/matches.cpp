@@ -156,7 +156,8 @@ void Matches::collect(std::size_t tasks, const std::function<void(std::size_t, C
   for (auto& blocks : found) std::ranges::move(blocks, std::back_inserter(further_));
 }
 
-void Matches::collect_in_order(const BatchProbe& probe, std::size_t task_rows) {
+void Matches::collect_in_order(const BatchProbe& probe, std::size_t most_task_rows) {
+  const std::size_t task_rows = std::min(this->task_rows(), most_task_rows);
   is_initialised_ = true;  // Each batch clears its own rows, while they are in the cache.
   collect(data::pieces_in(partners_.size(), task_rows), [&](std::size_t task, Collector& collector) {
     std::array<Row, kBatchRows> rows;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <functional>
@@ -38,6 +39,8 @@ struct PairBlock {
 /// in sequence, or shared. It also answers every outer, semi and anti join.
 class Matches {
  public:
+  static constexpr std::size_t kLeastTasks = 16, kLeastTaskRows = 64;
+
   /// Moves the pairs that really match to the front, and returns how many.
   using Check = std::function<std::size_t(Row* probe, Row* build, std::size_t count)>;
 
@@ -78,9 +81,14 @@ class Matches {
   /// Runs tasks in parallel. Their pairs are kept in the order of the tasks.
   void collect(std::size_t tasks, const std::function<void(std::size_t task, Collector&)>& run);
 
+  /// Probe rows for one task: fewer than a morsel for a small input, whose rows may still have many candidates each.
+  [[nodiscard]] std::size_t task_rows() const {
+    return std::clamp(partners_.size() / kLeastTasks, kLeastTaskRows, kMorselRows);
+  }
+
   /// Hands `probe` every probe row, in batches of consecutive rows.
   using BatchProbe = std::function<void(std::span<const Row> probe_rows, Collector&)>;
-  void collect_in_order(const BatchProbe& probe, std::size_t task_rows = kMorselRows);
+  void collect_in_order(const BatchProbe& probe, std::size_t most_task_rows = kMorselRows);
 
   /// In place of collecting, where there is no check and a probe row has one candidate at most: `find` writes the
   /// partner, or kNoRow, of each row of a batch.

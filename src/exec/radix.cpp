@@ -111,7 +111,7 @@ Partitions partition(const CodedRows& rows, Digit digit) {
                    [&](Code, std::size_t, std::size_t partition) { ++counts[partition]; });
     places[stripe] = counts;
   });
-  Partitions result{Array<Entry>(size), {}};
+  Partitions result{Array<Entry>(size + kSpareEntries), {}};
   Row next = 0;
   for (std::size_t partition = 0; partition <= digit.partitions; ++partition) {
     result.offsets.push_back(next);
@@ -123,7 +123,7 @@ Partitions partition(const CodedRows& rows, Digit digit) {
                    [&cursors, entries = result.entries.data()](Code code, std::size_t row, std::size_t partition) {
                      Entry* const place = entries + cursors[partition]++;
                      *place = {code, static_cast<Row>(row)};
-                     __builtin_prefetch(place + 8, 1);
+                     __builtin_prefetch(place + kSpareEntries, 1);
                    });
   });
   result.entries.shrink(result.offsets.back());

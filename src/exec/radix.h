@@ -44,6 +44,9 @@ struct Digit {
   static Digit of_range(std::size_t rows, Code limit);
 };
 
+/// Arrays of entries have room for this many more.
+inline constexpr std::size_t kSpareEntries = 8;
+
 struct Partitions {
   Array<Entry> entries;  // in row order within each partition
   std::vector<std::size_t> offsets;
