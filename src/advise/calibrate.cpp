@@ -37,7 +37,8 @@ std::vector<UsableQuery> usable_queries(const std::vector<eventlog::Replay>& rep
           reasons[i] = replay.failed ? "it failed or never ended" : "it does something that is not modelled";
           return;
         }
-        queries[i] = {&replay, measurements_of(replay, *trial, Purpose::Calibrate), trial->prediction.seconds};
+        queries[i] = {&replay, measurements_of(replay, *trial, context.model, Purpose::Calibrate),
+                      trial->prediction.seconds};
         for (const auto& table : trial->prepared.scenario.tables) queries[i].rows += table.rows;
         if (queries[i].measurements.empty()) reasons[i] = "none of its stages matches the simulation";
       },
@@ -49,17 +50,9 @@ std::vector<UsableQuery> usable_queries(const std::vector<eventlog::Replay>& rep
   return queries;
 }
 
-/// Queries whose names agree up to a slash are variants of one study, and are left out together.
 std::size_t assign_folds(std::vector<UsableQuery>& queries) {
-  std::map<std::string, std::size_t> studies;
-  for (auto& query : queries) {
-    const std::string& name = query.replay->name;
-    const std::string study =
-        name.find('/') != std::string::npos ? name.substr(0, name.rfind('/')) : std::to_string(&query - queries.data());
-    query.fold = studies.try_emplace(study, studies.size()).first->second % kMostFolds;
-  }
-  for (std::size_t i = 0; studies.size() == 1 && i < queries.size(); ++i) queries[i].fold = i % kMostFolds;
-  return std::min(kMostFolds, studies.size() == 1 ? queries.size() : studies.size());
+  for (std::size_t i = 0; i < queries.size(); ++i) queries[i].fold = i % kMostFolds;
+  return std::min(kMostFolds, queries.size());
 }
 
 model::Fit fit_without(const std::vector<UsableQuery>& queries, std::optional<std::size_t> fold,
@@ -115,7 +108,7 @@ Calibration calibrate(const std::vector<eventlog::Replay>& replays, const Contex
 
 scenario::Document anchored(const eventlog::Replay& replay, const Context& context) {
   const Trial trial = Evaluator(context).simulate(replay.scenario);
-  const auto measurements = measurements_of(replay, trial, Purpose::Anchor);
+  const auto measurements = measurements_of(replay, trial, context.model, Purpose::Anchor);
   if (measurements.empty()) return replay.scenario;
   const model::Fit fit =
       model::fit_costs(measurements, context.model.costs, {.common = 0.5, .each = 0.3, .noise = 0.03});

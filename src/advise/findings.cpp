@@ -70,7 +70,7 @@ class Checklist {
     for (const auto& entry : joins_of(prediction_.final_plan)) {
       const Join& join = *entry.second->as<Join>();
       if (join.build && !join.left_keys.empty() && !join.null_aware)
-        avoiding.push_back(hint_move(entry.second, Strategy::Merge, Side::Right));
+        avoiding.push_back(hint_move(trial_, entry.second, Strategy::Merge, Side::Right));
     }
     suspicions_.push_back({{"failure", "A join holds a side in memory that does not fit"}, avoiding});
     if (raise) suspicions_.push_back({{"limit", raise->reason}, {*raise}});
@@ -102,7 +102,7 @@ class Checklist {
         {{"broadcast", fmt::format("Join {} shuffles {} of rows to meet {} of {}, which could be broadcast",
                                    join.number, format_size(size(node->child(opposite(small))).bytes),
                                    format_size(bytes), tables_text(node->child(small)))},
-         {hint_move(node, Strategy::Broadcast, small)}});
+         {hint_move(trial_, node, Strategy::Broadcast, small)}});
   }
 
   void check_skew(const NodePtr& node) {

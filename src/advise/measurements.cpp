@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 namespace joinsim::advise {
 namespace {
@@ -49,8 +50,8 @@ model::Work work_of(const std::vector<double>& amounts) {
 
 class Pairing {
  public:
-  Pairing(const eventlog::Replay& replay, const Trial& trial, Purpose purpose)
-      : replay_(replay), trial_(trial), purpose_(purpose) {
+  Pairing(const eventlog::Replay& replay, const Trial& trial, const model::CostModel& start, Purpose purpose)
+      : replay_(replay), trial_(trial), start_(start), purpose_(purpose) {
     std::vector<bool> taken(trial.prediction.stages.size());
     for (const auto& measured : replay.stages) {
       for (const auto& simulated : trial.prediction.stages) {
@@ -120,13 +121,39 @@ class Pairing {
     if (simulated.broadcast_wait.value > 0.05 * wall) return;
     model::Work pauses;
     pauses[Cost::Stall] = cpu;
+    pauses[Cost::DiskByte] =
+        sum_of(measured, [](const MeasuredTask& task) { return (task.shuffle_write + task.spill_disk).value; });
     pauses[Cost::TaskLaunch] =
         sum_of(measured, [](const MeasuredTask& task) { return task.result_size > MiB ? 0 : 1; });
     pauses[Cost::FetchRound] =
         sum_of(measured, [](const MeasuredTask& task) { return task.remote_read.value > 0 ? 1 : 0; }) *
         static_cast<double>(simulated.shuffles_read);
+    // Crowding stretches all the rest, so it comes off first.
+    const double crowded = crowded_share(measured) * (wall - bulk_fetching);
+    pauses[Cost::Crowding] = crowded / (1 + start_.costs[Cost::Crowding] * crowded_share(measured));
     const double idle = wall - cpu - bulk_fetching;
     add(pauses, idle - std::min(idle / 2, waited(sim::Activity::Storage)), wall + kStageFloor);
+  }
+
+  /// The mean share of the other slots that were busy while the stage's tasks ran.
+  [[nodiscard]] double crowded_share(const MeasuredStage& stage) const {
+    const double slots = trial_.prediction.peak_executors * trial_.prepared.scenario.conf.slots_per_executor();
+    std::vector<std::tuple<double, int, int>> changes;  // when, in all tasks, in this stage's
+    for (const auto& other : replay_.stages) {
+      if (other.end < stage.first_launch || other.first_launch > stage.end) continue;
+      for (const auto& task : other.tasks) {
+        const int own = &other == &stage ? 1 : 0;
+        changes.insert(changes.end(), {{task.launch.value, 1, own}, {task.launch.value + slot_time(task), -1, -own}});
+      }
+    }
+    std::ranges::sort(changes);
+    double all = 0, own = 0, since = 0, own_time = 0, crowded_time = 0;
+    for (const auto& [time, change, own_change] : changes) {
+      own_time += own * (time - since);
+      crowded_time += own * (time - since) * (slots > 1 ? std::clamp((all - 1) / (slots - 1), 0.0, 1.0) : 0);
+      std::tie(since, all, own) = std::tuple(time, all + change, own + own_change);
+    }
+    return own_time > 0 ? crowded_time / own_time : 0;
   }
 
   void add_broadcast(const sim::StageResult& simulated, const MeasuredStage& stage) {
@@ -168,6 +195,7 @@ class Pairing {
 
   const eventlog::Replay& replay_;
   const Trial& trial_;
+  const model::CostModel& start_;
   Purpose purpose_;
   std::map<int, const MeasuredStage*> pairs_;  // by simulated stage
   std::vector<model::Measurement> result_;
@@ -176,8 +204,9 @@ class Pairing {
 
 }  // namespace
 
-std::vector<model::Measurement> measurements_of(const eventlog::Replay& replay, const Trial& trial, Purpose purpose) {
-  return Pairing(replay, trial, purpose).run();
+std::vector<model::Measurement> measurements_of(const eventlog::Replay& replay, const Trial& trial,
+                                                const model::CostModel& start, Purpose purpose) {
+  return Pairing(replay, trial, start, purpose).run();
 }
 
 }  // namespace joinsim::advise

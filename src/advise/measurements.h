@@ -15,6 +15,7 @@ enum class Purpose {
 };
 
 /// Pairs the work that the simulation counted in each stage with the time that Spark logged for it.
-std::vector<model::Measurement> measurements_of(const eventlog::Replay& replay, const Trial& trial, Purpose purpose);
+std::vector<model::Measurement> measurements_of(const eventlog::Replay& replay, const Trial& trial,
+                                                const model::CostModel& start, Purpose purpose);
 
 }  // namespace joinsim::advise

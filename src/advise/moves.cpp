@@ -72,11 +72,16 @@ scenario::Document applied(const scenario::Document& document, const Trial& base
     for (const auto& [key, value] : move.edits) result = result.with(key, value);
     if (!move.query.empty()) query = move.query;
   }
+  // A new order numbers the joins anew, so a hint follows the table that it names.
   for (const auto& move : moves) {
     if (!move.hint) continue;
     const sql::Analysis analysis = analyze(query, base.prepared.scenario);
-    if (analysis.joins.contains(move.join))
-      query = with_hint(query, analysis.joins.at(move.join), move.hint->first, {move.hint->second});
+    const auto names_target = [&](const auto& entry) {
+      return hint_target(entry.second, move.hint->second) == move.hint_target;
+    };
+    auto site = analysis.joins.find(move.join);
+    if (site == analysis.joins.end() || !names_target(*site)) site = std::ranges::find_if(analysis.joins, names_target);
+    if (site != analysis.joins.end()) query = with_hint(query, site->second, move.hint->first, {move.hint->second});
   }
   if (query == base.prepared.written_query) return result;
   auto json = result.json();
@@ -119,19 +124,26 @@ Move partitions_move(double partitions) {
       "Partitions of this size fit a task's memory and fill the slots evenly, without paying for many tiny blocks");
 }
 
-Move hint_move(const NodePtr& join, Strategy strategy, Side side) {
+Move hint_move(const Trial& trial, const NodePtr& join, Strategy strategy, Side side) {
   const int number = join->as<Join>()->number;
   const std::string tables = tables_text(join->child(side));
   const std::array reasons{fmt::format("Sending {} to every executor spares the other side its shuffle", tables),
                            std::string("A sort-merge join can spill, so it needs no side to fit in memory"),
                            fmt::format("Each partition of {} fits in memory, so neither side needs sorting", tables),
                            std::string("It needs no broadcast")};
-  return {fmt::format("hint {}", number),
-          fmt::format("Hint {} on {} in join {}", hint_name(strategy), tables, number),
-          reasons[static_cast<std::size_t>(strategy)],
-          {},
-          number,
-          std::pair(strategy, side)};
+  const auto& sites = trial.prepared.analysis.joins;
+  const auto target = [&](Side of) {
+    return sites.contains(number) ? hint_target(sites.at(number), of) : std::string();
+  };
+  return {
+      fmt::format("hint {}", target(Side::Right).empty() ? std::to_string(number)
+                                                         : target(Side::Right) + " " + tables_text(join->children[1])),
+      fmt::format("Hint {} on {}", hint_name(strategy), tables),
+      reasons[static_cast<std::size_t>(strategy)],
+      {},
+      number,
+      std::pair(strategy, side),
+      target(side)};
 }
 
 Moves partition_moves(const Trial& trial) {
@@ -163,12 +175,12 @@ Moves join_hint_moves(const Trial& trial, const NodePtr& join) {
     const bool is_smaller = size(side) <= size(opposite(side)) * 2;
     const bool may_broadcast = op.left_keys.empty() || can_broadcast_side(op.type, side);
     if (may_broadcast && size(side) < GiB * 8 && (is_smaller || size(side) < MiB * 100))
-      moves.push_back(hint_move(join, Strategy::Broadcast, side));
+      moves.push_back(hint_move(trial, join, Strategy::Broadcast, side));
     if (!op.left_keys.empty() && can_hash_side(op.type, side) &&
         (is_smaller || !can_hash_side(op.type, opposite(side))))
-      moves.push_back(hint_move(join, Strategy::ShuffleHash, side));
+      moves.push_back(hint_move(trial, join, Strategy::ShuffleHash, side));
   }
-  moves.push_back(hint_move(join, op.left_keys.empty() ? Strategy::NestedLoop : Strategy::Merge, Side::Right));
+  moves.push_back(hint_move(trial, join, op.left_keys.empty() ? Strategy::NestedLoop : Strategy::Merge, Side::Right));
   return moves;
 }
 

@@ -15,8 +15,9 @@ struct Move {
   std::vector<Edit> edits;  // settings, and keys under `rewrites`
   int join = 0;
   std::optional<std::pair<Strategy, Side>> hint;
-  std::string query;     // the query with its joins in another order
-  std::string cure_for;  // a phrase in the explanation of the symptom that it cures
+  std::string hint_target;  // the table or alias that the hint names
+  std::string query;        // the query with its joins in another order
+  std::string cure_for;     // a phrase in the explanation of the symptom that it cures
 
   [[nodiscard]] Change as_change() const;
   /// In one line, for a finding.
@@ -32,7 +33,7 @@ scenario::Document with_tables_scaled(const scenario::Document& document, double
 
 Move setting_move(const std::string& key, const std::string& value, const std::string& reason);
 Move partitions_move(double partitions);
-Move hint_move(const NodePtr& join, Strategy strategy, Side side);
+Move hint_move(const Trial& trial, const NodePtr& join, Strategy strategy, Side side);
 
 Moves partition_moves(const Trial& trial);
 Moves join_hint_moves(const Trial& trial, const NodePtr& join);

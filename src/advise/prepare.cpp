@@ -59,8 +59,8 @@ Prepared prepare_measured(scenario::Scenario scenario) {
   const auto forced = forced_strategy(scenario, analysis);
   auto optimized = planner::optimize(analysis.plan, analysis.next_id, scenario.conf, forced);
   if (forced) scenario.query = with_strategy_hints(scenario.query, analysis, forced->strategy, forced->join);
-  return {std::move(scenario), analysis.plan, std::move(optimized.plan), std::move(optimized.notes),
-          std::move(written)};
+  return {std::move(scenario),        analysis.plan,      std::move(optimized.plan),
+          std::move(optimized.notes), std::move(written), analysis};
 }
 
 NodePtr initial_plan(const Prepared& prepared) {

@@ -5,6 +5,7 @@
 
 #include "plan/node.h"
 #include "scenario/scenario.h"
+#include "sql/analyze.h"
 
 namespace joinsim::advise {
 
@@ -14,6 +15,7 @@ struct Prepared {
   NodePtr analyzed, optimized;
   std::vector<std::string> optimizer_notes;  // what each rewrite rule did or declined to do
   std::string written_query;                 // as the user gave it
+  sql::Analysis analysis;                    // of the query with its rewrites
 };
 
 /// Measures tables that have real rows, resolves the query's names, assumes what is missing, and optimises.

@@ -274,6 +274,17 @@ class JoinRewriter {
   const sql::JoinSite* site_ = nullptr;
 };
 
+/// "a.*, b.*" for a list of qualified columns, unless a USING column stands apart from its table.
+std::string in_written_order(std::vector<std::string> columns) {
+  const auto is_qualified = [](const std::string& name) {
+    return name.find('.') != std::string::npos && name.find('`') == std::string::npos;
+  };
+  if (!std::ranges::all_of(columns, is_qualified)) return joined(columns, ", ");
+  for (auto& name : columns) name.replace(name.find('.') + 1, std::string::npos, "*");
+  columns.erase(std::unique(columns.begin(), columns.end()), columns.end());
+  return joined(columns, ", ");
+}
+
 bool can_trade_places(const ast::Relation& join) {
   return join.form == ast::Relation::Form::Join && join.condition && !preserves(join.type, Side::Right);
 }
@@ -316,7 +327,7 @@ std::vector<std::string> other_join_orders(const std::string& query, const scena
     // A bare `*` would list the tables in their new order.
     for (const auto& item : site.select->items) {
       if (item.expression.form == ast::Expression::Form::Star && item.expression.path.empty())
-        edits.push_back({item.expression.span, joined(analysis.stars.at(&item.expression), ", ")});
+        edits.push_back({item.expression.span, in_written_order(analysis.stars.at(&item.expression))});
     }
     orders.push_back(edited(query, {0, query.size()}, std::move(edits)));
   }

@@ -19,9 +19,9 @@ constexpr double kKeptGain = 0.015;   // the most that dropping changes may give
 constexpr double kFails = HUGE_VAL;
 
 Moves with_move(Moves moves, const Move& move) {
-  // Joins are numbered by their place, so a new order voids what was chosen for each.
+  // Joins are numbered by their place, so a new order voids their rewrites.
   std::erase_if(moves, [&](const Move& other) {
-    return other.dial == move.dial || (!move.query.empty() && (other.hint || other.dial.starts_with("rewrite")));
+    return other.dial == move.dial || (!move.query.empty() && other.dial.starts_with("rewrite"));
   });
   moves.push_back(move);
   return moves;
@@ -61,7 +61,8 @@ class Tuner {
   static std::string key_of(const Moves& moves, double growth) {
     std::set<std::string> parts;
     for (const auto& move : moves)
-      parts.insert(move.how() + move.query + (move.hint ? std::to_string(static_cast<int>(move.hint->second)) : ""));
+      parts.insert(move.dial + move.how() + move.query +
+                   (move.hint ? std::to_string(static_cast<int>(move.hint->second)) : ""));
     return fmt::format("{} {}", growth, fmt::join(parts, "\n"));
   }
 

@@ -30,7 +30,11 @@ void count_shuffle_write(const ShuffleCounts& counts, Meter& meter) {
   meter.add(Cost::Compress, counts.compressed.value);
   meter.add(Cost::BlockWrite, counts.blocks);
   if (counts.open_files > 0) {
-    meter.add(Cost::ShuffleScatter, counts.rows.count * std::log2(counts.open_files));
+    constexpr Bytes kBuffersPerFile = KiB * 96;  // the codec's input and output, and the file's own
+    const double spread = counts.open_files > 1 ? counts.file_entropy / std::log2(counts.open_files) : 0;
+    meter.add(Cost::ShuffleScatter, counts.rows.count * counts.file_entropy);
+    meter.add(Cost::ShuffleMiss, counts.rows.count * spread *
+                                     std::min(1.0, kBuffersPerFile * counts.open_files / meter.machine().far_cache));
   } else {
     meter.add(Cost::ShuffleSortRow, counts.rows.count);
   }

@@ -52,7 +52,8 @@ struct ShuffleCounts {
   Rows rows;
   Bytes compressed;
   double blocks = 0;
-  double open_files = 0;  // of a writer with one for each reducer; 0 for one that sorts
+  double file_entropy = 0;  // in bits: log2 of the files, if rows are spread evenly
+  double open_files = 0;    // of a writer with one for each reducer; 0 for one that sorts
 };
 
 struct SortCounts {

@@ -23,6 +23,7 @@ enum class Cost {
   ShuffleByte,
   Compress,
   ShuffleScatter,
+  ShuffleMiss,
   ShuffleSortRow,
   BlockWrite,
   FetchRow,
@@ -54,6 +55,8 @@ enum class Cost {
   BroadcastLoadByte,
   // Time that is not a task's CPU time.
   Stall,
+  Crowding,
+  DiskByte,
   TaskLaunch,
   FetchRound,
   QueryStart,

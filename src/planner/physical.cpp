@@ -28,6 +28,9 @@ class PhysicalPlanner {
  public:
   PhysicalPlanner(const Conf& conf, const FinishedStages* stages) : conf_(conf), estimator_(conf, stages) {}
 
+  /// When AQE plans again, it treats the top of the plan as an answer for the driver, whatever consumes it.
+  NodePtr collected_limit;
+
   NodePtr plan(const NodePtr& node) {
     if (const auto* planned = node->as<Planned>()) return relinked(planned->physical, node);
     if (const NodePtr scan = scan_beneath(node)) return plan_scan(node, scan);
@@ -139,6 +142,7 @@ class PhysicalPlanner {
           make_node(Limit{rows, Limit::Scope::Global, below->as<Sort>()->keys}, {plan(below->child())}, node);
       return child->is<Project>() ? make_node(child->op, {top}, node) : top;
     }
+    if (node == collected_limit) return make_node(Limit{rows, Limit::Scope::Collect}, {plan(child)}, node);
     return make_node(Limit{rows}, {make_node(Limit{rows, Limit::Scope::Local}, {plan(child)}, node)}, node);
   }
 
@@ -169,6 +173,7 @@ class PhysicalPlanner {
 
 NodePtr plan_physical(const NodePtr& logical, const Conf& conf, const FinishedStages* stages) {
   PhysicalPlanner planner(conf, stages);
+  if (stages != nullptr) planner.collected_limit = logical->is<Project>() ? logical->child() : logical;
   return ensure_requirements(planner.with_pruning_resolved(planner.plan(logical), {}), conf);
 }
 

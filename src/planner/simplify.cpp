@@ -81,12 +81,14 @@ ExprPtr simplified(const ExprPtr& expr, bool ansi) {
 }
 
 /// With `a = 1` in force, other comparisons on `a` have a known result (ConstantPropagation).
-bool contradicts_itself(const Exprs& parts) {
+/// Spark 3.5 leaves a second equality alone.
+bool contradicts_itself(const Exprs& parts, SparkVersion version) {
   for (const auto& equality : parts) {
     if (equality->op != Op::Equal || equality->args[0]->op != Op::Column || !is_literal(equality->args[1])) continue;
     for (const auto& other : parts) {
       if (!is_comparison(other->op) || !same_expr(other->args[0], equality->args[0]) || !is_literal(other->args[1]))
         continue;
+      if (other->op == Op::Equal && version == SparkVersion::V3_5) continue;
       if (!is_true(joinsim::apply(*other, std::vector{equality->args[1]->value, other->args[1]->value}, false)))
         return true;
     }
@@ -94,14 +96,14 @@ bool contradicts_itself(const Exprs& parts) {
   return false;
 }
 
-NodePtr without_redundant_conditions(const NodePtr& node) {
+NodePtr without_redundant_conditions(const NodePtr& node, SparkVersion version) {
   const Exprs parts = conjuncts(node->as<Filter>()->condition);
   Exprs kept;
   for (const auto& part : parts) {
     if (is_literal(part) && !is_true(part->value)) return make_node(Empty{node->output});
     if (!is_literal(part) && !(contains_expr(kept, part) && is_deterministic(part))) kept.push_back(part);
   }
-  if (contradicts_itself(kept)) return make_node(Empty{node->output});
+  if (contradicts_itself(kept, version)) return make_node(Empty{node->output});
   return kept.size() == parts.size() ? node : filtered(kept, node->child());
 }
 
@@ -122,9 +124,9 @@ NodePtr simplify_expressions(const NodePtr& plan, RuleContext& context) {
   });
 }
 
-NodePtr remove_redundant_nodes(const NodePtr& plan, RuleContext& /*context*/) {
-  return transform_up(plan, [](const NodePtr& node) {
-    if (node->is<Filter>()) return without_redundant_conditions(node);
+NodePtr remove_redundant_nodes(const NodePtr& plan, RuleContext& context) {
+  return transform_up(plan, [&](const NodePtr& node) {
+    if (node->is<Filter>()) return without_redundant_conditions(node, context.conf.version());
     if (const auto* limit = node->as<Limit>(); limit != nullptr && limit->rows == 0)
       return make_node(Empty{node->output});
     if (const auto* aggregate = node->as<Aggregate>()) {

@@ -161,6 +161,37 @@ Relation where_all(const Relation& input, const Exprs& tests, Context& context) 
   return result;
 }
 
+bool follows_row_number(const Column& column) {
+  return column.described != nullptr && column.described->pattern == scenario::Pattern::Sequence &&
+         column.described->step > 0 && column.described->values.empty();
+}
+
+/// Columns that count up with the row number rise together, as a calendar's days and years do. A filter on one narrows
+/// the others.
+void narrow_sequences(Slice& slice, const Column& cut) {
+  if (!follows_row_number(cut)) return;
+  const scenario::Column& from = *cut.described;
+  for (const auto& entry : slice.columns) {
+    const Column& other = entry.second;
+    if (other.source != cut.source || other.variable == cut.variable || !follows_row_number(other)) continue;
+    const scenario::Column& to = *other.described;
+    Distribution allowed = other.values->blank();
+    const auto allow = [&](double first, double last, double coverage) {
+      const double from_index = std::floor(std::round((first - from.min) / from.step) * from.repeat / to.repeat);
+      const double to_index = std::ceil((std::round((last - from.min) / from.step) + 1) * from.repeat / to.repeat);
+      allowed.ranges.push_back({to.min + from_index * to.step, to.step, to_index - from_index, coverage, {1, 1}});
+    };
+    for (const auto& point : cut.values->points) allow(point.number, point.number, point.share > 0 ? 1 : 0);
+    for (const auto& range : cut.values->ranges) allow(range.first, range.last(), 1);
+    allowed.tidy();
+    Distribution narrowed = having_partner(*other.values, {allowed, kContinuum * kContinuum}, true);
+    narrowed.nulls = 0;
+    const double kept = narrowed.tidy();
+    narrowed.nulls = other.values->nulls / std::max(1 - other.values->nulls, 1e-9);
+    if (kept > 0 && narrowed.tidy() > 0) slice.set_values(other.variable, narrowed);
+  }
+}
+
 void add_passing(Slice slice, const ExprPtr& test, bool wanted, Relation& result) {
   const Attributes variables = slice.variables_in(test);
   const auto is_column = [](const ExprPtr& arg) {
@@ -170,6 +201,7 @@ void add_passing(Slice slice, const ExprPtr& test, bool wanted, Relation& result
     Distribution values = ColumnCut(*slice.of(variables[0]).values, test, wanted).passing();
     slice.rows *= values.tidy();
     slice.set_values(slice.of(variables[0]).variable, values);
+    narrow_sequences(slice, slice.of(variables[0]));
   } else if (variables.size() == 2 && test->op == Op::Equal && std::ranges::all_of(test->args, is_column)) {
     Slice equal = slice;
     equal.rows *= equate(equal, variables[0], variables[1], test->args[0]->type);

@@ -54,20 +54,32 @@ struct KeySpace {
 
   KeySpace(const Relation& input, const Attributes& keys) {
     const Slice& typical = largest_slice(input);
-    std::map<int, std::pair<double, double>> by_source;  // the product of counts, and its limit
+    struct Source {
+      double rows, product = 1, widest = 1;
+    };
+    std::map<int, Source> by_source;
     for (const auto& key : keys) {
       values.push_back(input.values_of(key));
       counts.push_back(std::max(1.0, values_with_null(values.back(), input.rows())));
-      const Column& column = typical.of(key);
-      auto& [product, limit] =
-          by_source.try_emplace(column.source != 0 ? column.source : column.variable, 1, column.source_rows)
+      // A key that equals the key of a smaller table belongs with that table's columns.
+      const Column* column = &typical.of(key);
+      for (const auto& entry : typical.columns) {
+        if (entry.second.variable == column->variable && entry.second.source_rows < column->source_rows)
+          column = &entry.second;
+      }
+      Source& source =
+          by_source.try_emplace(column->source != 0 ? column->source : column->variable, Source{column->source_rows})
               .first->second;
-      product *= counts.back();
-      limit = std::max(limit, counts.back());
+      source.product *= counts.back();
+      source.widest = std::max(source.widest, counts.back());
     }
-    // Columns of one table cannot form more combinations than it has rows.
-    for (const auto& entry : by_source)
-      combinations = std::min(combinations * std::min(entry.second.first, entry.second.second), 1e100);
+    // Once a join has repeated a table's rows, its columns form only the combinations that those rows had.
+    for (const auto& [id, source] : by_source) {
+      const bool is_repeated = input.rows() > 1.05 * source.rows;
+      combinations = std::min(
+          1e100, combinations * (is_repeated ? std::max(source.widest, different_among(source.rows, source.product))
+                                             : source.product));
+    }
   }
 
   [[nodiscard]] double others(std::size_t key) const { return std::max(1.0, combinations / counts[key]); }

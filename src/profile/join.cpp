@@ -266,13 +266,29 @@ class JoinProfiler {
     });
   }
 
+  /// When a table is joined to itself on a drawn column, each row is also sure to meet itself.
+  [[nodiscard]] double self_match_boost(const Slice& left, const Slice& right) const {
+    const Column& key = left.of(keys_[0].columns[0]);
+    const scenario::Column* described = key.described;
+    const bool is_self = keys_.size() == 1 && residual_.empty() && described != nullptr &&
+                         described == right.of(keys_[0].columns[1]).described;
+    if (!is_self || described->pattern != scenario::Pattern::Drawn || described->zipf > 0 ||
+        !described->values.empty() || key.table->has_real_rows())
+      return 1;
+    const auto is_unique = [](const Column& column) {
+      return !column.values->ranges.empty() && column.values->ranges[0].occupancy.cap <= 1;
+    };
+    return is_unique(key) || is_unique(right.of(keys_[0].columns[1])) ? 1 : 1 + described->distinct / key.table->rows;
+  }
+
   void add_matches(const Slice& left, const Slice& right, Relation& result) {
     Slice trial = keys_.size() > 1 ? side_by_side(left, right) : Slice();
     const double pass_rate = apply_other_keys(trial, left, right);
     Distribution key =
         keys_.empty() ? Distribution()
                       : paired(key_values(left, 0), left.rows, key_values(right, 1), right.rows, keys_[0].nulls_match);
-    const double rows = left.rows * (keys_.empty() ? right.rows : key.tidy()) * pass_rate;
+    const double rows =
+        left.rows * (keys_.empty() ? right.rows : key.tidy() * self_match_boost(left, right)) * pass_rate;
     if (!(rows > 0)) return;
     Slice pair =
         side_by_side(matched_part(left, right, 0, rows, pass_rate), matched_part(right, left, 1, rows, pass_rate));

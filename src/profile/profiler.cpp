@@ -39,6 +39,12 @@ double false_positive_rate(double keys, const Conf& conf) {
   return std::pow(-std::expm1(-hashes * keys / bits), hashes);
 }
 
+bool holds_runtime_filter(const Node& node, int join_number) {
+  const ExprPtr condition = node.is<Filter>() ? node.as<Filter>()->condition
+                                              : (node.is<Scan>() ? node.as<Scan>()->partition_filter : nullptr);
+  return contains(condition, [&](const Expr& part) { return part.subquery && part.join_number == join_number; });
+}
+
 /// The rows that a final aggregate's partial steps began with.
 NodePtr rows_beneath(const NodePtr& aggregate) {
   NodePtr beneath = aggregate->child();
@@ -59,7 +65,11 @@ const Profiler::Entry& Profiler::entry(const NodePtr& node) {
   if (node->is<Exchange, Broadcast, QueryStage, ShuffleRead, Coalesce, Write>())
     return known_[node] = {entry(node->child()).relation};
   if (const auto* join = node->as<Join>()) {
-    JoinProfile profile = join_relations(of(node->children[0]), of(node->children[1]), *node, context_);
+    // A runtime filter drops only rows that its own join would drop, so the join is reckoned as if it had not run.
+    const bool has_filter =
+        any_node(node, [&](const Node& below) { return holds_runtime_filter(below, join->number); });
+    Profiler& inputs = has_filter ? ignoring_filters_of(join->number) : *this;
+    JoinProfile profile = join_relations(inputs.of(node->children[0]), inputs.of(node->children[1]), *node, context_);
     apply_observation(*node, fmt::format("join {}", join->number), profile.output);
     return known_[node] = {std::make_shared<Relation>(std::move(profile.output)), profile.key_matches};
   }
@@ -99,12 +109,7 @@ Relation Profiler::derive(const NodePtr& node) {
             add_window_functions(result, window);
             return result;
           },
-          [&](const GroupLimit& limit) {
-            const double parts = parts_of(node) * limit.rows;
-            const Relation& rows = of(node->child());
-            return at_most(input(), parts * count_groups(rows, columns_read(limit.partition_by), 1 / parts));
-          },
-          [](const auto&) { return Relation(); }},
+          [&](const GroupLimit&) { return top_of_groups(node); }, [](const auto&) { return Relation(); }},
       node->op);
 }
 
@@ -115,7 +120,7 @@ Relation Profiler::filtered(Relation input, const ExprPtr& condition) {
   for (auto& part : plain) part = substitute(part, python_calls_);
   input = keep(input, conjunction(plain), context_);
   for (const auto& part : conjuncts(condition)) {
-    if (part->subquery) input = runtime_filtered(input, *part);
+    if (part->subquery && !ignored_filters_.contains(part->join_number)) input = runtime_filtered(input, *part);
   }
   return input;
 }
@@ -155,6 +160,30 @@ Relation Profiler::aggregated(const NodePtr& node) {
   if (observed != context_.scenario.observed.end() && observed->second.input_rows)
     apply_observation(*node, observed->first, groups);
   return groups;
+}
+
+Profiler& Profiler::ignoring_filters_of(int join_number) {
+  auto& other = without_filter_[join_number];
+  if (!other) other = std::make_unique<Profiler>(context_.scenario);
+  other->ignored_filters_ = ignored_filters_;
+  other->ignored_filters_.insert(join_number);
+  other->parts_ = parts_;
+
+  return *other;
+}
+
+/// Keeping n rows of each group is like grouping each of n parts.
+Relation Profiler::top_of_groups(const NodePtr& node) {
+  const GroupLimit& limit = *node->as<GroupLimit>();
+  NodePtr beneath = node->child();
+  while (beneath->is<Sort, Exchange, QueryStage, ShuffleRead, GroupLimit>()) beneath = beneath->child();
+  const Attributes keys = columns_read(limit.partition_by);
+  const Relation groups = grouped(of(beneath), keys, parts_of(node) * limit.rows);
+  Relation result = at_most({of(node->child()).slices}, groups.rows());
+  for (auto& slice : result.slices) {
+    for (const auto& key : keys) slice.set_values(slice.of(key).variable, groups.values_of(key));
+  }
+  return result;
 }
 
 Relation Profiler::united(const Node& node) {

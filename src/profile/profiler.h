@@ -40,7 +40,9 @@ class Profiler {
   Relation filtered(Relation input, const ExprPtr& condition);
   Relation runtime_filtered(const Relation& input, const Expr& filter);
   Relation aggregated(const NodePtr& node);
+  Relation top_of_groups(const NodePtr& node);
   Relation united(const Node& node);
+  Profiler& ignoring_filters_of(int join_number);
   void apply_observation(const Node& node, const std::string& label, Relation& relation);
   [[nodiscard]] double parts_of(const NodePtr& node) const { return parts_.contains(node) ? parts_.at(node) : 1; }
 
@@ -48,6 +50,8 @@ class Profiler {
   std::map<NodePtr, Entry> known_;
   std::map<NodePtr, double> parts_;
   std::vector<NamedExpr> python_calls_;
+  std::set<int> ignored_filters_;  // by the number of their join
+  std::map<int, std::unique_ptr<Profiler>> without_filter_;
 };
 
 }  // namespace joinsim::profile

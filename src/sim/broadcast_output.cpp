@@ -40,14 +40,14 @@ BroadcastOutput::BroadcastOutput(Environment& environment, const NodePtr& broadc
   using model::Cost;
   const Broadcast& op = *broadcast->as<Broadcast>();
   const Conf& conf = environment.conf;
-  const double all_rows = environment.profiler.rows(broadcast);
+  rows = environment.profiler.rows(broadcast);
   is_hashed = !op.keys.empty();
   contents = table_contents(environment.profiler, broadcast, op.keys, false);
-  has_null_key = op.null_aware && all_rows - contents.rows >= 0.5;
+  has_null_key = op.null_aware && rows - contents.rows >= 0.5;
   if (has_null_key) contents = {.row = contents.row};
   if (is_hashed) {
     const MemoryPool driver(conf, conf.bytes("spark.driver.memory"), conf.executor_cores());
-    table = table_memory(contents, has_null_key ? 0 : all_rows, driver.page);
+    table = table_memory(contents, has_null_key ? 0 : rows, driver.page);
     relation = table.size();
     on_executor = contents.has_long_key ? table.used_row_storage + table.index
                                         : table_memory(contents, contents.keys, environment.executor_pool.page).size();

@@ -15,6 +15,7 @@ struct BroadcastOutput {
 
   std::string name;  // "the broadcast of products"
   bool is_hashed = false, has_null_key = false;
+  double rows = 0;  // collected, NULL keys too
   TableContents contents;
   TableMemory table;
   Bytes collected;  // compressed rows sent to the driver
@@ -25,9 +26,7 @@ struct BroadcastOutput {
   model::Work build_work, publish_work;
 
   void count_load(model::Meter& meter) const;
-  [[nodiscard]] planner::StageStatistics statistics() const {
-    return {std::round(contents.rows), relation, has_null_key};
-  }
+  [[nodiscard]] planner::StageStatistics statistics() const { return {std::round(rows), relation, has_null_key}; }
 };
 
 }  // namespace joinsim::sim

@@ -33,24 +33,20 @@ Seconds Channel::next_end() const {
          std::max(Bytes(), transfers_.front().done_at - served_) * static_cast<double>(transfers_.size()) / rate_;
 }
 
-/// An alarm that turns out early is simply set again, so most new transfers add no event.
 void Channel::set_alarm() {
-  if (transfers_.empty() || next_end() >= alarm_) return;
-  alarm_ = next_end();
-  loop_->at(alarm_, *this, ++alarm_number_);
+  if (!transfers_.empty()) alarm_.set(*loop_, next_end(), *this);
 }
 
 void Channel::on_event(std::uint64_t token) {
-  if (token != alarm_number_) return;
-  constexpr double kRounding = 1 + 1e-12;
+  if (!alarm_.is_current(token)) return;
   advance();
-  while (!transfers_.empty() && next_end() <= updated_ * kRounding) {
+  while (!transfers_.empty() && Alarm::has_come(next_end(), *loop_)) {
     const Transfer done = transfers_.front();
     std::pop_heap(transfers_.begin(), transfers_.end());
     transfers_.pop_back();
     done.listener->on_event(done.token);
   }
-  alarm_ = kNever;
+  alarm_.clear();
   set_alarm();
 }
 

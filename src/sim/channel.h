@@ -1,6 +1,5 @@
 #pragma once
 
-#include <limits>
 #include <vector>
 
 #include "sim/event_loop.h"
@@ -33,13 +32,12 @@ class Channel final : private Listener {
   void set_alarm();
   void on_event(std::uint64_t token) override;
 
-  static constexpr Seconds kNever{std::numeric_limits<double>::infinity()};
   EventLoop* loop_;
   Rate rate_;
   std::vector<Transfer> transfers_;  // a heap, soonest first
   Bytes served_;
-  Seconds updated_, alarm_ = kNever;
-  std::uint64_t alarm_number_ = 0;
+  Seconds updated_;
+  Alarm alarm_;
 };
 
 }  // namespace joinsim::sim

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <queue>
 #include <vector>
 
@@ -68,6 +70,25 @@ class EventLoop final : public Listener {
   Seconds now_;
   std::uint64_t sequence_ = 0;
   bool stopped_ = false;
+};
+
+/// One wake-up for something whose next event keeps moving. It is only ever brought forward; if it then turns out
+/// early, its owner sets it again. So most changes add no event.
+class Alarm {
+ public:
+  void set(EventLoop& loop, Seconds time, Listener& owner) {
+    if (time >= time_) return;
+    time_ = time;
+    loop.at(std::max(time, loop.now()), owner, ++number_);
+  }
+  void clear() { time_ = kNever; }
+  [[nodiscard]] bool is_current(std::uint64_t token) const { return token == number_; }
+  static bool has_come(Seconds time, const EventLoop& loop) { return time <= loop.now() * (1 + 1e-12); }
+
+ private:
+  static constexpr Seconds kNever{std::numeric_limits<double>::infinity()};
+  Seconds time_ = kNever;
+  std::uint64_t number_ = 0;
 };
 
 }  // namespace joinsim::sim

@@ -227,7 +227,11 @@ StepPtr StepBuilder::shuffled_hash_join(const NodePtr& node) {
 
     streamed->price(run, task);
     const double rows = streamed->rows(run).count, pairs = rate.pairs(shape.count * (*shares)[run], rows);
-    model::count_lookups({rows, pairs, table.index, table.used_row_storage, own.has_long_key, scatter}, task.meter);
+    // Merged partitions arrive one after another, so only one partition's part of the table is in use at a time.
+    constexpr Bytes kCacheLine{64};
+    const Bytes index_in_use = std::min(table.index, kCacheLine * own.keys / (end - first));
+    model::count_lookups({rows, pairs, index_in_use, table.used_row_storage / (end - first), own.has_long_key, scatter},
+                         task.meter);
     task.meter.add(Cost::Expression, pairs * (cost.operators + 1));
     task.charge(Activity::Join);
     task.charge_stated(Activity::Compute, cost.stated * pairs);

@@ -16,6 +16,7 @@ StepPtr StepBuilder::shuffle_write(const NodePtr& exchange, std::shared_ptr<Shuf
   const double partitions = output->partitions();
   const Bytes row_compressed = step.output.count > 0 ? output->total_bytes() / step.output.count : Bytes();
   const bool has_file_per_reducer = partitions <= conf_.number("spark.shuffle.sort.bypassMergeThreshold");
+  const double entropy = has_file_per_reducer ? output->partition_entropy() : 0;
   const auto scheme = exchange->as<Exchange>()->partitioning.scheme;
   // Range bounds come from a sampling job, which computes the input once more.
   const double passes = scheme == Partitioning::Scheme::Range ? 2 : 1;
@@ -32,7 +33,7 @@ StepPtr StepBuilder::shuffle_write(const NodePtr& exchange, std::shared_ptr<Shuf
     }
     const Bytes compressed = row_compressed * rows.count;
     const double blocks = -partitions * std::expm1(-rows.count / partitions);
-    model::count_shuffle_write({rows, compressed, blocks, has_file_per_reducer ? partitions : 0}, task.meter);
+    model::count_shuffle_write({rows, compressed, blocks, entropy, has_file_per_reducer ? partitions : 0}, task.meter);
     task.charge(Activity::ShuffleWrite);
     task.demand.shuffle_write += compressed;
     if (!has_file_per_reducer) task.sort_shuffle_output(rows, compressed);

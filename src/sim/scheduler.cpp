@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "core/error.h"
@@ -82,6 +83,10 @@ void Scheduler::offer() {
   }
   if (speculates_ && !free_slots_.empty()) speculate();
   if (is_elastic_) release_idle_executors();
+  const double slots = alive_ * static_cast<double>(slots_per_executor_);
+  const double others_busy =
+      slots > 1 ? std::max(0.0, slots - static_cast<double>(free_slots_.size()) - 1) / (slots - 1) : 0;
+  runner_.set_crowding(1 + cost(model::Cost::Crowding) * others_busy);
 }
 
 /// Batches shrink as the stage nears its end, so that its last waves are always single tasks.
@@ -179,7 +184,9 @@ void Scheduler::begin(std::size_t slot) {
   const Seconds driver_turn = std::max(driver_free_, loop_.now());
   driver_free_ = driver_turn + Seconds(cost(model::Cost::DriverTask) * attempt.tasks);
   const double rounds = runner_.hosts() > 1 ? static_cast<double>(attempt.demand.fetches.size()) : 0;
-  attempt.overhead = Seconds((cost(model::Cost::TaskLaunch) + cost(model::Cost::FetchRound) * rounds) * attempt.tasks);
+  const Bytes written = attempt.demand.shuffle_write + attempt.demand.spill_disk;
+  attempt.overhead = Seconds((cost(model::Cost::TaskLaunch) + cost(model::Cost::FetchRound) * rounds) * attempt.tasks +
+                             cost(model::Cost::DiskByte) * written.value);
   const Seconds unhindered = attempt.demand.total_cpu() + attempt.overhead;
   attempt.overhead +=
       attempt.tasks == 1 ? driver_turn - loop_.now() : std::max(Seconds(), driver_free_ - loop_.now() - unhindered);
@@ -231,7 +238,13 @@ void Scheduler::record_success(std::size_t slot, const Waits& waits) {
   at(time, Activity::Network) += waits.network;
   at(time, Activity::Disk) += waits.disk;
   at(time, Activity::Storage) += waits.storage;
-  at(time, Activity::Scheduling) += attempt.overhead;
+  const Seconds writing((demand.shuffle_write + demand.spill_disk).value * cost(model::Cost::DiskByte));
+  at(time, Activity::Disk) += writing;
+  at(time, Activity::Scheduling) += attempt.overhead - writing;
+  // These are on the tasks' clock, which ran slower than the real one.
+  const Seconds counted = std::accumulate(time.begin(), time.end(), Seconds());
+  for (Seconds& part : time)
+    part = counted.value > 0 ? part * ((loop_.now() - attempt.start - attempt.broadcast_wait) / counted) : part;
   at(time, Activity::Broadcast) += attempt.broadcast_wait;
   for (std::size_t i = 0; i < kActivities; ++i) result.time[i] += time[i];
   record_span(slot, time, false);

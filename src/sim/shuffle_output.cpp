@@ -89,6 +89,13 @@ std::vector<Bytes> ShuffleOutput::partition_sizes() const {
   return sizes;
 }
 
+double ShuffleOutput::partition_entropy() const {
+  double bits = 0;
+  for (const double rows : partition_rows_.rows)
+    bits -= rows > 0 ? rows / rows_before_.back() * std::log2(rows / rows_before_.back()) : 0;
+  return bits;
+}
+
 double ShuffleOutput::share_before(double mapper) const {
   const auto run =
       static_cast<std::size_t>(std::ranges::upper_bound(mappers_before_, mapper) - mappers_before_.begin()) - 1;

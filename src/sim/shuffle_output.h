@@ -22,6 +22,9 @@ class ShuffleOutput {
 
   [[nodiscard]] const model::CompressionCurve& compression() const { return usual_; }
 
+  /// Of the partition that a row goes to, in bits.
+  [[nodiscard]] double partition_entropy() const;
+
   /// What one task reads.
   struct Portion {
     double rows = 0, blocks = 0;

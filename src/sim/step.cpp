@@ -226,7 +226,7 @@ StepPtr StepBuilder::limit(const NodePtr& node) {
     return below.is<QueryStage>() ||
            std::ranges::all_of(below.children, [&](const NodePtr& child) { return streams(*child); });
   };
-  const bool stops_early = is_local && streams(*node->child());
+  const bool stops_early = op.scope != Limit::Scope::Global && streams(*node->child());
   step.price = [=, wanted = op.rows](std::size_t run, TaskState& task) {
     constexpr double kBatchRows = 4096;  // spark.sql.parquet.columnarReaderBatchSize
     const model::Rows rows = input->rows(run);

@@ -27,7 +27,7 @@ void TaskRunner::start(std::size_t slot, const Launch& launch) {
                            launch.demand.storage_write / cluster_.storage_write};
   const Seconds duration = launch.demand.total_cpu() * launch.stretch + launch.overhead + task.waits.storage;
   const Seconds overlap = overlapping_cpu(launch) * launch.stretch;
-  task.overlap_end = loop_.now() + overlap;
+  task.overlap_end = clock_.now() + overlap;
   task.tail = duration - overlap;
   start_fetches(slot, launch, overlap);
   start_other_transfers(slot, launch, duration);
@@ -116,8 +116,8 @@ void TaskRunner::transfer(std::size_t slot, Channel& channel, Bytes size, Role r
 
 void TaskRunner::finish_fetching(std::size_t slot) {
   Progress& task = progress_[slot];
-  task.clock_end = std::max(loop_.now(), task.overlap_end) + task.tail;
-  loop_.at(task.clock_end, *this, token(slot, Clock));
+  task.clock_end = std::max(clock_.now(), task.overlap_end) + task.tail;
+  clock_.at(task.clock_end, *this, token(slot, Clock));
 }
 
 void TaskRunner::cancel(std::size_t slot) {
@@ -135,11 +135,11 @@ void TaskRunner::on_event(std::uint64_t token) {
   if (role <= FetchFromDisk) {
     if (--task.fetching > 0) return;
     (role == FetchFromDisk ? task.waits.disk : task.waits.network) +=
-        std::max(Seconds(), loop_.now() - task.overlap_end);
+        std::max(Seconds(), clock_.now() - task.overlap_end);
     return finish_fetching(slot);
   }
   if (--task.outstanding > 0) return;
-  (role == OnStorage ? task.waits.storage : task.waits.disk) += loop_.now() - task.clock_end;
+  (role == OnStorage ? task.waits.storage : task.waits.disk) += clock_.now() - task.clock_end;
   const Waits waits = task.waits;
   done_(slot, waits);
 }

@@ -5,6 +5,7 @@
 #include <functional>
 #include <vector>
 
+#include "sim/paced_clock.h"
 #include "sim/task.h"
 
 namespace joinsim::sim {
@@ -34,7 +35,12 @@ class TaskRunner final : private Listener {
   using Done = std::function<void(std::size_t slot, const Waits& waits)>;
 
   TaskRunner(EventLoop& loop, const scenario::Cluster& cluster, Sharing sharing, Done done)
-      : loop_(loop), cluster_(cluster), sharing_(sharing), done_(std::move(done)), average_disk_(loop, cluster.disk) {}
+      : loop_(loop),
+        cluster_(cluster),
+        sharing_(sharing),
+        done_(std::move(done)),
+        clock_(loop),
+        average_disk_(loop, cluster.disk) {}
 
   Host& add_host(double slowdown);
   [[nodiscard]] std::size_t hosts() const { return hosts_.size(); }
@@ -42,6 +48,8 @@ class TaskRunner final : private Listener {
 
   void start(std::size_t slot, const Launch& launch);
   void cancel(std::size_t slot);
+  /// Every running task takes this many times as long from now on.
+  void set_crowding(double stretch) { clock_.set_stretch(stretch); }
 
  private:
   /// What an event or a transfer means to its task.
@@ -50,7 +58,7 @@ class TaskRunner final : private Listener {
   struct Progress {
     std::uint32_t attempt = 0;
     int fetching = 0, outstanding = 0;
-    Seconds overlap_end, tail, clock_end;
+    Seconds overlap_end, tail, clock_end;  // on the tasks' clock
     Waits waits;
     std::vector<std::pair<Channel*, Role>> transfers;
   };
@@ -69,6 +77,7 @@ class TaskRunner final : private Listener {
   const scenario::Cluster& cluster_;
   Sharing sharing_;
   Done done_;
+  PacedClock clock_;
   Channel average_disk_;
   std::deque<Host> hosts_;
   std::vector<Progress> progress_;

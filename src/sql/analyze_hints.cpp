@@ -49,7 +49,8 @@ NodePtr Analyzer::with_named_hints(NodePtr plan, const std::string& name, Block&
   return plan;
 }
 
-NodePtr Analyzer::with_block_hints(NodePtr plan, Block& block, const Scope& from) {
+NodePtr Analyzer::with_block_hints(NodePtr plan, Block& block, const Scope& from,
+                                   const std::vector<OpenTable>& still_open) {
   for (auto hint = block.syntax->hints.rbegin(); hint != block.syntax->hints.rend(); ++hint) {
     const std::string name = name_of_hint(*hint);
     std::vector<std::string> known = partitioning_hint_names();
@@ -63,7 +64,7 @@ NodePtr Analyzer::with_block_hints(NodePtr plan, Block& block, const Scope& from
                         suggestion(wanted, from.qualifiers(), "Use one of " + joined(from.qualifiers(), ", "))));
       }
     } else if (std::ranges::find(known, name) != known.end()) {
-      plan = repartitioned(plan, *hint, block);
+      plan = repartitioned(plan, *hint, block, still_open);
     } else {
       known.insert(known.end(), {"BROADCAST", "MERGE", "SHUFFLE_HASH", "SHUFFLE_REPLICATE_NL"});
       result_.warnings.push_back(fmt::format("Spark ignores the unknown hint {}. {}", name,
@@ -74,10 +75,12 @@ NodePtr Analyzer::with_block_hints(NodePtr plan, Block& block, const Scope& from
 }
 
 /// A count of 0 stands for spark.sql.shuffle.partitions, which the planner fills in.
-NodePtr Analyzer::repartitioned(const NodePtr& plan, const ast::Expression& hint, Block& block) {
+NodePtr Analyzer::repartitioned(const NodePtr& plan, const ast::Expression& hint, Block& block,
+                                const std::vector<OpenTable>& still_open) {
   constexpr std::int64_t kMaxPartitions = 1'000'000;
   const std::string name = name_of_hint(hint);
-  const Scope scope = scope_of(plan);
+  Scope scope = scope_of(plan);
+  scope.open_tables = still_open;
   Partitioning partitioning;
   for (const auto& arg : hint.args) {
     if (&arg != hint.args.data() || arg.form != ast::Expression::Form::Literal || !arg.type.is_integer()) {

@@ -172,7 +172,7 @@ Scope Analyzer::select(const ast::Select& syntax, const std::vector<ast::OrderIt
     key.expr = column(find_item(block.items, key.expr)->as);
   }
   plan = make_node(Project{block.items}, {plan});
-  plan = with_block_hints(syntax.distinct ? projected(output, distinct(plan)) : plan, block, from);
+  plan = with_block_hints(syntax.distinct ? projected(output, distinct(plan)) : plan, block, from, still_open);
   if (!order.empty()) plan = projected(output, make_node(Sort{std::move(order), true}, {plan}));
   Scope result = scope_of(plan);
   result.open_tables = std::move(still_open);

@@ -103,8 +103,9 @@ class Analyzer {
 
   // analyze_hints.cpp
   NodePtr with_named_hints(NodePtr plan, const std::string& name, Block& block);
-  NodePtr with_block_hints(NodePtr plan, Block& block, const Scope& from);
-  NodePtr repartitioned(const NodePtr& plan, const ast::Expression& hint, Block& block);
+  NodePtr with_block_hints(NodePtr plan, Block& block, const Scope& from, const std::vector<OpenTable>& still_open);
+  NodePtr repartitioned(const NodePtr& plan, const ast::Expression& hint, Block& block,
+                        const std::vector<OpenTable>& still_open);
   NodePtr without_hints(const NodePtr& plan, std::optional<Strategy>& outermost);
   NodePtr hints_moved_to_joins(const NodePtr& plan);
 
