@@ -1,13 +1,12 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "advise/prepare.h"
 #include "cli/files.h"
 #include "cli/input.h"
 #include "core/text.h"
 #include "data/measure.h"
 #include "export/job.h"
+#include "report/phrases.h"
 #include "scenario/complete.h"
 
 namespace joinsim::cli {
@@ -25,14 +24,6 @@ void load_csv_rows(scenario::Table& table) {
   }
   table.data.emplace();
   for (std::size_t row = 0; row < file.rows; ++row) table.data->push_back(file.row(row));
-}
-
-std::string shell_word(const std::string& word) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '-' || c == '.' || c == '/' || c == '_';
-  };
-  if (std::ranges::all_of(word, is_plain)) return word;
-  return "'" + joined(word, "", [](char c) { return c == '\'' ? std::string("'\\''") : std::string(1, c); }) + "'";
 }
 
 exporting::Job job_of(const scenario::Document& document, std::optional<double> scale, Console& console) {
@@ -58,7 +49,7 @@ ExitStatus answer_export(const Arguments& arguments, Console& console) {
   std::filesystem::create_directories(folder, unwritable);
   write_file(script, job.script);
   job.submit_options.push_back(script.string());
-  console.print(fmt::format("spark-submit {}\n", joined(job.submit_options, " ", shell_word)));
+  console.print(fmt::format("spark-submit {}\n", joined(job.submit_options, " ", report::shell_word)));
   return kAnswered;
 }
 

@@ -4,7 +4,7 @@
 
 #include "core/units.h"
 
-// What a scenario may hold. docs/scenario.md states these.
+// What a scenario may hold. docs/commands.md states these.
 namespace joinsim::scenario {
 
 inline constexpr int kFormatVersion = 1;
