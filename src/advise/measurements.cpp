@@ -48,6 +48,14 @@ model::Work work_of(const std::vector<double>& amounts) {
   return work;
 }
 
+/// Buckets are often stored in order, which makes sorting them nearly free, and a log does not say whether they were.
+bool sorts_stored_buckets(const Node& node, bool is_under_sort = false) {
+  if (const auto* scan = node.as<Scan>()) return is_under_sort && scan->bucket_tasks > 0;
+  return !node.is<QueryStage>() && std::ranges::any_of(node.children, [&](const NodePtr& child) {
+    return sorts_stored_buckets(*child, is_under_sort || node.is<Sort>());
+  });
+}
+
 class Pairing {
  public:
   Pairing(const eventlog::Replay& replay, const Trial& trial, const model::CostModel& start, Purpose purpose)
@@ -108,7 +116,8 @@ class Pairing {
         uses_python || stated > 0
             ? total(measured, [](const MeasuredTask& task) { return (task.run_time - task.fetch_wait).value; })
             : cpu;
-    add(work_of(simulated.work), busy - stated, busy + kStageFloor);
+    if (purpose_ == Purpose::Anchor || !sorts_stored_buckets(*simulated.root))
+      add(work_of(simulated.work), busy - stated, busy + kStageFloor);
     if (uses_python || stated > 0) return;
 
     // What is left of a task's time, once waits that depend on the hardware's rates are taken out.
@@ -120,7 +129,9 @@ class Pairing {
         measured, [](const MeasuredTask& task) { return task.remote_read > MiB * 4 ? task.fetch_wait.value : 0; });
     if (simulated.broadcast_wait.value > 0.05 * wall) return;
     model::Work pauses;
-    pauses[Cost::Stall] = cpu;
+    const double pressure = start_.machine.heap_pressure(trial_.prepared.scenario.conf.executor_heap());
+    pauses[Cost::Garbage] = cpu * pressure;
+    pauses[Cost::TaskGarbage] = static_cast<double>(measured.tasks.size()) * pressure;
     pauses[Cost::DiskByte] =
         sum_of(measured, [](const MeasuredTask& task) { return (task.shuffle_write + task.spill_disk).value; });
     pauses[Cost::TaskLaunch] =

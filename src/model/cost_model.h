@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 
@@ -14,6 +15,11 @@ struct Machine {
   Bytes idle_heap;              // held by a JVM that runs Spark and no query
   Bytes idle_native;            // the same, outside the heap
   Bytes python_worker;
+
+  /// Each collection traces what is live to win back what is free, so its cost follows this ratio.
+  [[nodiscard]] double heap_pressure(Bytes heap) const {
+    return idle_heap / std::max(heap - idle_heap, idle_heap + Bytes(1));
+  }
 };
 
 /// Seconds per unit of each kind of work, on one kind of machine.

@@ -51,10 +51,11 @@ enum class Cost {
   WriteValue,
   WriteByte,
   FileWrite,
-  PageByte,
+  TableByte,
   BroadcastLoadByte,
   // Time that is not a task's CPU time.
-  Stall,
+  Garbage,
+  TaskGarbage,
   Crowding,
   DiskByte,
   TaskLaunch,
@@ -70,7 +71,7 @@ enum class Cost {
   PublishByte,
 };
 inline constexpr std::size_t kCosts = static_cast<std::size_t>(Cost::PublishByte) + 1;
-inline constexpr std::size_t kCpuCosts = static_cast<std::size_t>(Cost::Stall);
+inline constexpr std::size_t kCpuCosts = static_cast<std::size_t>(Cost::Garbage);
 
 struct CostInfo {
   std::string_view name, unit;

@@ -121,7 +121,7 @@ void Scheduler::load_broadcasts(std::size_t slot) {
   model::Meter meter(env_.model, stage.work, 1);
   broadcast.count_load(meter);
   Host& host = runner_.host(executor.host);
-  const Seconds deserialising = meter.take() * (1 + cost(model::Cost::Stall)) * host.slowdown;
+  const Seconds deserialising = meter.take() * (1 + cost(model::Cost::Garbage) * heap_pressure_) * host.slowdown;
   // The n-th executor to ask for a piece finds n holders and picks one, so the driver serves a harmonic number of
   // copies.
   const double fetchers = std::clamp<double>(std::ceil(stage.total), 1, alive_);

@@ -220,7 +220,7 @@ StepPtr StepBuilder::shuffled_hash_join(const NodePtr& node) {
           .available = task.unreserved()};
     }
     task.meter.add(Cost::HashBuildRow, own.rows);
-    task.meter.add(Cost::PageByte, table.allocated.value);
+    task.meter.add(Cost::TableByte, table.allocated.value);
     model::count_rows_written(built->rows(run), task.meter);
     model::count_lookups({own.keys, 0, table.index, table.used_row_storage, own.has_long_key}, task.meter);
     task.charge(Activity::Join);

@@ -185,7 +185,9 @@ void Scheduler::begin(std::size_t slot) {
   driver_free_ = driver_turn + Seconds(cost(model::Cost::DriverTask) * attempt.tasks);
   const double rounds = runner_.hosts() > 1 ? static_cast<double>(attempt.demand.fetches.size()) : 0;
   const Bytes written = attempt.demand.shuffle_write + attempt.demand.spill_disk;
-  attempt.overhead = Seconds((cost(model::Cost::TaskLaunch) + cost(model::Cost::FetchRound) * rounds) * attempt.tasks +
+  attempt.overhead = Seconds((cost(model::Cost::TaskLaunch) + cost(model::Cost::TaskGarbage) * heap_pressure_ +
+                              cost(model::Cost::FetchRound) * rounds) *
+                                 attempt.tasks +
                              cost(model::Cost::DiskByte) * written.value);
   const Seconds unhindered = attempt.demand.total_cpu() + attempt.overhead;
   attempt.overhead +=
@@ -198,7 +200,7 @@ void Scheduler::run(std::size_t slot) {
   attempt.broadcast_wait = loop_.now() - attempt.start;
   check_memory(slot);
   check_disk(slot);
-  const double stretch = attempt.stretch(cost(model::Cost::Stall));
+  const double stretch = attempt.stretch(cost(model::Cost::Garbage) * heap_pressure_);
   if (!attempt.demand.shortage)
     return runner_.start(slot, {attempt.demand, executor_of(slot).host, attempt.tasks, stretch, attempt.overhead});
   // It runs until it has used what there is.
@@ -234,7 +236,7 @@ void Scheduler::record_success(std::size_t slot, const Waits& waits) {
   Stage& stage = *attempt.stage;
   StageResult& result = stage.result;
   TimeByActivity time = demand.cpu;
-  for (Seconds& part : time) part = part * attempt.stretch(cost(model::Cost::Stall));
+  for (Seconds& part : time) part = part * attempt.stretch(cost(model::Cost::Garbage) * heap_pressure_);
   at(time, Activity::Network) += waits.network;
   at(time, Activity::Disk) += waits.disk;
   at(time, Activity::Storage) += waits.storage;

@@ -119,7 +119,7 @@ class Scheduler {
   std::deque<std::size_t> free_slots_;
   std::vector<Stage*> active_;  // in order of precedence
   int alive_ = 0, requested_ = 0;
-  double worst_slowdown_ = 1;
+  double worst_slowdown_ = 1, heap_pressure_ = env_.model.machine.heap_pressure(env_.executor_pool.heap);
   Seconds driver_free_, past_core_time_;
   std::optional<Seconds> next_speculation_;
   bool is_adjusting_ = false, is_watching_idle_ = false, wants_slot_for_copy_ = false;

@@ -54,8 +54,7 @@ double TaskState::sort(double records, SorterLayout layout, const SpillCurve& sp
   const double full_runs = std::ceil(records / length) - 1;
   const Bytes full_memory = layout.memory(length, page_);
   note_peak(full_memory);
-  meter.add(model::Cost::PageByte, full_memory.value * (full_runs + 1));
-  charge(Activity::Sort);
+
   if (full_runs > 0) spill(full_runs * length, full_runs, full_memory * full_runs, spilled);
   demand.untracked_heap += kReadBuffers * full_runs;
   if (held_count_ < held_runs_.size()) {
@@ -73,8 +72,7 @@ void TaskState::sort_shuffle_output(const model::Rows& rows, Bytes compressed) {
   const double runs = std::ceil(rows.count / length);
   const Bytes memory = layout.memory(length, page_);
   note_peak(memory);
-  meter.add(model::Cost::PageByte, memory.value * runs);
-  charge(Activity::ShuffleWrite);
+
   if (runs == 1) return;
   demand.spill_disk += compressed;
   demand.spill_memory += memory * (runs - 1);
