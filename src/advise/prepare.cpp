@@ -9,6 +9,7 @@
 #include "advise/rewrite.h"
 #include "core/error.h"
 #include "data/measure.h"
+#include "data/relate.h"
 #include "plan/print.h"
 #include "planner/optimize.h"
 #include "planner/staged_plan.h"
@@ -51,8 +52,10 @@ Prepared prepare(scenario::Scenario scenario) {
 }
 
 Prepared prepare_measured(scenario::Scenario scenario) {
-  scenario::complete(scenario, usage_of(sql::analyze(scenario.query, outline_catalog_of(scenario),
-                                                     scenario.conf.flag("spark.sql.ansi.enabled"))));
+  const scenario::QueryUsage usage = usage_of(
+      sql::analyze(scenario.query, outline_catalog_of(scenario), scenario.conf.flag("spark.sql.ansi.enabled")));
+  scenario::complete(scenario, usage);
+  data::measure_joins(scenario, usage);
   std::string written = std::exchange(scenario.query, rewritten_query(scenario));
   const sql::Analysis analysis = analyze(scenario.query, scenario);
   scenario.warnings.insert(scenario.warnings.end(), analysis.warnings.begin(), analysis.warnings.end());

@@ -60,8 +60,13 @@ void refuse_if_too_large(const scenario::Scenario& loaded, const PlannedScenario
   const exec::Forecast forecast(planned.scenario, planned.plan);
   if (excess_of(forecast) <= 1) return;
   const auto smaller = fitting_scale(loaded, scale);
-  // A prediction can be far out for rows with correlations of their own, so those are tried, and stopped at the limit.
-  if (!smaller && excess_of(forecast) < 1000) return;
+  // Real rows can have correlations that a prediction misses, so they are tried, and stopped at the limit, unless their
+  // joins have keys and are far too large.
+  const bool has_loop = any_node(planned.plan, [](const Node& node) {
+    return node.is<Join>() && node.as<Join>()->left_keys.empty() && node.as<Join>()->condition;
+  });
+  const bool has_real_rows = std::ranges::any_of(loaded.tables, &scenario::Table::has_real_rows);
+  if (!smaller && has_real_rows && (has_loop || excess_of(forecast) < 4)) return;
   const std::string fix = smaller ? fmt::format("Try --scale {:g}", *smaller) : "Use fewer rows, or raise --max-memory";
   const std::string rows = fmt::format("with up to {} rows at one step", format_count(forecast.most_rows()));
   if (forecast.peak_memory() > data::memory_limit()) {

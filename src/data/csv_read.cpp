@@ -116,7 +116,7 @@ class CsvReader {
     }
     *name = column.name;
     types_[name - names.begin()] = column.type;
-    is_guessed_[name - names.begin()] = 0;
+    is_guessed_[name - names.begin()] = column.type.kind == Kind::Null;
   }
 
   void guess_types() {

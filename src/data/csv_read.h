@@ -13,7 +13,7 @@ inline constexpr std::size_t kCsvChunkBytes = 1 << 20;
 
 struct DeclaredColumn {
   std::string name;
-  DataType type;
+  DataType type;  // Kind::Null leaves it to be inferred
 };
 
 /// Reads every column, in the file's order and in parallel. Those not in `declared` get the narrowest type that holds

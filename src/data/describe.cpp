@@ -137,6 +137,14 @@ int average_width(const Column& column, const std::vector<Tally>& sample) {
   return static_cast<int>(std::ceil(bytes / std::max(rows, 1.0)));
 }
 
+/// How many values `rows` independent draws were made from, if they hit `distinct` of them.
+double domain_size(double rows, double distinct) {
+  constexpr int kRounds = 30;  // which also bounds the answer when nearly every row differs
+  double size = distinct;
+  for (int round = 0; round < kRounds; ++round) size = distinct / -std::expm1(-rows / size);
+  return std::round(size);
+}
+
 /// Strings have no range, and are taken to be numbered from 1.
 void describe_tail(const Column& column, Tail tail, bool repeats_in_sample, scenario::Column& described) {
   const bool is_unique = !repeats_in_sample && tail.distinct >= (1 - kSketchTolerance) * tail.rows;
@@ -148,6 +156,7 @@ void describe_tail(const Column& column, Tail tail, bool repeats_in_sample, scen
     const double low = number_at(tail.lowest_row), high = number_at(tail.highest_row);
     if (std::isfinite(high - low)) described.min = std::min(low, high), span = std::abs(high - low);
     const bool is_whole = column.type.is_integer() || column.type.kind == Kind::Date;
+    if (!is_unique) places = domain_size(tail.rows, places);
     if (is_whole && !is_unique && places > (1 - kSketchTolerance) * (span + 1)) places = span + 1;
   }
   described.pattern = is_unique ? scenario::Pattern::Sequence : scenario::Pattern::Drawn;
@@ -159,7 +168,12 @@ void describe_tail(const Column& column, Tail tail, bool repeats_in_sample, scen
 }  // namespace
 
 scenario::Column describe(const std::string& name, const Column& column) {
-  scenario::Column described{.name = name, .type = column.type, .described = true};
+  scenario::Column described{.name = name,
+                             .type = column.type,
+                             .described = true,
+                             .type_given = true,
+                             .min_given = true,
+                             .pattern_given = true};
   if (column.size == 0) return described;
   const auto rows = static_cast<double>(column.size);
   const std::vector<Tally> sample = tally_sample(column);
@@ -176,6 +190,7 @@ scenario::Column describe(const std::string& name, const Column& column) {
     described.values.emplace_back(column.at(tally.example), tally.count / rows);
   }
   if (column.type.is_string()) described.width = average_width(column, sample);
+  described.distinct = std::max(static_cast<double>(listed_count), 1.0);
   if (tail.rows > 0) {
     describe_tail(column, tail, listed_count < sample.size() && sample[listed_count].count > 1, described);
   }

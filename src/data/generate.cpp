@@ -93,12 +93,14 @@ class Generator {
   }
 
   /// The columns of one reference share their draws, so that together they name one row.
-  void follow_reference(const scenario::Scenario& scenario, const scenario::Table& table, std::uint64_t seed, int depth) {
+  void follow_reference(const scenario::Scenario& scenario, const scenario::Table& table, std::uint64_t seed,
+                        int depth) {
     for (const auto& reference : table.references) {
       for (std::size_t i = 0; i < reference.columns.size(); ++i) {
         if (!same_name(reference.columns[i], column_.name)) continue;
         const scenario::Table& parent = *scenario.find(reference.table);
-        source_ = std::make_unique<Generator>(scenario, parent, *parent.find(reference.table_columns[i]), seed, depth + 1);
+        source_ =
+            std::make_unique<Generator>(scenario, parent, *parent.find(reference.table_columns[i]), seed, depth + 1);
         reference_stream_ = stream_of(seed, table, reference.columns[0]);
         match_ = source_->rows_ == 0 ? 0 : i == 0 ? reference.match : 1;
         for (const auto& name : reference.columns) reference_zipf_ = std::max(reference_zipf_, table.find(name)->zipf);
@@ -111,8 +113,10 @@ class Generator {
   /// A number above every value of the pattern.
   [[nodiscard]] double upper_end() const {
     double end = std::max(column_.min, column_.max);
-    switch (column_.pattern) {
-      case Pattern::Sequence: end = column_.min + std::ceil(rows_ / column_.repeat) * std::max(column_.step, 0.0); break;
+    switch (real_ ? Pattern::Continuous : column_.pattern) {
+      case Pattern::Sequence:
+        end = column_.min + std::ceil(rows_ / column_.repeat) * std::max(column_.step, 0.0);
+        break;
       case Pattern::Drawn: end = column_.min + column_.distinct * std::max(column_.step, 0.0); break;
       case Pattern::After: end = source_->upper_end() + column_.by_max; break;
       case Pattern::Referenced: end = source_->upper_end() + source_->rows_; break;
@@ -178,8 +182,9 @@ class Generator {
 
   /// A value of the source column on this column's number line.
   [[nodiscard]] std::optional<double> source_number(const Column& source, std::size_t i) const {
-    const std::optional<Value> value =
-        source.type.is_string() && !source.is_null(i) ? parse_value(source.as<Text>()[i].view(), kDouble) : source.at(i);
+    const std::optional<Value> value = source.type.is_string() && !source.is_null(i)
+                                           ? parse_value(source.as<Text>()[i].view(), kDouble)
+                                           : source.at(i);
     if (!value || is_null(*value)) return std::nullopt;
     constexpr double kSecondsPerDay = 86'400;
     const double number = to_number(*value, source.type);
@@ -254,7 +259,8 @@ Bytes bytes_in_memory(const scenario::Table& table, const scenario::Column& colu
 Column generate(const scenario::Scenario& scenario, const scenario::Table& table, const scenario::Column& column,
                 std::uint64_t seed) {
   if (whole_rows(table) > kMaxRows) {
-    throw InputError("tables." + table.name, fmt::format("exec holds at most {} rows in a table", format_count(kMaxRows)),
+    throw InputError("tables." + table.name,
+                     fmt::format("exec holds at most {} rows in a table", format_count(kMaxRows)),
                      "Shrink it with --scale");
   }
   const Generator generator(scenario, table, column, seed);

@@ -7,6 +7,7 @@
 #include "data/csv_read.h"
 #include "data/describe.h"
 #include "data/parallel.h"
+#include "data/relate.h"
 
 namespace joinsim::data {
 namespace {
@@ -20,6 +21,7 @@ struct Measured {
 Measured measured(Table table, Bytes size) {
   std::vector<scenario::Column> columns(table.columns.size());
   parallel_for(columns.size(), [&](std::size_t i) { columns[i] = describe(table.names[i], table.columns[i]); });
+  find_offsets(table, columns);
   return {std::move(table), std::move(columns), size};
 }
 
@@ -52,14 +54,16 @@ Measured measured_file(const scenario::Table& table) {
   const auto written = std::filesystem::last_write_time(*table.path, unreadable).time_since_epoch().count();
   const auto key_for = [&](const std::vector<scenario::Column>& columns) {
     std::string key = table.path->string() + '\0' + std::to_string(size) + '\0' + std::to_string(written);
-    for (const auto& column : columns) key += '\0' + column.name + '\0' + to_string(column.type);
+    for (const auto& column : columns)
+      key += '\0' + column.name + '\0' + (column.type_given ? to_string(column.type) : "");
     return key;
   };
   const std::lock_guard lock(mutex);
   if (const auto known = files.find(key_for(table.columns)); known != files.end()) return known->second;
   std::vector<DeclaredColumn> declared;
   declared.reserve(table.columns.size());
-  for (const auto& column : table.columns) declared.push_back({column.name, column.type});
+  for (const auto& column : table.columns)
+    declared.push_back({column.name, column.type_given ? column.type : DataType{Kind::Null}});
   const Measured file = measured(read_csv(*table.path, declared), Bytes(static_cast<double>(size)));
   return files[key_for(file.columns)] = files[key_for(table.columns)] = file;
 }

@@ -85,6 +85,9 @@ Column column_of_groups(DataType type, const Groups& groups, const std::function
 }
 
 Column count_of(const Folding& folding) {
+  if (folding.groups.of_row.empty() && folding.skipped == nullptr) {
+    return Column::repeated(kLong, static_cast<std::int64_t>(folding.rows), folding.groups.count);
+  }
   const auto counts = folding.fold<std::int64_t>(
       0, [](std::int64_t& count, std::size_t) { ++count; },
       [](std::int64_t& count, std::int64_t more) { count += more; });

@@ -72,7 +72,7 @@ Forecast::Memory Forecast::memory_of(const NodePtr& node, const Attributes& want
   const auto* sort = node->as<Sort>();
   if (node->is<Join>()) {
     working = largest * kBytesPerStreamedRow + (all_rows - largest) * kBytesPerIndexedRow +
-              std::max(rows - largest, 0.0) * kBytesPerPair;
+              (wanted.empty() ? 0 : std::max(rows - largest, 0.0) * kBytesPerPair);
   } else if (const auto* aggregate = node->as<Aggregate>()) {
     working = aggregate->keys.empty() ? 0 : all_rows * kBytesPerStreamedRow + rows * kBytesPerIndexedRow;
   } else if (sort != nullptr && sort->global) {

@@ -195,8 +195,9 @@ Relation join(const NodePtr& node, const Relation& left, const Relation& right, 
   std::optional<KeyCoder> coder;
   if (is_keyed) coder.emplace(build.keys);
   const PairCheck check(probe, build, !coder || !coder->is_exact(), conditions, &evaluator);
+  const std::size_t row_bytes = probe_output.relation.row_bytes() + build_output.relation.row_bytes();
   Matches matches(probe.relation.rows,
-                  {is_test, check.if_needed(), probe_output.relation.row_bytes() + build_output.relation.row_bytes()});
+                  {is_test, check.if_needed(), row_bytes, row_bytes == 0 && !build_output.is_preserved});
   find_matches(algorithm, probe, build, coder, overlap, matches);
 
   Relation output = is_test ? tested_rows(join, left_side, right_side, needed, matches)

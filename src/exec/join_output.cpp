@@ -107,6 +107,7 @@ Array<Flag> matched_build_rows(Matches& matches, std::size_t build_rows) {
 
 Relation joined_rows(const OutputSide& probe, const OutputSide& build, Matches& matches) {
   const Pieces pieces(probe, build, matches);
+  if (matches.unlisted_pairs() > 0) return {pieces.rows() + matches.unlisted_pairs(), {}};
   const bool shares_probe = pieces.is_probe_side_whole();
   const Relation copied = shares_probe ? Relation() : probe.relation;
   check_result_size(static_cast<double>(pieces.rows()), copied.row_bytes() + build.relation.row_bytes());

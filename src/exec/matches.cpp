@@ -123,10 +123,11 @@ void Matches::Collector::check_proposed() {
 
 PairBlock& Matches::Collector::block_with_room() {
   if (!further_.empty() && further_.back().count < kMorselRows) return further_.back();
-  if (!further_.empty()) {
-    check_result_size(static_cast<double>(++matches_.blocks_ * kMorselRows), matches_.wanted_.output_row_bytes);
-  }
-  return further_.emplace_back();
+  if (further_.empty()) return further_.emplace_back();
+  check_result_size(static_cast<double>(++matches_.blocks_ * kMorselRows), matches_.wanted_.output_row_bytes);
+  if (!matches_.wanted_.counts_only) return further_.emplace_back();
+  further_.back().count = 0;
+  return further_.back();
 }
 
 Matches::Matches(std::size_t probe_rows, Wanted wanted) : wanted_(std::move(wanted)), partners_(probe_rows) {}

@@ -48,6 +48,7 @@ class Matches {
     bool first_only = false;
     Check check;  // empty if every candidate matches
     std::size_t output_row_bytes = 0;
+    bool counts_only = false;  // nothing needs to know which rows the further pairs hold
   };
 
   /// Takes the candidates of one task. No two tasks have a probe row in common.
@@ -97,13 +98,15 @@ class Matches {
   /// kNoRow for a probe row that matches nothing.
   [[nodiscard]] const Array<Row>& partners();
   [[nodiscard]] const std::vector<PairBlock>& further() const { return further_; }
+  /// Further pairs that were only counted.
+  [[nodiscard]] std::size_t unlisted_pairs() const { return wanted_.counts_only ? blocks_ * kMorselRows : 0; }
 
  private:
   Wanted wanted_;
   Array<Row> partners_;
   bool is_initialised_ = false;
   std::vector<PairBlock> further_;
-  std::atomic<std::size_t> blocks_{0};
+  std::atomic<std::size_t> blocks_{0};  // that were filled
 };
 
 }  // namespace joinsim::exec

@@ -134,7 +134,7 @@ void check_result_size(double rows, std::size_t row_bytes) {
   const Bytes needed = data::memory_in_use() + Bytes(rows * static_cast<double>(row_bytes));
   if (needed > data::memory_limit()) {
     throw data::OutOfMemory(fmt::format("a result of at least {} rows needs", format_count(rows)), needed,
-                            "Use fewer rows or columns");
+                            "Select fewer rows or columns, lower --scale, or raise --max-memory");
   }
   if (rows > data::kMaxRows) {
     throw InputError("query",

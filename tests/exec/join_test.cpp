@@ -42,6 +42,7 @@ void check_join(const Database& database, const NodePtr& plan, const Rows& expec
     CAPTURE(strategy ? static_cast<int>(*strategy) : -1);
     const data::Table actual = execute(plan, database.inputs, false, {.strategy = strategy}).table;
     REQUIRE(actual.rows == expected.size());
+    REQUIRE(execute(projected({}, plan), database.inputs, false, {.strategy = strategy}).table.rows == actual.rows);
     REQUIRE(checksum(actual) == checksum(holder.inputs.at("t0")));
     if (actual.rows < 500) REQUIRE(same_rows_in_order(sorted(rows_of(actual)), sorted(expected)));
   }

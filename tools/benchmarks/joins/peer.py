@@ -17,7 +17,7 @@ def timed(work: Callable[[], Any]) -> tuple[float, Any]:
 
 
 def run_duckdb(query: Query, directory: str, threads: int, repeat: int) -> dict[str, Any]:
-    import duckdb  # type: ignore[import-not-found, unused-ignore]
+    import duckdb
 
     database = duckdb.connect(config={"threads": threads, "preserve_insertion_order": False})
 
@@ -37,7 +37,7 @@ def run_duckdb(query: Query, directory: str, threads: int, repeat: int) -> dict[
 
 def run_polars(query: Query, directory: str, threads: int, repeat: int) -> dict[str, Any]:
     os.environ["POLARS_MAX_THREADS"] = str(threads)
-    import polars as pl  # type: ignore[import-not-found, unused-ignore]
+    import polars as pl
 
     types = {"int": pl.Int32, "bigint": pl.Int64, "double": pl.Float64, "string": pl.String}
 

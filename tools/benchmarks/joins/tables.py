@@ -4,8 +4,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import numpy as np  # type: ignore[import-not-found, unused-ignore]
-import polars as pl  # type: ignore[import-not-found, unused-ignore]
+import numpy as np
+import polars as pl
 
 Columns = dict[str, Any]
 random = np.random.default_rng(1)
