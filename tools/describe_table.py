@@ -24,6 +24,7 @@ Entry = Dict[str, Any]
 SCALAR = re.compile(r"(tiny|small|big)?int|float|double|decimal\(.*|date|timestamp(_ntz)?|boolean|string")
 DISTINCT_ERROR = 0.02
 SAMPLE_ROWS = 1_000_000
+WIDEST_KEY = 40  # Wider unique text is taken for a payload, which does not compress as a padded number would.
 MOST_VALUES = 20
 LEAST_SHARE = 0.001
 
@@ -55,10 +56,10 @@ def spread_of(kind: str, measured: Any) -> Entry:
     distinct = max(min(measured["distinct"], measured["present"]), 1)
     is_unique = distinct >= (1 - 3 * DISTINCT_ERROR) * measured["present"]
     if kind == "string":
-        return {
-            **({"unique": True} if is_unique else {"distinct": distinct}),
-            "width": max(round(measured["width"]), 1),
-        }
+        width = max(round(measured["width"]), 1)
+        if not is_unique:
+            return {"distinct": distinct, "width": width}
+        return {"unique": True, "width": width} if width <= WIDEST_KEY else {"width": width}
     if kind == "boolean" or measured["min"] is None:
         return {}
     if kind == "date":

@@ -282,7 +282,7 @@ def start_spark(job: Spec, directory: str) -> SparkSession:
         **SAFE_SETTINGS,
         "spark.eventLog.enabled": "true",
         "spark.eventLog.rolling.enabled": "false",
-        "spark.eventLog.dir": f"{directory}/events",
+        "spark.eventLog.dir": re.sub("^file://", "", f"{directory}/events"),  # As a URL it could not hold a space.
         "spark.sql.warehouse.dir": f"{directory}/written/{uuid.uuid4().hex}",
     }
     if "PYSPARK_GATEWAY_PORT" in os.environ:  # spark-submit has chosen the master and started the driver.
@@ -291,7 +291,7 @@ def start_spark(job: Spec, directory: str) -> SparkSession:
     conf = SparkConf().setAll(list(settings.items()))
     SparkContext._ensure_initialized(conf=conf)
     jvm: Any = SparkContext._jvm
-    events = jvm.org.apache.hadoop.fs.Path(settings["spark.eventLog.dir"])
+    events = jvm.org.apache.hadoop.fs.Path(f"{directory}/events")
     hadoop = jvm.org.apache.spark.deploy.SparkHadoopUtil.get().newConfiguration(jvm.org.apache.spark.SparkConf())
     events.getFileSystem(hadoop).mkdirs(events)
     return SparkSession.builder.config(conf=conf).getOrCreate()
@@ -302,7 +302,7 @@ def report_differences(spark: SparkSession, job: Spec, measured: dict[str, Spec]
     context = spark.sparkContext
     if not spark.version.startswith(job["spark"]):
         say(f"The scenario is for Spark {job['spark']}, and this is {spark.version}.")
-    if context.master.startswith("local") and job["conf"].get("spark.master") != context.master:
+    if re.match(r"local(\[|$)", context.master) and job["conf"].get("spark.master") != context.master:
         say(f"To predict this run, add --conf 'spark.master={context.master}'")
     heap = context.getConf().get("spark.driver.memory", "1g")
     if heap != job["conf"].get("spark.driver.memory", "1g").strip():

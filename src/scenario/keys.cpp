@@ -140,6 +140,20 @@ void take_range(Column& column, const Column& from) {
     column.width = from.width;
 }
 
+/// The range of the other's pattern, widened to hold its listed values.
+void take_all_values(Column& column, const Column& from) {
+  take_range(column, from);
+  if (from.pattern == Pattern::Drawn || from.pattern == Pattern::Sequence) {
+    column.max = std::max(column.max, from.min + (from.distinct - 1) * from.step);
+  }
+  if (from.pattern_share() == 0) column.distinct = std::max(1.0, static_cast<double>(from.values.size()));
+  if (from.type.is_string()) return;
+  for (const auto& [value, share] : from.values) {
+    column.min = std::min(column.min, to_number(value, from.type));
+    column.max = std::max(column.max, to_number(value, from.type));
+  }
+}
+
 /// The other side lists all its values, so this side has those.
 void take_listed_values(Column& column, const Column& from) {
   const double share = column.pattern_share() / static_cast<double>(from.values.size());
@@ -273,7 +287,7 @@ void fit_ranges(Scenario& scenario, const std::vector<KeyPair>& followers) {
     measure_range(column, follower.table->rows);
   }
   each_column([&](Table& table, Column& column) {
-    if (column.pattern == Pattern::Referenced) take_range(column, *origin_of(scenario, {&table, &column}).column);
+    if (column.pattern == Pattern::Referenced) take_all_values(column, *origin_of(scenario, {&table, &column}).column);
   });
   each_column([](Table& table, Column& column) {
     if (column.pattern == Pattern::After) fit_following_range(table, column);

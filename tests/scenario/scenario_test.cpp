@@ -153,6 +153,13 @@ TEST_CASE("a reference finds the other table's unique key") {
   CHECK(scenario.tables[0].find("buyer")->nulls == 0.2);
 }
 
+TEST_CASE("a reference's range holds the other key's listed values, so that keys beyond it match nothing") {
+  const Document listed = Document::parse(kSound)
+                              .with("tables.customers.columns.customer_id.values.5000", "0.1")
+                              .with("tables.orders.references", R"({"columns": "buyer", "table": "customers"})");
+  CHECK(completed(listed).tables[0].find("buyer")->max == 5000);
+}
+
 TEST_CASE("an assumed column holds the constants that the query tests") {
   const QueryUsage usage{{{{"orders", "status"}, kString}, {{"orders", "day"}, kDate}},
                          {},

@@ -46,7 +46,7 @@ def run_case(spark: Any, scenario: Event, options: argparse.Namespace) -> Event:
     script = exported(scenario, options.joinsim)
     job, session = script["JOB"], spark.newSession()
     try:
-        for name, files in script["set_up"](session, job, options.dir.as_uri()).items():
+        for name, files in script["set_up"](session, job, f"file://{options.dir}").items():
             if "rows" in scenario["tables"][name]:
                 scenario["tables"][name].update(files)
         time_runs(session, script, scenario["name"], options)
@@ -118,7 +118,7 @@ def main() -> int:
     if options.plans:
         settings["spark.sql.ui.explainMode"] = "extended"
     settings.update(SESSION_SETTINGS, **{"spark.master": options.master})
-    spark = first["start_spark"]({"name": "joinsim", "conf": settings}, options.dir.as_uri())
+    spark = first["start_spark"]({"name": "joinsim", "conf": settings}, f"file://{options.dir}")
     spark.sparkContext.setLogLevel("ERROR")
     log = options.dir / "events" / spark.sparkContext.applicationId
     done = []
