@@ -150,6 +150,10 @@ void describe_tail(const Column& column, Tail tail, bool repeats_in_sample, scen
   const bool is_unique = !repeats_in_sample && tail.distinct >= (1 - kSketchTolerance) * tail.rows;
   double places = std::round(std::clamp(tail.distinct, 1.0, tail.rows));
   if (is_unique) places = static_cast<double>(column.size);  // Listed values and NULLs leave holes.
+  if (is_unique && column.type.is_string()) {                // Numbered from 1, they need no holes.
+    described.repeat = places / tail.rows;
+    places = tail.rows;
+  }
   double span = places - 1;
   if (!column.type.is_string()) {
     const auto number_at = [&](std::size_t row) { return to_number(column.at(row), column.type); };

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <optional>
 
@@ -153,7 +154,18 @@ class Generator {
     const auto number = static_cast<std::int64_t>(exact(column_.min) + exact(steps) * exact(column_.step));
     if (kind == Kind::Long) out.as<std::int64_t>()[i] = number;
     if (kind == Kind::Int) out.as<std::int32_t>()[i] = static_cast<std::int32_t>(number);
-    if (kind == Kind::String) out.as<Text>()[i] = heap.add(fmt::format("{:0{}}", number, std::max(column_.width, 1)));
+    if (kind == Kind::String) out.as<Text>()[i] = padded_text(number, heap);
+  }
+
+  Text padded_text(std::int64_t number, TextHeap& heap) const {
+    std::array<char, 64> text;
+    if (number < 0 || column_.width > std::ssize(text))
+      return heap.add(fmt::format("{:0{}}", number, std::max(column_.width, 1)));
+    const fmt::format_int digits(number);
+    const std::size_t size = std::max<std::size_t>(digits.size(), column_.width);
+    text.fill('0');
+    std::copy_n(digits.data(), digits.size(), &text[size - digits.size()]);
+    return heap.add({text.data(), size});
   }
 
   void store_within_range(double unit, const Column& out, std::size_t i, TextHeap& heap) const {

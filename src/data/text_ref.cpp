@@ -2,21 +2,7 @@
 
 #include <algorithm>
 
-#include "core/random.h"
-
 namespace joinsim::data {
-
-std::uint64_t Text::hash_of_long_text() const {
-  const std::string_view text = view();
-  const auto word_at = [&](std::size_t at) {
-    std::uint64_t bytes = 0;
-    std::memcpy(&bytes, text.data() + at, sizeof bytes);
-    return bytes;
-  };
-  std::uint64_t hash = scramble(text.size());
-  for (std::size_t at = 0; at + 8 < text.size(); at += 8) hash = scramble(hash ^ word_at(at));
-  return scramble(hash ^ word_at(text.size() - 8)) | 1;
-}
 
 Text TextHeap::add_long(std::string_view text) {
   constexpr std::size_t kFirstBlock = 1 << 10, kLargestBlock = 48 << 10;

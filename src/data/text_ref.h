@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/random.h"
 #include "data/memory.h"
 
 namespace joinsim::data {
@@ -34,11 +35,29 @@ struct Text {
   /// Equal for equal strings.
   [[nodiscard]] std::uint64_t fingerprint() const { return is_inline() ? word : hash_of_long_text(); }
 
-  bool operator==(const Text& other) const { return word == other.word || (!is_inline() && view() == other.view()); }
+  bool operator==(const Text& other) const { return word == other.word || (!is_inline() && long_text_equals(other)); }
   bool operator<(const Text& other) const { return view() < other.view(); }
 
  private:
-  [[nodiscard]] std::uint64_t hash_of_long_text() const;
+  [[nodiscard]] std::uint64_t hash_of_long_text() const {
+    const std::string_view text = view();
+    std::uint64_t hash = text.size() << 56;
+    for (std::size_t at = 0; at + 8 < text.size(); at += 8) hash = scramble(hash ^ word_at(text, at));
+    return scramble(hash ^ word_at(text, text.size() - 8)) | 1;
+  }
+
+  [[nodiscard]] bool long_text_equals(const Text& other) const {
+    const std::string_view a = view(), b = other.view();
+    if (a.size() != b.size()) return false;
+    if (a.size() > 16) return a == b;
+    return word_at(a, 0) == word_at(b, 0) && word_at(a, a.size() - 8) == word_at(b, a.size() - 8);
+  }
+
+  static std::uint64_t word_at(std::string_view text, std::size_t at) {
+    std::uint64_t bytes = 0;
+    std::memcpy(&bytes, text.data() + at, sizeof bytes);
+    return bytes;
+  }
 };
 
 /// Holds the bytes of long strings. One thread adds to it.

@@ -124,7 +124,44 @@ std::optional<Column> arithmetic_of(const Expr& expr, const Column& a, const Col
   return out;
 }
 
+Int128 digits_at(const Column& column, std::size_t i) {
+  if (column.type.is_wide_decimal()) return column.as<Int128>()[i];
+  return column.type.kind >= Kind::Long ? column.as<std::int64_t>()[i] : column.as<std::int32_t>()[i];
+}
+
+/// Fills a decimal column with `digits_of(row, digits)`, which returns whether it overflowed.
+template <typename Digits>
+std::optional<Column> exact_decimals(Column out, Digits digits_of) {
+  const Int128 limit = power_of_ten(out.type.precision);
+  for (std::size_t i = 0; i < out.size; ++i) {
+    Int128 digits = 0;
+    if ((digits_of(i, digits) || digits >= limit || digits <= -limit) && !out.is_null(i)) return std::nullopt;
+    if (out.type.is_wide_decimal()) {
+      out.as<Int128>()[i] = digits;
+    } else {
+      out.as<std::int64_t>()[i] = static_cast<std::int64_t>(digits);
+    }
+  }
+  return out;
+}
+
+/// Only where the result needs no rounding.
+std::optional<Column> decimal_arithmetic(const Expr& expr, const Column& a, const Column& b) {
+  const bool multiplies = expr.op == Op::Multiply;
+  const int scale = multiplies ? a.type.scale + b.type.scale : std::max(a.type.scale, b.type.scale);
+  if (expr.op > Op::Multiply || scale != expr.type.scale) return std::nullopt;
+  const Int128 a_unit = power_of_ten(scale - a.type.scale);
+  const Int128 b_unit = power_of_ten(scale - b.type.scale) * (expr.op == Op::Subtract ? -1 : 1);
+  return exact_decimals(result_for(expr.type, a, b), [&](std::size_t i, Int128& digits) {
+    Int128 x = digits_at(a, i), y = digits_at(b, i);
+    if (multiplies) return __builtin_mul_overflow(x, y, &digits);
+    return __builtin_mul_overflow(x, a_unit, &x) || __builtin_mul_overflow(y, b_unit, &y) ||
+           __builtin_add_overflow(x, y, &digits);
+  });
+}
+
 std::optional<Column> arithmetic(const Expr& expr, const Column& a, const Column& b) {
+  if (a.type.kind == Kind::Decimal && b.type.kind == Kind::Decimal) return decimal_arithmetic(expr, a, b);
   if (a.type != expr.type) return std::nullopt;
   if (a.type == kDouble) return expr.op <= Op::Divide ? arithmetic_of<double>(expr, a, b) : std::nullopt;
   if (expr.op == Op::Divide) return std::nullopt;
@@ -143,6 +180,13 @@ Column converted(const Column& column, DataType to) {
 
 std::optional<Column> widening(const Column& column, DataType to) {
   if (column.type == to) return column;
+  const bool is_exact = column.type.is_integer() || column.type.kind == Kind::Decimal;
+  if (is_exact && to.kind == Kind::Decimal && to.scale >= column.type.scale) {
+    const Int128 unit = power_of_ten(to.scale - column.type.scale);
+    return exact_decimals(result_for(to, column, Column()), [&](std::size_t i, Int128& digits) {
+      return __builtin_mul_overflow(digits_at(column, i), unit, &digits);
+    });
+  }
   if (column.type == kLong && to == kDouble) return converted<std::int64_t, double>(column, to);
   if (column.type == kLong || !column.type.is_integer()) return std::nullopt;
   if (to == kLong) return converted<std::int32_t, std::int64_t>(column, to);

@@ -60,8 +60,9 @@ void encode_hashes(const std::vector<Column>& keys, std::size_t begin, std::size
   std::fill_n(codes, count, 0);
   for (const Column& key : keys) {
     data::read_words(key, begin, count, words.data());
-    for (std::size_t i = 0; i < count; ++i) codes[i] = scramble(scramble(codes[i]) ^ words[i]) >> 1;
+    for (std::size_t i = 0; i < count; ++i) codes[i] = scramble(codes[i] ^ words[i]);
   }
+  for (std::size_t i = 0; i < count; ++i) codes[i] >>= 1;
 }
 
 }  // namespace
@@ -105,14 +106,15 @@ void KeyCoder::encode_exactly(const std::vector<Column>& keys, std::size_t begin
   }
 }
 
+std::uint64_t order_word(std::string_view text) {
+  std::uint64_t word = 0;
+  std::memcpy(&word, text.data(), std::min(text.size(), sizeof word));
+  return __builtin_bswap64(word);
+}
+
 void read_order_words(const Column& column, std::size_t begin, std::size_t count, std::uint64_t* words) {
   if (column.type.is_string()) {
-    for (std::size_t i = 0; i < count; ++i) {
-      const std::string_view prefix = column.as<data::Text>()[begin + i].view().substr(0, sizeof *words);
-      words[i] = 0;
-      std::memcpy(words + i, prefix.data(), prefix.size());
-      words[i] = __builtin_bswap64(words[i]);
-    }
+    for (std::size_t i = 0; i < count; ++i) words[i] = order_word(column.as<data::Text>()[begin + i].view());
   } else if (column.type.is_wide_decimal()) {
     const Int128* const digits = column.as<Int128>() + begin;
     for (std::size_t i = 0; i < count; ++i) words[i] = data::word_of(static_cast<double>(digits[i]));

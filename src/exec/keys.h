@@ -45,6 +45,7 @@ struct KeyedRows {
 };
 
 /// A word for each row that never falls as the value rises. Strings and wide decimals that differ may share a word.
+std::uint64_t order_word(std::string_view text);
 void read_order_words(const Column& column, std::size_t begin, std::size_t count, std::uint64_t* words);
 
 }  // namespace joinsim::exec

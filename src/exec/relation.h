@@ -43,7 +43,7 @@ class Gather {
   Array<Flag> padding_;  // the NULL marks of every column that has no others
 };
 
-/// A few rows of a column, on the calling thread.
+/// A few rows of a column, on the calling thread, which is about to read them.
 Column take(const Column& column, std::span<const Row> rows);
 
 /// Any number of rows, in parallel.

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <limits>
+#include <optional>
 #include <type_traits>
 
 #include "exec/operators.h"
@@ -25,42 +26,100 @@ struct SortColumn {
     return ascending ? order : -order;
   }
 
-  /// Words that never fall along the wanted order, and stay below the highest word.
-  void read_rank_words(std::size_t begin, std::size_t count, Code* words) const {
+  /// A word that never falls along the wanted order, and stays below the highest word. Of a string it takes the eight
+  /// bytes from `offset` on.
+  [[nodiscard]] Code rank_word(Row row, std::size_t offset) const {
     constexpr Code kLast = std::numeric_limits<Code>::max() - 1;
-    read_order_words(values, begin, count, words);
-    for (std::size_t i = 0; i < count; ++i) {
-      words[i] =
-          values.is_null(begin + i) ? (nulls_first ? 0 : kLast) : std::min(ascending ? words[i] : ~words[i], kLast);
+    if (values.is_null(row)) return nulls_first ? 0 : kLast;
+    Code word = 0;
+    if (values.type.is_string()) {
+      word = order_word(text_at(row).substr(std::min(offset, text_at(row).size())));
+    } else {
+      read_order_words(values, row, 1, &word);
     }
+    return std::min(ascending ? word : ~word, kLast);
+  }
+
+  [[nodiscard]] std::string_view text_at(Row row) const { return values.as<data::Text>()[row].view(); }
+
+  /// How many bytes the strings of all these rows start with.
+  template <typename RowAt>
+  [[nodiscard]] std::size_t common_prefix(std::size_t count, RowAt row_at) const {
+    std::optional<std::string_view> prefix;
+    for (std::size_t i = 0; i < count && values.type.is_string() && prefix != ""; ++i) {
+      if (values.is_null(row_at(i))) continue;
+      const std::string_view text = text_at(row_at(i));
+      prefix = std::string_view(text.begin(), std::ranges::mismatch(text, prefix.value_or(text)).in1);
+    }
+    return prefix.value_or("").size();
   }
 };
 
-/// A radix sort on the first key, then comparisons among the rows that tie on it and are within the limit.
-Array<Row> sorted_rows(const std::vector<SortColumn>& keys, std::size_t limit) {
-  const Array<Entry> entries = sorted_entries(
-      rebased([&](std::size_t begin, std::size_t count, Code* codes) { keys[0].read_rank_words(begin, count, codes); },
-              keys[0].values.size));
-  Array<Row> rows = rows_of(entries.span());
-  const auto comes_first = [&](Row a, Row b) {
-    for (const SortColumn& key : keys) {
-      if (const int order = key.compare_rows(a, b); order != 0) return order < 0;
-    }
-    return a < b;
-  };
-  data::for_each_morsel(limit, [&](std::size_t begin, std::size_t end) {
+/// Radix-sorts by one word of a key, and then each stretch that ties by the next word that can tell its rows apart.
+class RowSorter {
+ public:
+  explicit RowSorter(std::vector<SortColumn> keys) : keys_(std::move(keys)) {}
+
+  [[nodiscard]] Array<Row> first_rows(std::size_t limit) const {
+    const SortColumn& key = keys_[0];
+    const std::size_t offset = key.common_prefix(key.values.size, [](std::size_t i) { return static_cast<Row>(i); });
+    const auto read = [&](std::size_t begin, std::size_t count, Code* codes) {
+      for (std::size_t i = 0; i < count; ++i) codes[i] = key.rank_word(begin + i, offset);
+    };
+    const Array<Entry> entries = sorted_entries(rebased(read, key.values.size));
+    std::vector<std::vector<std::span<Entry>>> ties(data::pieces_in(limit));
+    data::for_each_morsel(limit, [&](std::size_t begin, std::size_t end) {
+      ties[begin / kMorselRows] = ties_among(entries.span(), begin, end);
+    });
+    data::parallel_for(ties.size(), [&](std::size_t morsel) {
+      for (const std::span<Entry> tie : ties[morsel]) refine(tie, 0);
+    });
+    return rows_of(entries.span().first(limit));
+  }
+
+ private:
+  static constexpr std::size_t kLeastRadixRows = 32;
+  static constexpr int kDeepestRefinement = 16;
+
+  /// The stretches of equal codes that start from `begin` up to `end`.
+  static std::vector<std::span<Entry>> ties_among(std::span<Entry> entries, std::size_t begin, std::size_t end) {
+    std::vector<std::span<Entry>> ties;
     for (std::size_t first = begin; first < end; ++first) {
       if (first > 0 && entries[first - 1].code == entries[first].code) continue;
       std::size_t last = first + 1;
       while (last < entries.size() && entries[last].code == entries[first].code) ++last;
-      if (std::is_sorted(&rows[first], &rows[last], comes_first)) continue;
-      if (last > limit) std::nth_element(&rows[first], &rows[limit], &rows[last], comes_first);
-      std::sort(&rows[first], &rows[std::min(last, limit)], comes_first);
+      if (last > first + 1) ties.push_back(entries.subspan(first, last - first));
     }
-  });
-  rows.shrink(limit);
-  return rows;
-}
+    return ties;
+  }
+
+  void refine(std::span<Entry> tie, int depth) const {
+    const auto key = std::ranges::find_if(keys_, [&](const SortColumn& candidate) {
+      return std::ranges::any_of(
+          tie, [&](const Entry& entry) { return candidate.compare_rows(entry.row, tie[0].row) != 0; });
+    });
+    if (key == keys_.end()) return;
+    if (tie.size() < kLeastRadixRows || depth == kDeepestRefinement) {
+      std::sort(tie.begin(), tie.end(), [&](const Entry& a, const Entry& b) { return comes_first(a.row, b.row); });
+      return;
+    }
+    const std::size_t offset = key->common_prefix(tie.size(), [&](std::size_t i) { return tie[i].row; });
+    for (Entry& entry : tie) entry.code = key->rank_word(entry.row, offset);
+    sort_entries(tie, Array<Entry>(tie.size()).data());
+    for (const std::span<Entry> inner : ties_among(tie, 0, tie.size())) {
+      refine(inner, inner.size() == tie.size() ? kDeepestRefinement : depth + 1);
+    }
+  }
+
+  [[nodiscard]] bool comes_first(Row a, Row b) const {
+    for (const SortColumn& key : keys_) {
+      if (const int order = key.compare_rows(a, b); order != 0) return order < 0;
+    }
+    return a < b;
+  }
+
+  std::vector<SortColumn> keys_;
+};
 
 }  // namespace
 
@@ -76,7 +135,7 @@ Relation first_in_order(const Relation& input, const std::vector<SortKey>& order
   std::vector<SortColumn> keys;
   keys.reserve(order.size());
   for (const SortKey& key : order) keys.push_back({evaluator.compute(key.expr, input), key.ascending, key.nulls_first});
-  return take(output, sorted_rows(keys, limit).span());
+  return take(output, RowSorter(std::move(keys)).first_rows(limit).span());
 }
 
 }  // namespace joinsim::exec

@@ -30,11 +30,11 @@ ExprPtr random_expr(DataType type, const NodePtr& scan, int depth, Dice& dice) {
   }
   if (type == kString) return call(Op::Concat, type, {part(type), call(Op::Cast, type, {part(kInt)})});
   if (type == kDate) return call(dice.pick<Op>({Op::Add, Op::Subtract}), type, {part(type), part(kInt)});
-  if (form == 2) return call(Op::Cast, type, {part(dice.pick<DataType>({kInt, kLong, kDouble}))});
+  if (form == 2) return call(Op::Cast, type, {part(dice.pick<DataType>({kInt, kLong, kDouble, kTestedTypes.back()}))});
   const Op op = type == kDouble && form == 3
                     ? Op::Divide
                     : dice.pick<Op>({Op::Add, Op::Subtract, Op::Multiply, Op::Remainder, Op::Pmod});
-  return call(op, type, {part(type), part(type)});
+  return call(op, type, {part(type), part(type.kind == Kind::Decimal && form == 3 ? kTestedTypes.back() : type)});
 }
 
 template <typename Work>
@@ -144,11 +144,11 @@ TEST_CASE("totals follow Spark's rules for no rows, overflow, NaN and decimals")
 }
 
 TEST_CASE("ORDER BY and LIMIT agree with a stable sort") {
-  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+  for (std::uint64_t seed = 0; seed < 400; ++seed) {
     CAPTURE(seed);
     Dice dice(seed);
     const std::vector<DataType> types{dice.pick(kTestedTypes), dice.pick(kTestedTypes), kInt};
-    Rows rows = awkward_rows(types, seed % 40 == 0 ? 20'000 : dice.below(60), dice);
+    Rows rows = awkward_rows(types, seed % 40 == 0 ? 20'000 : dice.below(400), dice);
     Database database;
     const NodePtr scan = database.add(types, rows);
     Limit limit{.rows = static_cast<double>(dice.below(rows.size() + 5))};

@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
@@ -12,11 +13,28 @@ from typing import Any
 from queries import QUERIES, Query, schema_of
 
 HERE = Path(__file__).parent
+ATTEMPTS = 3
 Figures = dict[str, Any]
 
 
+def busy_seconds() -> float:
+    """The processor time that the whole machine has used."""
+    user, nice, system = map(int, Path("/proc/stat").read_text().split()[1:4])
+    return (user + nice + system) / os.sysconf("SC_CLK_TCK")
+
+
 def measure(*command: object) -> Figures:
+    """Measures again when other programs took a tenth of a core or more, and says so if they never stop."""
+    for _ in range(ATTEMPTS):
+        figures = measure_once(*command)
+        if not figures["disturbed"]:
+            break
+    return figures
+
+
+def measure_once(*command: object) -> Figures:
     """The command's JSON, and its peak resident memory."""
+    start, busy = time.perf_counter(), busy_seconds()
     with subprocess.Popen([str(word) for word in command], stdout=subprocess.PIPE) as process:
         assert process.stdout is not None
         output = process.stdout.read()
@@ -24,7 +42,8 @@ def measure(*command: object) -> Figures:
     if status != 0:
         sys.exit(f"failed: {' '.join(map(str, command))}")
     figures: Figures = json.loads(output)
-    return figures | {"MiB": usage.ru_maxrss / 1024}
+    others = busy_seconds() - busy - usage.ru_utime - usage.ru_stime
+    return figures | {"MiB": usage.ru_maxrss / 1024, "disturbed": others > 0.03 + (time.perf_counter() - start) / 10}
 
 
 def run_joinsim(options: argparse.Namespace, query: Query, directory: Path, repeat: int, strategy: str) -> Figures:
@@ -45,7 +64,7 @@ def print_row(*cells: object) -> None:
 
 def milliseconds(figures: Figures, key: str = "seconds") -> str:
     value = figures[key] * 1000
-    return f"{value:.2f}" if value < 10 else f"{value:.0f}"
+    return (f"{value:.2f}" if value < 10 else f"{value:.0f}") + (" (busy machine)" if figures["disturbed"] else "")
 
 
 def compare_at(rows: int, options: argparse.Namespace) -> list[float]:
