@@ -15,7 +15,7 @@
 namespace joinsim::advise {
 namespace {
 
-constexpr double kWorthwhile = 0.9;  // A fix must bring the time below this share.
+constexpr double kWorthwhile = 0.95;  // A fix must bring the time below this share.
 constexpr double kHeadroom = 0.2;
 
 /// A symptom, and the fixes to try on it.

@@ -238,11 +238,10 @@ class JoinProfiler {
   [[nodiscard]] Slice matched_part(Slice own, const Slice& other, int side, double pairs, double pass_rate) const {
     if (!keys_.empty()) {
       const Distribution partners = key_values(other, 1 - side);
-      own.rows *= having_partner(key_values(own, side),
-                                 {partners, other.rows, std::min(pass_rate, 1.0), are_distinct(other, 1 - side),
-                                  keys_[0].nulls_match},
-                                 true)
-                      .tidy();
+      own.rows *=
+          having_partner(key_values(own, side),
+                         {partners, other.rows, pass_rate, pairing_with(other, 1 - side), keys_[0].nulls_match}, true)
+              .tidy();
     }
     own.rows = std::clamp(own.rows, pairs * 1e-30, pairs);
     own.repeat(pairs / own.rows);
@@ -250,12 +249,13 @@ class JoinProfiler {
     return own;
   }
 
-  /// Whether the keys together single out at most one row of this side.
-  [[nodiscard]] bool are_distinct(const Slice& slice, int side) const {
-    return keys_.size() > 1 && std::ranges::any_of(keys_, [&](const KeyPair& key) {
-             const Column& column = slice.of(key.columns[side]);
-             return column.is_exhaustive || (column.table != nullptr && is_composite_parent(*column.table));
-           });
+  [[nodiscard]] Pairing pairing_with(const Slice& slice, int side) const {
+    for (std::size_t i = 0; i < keys_.size() && keys_.size() > 1; ++i) {
+      const Column& column = slice.of(keys_[i].columns[side]);
+      if (column.is_exhaustive) return Pairing::OneOfEach;
+      if (column.table != nullptr && is_composite_parent(*column.table)) return Pairing::ByReference;
+    }
+    return Pairing::ByChance;
   }
 
   [[nodiscard]] bool is_composite_parent(const scenario::Table& parent) const {
@@ -358,14 +358,14 @@ class JoinProfiler {
         if (!(rate > 0) ||
             !(paired(key_values(own, side), own.rows, values, other.rows, keys_[0].nulls_match).tidy() > 0))
           continue;
-        passing += other.rows * std::min(rate, 1.0);
+        passing += other.rows * rate;
         partners.add({other.rows, {{0, {share(values)}}}});
       }
       const Distribution values = partners.values_of({0, "", keys_[0].type});
       const double rate = partners.slices.empty() ? 0 : passing / partners.rows() * residual_rate_;
       Distribution kept = having_partner(
           key_values(own, side),
-          {values, partners.rows(), rate, are_distinct(sides_[1 - side].slices[0], 1 - side), keys_[0].nulls_match},
+          {values, partners.rows(), rate, pairing_with(sides_[1 - side].slices[0], 1 - side), keys_[0].nulls_match},
           wanted);
       own.rows *= kept.tidy();
       own.set_values(own.of(keys_[0].columns[side]).variable, kept);

@@ -76,8 +76,11 @@ Distribution paired(const Distribution& own, double own_rows, const Distribution
 Distribution having_partner(const Distribution& own, const Partners& partners, bool wanted) {
   const auto chance = [&](const Found& found) {
     const double mean = found.each * partners.rows;
-    const double present = partners.are_distinct ? std::min(found.occupancy.presence(mean), mean * partners.pass_rate)
-                                                 : found.occupancy.presence(mean * partners.pass_rate);
+    double present = found.occupancy.presence(mean * partners.pass_rate);
+    if (partners.pairing != Pairing::ByChance) {
+      present = std::min(partners.pairing == Pairing::OneOfEach ? found.occupancy.presence(mean) : 1,
+                         mean * partners.pass_rate);
+    }
     return wanted ? found.on_grid * present : 1 - found.on_grid * present;
   };
   Distribution result = against(own, partners.values, [&](double& part, Occupancy& occupancy, const Found& found) {

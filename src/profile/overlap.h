@@ -9,12 +9,19 @@ namespace joinsim::profile {
 Distribution paired(const Distribution& own, double own_rows, const Distribution& other, double other_rows,
                     bool nulls_match);
 
+/// How the other keys of a join pick among the rows that share a value.
+enum class Pairing {
+  ByChance,
+  OneOfEach,    // those rows hold each value of the other keys once, as copies for salts do
+  ByReference,  // the row was drawn from one of them
+};
+
 /// How a value of the other side is found.
 struct Partners {
   const Distribution& values;
   double rows = 0;
-  double pass_rate = 1;       // the share of those rows that meet the join's other conditions
-  bool are_distinct = false;  // at most one of them can, so the chances add up
+  double pass_rate = 1;  // the share of those rows that meet the join's other conditions
+  Pairing pairing = Pairing::ByChance;
   bool nulls_match = false;
 };
 

@@ -125,7 +125,9 @@ Distribution column_distribution(const scenario::Scenario& scenario, const scena
       listed.nulls += part;
     } else {
       listed.points.push_back(
-          {value, part, {1, table.has_real_rows() ? std::max(1.0, std::round(part * table.rows)) : kUnbounded}});
+          {value,
+           part,
+           {1, table.has_real_rows() ? std::max(1.0, std::round(part * table.rows)) : std::max(1.0, table.rows)}});
     }
   }
   const double listed_share = listed.tidy();

@@ -87,7 +87,7 @@ double SorterLayout::capacity(Bytes available, Bytes page) const {
   Bytes array = doubled_to((available - unit) / (4 * (1 + record / pointer_space)) / 2, kFirstPointerArray);
   for (;; array = array * 2) {
     const double in_memory = std::floor((available - array) / unit) * per_page;
-    const double in_array = array / pointer_space;
+    const double in_array = std::floor(array / pointer_space);
     if (in_memory <= in_array) return std::max(in_memory, 0.0);
     if (in_pages(in_array, record, page) + array * 3 > available) return in_array;
   }

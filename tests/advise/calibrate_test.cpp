@@ -1,0 +1,65 @@
+#include "advise/calibrate.h"
+
+#include <doctest/doctest.h>
+
+#include "eventlog/read_log.h"
+#include "scenarios.h"
+
+namespace joinsim::advise {
+namespace {
+
+std::vector<eventlog::Replay> three_small_queries() {
+  std::vector<eventlog::Replay> replays;
+  for (const std::string name : {"a-nulls-inner-default", "a-large-merge", "a-star-threshold"}) {
+    const eventlog::Application application =
+        eventlog::read_log(JOINSIM_ROOT "/tests/recordings/cluster/logs/" + name + ".zstd");
+    replays.push_back(
+        eventlog::replay_of(application, application.queries.begin()->second,
+                            [](const scenario::Document& document) { return initial_plan(prepare(document.load())); }));
+  }
+  return replays;
+}
+
+Context from_a_faster_machine() {
+  Context context;
+  for (double& cost : context.model.costs.amounts) cost /= 2.5;
+  return context;
+}
+
+}  // namespace
+
+TEST_CASE("three small queries bring a model from another machine into line") {
+  const Calibration calibration = calibrate(three_small_queries(), from_a_faster_machine());
+  CHECK(calibration.error_before > 0.4);
+  CHECK(calibration.error_after < 0.2);
+  CHECK(std::ranges::count(calibration.undetermined, "python_row") == 1);
+}
+
+TEST_CASE("a cold task and a wild one do not spoil a fit") {
+  auto replays = three_small_queries();
+  const auto time_with = [&] {
+    return predict(replays[1].scenario, {calibrate(replays, {}).model}).prediction.seconds;
+  };
+  const Seconds clean = time_with();
+  const auto slow_down = [](eventlog::MeasuredTask& task, double times) {
+    task.finish += task.run_time * (times - 1);
+    task.run_time = task.run_time * times;
+    task.cpu_time = task.cpu_time * times;
+  };
+  slow_down(replays[0].stages[0].tasks[0], 4);
+  replays[0].stages[0].tasks[0].is_cold = true;
+  slow_down(replays[1].stages.back().tasks[1], 30);
+  CHECK(time_with() / clean == doctest::Approx(1).epsilon(0.06).scale(0));
+}
+
+TEST_CASE("a replay is anchored by its tasks, and never by elapsed times") {
+  eventlog::Replay replay = three_small_queries()[1];
+  const Context context = from_a_faster_machine();
+  const scenario::Document document = anchored(replay, context);
+  CHECK(predict(document, context).prediction.seconds / replay.elapsed == doctest::Approx(1).epsilon(0.15).scale(0));
+  replay.elapsed = replay.elapsed * 5;
+  for (auto& stage : replay.stages) stage.end = stage.end * 5;
+  CHECK(anchored(replay, context).json() == document.json());
+}
+
+}  // namespace joinsim::advise

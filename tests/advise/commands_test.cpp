@@ -1,0 +1,119 @@
+#include <doctest/doctest.h>
+
+#include "core/error.h"
+#include "scenarios.h"
+
+namespace joinsim::advise {
+namespace {
+
+constexpr const char* kShuffledJoin = "SELECT * FROM orders JOIN customers USING (customer_id)";
+
+std::optional<Finding> finding_of(const std::string& kind, const scenario::Document& document) {
+  const auto findings = run(document, {}).findings;
+  const auto found = std::ranges::find(findings, kind, &Finding::kind);
+  return found == findings.end() ? std::nullopt : std::optional(*found);
+}
+
+}  // namespace
+
+TEST_CASE("a healthy job has no findings") {
+  CHECK(run(shop("SELECT * FROM orders JOIN products USING (product_id)"), {}).findings.empty());
+}
+
+TEST_CASE("each item of the checklist is found, with a fix that helps where there is one") {
+  struct Case {
+    const char* kind;
+    scenario::Document document;
+    bool has_gain;
+  };
+  const Edit no_aqe{"spark.sql.adaptive.enabled", "false"}, no_broadcast{"spark.sql.autoBroadcastJoinThreshold", "-1"};
+  const char* product_join = "SELECT * FROM orders JOIN products USING (product_id)";
+  for (const Case& test : std::vector<Case>{
+           {"broadcast", shop(product_join, {no_broadcast}), true},
+           {"headroom", shop(kShuffledJoin, {{"strategy", "broadcast"}, {"spark.driver.maxResultSize", "180m"}}),
+            false},
+           {"limit",
+            shop(kShuffledJoin,
+                 {{"strategy", "broadcast"}, {"spark.driver.maxResultSize", "10m"}, {"spark.driver.memory", "1g"}}),
+            true},
+           {"estimate", shop(product_join, {{"tables.products.stats.size", "5GB"}}), true},
+           {"hint", shop("SELECT /*+ BROADCAST(p) */ * FROM orders FULL JOIN products p USING (product_id)"), false},
+           {"skew", shop(kShuffledJoin, {no_aqe, {"tables.orders.columns.customer_id.values", R"({"7": 0.5})"}}), true},
+           {"nulls",
+            shop("SELECT * FROM orders FULL JOIN customers USING (customer_id)",
+                 {{"tables.orders.columns.customer_id.nulls", "0.5"}}),
+            true},
+           {"spill", shop(kShuffledJoin, {{"tables.orders.scale", "10"}, {"spark.sql.shuffle.partitions", "40"}}),
+            true},
+           {"small partitions", shop(kShuffledJoin, {no_aqe, {"spark.sql.shuffle.partitions", "20000"}}), true},
+           {"multiplies",
+            shop(product_join, {{"tables.products.columns.product_id", R"({"unique": null, "repeat": 3})"},
+                                {"tables.products.rows", "6000"}}),
+            false},
+           {"no equality", shop("SELECT * FROM orders JOIN products ON amount BETWEEN price AND price + 1"), true},
+           {"filter",
+            shop("SELECT * FROM orders o LEFT JOIN customers c USING (customer_id) WHERE coalesce(segment, 1) = 1"),
+            false},
+           {"join order",
+            shop("SELECT * FROM orders o JOIN customers c ON o.customer_id = c.customer_id JOIN products p ON "
+                 "o.product_id = p.product_id WHERE price < 50"),
+            true},
+           {"bucketing", shop(kShuffledJoin, {{"tables.orders.scale", "5"}}), true}}) {
+    CAPTURE(std::string(test.kind));
+    const auto finding = finding_of(test.kind, test.document);
+    CHECK((finding && finding->seconds_after.has_value() == test.has_gain));
+  }
+}
+
+TEST_CASE("an assumed figure that decides the outcome is marked, and widens the range") {
+  const Answer assumed = run(shop(kShuffledJoin, {{"strategy", "broadcast"}, {"spark.driver.memory", "null"}}), {});
+  CHECK(std::ranges::any_of(assumed.assumptions, [](const auto& assumption) {
+    return assumption.key == "spark.driver.memory" && !assumption.flips.empty();
+  }));
+  const Answer described = predict(shop(kShuffledJoin), {}),
+               vague = predict(shop(kShuffledJoin, {{"tables.orders.columns", "null"},
+                                                    {"tables.orders.rows", "null"},
+                                                    {"tables.orders.size", "8GB"}}),
+                               {});
+  CHECK(described.low < described.prediction.seconds);
+  CHECK(vague.high / vague.low > described.high / described.low);
+}
+
+TEST_CASE("a sweep finds where the plan, the outcome and the winner flip") {
+  const auto flip_of = [](const Sweep& result, const std::string& what) {
+    const auto found = std::ranges::find(result.flips, what, &Flip::what);
+    REQUIRE(found != result.flips.end());
+    return *found;
+  };
+  const auto products =
+      shop("SELECT * FROM orders JOIN products USING (product_id)", {{"spark.sql.adaptive.enabled", "false"}});
+  const Flip plan = flip_of(sweep(products, {"tables.products.stats.size=1MB..1GB:4"}, {}), "plan");
+  CHECK(parse_size(plan.last_before) == MiB * 10);
+  CHECK(*parse_size(plan.first_after) < MiB * 10.02);
+  CHECK(plan.after == "SortMergeJoin");
+
+  const Sweep grid = sweep(shop(kShuffledJoin), {"tables.customers.rows=10K..100M:5", "strategy=broadcast,merge"}, {});
+  CHECK(grid.points.size() == 10);
+  CHECK(flip_of(grid, "fastest").before == "broadcast");
+  const Flip outcome = flip_of(grid, "outcome");
+  const auto outcome_at = [](const std::string& rows) {
+    return predicted(shop(kShuffledJoin, {{"tables.customers.rows", rows}, {"strategy", "broadcast"}})).outcome;
+  };
+  CHECK(outcome_at(outcome.last_before) == sim::Outcome::Ok);
+  CHECK(outcome_at(outcome.first_after) != sim::Outcome::Ok);
+
+  for (const char* bad :
+       {"strategy", "cluster.network=0..1Gbit", "tables.orders.rows=1..9:99999", "spark.executor.cores=1,,2"}) {
+    CHECK_THROWS_AS(sweep(products, {bad}, {}), InputError);
+  }
+}
+
+TEST_CASE("answers do not depend on the number of threads") {
+  const auto document = shop(kShuffledJoin, {{"cluster.stragglers", R"({"tasks": 0.05, "slowdown": 5})"}});
+  const Tuning one = tune(document, {}, {.threads = 1}), many = tune(document, {}, {.threads = 4});
+  CHECK(one.scenario.json() == many.scenario.json());
+  CHECK(one.simulations == many.simulations);
+  CHECK(predict(document, {.seed = 1}).prediction.seconds != predict(document, {.seed = 2}).prediction.seconds);
+}
+
+}  // namespace joinsim::advise

@@ -1,0 +1,90 @@
+#include <doctest/doctest.h>
+
+#include <cmath>
+
+#include "advise/moves.h"
+
+#include "scenarios.h"
+
+namespace joinsim::advise {
+namespace {
+
+scenario::Document varied_scenario(std::uint64_t seed) {
+  Chooser pick{seed};
+  return shop(
+      pick({"SELECT * FROM orders JOIN customers USING (customer_id)",
+            "SELECT amount, name FROM orders LEFT JOIN customers USING (customer_id)",
+            "SELECT segment, sum(amount) FROM orders JOIN customers USING (customer_id) WHERE segment < 3 GROUP BY "
+            "segment"}),
+      {{"tables.orders.scale", pick({"0.05", "1", "10"})},
+       {"tables.customers.scale", pick({"1", "4", "30"})},
+       {"tables.orders.columns.customer_id", pick({R"({"distinct": 5e6})", R"({"distinct": 5e6, "values": {"7": 0.3}})",
+                                                   R"({"distinct": 5e6, "nulls": 0.4})"})},
+       {"spark.executor.instances", pick({"3", "10", "25"})},
+       {"spark.executor.memory", pick({"2g", "8g"})},
+       {"spark.sql.adaptive.enabled", pick({"true", "true", "false"})},
+       {"cluster.network", pick({"1Gbit", "10Gbit"})}});
+}
+
+bool succeeds(const scenario::Document& document) { return predicted(document).outcome == sim::Outcome::Ok; }
+
+Seconds best_on_grid(const scenario::Document& document) {
+  Seconds best(HUGE_VAL);
+  for (const char* strategy : {"null", "broadcast", "merge", "shuffle_hash"}) {
+    for (const char* partitions : {"16", "50", "100", "200", "400", "1000", "2000"}) {
+      for (const char* advisory : {"16m", "64m", "256m"}) {
+        const auto point = edited(document, {{"strategy", strategy},
+                                             {"spark.sql.shuffle.partitions", partitions},
+                                             {"spark.sql.adaptive.advisoryPartitionSizeInBytes", advisory}});
+        const sim::Prediction run = predicted(point);
+        if (run.outcome == sim::Outcome::Ok && run.seconds < best && succeeds(with_tables_scaled(point, 1.25)))
+          best = run.seconds;
+      }
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+TEST_CASE("tune comes within 2% of the best safe point of a grid, and its advice is safe") {
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    CAPTURE(seed);
+    const Tuning tuning = tune(varied_scenario(seed), {}, {});
+    CHECK(tuning.after.prediction.seconds / best_on_grid(varied_scenario(seed)) <= 1.02);
+    CHECK(predicted(tuning.scenario).seconds == tuning.after.prediction.seconds);
+    CHECK(succeeds(tuning.scenario));
+    CHECK(succeeds(with_tables_scaled(tuning.scenario, 1.25)));
+    CHECK(tune(tuning.scenario, {}, {}).after.prediction.seconds / tuning.after.prediction.seconds > 0.9);
+  }
+}
+
+TEST_CASE("tune leaves a healthy job alone") {
+  CHECK(tune(shop("SELECT * FROM orders JOIN products USING (product_id)"), {}, {}).changes.empty());
+}
+
+TEST_CASE("tune raises a limit only where nothing else can save the job") {
+  const Tuning avoidable = tune(shop("SELECT /*+ BROADCAST(c) */ * FROM orders JOIN customers c USING (customer_id)",
+                                     {{"spark.driver.memory", "600m"}}),
+                                {}, {});
+  CHECK(avoidable.before.prediction.outcome == sim::Outcome::DriverOom);
+  CHECK(avoidable.after.prediction.outcome == sim::Outcome::Ok);
+  CHECK(avoidable.scenario.json()["conf"]["spark.driver.memory"] == "600m");
+
+  const Tuning forced = tune(shop("SELECT * FROM products WHERE product_id NOT IN (SELECT customer_id FROM customers)",
+                                  {{"spark.driver.memory", "500m"}}),
+                             {}, {});
+  REQUIRE(forced.changes.size() == 1);
+  CHECK(forced.changes[0].conf.at(0).first == "spark.driver.memory");
+  CHECK(forced.changes[0].kind == Change::Kind::Restart);
+  CHECK(forced.safe);
+}
+
+TEST_CASE("tuning for cost gives up idle executors") {
+  const auto document =
+      shop("SELECT * FROM orders JOIN products USING (product_id)", {{"spark.executor.instances", "200"}});
+  const Tuning tuning = tune(document, {.cost = true, .resize = true}, {});
+  CHECK(tuning.after.prediction.core_time < tuning.before.prediction.core_time * 0.5);
+}
+
+}  // namespace joinsim::advise
