@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "advise/measurements.h"
 #include "core/error.h"
@@ -104,20 +103,6 @@ Calibration calibrate(const std::vector<eventlog::Replay>& replays, const Contex
   model.fitted_on = fmt::format("{} logged queries of up to {} rows", queries.size(), format_count(model.largest_rows));
   model.is_built_in = false;
   return calibration;
-}
-
-scenario::Document anchored(const eventlog::Replay& replay, const Context& context) {
-  const Trial trial = Evaluator(context).simulate(replay.scenario);
-  const auto measurements = measurements_of(replay, trial, context.model, Purpose::Anchor);
-  if (measurements.empty()) return replay.scenario;
-  const model::Fit fit =
-      model::fit_costs(measurements, context.model.costs, {.common = 0.5, .each = 0.3, .noise = 0.03});
-  auto json = replay.scenario.json();
-  for (std::size_t i = 0; i < model::kCosts; ++i) {
-    json["observed"]["costs"][std::string(model::describe(static_cast<model::Cost>(i)).name)] =
-        std::stod(fmt::format("{:.3g}", fit.costs.amounts[i]));
-  }
-  return scenario::Document(std::move(json), replay.scenario.directory());
 }
 
 }  // namespace joinsim::advise

@@ -25,7 +25,4 @@ struct Calibration {
 /// Fits unit costs to the logs' tasks, starting from context.model. Throws an InputError if no query can be used.
 Calibration calibrate(const std::vector<eventlog::Replay>& replays, const Context& context);
 
-/// The replay's scenario, with `observed.costs` fitted to its own tasks.
-scenario::Document anchored(const eventlog::Replay& replay, const Context& context);
-
 }  // namespace joinsim::advise

@@ -59,17 +59,11 @@ bool sorts_stored_buckets(const Node& node, bool is_under_sort = false) {
 class Pairing {
  public:
   Pairing(const eventlog::Replay& replay, const Trial& trial, const model::CostModel& start, Purpose purpose)
-      : replay_(replay), trial_(trial), start_(start), purpose_(purpose) {
-    std::vector<bool> taken(trial.prediction.stages.size());
-    for (const auto& measured : replay.stages) {
-      for (const auto& simulated : trial.prediction.stages) {
-        if (taken[simulated.id] || simulated.tables != measured.tables) continue;
-        taken[simulated.id] = true;
-        pairs_[simulated.id] = &measured;
-        break;
-      }
-    }
-  }
+      : replay_(replay),
+        trial_(trial),
+        start_(start),
+        purpose_(purpose),
+        pairs_(paired_stages(replay, trial.prediction)) {}
 
   std::vector<model::Measurement> run() {
     for (const auto& [id, measured] : pairs_) {
@@ -78,7 +72,7 @@ class Pairing {
       if (!is_same_work(simulated, *measured)) continue;
       const bool is_cold = std::ranges::all_of(measured->tasks, &MeasuredTask::is_cold);
       weight_ = is_cold && purpose_ == Purpose::Calibrate ? 0.05 : 1;
-      add_task_times(simulated, *measured);
+      if (purpose_ == Purpose::Calibrate || measured->stated.empty()) add_task_times(simulated, *measured);
       add_broadcast(simulated, *measured);
     }
     return std::move(result_);
@@ -102,11 +96,6 @@ class Pairing {
     return purpose_ == Purpose::Calibrate ? usual_total(stage, time) : sum_of(stage, time);
   }
 
-  /// A task's slot is free once it has run, even if the driver is still fetching a large result.
-  static double slot_time(const MeasuredTask& task) {
-    return (task.result_size > MiB ? task.run_time : task.finish - task.launch).value;
-  }
-
   void add_task_times(const sim::StageResult& simulated, const MeasuredStage& measured) {
     const double cpu = total(measured, [](const MeasuredTask& task) { return task.cpu_time.value; });
     const double stated = simulated.stated_time.value;
@@ -125,8 +114,7 @@ class Pairing {
       return simulated.time[static_cast<std::size_t>(activity)].value;
     };
     const double wall = total(measured, slot_time);
-    const double bulk_fetching = sum_of(
-        measured, [](const MeasuredTask& task) { return task.remote_read > MiB * 4 ? task.fetch_wait.value : 0; });
+    const double bulk_fetching = sum_of(measured, bulk_fetch_wait);
     if (simulated.broadcast_wait.value > 0.05 * wall) return;
     model::Work pauses;
     const double pressure = start_.machine.heap_pressure(trial_.prepared.scenario.conf.executor_heap());
@@ -214,6 +202,23 @@ class Pairing {
 };
 
 }  // namespace
+
+std::map<int, const MeasuredStage*> paired_stages(const eventlog::Replay& replay, const sim::Prediction& prediction) {
+  std::map<int, const MeasuredStage*> pairs;
+  for (const auto& measured : replay.stages) {
+    const auto simulated = std::ranges::find_if(prediction.stages, [&](const sim::StageResult& stage) {
+      return !pairs.contains(stage.id) && stage.tables == measured.tables;
+    });
+    if (simulated != prediction.stages.end()) pairs[simulated->id] = &measured;
+  }
+  return pairs;
+}
+
+double slot_time(const MeasuredTask& task) {
+  return (task.result_size > MiB ? task.run_time : task.finish - task.launch).value;
+}
+
+double bulk_fetch_wait(const MeasuredTask& task) { return task.remote_read > MiB * 4 ? task.fetch_wait.value : 0; }
 
 std::vector<model::Measurement> measurements_of(const eventlog::Replay& replay, const Trial& trial,
                                                 const model::CostModel& start, Purpose purpose) {

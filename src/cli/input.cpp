@@ -5,6 +5,7 @@
 #include <limits>
 #include <sstream>
 
+#include "advise/anchor.h"
 #include "cli/files.h"
 #include "cli/logs.h"
 #include "conf/properties.h"

@@ -27,6 +27,7 @@ struct Executor {
 struct Stage {
   int planned_tasks = 0;
   bool writes_shuffle = false;
+  std::optional<int> failed_task;  // the index of the first that failed by itself
   Seconds submitted, end;
   std::vector<MeasuredTask> tasks;                    // those that succeeded, as they ended
   std::unordered_map<AccumulatorId, double> metrics;  // summed over them

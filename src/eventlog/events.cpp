@@ -267,7 +267,11 @@ class EventReader::State {
     const auto owner = query_of_stage_.find(end.stage);
     if (owner == query_of_stage_.end()) return;
     heard_of(*owner->second, end.task.finish);
-    if (!end.error.empty()) owner->second->task_error = end.error.substr(0, kLongestError);
+    if (!end.error.empty()) {
+      owner->second->task_error = end.error.substr(0, kLongestError);
+      Stage& stage = application_.stages[end.stage];
+      stage.failed_task = stage.failed_task.value_or(end.task.index);
+    }
     if (end.succeeded) add_task(application_.stages[end.stage], end, number);
   }
 

@@ -44,6 +44,19 @@ double matched_pairs(JoinType type, double left, double right, double all_left, 
   return left;
 }
 
+/// A hot key with more rows than there were matches is one that the other side lacks. Returns the share of such rows.
+double mark_unmatched_spots(const KeySide& side, double pairs) {
+  if (side.key.origin == nullptr || side.hot_spots.empty()) return 0;
+  double unmatched = 0;
+  for (HotSpot& spot : side.key.origin->hot_spots) {
+    const double rows = spot.share * side.rows.value_or(0);
+    spot.matches = pairs >= rows * (1 - kSameCount);
+    if (spot.matches) pairs -= rows;
+    if (!spot.matches) unmatched += spot.share;
+  }
+  return unmatched;
+}
+
 /// How many values the key would have if it were unique.
 double capacity_of(const KeySide& side) {
   const SourceColumn* column = side.key.origin;
@@ -74,12 +87,15 @@ void fit_key_ranges(std::array<KeySide, 2> sides, JoinType type, std::optional<d
 
   // With keys drawn evenly from one range, left x right / range pairs match.
   const double pairs = matched_pairs(type, rows[0], rows[1], sides[0].rows.value_or(capacity[0]), output_rows);
-  const int smaller = capacity[0] < capacity[1] ? 0 : 1;
+  for (const int side : {0, 1}) rows[side] *= 1 - mark_unmatched_spots(sides[side], pairs);
+  // With nothing measured, the side that is built is the likelier one to be unique.
+  const bool goes_by_build = !output_rows && sides[0].is_built != sides[1].is_built;
+  const int likelier = (goes_by_build ? sides[0].is_built : capacity[0] < capacity[1]) ? 0 : 1;
   const bool is_measured = output_rows && rows[0] > 0 && rows[1] > 0;
   const double range =
-      std::clamp(is_measured ? rows[0] * rows[1] / std::max(pairs, 0.5) : capacity[smaller], 1.0, 1e15);
+      std::clamp(is_measured ? rows[0] * rows[1] / std::max(pairs, 0.5) : capacity[likelier], 1.0, 1e15);
   const auto fills_range = [&](int side) { return std::abs(range / capacity[side] - 1) < kSameCount; };
-  const int parent = !fills_range(smaller) && fills_range(1 - smaller) ? 1 - smaller : smaller;
+  const int parent = !fills_range(likelier) && fills_range(1 - likelier) ? 1 - likelier : likelier;
 
   for (const int side : {0, 1}) {
     SourceColumn* column = sides[side].key.origin;

@@ -12,7 +12,7 @@ struct KeySide {
   Field key;
   std::optional<double> rows;
   std::vector<HotSpot> hot_spots;
-  bool may_be_null = false;
+  bool may_be_null = false, is_built = false;
 };
 
 /// Gives the two key columns, where they have none yet, ranges and hot values that yield the measured rows.

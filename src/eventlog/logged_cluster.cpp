@@ -98,16 +98,13 @@ struct Transfer {
     ran += total(stages, &MeasuredTask::run_time);
   }
 
-  /// Nothing if the log gives no reason to doubt the usual rate. Tasks pause for other reasons too, so a short wait
-  /// shows only that the rate is at least what they got, and a long one that it is the limit.
-  [[nodiscard]] std::optional<Rate> rate(int slots_per_host, Rate usual) const {
+  /// Nothing if too little was moved to tell. Tasks pause for other reasons too, which the unit costs cover, so
+  /// anything but a long wait gives a rate that holds nothing up.
+  [[nodiscard]] std::optional<Rate> rate(int slots_per_host) const {
     constexpr Bytes kEnoughToTell = 8 * MiB, kFastest = 10 * GiB;
     if (bytes < kEnoughToTell || ran.value <= 0) return std::nullopt;
-    const double in_waits = std::min(bytes.value / std::max(waited.value, 1e-3), kFastest.value);
-    const double overall = bytes.value * slots_per_host / ran.value;
-    if (waited > ran * kLongWait) return Rate(std::max(overall, in_waits));
-    const Rate least(std::min(in_waits * slots_per_host, kFastest.value));
-    return least > usual ? std::optional(least) : std::nullopt;
+    if (waited <= ran * kLongWait) return Rate(kFastest.value);
+    return Rate(std::max(bytes.value * slots_per_host / ran.value, bytes.value / waited.value));
   }
 };
 
@@ -122,20 +119,7 @@ std::string release_of(const std::string& version) {
   return numbers.substr(0, numbers.find('.', numbers.find('.') + 1));
 }
 
-}  // namespace
-
-void write_settings(const Application& application, const Query& query, nlohmann::ordered_json& scenario) {
-  const Fleet fleet = fleet_of(application, query);
-  Settings settings = settings_of(application, query);
-  set_executors(settings, fleet, application.is_local);
-  if (const std::string release = release_of(application.spark_version); release.size() >= 3)
-    scenario["spark"] = release;
-  scenario["conf"] = settings;
-  scenario["cluster"] = nlohmann::ordered_json::object();
-  if (fleet.per_host > 1) scenario["cluster"]["executors_per_host"] = fleet.per_host;
-}
-
-void write_rates(const QueryRun& run, const scenario::Scenario& usual, nlohmann::ordered_json& scenario) {
+void write_rates(const QueryRun& run, const Fleet& fleet, nlohmann::ordered_json& cluster) {
   Transfer storage, storage_write, disk, network;
   for_each_logged(run.plan(), [&](const LoggedNode& node) {
     const auto stages = run.stages_of(node);
@@ -153,15 +137,43 @@ void write_rates(const QueryRun& run, const scenario::Scenario& usual, nlohmann:
     if (total(stages, &MeasuredTask::fetch_wait) > ran * kLongWait / 2)
       network.add(total(stages, &MeasuredTask::remote_read), ran, stages);
   }
-  const scenario::Cluster& cluster = usual.cluster;
-  const auto write = [&](const char* key, const Transfer& transfer, Rate usual_rate) {
-    const auto rate = transfer.rate(usual.conf.slots_per_executor() * cluster.executors_per_host, usual_rate);
-    if (rate) scenario["cluster"][key] = fmt::format("{:.0f}MB/s", std::max(rate->value / MiB.value, 1.0));
+  const int slots_per_host = std::max(fleet.cores * fleet.per_host, 1);
+  const auto write = [&](const char* key, const Transfer& transfer) {
+    const auto rate = transfer.rate(slots_per_host);
+    if (rate) cluster[key] = fmt::format("{:.0f}MB/s", std::max(rate->value / MiB.value, 1.0));
   };
-  write("network", network, cluster.network);
-  write("disk", disk, cluster.disk);
-  write("storage", storage, cluster.storage);
-  write("storage_write", storage_write, cluster.storage_write);
+  write("network", network);
+  write("disk", disk);
+  write("storage", storage);
+  write("storage_write", storage_write);
+}
+
+/// How long the query's first stage had been waiting when dynamic allocation brought an executor.
+std::optional<Seconds> startup_time(const Application& application, const QueryRun& run) {
+  if (run.parts().empty()) return std::nullopt;
+  std::optional<Seconds> first;
+  for (const auto& executor : application.executors) {
+    const Seconds waited = executor.added.value_or(Seconds()) - run.parts().front().stage->submitted;
+    if (waited.value > 0) first = std::min(first.value_or(waited), waited);
+  }
+  return first;
+}
+
+}  // namespace
+
+void write_cluster(const Application& application, const QueryRun& run, nlohmann::ordered_json& scenario) {
+  const Fleet fleet = fleet_of(application, run.query());
+  Settings settings = settings_of(application, run.query());
+  set_executors(settings, fleet, application.is_local);
+  if (const std::string release = release_of(application.spark_version); release.size() >= 3)
+    scenario["spark"] = release;
+  scenario["conf"] = settings;
+  auto& cluster = scenario["cluster"] = nlohmann::ordered_json::object();
+  write_rates(run, fleet, cluster);
+  if (fleet.per_host > 1) cluster["executors_per_host"] = fleet.per_host;
+  const auto startup =
+      settings.contains("spark.dynamicAllocation.enabled") ? startup_time(application, run) : std::nullopt;
+  if (startup) cluster["executor_startup"] = fmt::format("{:.1f}s", startup->value);
 }
 
 }  // namespace joinsim::eventlog

@@ -22,12 +22,19 @@ struct MeasuredTask {
   bool is_cold = false;  // among the first that its JVM ran, so slowed by class loading and compilation
 };
 
+/// A time in the scenario that stands for work which is not modelled.
+struct StatedTime {
+  std::string key;   // "tables.rdd.read_time"
+  double times = 1;  // that its stage spends it
+};
+
 struct MeasuredStage {
   int id = 0;                       // Spark's
   std::vector<std::string> tables;  // sorted: the scenario's tables that its rows derive from
   Seconds submitted, first_launch, end;
   int planned_tasks = 0;            // more than tasks.size() if the stage did not finish
   std::vector<MeasuredTask> tasks;  // those that succeeded, by index
+  std::vector<StatedTime> stated;
 };
 
 struct MeasuredBroadcast {

@@ -98,15 +98,30 @@ std::optional<double> QueryRun::rows(const LoggedNode& node) const {
 }
 
 std::vector<double> QueryRun::rows_by_task(const LoggedNode& reader, const LoggedNode& exchange) const {
+  constexpr int kMostTasksOfAJoin = 10'000'000;
+  constexpr double kClearlyMissing = 0.1;
   const auto id = exchange.accumulator(Metric::RowsRead);
   const auto stages = stages_of(reader);
-  if (!id || stages.size() != 1 || std::ssize(stages.front()->tasks) < stages.front()->planned_tasks) return {};
-  const auto read = stages.front()->rows_read.find(*id);
-  if (read == stages.front()->rows_read.end()) return {};
-  std::vector<double> by_task(stages.front()->planned_tasks);
-  for (const auto& [index, count] : read->second) {
-    if (index < std::ssize(by_task)) by_task[index] = count;
-  }
+  if (!id || stages.size() != 1) return {};
+  const Stage& stage = *stages.front();
+  const auto read = stage.rows_read.find(*id);
+  if (read == stage.rows_read.end() || stage.planned_tasks > kMostTasksOfAJoin) return {};
+
+  // A task that never finished is taken to be like those that did, and one that failed to hold what is then missing.
+  const double unfinished = std::max(0.0, stage.planned_tasks - static_cast<double>(stage.tasks.size()));
+  const double usual = stage.metrics.at(*id) / static_cast<double>(stage.tasks.size());
+  std::vector<double> by_task(stage.planned_tasks, usual);
+  const auto set = [&](int index, double count) {
+    if (index < stage.planned_tasks) by_task[index] = count;
+  };
+  for (const auto& task : stage.tasks) set(task.index, 0);
+  for (const auto& [index, count] : read->second) set(index, count);
+  if (unfinished == 0) return by_task;
+  const double written = rows(exchange).value_or(0), missing = written - usual * stage.planned_tasks;
+  if (missing < written * kClearlyMissing) return by_task;
+  if (!stage.failed_task && unfinished > 1) return {};
+  set(stage.failed_task.value_or(static_cast<int>(std::ranges::find(by_task, usual) - by_task.begin())),
+      usual + missing);
   return by_task;
 }
 

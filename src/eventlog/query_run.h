@@ -35,7 +35,7 @@ class QueryRun {
   /// The rows that the node put out, or else those that it was given.
   [[nodiscard]] std::optional<double> rows(const LoggedNode& node) const;
 
-  /// The rows that each task of `reader`'s stage took from `exchange`, by task; empty unless the stage finished.
+  /// The rows that each task of `reader`'s stage took from `exchange`, by task; empty if the log does not show it.
   [[nodiscard]] std::vector<double> rows_by_task(const LoggedNode& reader, const LoggedNode& exchange) const;
 
  private:

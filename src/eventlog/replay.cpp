@@ -37,6 +37,8 @@ MeasuredStage measured_stage(const QueryRun::Part& part, Seconds start, const Sk
     task.finish -= start;
     measured.first_launch = std::min(measured.first_launch, task.launch);
   }
+  const auto [first, last] = sketch.stated.equal_range(&stage);
+  for (auto stated = first; stated != last; ++stated) measured.stated.push_back(stated->second);
   std::ranges::stable_sort(measured.tasks, {}, &MeasuredTask::index);
   return measured;
 }
@@ -83,7 +85,10 @@ void doubt_statistics(Step& step, const Query& query) {
 
 void add_hint(Step& step, const Query& query) {
   const JoinText logged = join_text(counterpart(*step.join->logged, query.plans.front()));
-  step.join->hinted = logged.build.value_or(Side::Right);
+  // AQE can change the side that is built only if both have the hint.
+  const JoinText last = join_text(*step.join->logged);
+  if (last.algorithm != logged.algorithm || last.build == logged.build)
+    step.join->hinted = logged.build.value_or(Side::Right);
   switch (logged.algorithm) {
     case JoinAlgorithm::SortMerge: step.join->hint = Strategy::Merge; break;
     case JoinAlgorithm::ShuffledHash: step.join->hint = Strategy::ShuffleHash; break;
@@ -102,13 +107,13 @@ Replay replay_of(const Application& application, const Query& query, const Initi
 
   const std::string name = fmt::format("query {}", query.id);
   nlohmann::ordered_json frame{{"name", name}, {"description", query.description}};
-  write_settings(application, query, frame);
+  write_cluster(application, run, frame);
   const auto document = [&] {
     nlohmann::ordered_json json = frame;
     write_sketch(sketch, json);
     return scenario::Document(std::move(json));
   };
-  write_rates(run, document().load(), frame);
+
   std::vector<Step*> others = joins_planned_otherwise(sketch, query, plan(document()));
   for (Step* step : others) doubt_statistics(*step, query);
   if (!others.empty()) others = joins_planned_otherwise(sketch, query, plan(document()));

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "eventlog/application.h"
 #include "eventlog/plan_text.h"
 #include "eventlog/skew.h"
 #include "scenario/scenario.h"
@@ -80,7 +81,7 @@ struct SketchedJoin {
   std::string condition;
   std::optional<std::pair<std::string, std::string>> not_in;
   std::optional<Strategy> hint;
-  Side hinted = Side::Right;
+  std::optional<Side> hinted;  // none for both
   scenario::Observation output;
   std::array<scenario::Observation, 2> exchanges;
 };
@@ -131,6 +132,7 @@ struct Sketch {
   bool writes = false;
   std::vector<std::pair<std::string, scenario::Function>> functions;
   std::vector<RowSample> samples;
+  std::multimap<const Stage*, StatedTime> stated;
   std::vector<std::string> notes;
   bool is_modelled = true;
   Names table_names, column_names;

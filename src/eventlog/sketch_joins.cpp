@@ -115,7 +115,7 @@ std::string Sketcher::key_condition(Step& step, const JoinText& text) {
     const bool keeps_nulls =
         preserves(text.type, static_cast<Side>(side)) || (side == 0 && text.type == JoinType::LeftAnti);
     sides[side] = {(*lead)[side], run_.rows(*inputs[side]), spots[side],
-                   keeps_nulls && !tests_for_null(step.inputs[side])};
+                   keeps_nulls && !tests_for_null(step.inputs[side]), text.build == static_cast<Side>(side)};
   }
   fit_key_ranges(sides, text.type, run_.metric(node, Metric::Rows), partitions);
   for (const auto& pair : pairs) {

@@ -23,7 +23,8 @@ double rounded_share(double share) {
   return std::floor(share * scale) / scale;
 }
 
-/// For each hot spot, a value of the column's range that Spark's hash puts there.
+/// For each hot spot, a value that Spark's hash puts there: one of the column's range, or a negative one to match
+/// nothing.
 Json hot_values(const SourceColumn& column) {
   constexpr double kMostTries = 1e6;
   const DataType type = column.scenario_type();
@@ -32,9 +33,11 @@ Json hot_values(const SourceColumn& column) {
   };
   Json values = Json::object();
   for (const HotSpot& spot : column.hot_spots) {
-    const auto tries = static_cast<int>(std::min(column.distinct.value_or(1), kMostTries));
+    const auto tries = static_cast<int>(spot.matches ? std::min(column.distinct.value_or(1), kMostTries) : kMostTries);
+    const double sign = spot.matches ? 1 : -1;
     std::string chosen = text_of(static_cast<double>(values.size() + 1));
-    for (int number = 1; number <= tries; ++number) {
+    for (int rank = 1; rank <= tries; ++rank) {
+      const double number = sign * rank;
       const auto hash = murmur3::hash(from_number(number, type, static_cast<int>(column.width)), type);
       const int partition = murmur3::partition_of(hash, column.partitions);
       if (partition < spot.first_partition || partition > spot.last_partition || values.contains(text_of(number)))

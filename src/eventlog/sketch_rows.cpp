@@ -180,7 +180,13 @@ void Sketcher::share_unexplained_time() {
     const Seconds spent = total(stages, &MeasuredTask::run_time) - total(stages, &MeasuredTask::fetch_wait) -
                           total(stages, &MeasuredTask::shuffle_write_time);
     const Seconds time = std::max(spent, Seconds()) * completion_factor(*stages.front()) / static_cast<double>(sharers);
-    if (one.source != nullptr) one.source->read_time = time;
+    if (one.source != nullptr) {
+      one.source->read_time = time;
+      sketch_.stated.emplace(stages.front(), StatedTime{fmt::format("tables.{}.read_time", one.source->name)});
+    } else if (one.rows > 0) {
+      sketch_.stated.emplace(stages.front(),
+                             StatedTime{fmt::format("functions.{}.time_per_row", one.function), one.rows});
+    }
     for (auto& [name, function] : sketch_.functions) {
       if (name == one.function && one.rows > 0) function.time_per_row = time / one.rows;
     }

@@ -111,15 +111,11 @@ void Sketcher::measure_other(Source& source, const LoggedNode& leaf) {
   if (leaf.name == "EmptyRelation" || leaf.text.find("<empty>") != std::string::npos) source.rows = 0;
   const auto stages = run_.stages_of(leaf);
   if (!stages.empty()) source.files = std::max(stages.front()->planned_tasks, 1);
-  const bool is_generated = leaf.is({"Range", "LocalTableScan", "EmptyRelation"});
+
   if (leaf.name == "Range" && source.rows)
     source.stats = {.size = Bytes(default_size(kLong) * std::max(*source.rows, 1.0))};
   if (source.name.starts_with("rdd") || source.name.starts_with("jdbc")) source.stats = {.unknown = true};
-  sketch_.is_modelled = false;
-  if (is_generated) {
-    source.read_time = Seconds();
-    return;
-  }
+  source.read_time = Seconds();
   sketch_.note(
       fmt::format("{} is not a table of files that joinsim models: producing it keeps its measured time", source.name));
   unexplained_.push_back({&leaf, &source});

@@ -68,7 +68,9 @@ class SqlWriter {
       const bool is_cross = join->condition.empty() && join->type == JoinType::Inner;
       from += fmt::format("{} JOIN {}{}", is_cross ? " CROSS" : kKinds[static_cast<std::size_t>(join->type)], inputs[1],
                           join->condition.empty() ? "" : " ON " + join->condition);
-      if (join->hint) hint = fmt::format("{}({})", hint_name(*join->hint), inputs[join->hinted == Side::Left ? 0 : 1]);
+      if (join->hint)
+        hint = fmt::format("{}({})", hint_name(*join->hint),
+                           join->hinted ? inputs[join->hinted == Side::Left ? 0 : 1] : joined(inputs, ", "));
     }
     return fmt::format("SELECT {}{} FROM {}{}{}{}{}{}", hint.empty() ? "" : "/*+ " + hint + " */ ",
                        select_list(step.fields), from, step.lateral_view.empty() ? "" : ' ' + step.lateral_view,

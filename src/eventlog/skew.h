@@ -9,6 +9,7 @@ namespace joinsim::eventlog {
 struct HotSpot {
   int first_partition = 0, last_partition = 0;  // it lies in one of these
   double share = 0;                             // of all the side's rows
+  bool matches = true;                          // the other side has its key
 };
 
 /// The rows that each task read from the left and the right side.

@@ -15,6 +15,7 @@ constexpr double kSlot = 8;            // of an UnsafeRow, which also pads each 
 constexpr double kUsualKeyWidth = 16;  // files hide it, since keys compress well
 constexpr double kWidestKey = 36;      // a UUID
 constexpr double kWidestString = 1e7;
+constexpr double kTolerance = 1.05;  // of a file size that is worked out against a real one
 
 bool lacks_width(const SourceColumn* column) {
   return column != nullptr && column->type.is_string() && column->width == 0;
@@ -97,7 +98,6 @@ double disk_bytes(const Source& source) {
 /// Numbers that nothing else describes get the most varied values that fit `budget` bytes a row: random ids, then ids
 /// in sequence, then ever fewer values. Tells whether the first of these left room to spare.
 bool fit_numbers(Source& source, double budget) {
-  constexpr double kTolerance = 1.05;
   std::vector<SourceColumn*> ids, reals;
   for (auto& column : source.columns) {
     if (!column.distinct && column.scenario_type() == kLong) ids.push_back(&column);
@@ -122,11 +122,22 @@ bool fit_numbers(Source& source, double budget) {
   return false;
 }
 
+/// Strings that would overfill the files if they were random must compress, as numbered ones do.
+void fit_compression(Source& source, double budget) {
+  double text = 0;
+  for (const auto& column : source.columns) text += column.type.is_string() ? disk_bytes(source, column) : 1;
+  for (auto& column : source.columns) {
+    if (text > budget * kTolerance && column.width > 0 && !column.distinct)
+      column.distinct = std::max(*source.rows, 1.0);
+  }
+}
+
 void fit_to_files(Sketch& sketch, Source& source) {
   constexpr double kSkippedColumnShare = 0.2;  // against a string that is read: most columns are numbers
   constexpr double kMostUnnamed = 500;
   const double rows = std::max(*source.rows, 1.0), row = source.size->value / rows;
   const double budget = std::min(row, source.bytes_read.value_or(*source.size).value / rows);
+  fit_compression(source, budget);
   const bool has_room = fit_numbers(source, budget) || budget < row;
 
   const auto strings =

@@ -18,13 +18,6 @@ using eventlog::InspectedQuery;
 
 constexpr std::size_t kMostListed = 20, kMostDetailed = 5, kMostDrawn = 6;
 
-std::string logged_outcome_words(const std::string& outcome) {
-  for (int i = 1; i <= static_cast<int>(sim::Outcome::DiskFull); ++i) {
-    if (to_string(static_cast<sim::Outcome>(i)) == outcome) return outcome_words(static_cast<sim::Outcome>(i));
-  }
-  return outcome == "ok" ? "" : outcome;
-}
-
 Verdict inspection_verdict(const eventlog::Inspection& inspection) {
   const auto& queries = inspection.queries;
   const auto has_join = [](const InspectedQuery& query) { return !query.joins.empty(); };
@@ -59,7 +52,8 @@ Table queries_table(const std::vector<InspectedQuery>& queries) {
     table.rows.push_back({std::to_string(query.id), format_duration(query.elapsed),
                           query.joins.empty() ? "" : std::to_string(query.joins.size()), format_count(query.tasks),
                           size_or_blank(query.shuffle_bytes), size_or_blank(query.spill_bytes),
-                          Cell(logged_outcome_words(query.outcome), Tone::Bad), shortened(query.description, 44)});
+                          Cell(query.outcome == "ok" ? "" : outcome_words(query.outcome), Tone::Bad),
+                          shortened(query.description, 38)});
   }
   return table;
 }
@@ -119,7 +113,7 @@ void add_details(Page& page, const std::vector<InspectedQuery>& queries) {
     if (++detailed > kMostListed) return;
     page.add(Heading{fmt::format("Query {}: {}", query.id, shortened(query.description, 80))});
     if (!query.error.empty()) {
-      const std::string cause = query.outcome == "failed" ? "" : ": " + logged_outcome_words(query.outcome);
+      const std::string cause = query.outcome == "failed" ? "" : ": " + outcome_words(query.outcome);
       page.add(Paragraph{
           fmt::format("Failed after {}{}. Spark said: {}", format_duration(query.elapsed), cause, query.error),
           Tone::Bad});

@@ -29,7 +29,7 @@ std::string cost_or_blank(const std::optional<double>& cost) {
 }
 
 std::string outcome_words(sim::Outcome outcome) {
-  static constexpr std::array kWords{"succeeds",
+  static constexpr std::array kWords{"success",
                                      "driver out of memory",
                                      "executor out of memory",
                                      "broadcast timeout",
@@ -38,6 +38,13 @@ std::string outcome_words(sim::Outcome outcome) {
                                      "container killed",
                                      "disk full"};
   return kWords[static_cast<std::size_t>(outcome)];
+}
+
+std::string outcome_words(const std::string& name) {
+  for (int i = 0; i <= static_cast<int>(sim::Outcome::DiskFull); ++i) {
+    if (to_string(static_cast<sim::Outcome>(i)) == name) return outcome_words(static_cast<sim::Outcome>(i));
+  }
+  return name;
 }
 
 Cell time_cell(sim::Outcome outcome, Seconds seconds, Tone tone) {

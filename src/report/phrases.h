@@ -27,6 +27,8 @@ std::string cost_or_blank(const std::optional<double>& cost);
 
 /// "driver out of memory".
 std::string outcome_words(sim::Outcome outcome);
+/// The same for an outcome's name, "driver_oom". Any other text stays as it is.
+std::string outcome_words(const std::string& name);
 
 /// The time, or "fails".
 Cell time_cell(sim::Outcome outcome, Seconds seconds, Tone tone = Tone::Plain);

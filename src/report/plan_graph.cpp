@@ -74,7 +74,7 @@ std::vector<PlanGraph> plan_graphs(const sim::Prediction& prediction) {
 }
 
 Drawing plan_drawing(const PlanGraph& graph) {
-  constexpr double kColumn = 230, kLevel = 54, kBoxWidth = 200, kBoxHeight = 24;
+  constexpr double kColumn = 210, kLevel = 54, kBoxWidth = 196, kBoxHeight = 24;
   constexpr std::size_t kNameColumns = 29;
   struct Place {
     int depth = 0, first_leaf = -1, last_leaf = -1;
@@ -96,7 +96,7 @@ Drawing plan_drawing(const PlanGraph& graph) {
   const auto top_centre = [&](int i) {
     return Point{(places[i].first_leaf + places[i].last_leaf + 1) * kColumn / 2, places[i].depth * kLevel + 1};
   };
-  Drawing drawing{leaves * kColumn + 40, deepest * kLevel + kBoxHeight + 2};
+  Drawing drawing{leaves * kColumn + 56, deepest * kLevel + kBoxHeight + 2};
   for (int i = 0; i < count; ++i) {
     const PlanGraph::Vertex& vertex = graph.vertices[i];
     const Point at = top_centre(i);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/units.h"
 #include "report/characters.h"
 
 namespace joinsim::report {
@@ -50,6 +51,8 @@ void Plot::explain(Ink ink, const std::string& text, bool is_line) {
   add(Label{{legend_x_ + kSample + 5, middle + 4}, shown});
   legend_x_ += width;
 }
+
+std::string time_mark(double seconds) { return seconds > 0 ? format_duration(Seconds(seconds)) : "0"; }
 
 double time_step(double span, int most) {
   const double least = span / most;

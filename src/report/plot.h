@@ -42,5 +42,6 @@ class Plot {
 
 /// A round step that cuts `span` seconds into at most `most` parts.
 double time_step(double span, int most);
+std::string time_mark(double seconds);
 
 }  // namespace joinsim::report

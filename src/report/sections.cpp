@@ -99,10 +99,10 @@ Table limits_table(const sim::Prediction& prediction) {
 void add_assumptions(Page& page, const std::vector<scenario::Assumption>& assumptions) {
   Table table{{{""}, {""}}};
   for (const auto& assumption : assumptions) {
-    table.rows.push_back({Cell(assumption.text, assumption.flips.empty() ? Tone::Plain : Tone::Caution),
-                          Cell(assumption.key, Tone::Muted)});
+    table.rows.push_back({Cell(assumption.key, Tone::Muted),
+                          Cell(assumption.text, assumption.flips.empty() ? Tone::Plain : Tone::Caution)});
   }
-  page.add_section("Assumed, with the key that overrides it", std::move(table));
+  page.add_section("Assumed, unless you set these keys", std::move(table));
 }
 
 void add_small_print(Page& page, const advise::Answer& answer) {

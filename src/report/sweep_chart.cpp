@@ -63,7 +63,7 @@ class TimeScale {
     for (int i = 0; i <= kMarks; ++i) {
       const double seconds = is_logarithmic() ? time_step(bottom_ * std::pow(top_ / bottom_, 1.0 * i / kMarks), 1)
                                               : i * time_step(top_, kMarks);
-      if (seconds <= top_) plot.mark_up(up(seconds), format_duration(Seconds(seconds)));
+      if (seconds <= top_) plot.mark_up(up(seconds), time_mark(seconds));
     }
   }
 

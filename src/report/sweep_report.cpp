@@ -64,9 +64,10 @@ List flips_list(const advise::Sweep& sweep) {
   List list;
   for (const auto& flip : sweep.flips) {
     const std::string where = joined(flip.where, ", ", [](const auto& edit) { return edit.first + '=' + edit.second; });
-    list.items.push_back(
-        {fmt::format("Between {} and {} of {}{}, the {} goes from {} to {}.", flip.last_before, flip.first_after,
-                     flip.key, where.empty() ? "" : ", with " + where, flip.what, flip.before, flip.after)});
+    const auto state = [&](const std::string& name) { return flip.what == "outcome" ? outcome_words(name) : name; };
+    list.items.push_back({fmt::format("As {} goes from {} to {}{}, the {} turns from {} to {}.", flip.key,
+                                      flip.last_before, flip.first_after, where.empty() ? "" : " with " + where,
+                                      flip.what, state(flip.before), state(flip.after))});
   }
   return list;
 }

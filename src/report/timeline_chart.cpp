@@ -14,7 +14,7 @@ namespace {
 using Spans = std::vector<const sim::TaskSpan*>;
 using Lanes = std::map<int, std::map<int, Spans>>;  // by executor, then by slot
 
-constexpr std::size_t kMostLanes = 48;
+constexpr std::size_t kMostLanes = 32;
 constexpr std::array kInkMeanings{"computing",
                                   "reading or writing tables",
                                   "shuffling",
@@ -110,8 +110,7 @@ Figure timeline_figure(const sim::Prediction& prediction) {
   }
   plot.mark_up(0, "");
   const double step = time_step(total.value, 8);
-  for (int i = 0; i * step <= total.value; ++i)
-    plot.mark_across(i * step / total.value, format_duration(Seconds(i * step)));
+  for (int i = 0; i * step <= total.value; ++i) plot.mark_across(i * step / total.value, time_mark(i * step));
   for (const Ink ink : inks) plot.explain(ink, kInkMeanings[static_cast<std::size_t>(ink)], false);
   const std::size_t drawn = shown.size() - shown.count(-1);
   return {drawn >= executors

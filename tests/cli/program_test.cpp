@@ -181,7 +181,7 @@ TEST_CASE("a page needs no other file, and a trace holds every task") {
   const std::string page = run({"run", "-", "--format", "html"}).out;
   for (const char* picture : {"The plan before AQE", "The plan after AQE", "Tasks on ", "partitions written by"})
     CHECK(holds(page, picture));
-  for (const char* link : {"http", "src=", "href="}) CHECK_FALSE(holds(page, link));
+  for (const char* link : {"://", "src=", "href="}) CHECK_FALSE(holds(page, link));
 
   const Scratch scratch;
   const std::string path = scratch.path() / "trace.json";

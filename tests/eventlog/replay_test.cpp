@@ -116,6 +116,14 @@ TEST_CASE("a failed query is rebuilt from what it got to, and says so") {
   CHECK(replay.notes.at(1).find("never came to read probe") != std::string::npos);
 }
 
+TEST_CASE("the rows that no finished task read are the hot key of the one that failed") {
+  const scenario::Scenario scenario = replay_named("executor-hot-key").scenario.load();
+  REQUIRE(column_in(scenario, "lopsided", "id").values.size() == 1);
+  const auto hot = column_in(scenario, "lopsided", "id").values[0];
+  CHECK(hot.second == doctest::Approx(0.8).epsilon(0.005));
+  CHECK_MESSAGE(std::get<std::int64_t>(hot.first) < 0, "the join put out no rows, so the key matches nothing");
+}
+
 TEST_CASE("a log with nothing to go on names what is missing") {
   const Application unread = log_of(
       R"({"Event":"SparkListenerSQLExecutionStart","executionId":3,"sparkPlanInfo":{"nodeName":"Scan","simpleString":"Scan[a#1]"}})");
