@@ -96,7 +96,7 @@ class TextWriter {
 
  private:
   void start_block() {
-    if (!follows_title_) out_ += '\n';
+    if (!follows_title_ && !out_.empty()) out_ += '\n';
     follows_title_ = false;
   }
 
@@ -133,7 +133,7 @@ class TextWriter {
   }
 
   bool colour_;
-  bool follows_title_ = true;  // so no blank line comes first
+  bool follows_title_ = false;  // so no blank line comes next
   std::string_view indent_;
   std::string out_;
 };

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include "advise/anchor.h"
 #include "eventlog/read_log.h"
 #include "scenarios.h"
 
