@@ -101,6 +101,8 @@ std::string Field::text() const {
   return is_whole ? fmt::format("{:.0f}", number) : fmt::format("{}", number);
 }
 
+std::string Field::name() const { return std::string(trim(text())); }
+
 std::string Field::lines() const {
   return joined(items(), "\n", [](const Field& line) { return line.text(); });
 }

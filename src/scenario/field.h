@@ -49,6 +49,8 @@ class Field {
 
   /// Text, or a number or boolean as it would be typed.
   [[nodiscard]] std::string text() const;
+  /// The name of a table or column, without stray spaces around it.
+  [[nodiscard]] std::string name() const;
   /// A text, or an array of lines.
   [[nodiscard]] std::string lines() const;
   /// One of `choices`, in any case.

@@ -28,6 +28,7 @@ std::string syntax_fix(std::string_view text, std::size_t offset, std::string_vi
   if (says("backslash")) return "Double each backslash";
   if (says("unexpected '}'") || says("unexpected ']'")) return "Remove the comma before it, or match the brackets";
   if (says("unexpected string") || says("unexpected '{'")) return "A comma or colon is probably missing before it";
+  if (text.substr(offset).starts_with('`')) return "Remove the Markdown fence around it";
   if (text.substr(offset).starts_with('#')) return "Start a comment with //";
   return "Put keys and text in straight double quotes, as in \"size\": \"1TB\"";
 }

@@ -39,7 +39,7 @@ DataType read_type(const Field& field, const Field& columns) {
     if (!after) return at->get("width") ? kString : kLong;
     at.reset();
     for (const Field& other : columns.members()) {
-      if (same_name(other.key(), after->text())) at = other;
+      if (same_name(other.key(), after->name())) at = other;
     }
   }
   return kLong;
@@ -48,7 +48,7 @@ DataType read_type(const Field& field, const Field& columns) {
 void read_after(const Field& field, Column& column) {
   if (column.type.is_string()) field.fail("a string cannot follow another column", "Use a number, date or timestamp");
   column.pattern = Pattern::After;
-  column.after = field.need("after").text();
+  column.after = field.need("after").name();
   const auto by = field.get("by");
   if (!by) return;
   const std::vector<Field> ends = by->items();

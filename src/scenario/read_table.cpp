@@ -19,7 +19,7 @@ std::vector<std::string> read_column_names(const Field& field, Table& table) {
     if (column.type_given || column.described) described.push_back(column.name);
   }
   for (const Field& item : field.items()) {
-    const std::string name = item.text();
+    const std::string name = item.name();
     if (table.find(name) == nullptr && !table.path) {
       if (table.data || name.empty() || nearest_name(name, described)) fail_no_column(table, name, field.place());
       if (std::ssize(table.columns) >= kMaxColumns) field.fail(fmt::format("the limit is {} columns", kMaxColumns));
@@ -162,11 +162,11 @@ Table read_table(const Field& field, const std::filesystem::path& directory) {
 const Table& read_parent(const Field& field, const std::vector<Table>& tables) {
   std::vector<std::string> names;
   for (const Table& table : tables) {
-    if (same_name(table.name, field.text())) return table;
+    if (same_name(table.name, field.name())) return table;
     names.push_back(table.name);
   }
-  field.fail(fmt::format("there is no table '{}'", field.text()),
-             suggestion(field.text(), names, "Add it to `tables`"));
+  field.fail(fmt::format("there is no table '{}'", field.name()),
+             suggestion(field.name(), names, "Add it to `tables`"));
 }
 
 double read_match(const Field& field, const Table& table) {
@@ -184,7 +184,7 @@ void read_reference(const Field& field, Table& table, const std::vector<Table>& 
   if (reference.columns.empty()) field.fail("`columns` names no column", "Write \"columns\": [\"customer_id\"]");
   if (const auto match = field.get("match")) reference.match = read_match(*match, table);
   if (const auto keys = field.get("table_columns")) {
-    for (const Field& key : keys->items()) reference.table_columns.push_back(key.text());
+    for (const Field& key : keys->items()) reference.table_columns.push_back(key.name());
     if (reference.table_columns.size() != reference.columns.size()) keys->fail("it must be as long as `columns`");
   }
   if (field.get("values") && reference.columns.size() > 1) {
