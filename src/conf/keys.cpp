@@ -38,7 +38,8 @@ std::string_view last_word(std::string_view key) { return key.substr(key.rfind('
 
 KeyStatus status_of_key(std::string_view key, SparkVersion version) {
   if (const Setting* setting = find_setting(key)) {
-    return setting->exists_in(version) ? KeyStatus::Modelled : KeyStatus::NotInRelease;
+    if (!setting->exists_in(version)) return KeyStatus::NotInRelease;
+    return setting->checked_only ? KeyStatus::NotModelled : KeyStatus::Modelled;
   }
   if (!key.starts_with("spark.")) return KeyStatus::Unknown;
   if (is_declared(std::string(key) + "\n") ||

@@ -10,7 +10,7 @@ namespace joinsim {
 
 enum class SettingKind { Flag, Integer, Long, Real, Size, Time, Text };
 
-/// One of Spark's settings that joinsim models.
+/// One of Spark's settings that joinsim knows.
 struct Setting {
   std::string_view key;
   SettingKind kind;
@@ -21,7 +21,8 @@ struct Setting {
   std::string_view fallback;     // the key that supplies the default
   double least = -std::numeric_limits<double>::infinity();
   double most = std::numeric_limits<double>::infinity();
-  std::string_view choices;  // of a text, with spaces between; empty for any
+  std::string_view choices;   // of a text, with spaces between; empty for any
+  bool checked_only = false;  // its value is checked, and no prediction depends on it
 
   [[nodiscard]] bool exists_in(SparkVersion version) const { return !absent_in_3_5 || version != SparkVersion::V3_5; }
   [[nodiscard]] std::string_view default_in(SparkVersion version) const {
@@ -31,7 +32,7 @@ struct Setting {
 
 std::span<const Setting> modelled_settings();
 
-/// Null for a key that is not modelled.
+/// Null for a key that the table lacks.
 const Setting* find_setting(std::string_view key);
 
 /// Whether Spark reads the key only at start-up, so that SET and spark.conf.set cannot change it.

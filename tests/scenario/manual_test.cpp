@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
+#include <filesystem>
 #include <fstream>
 #include <sstream>
 
@@ -8,7 +9,7 @@
 
 namespace {
 
-std::string text_of(const char* path) {
+std::string text_of(const std::filesystem::path& path) {
   std::ostringstream text;
   text << std::ifstream(path).rdbuf();
   return text.str();
@@ -24,5 +25,19 @@ TEST_CASE("the manual and the schema list every modelled setting") {
     const std::string row = fmt::format("| `{}` | {}", setting.key, is_spelt_out ? setting.initial : "2^");
     CHECK_MESSAGE(manual.find(row) != std::string::npos, row);
     CHECK_MESSAGE(schema.find(fmt::format("\"{}\"", setting.key)) != std::string::npos, row);
+  }
+}
+
+TEST_CASE("a setting counts as modelled only if the code reads it") {
+  std::string code;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(JOINSIM_ROOT "/src")) {
+    if (entry.path().extension() == ".cpp" && entry.path().filename() != "settings.cpp") code += text_of(entry.path());
+  }
+  for (const joinsim::Setting& setting : joinsim::modelled_settings()) {
+    if (!setting.checked_only) code += fmt::format("\"{}\"", setting.fallback);
+  }
+  for (const joinsim::Setting& setting : joinsim::modelled_settings()) {
+    const bool is_read = code.find(fmt::format("\"{}\"", setting.key)) != std::string::npos;
+    CHECK_MESSAGE((is_read || setting.checked_only), std::string(setting.key), " needs checked_only in settings.cpp");
   }
 }
