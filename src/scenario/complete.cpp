@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
+#include <utility>
 
 #include "core/error.h"
 #include "core/text.h"
@@ -19,6 +21,7 @@ namespace {
 
 constexpr int kUsualUnnamedColumns = 8;
 constexpr int kMostAssumedColumns = 100;
+constexpr double kMostPruning = 100;
 constexpr Bytes kUsualFileSize = 128 * MiB;
 
 std::string key_in(const Table& table, std::string_view key) { return fmt::format("tables.{}.{}", table.name, key); }
@@ -94,27 +97,43 @@ void assume_unnamed_columns(Scenario& scenario, Table& table) {
   scenario.assumptions.push_back(std::move(assumption));
 }
 
+/// With the rows known, the size on disk flips a plan only near the broadcast threshold, allowing for pruned columns.
+bool size_may_flip_plan(const Table& table, const Conf& conf) {
+  const Bytes threshold = conf.bytes("spark.sql.autoBroadcastJoinThreshold");
+  return table.size * 2 > threshold && table.size / 2 < threshold * kMostPruning;
+}
+
 void record_amounts(Scenario& scenario, const Table& table) {
-  const auto assume = [&](std::string_view key, const std::string& text) -> Assumption& {
-    return scenario.assumptions.emplace_back(Assumption{key_in(table, key), table.name + " " + text});
+  const auto assume = [&](std::string_view key, const std::string& text, std::optional<double> doubtful = {}) {
+    Assumption& assumption = scenario.assumptions.emplace_back(Assumption{key_in(table, key), table.name + " " + text});
+    // Where the unnamed columns are assumed, their alternatives already halve and double the figure.
+    if (!doubtful || !table.more_columns_given) return;
+    for (const double factor : {0.5, 2.0}) {
+      assumption.alternatives.push_back(fmt::format("{:.0f}", *doubtful / table.scale * factor));
+    }
   };
-  // Where the unnamed columns are assumed, their alternatives already halve and double the figure.
-  if (!table.rows_given) {
-    Assumption& rows = assume("rows", fmt::format("has {} rows", format_count(table.rows)));
-    for (const double factor : {0.5, 2.0}) {
-      if (table.more_columns_given)
-        rows.alternatives.push_back(fmt::format("{:.0f}", table.rows / table.scale * factor));
-    }
-  }
+  if (!table.rows_given) assume("rows", fmt::format("has {} rows", format_count(table.rows)), table.rows);
   if (!table.size_given) {
-    Assumption& size = assume("size", fmt::format("takes {} on disk", format_size(table.size)));
-    for (const double factor : {0.5, 2.0}) {
-      if (table.more_columns_given) {
-        size.alternatives.push_back(fmt::format("{:.0f}", table.size.value / table.scale * factor));
-      }
-    }
+    assume("size", fmt::format("takes {} on disk", format_size(table.size)),
+           size_may_flip_plan(table, scenario.conf) ? std::optional(table.size.value) : std::nullopt);
   }
   if (!table.files_given && table.files > 1) assume("files", fmt::format("is in {} files", format_count(table.files)));
+}
+
+/// A table that the query neither names nor reaches through a reference cannot touch the answer.
+void forget_unread_tables(Scenario& scenario) {
+  const std::string query = lower(scenario.query);
+  std::set<std::string> read;
+  for (const Table& table : scenario.tables) {
+    if (!mentions(query, table.name.substr(table.name.rfind('.') + 1))) continue;
+    read.insert(table.name);
+    for (const Reference& reference : table.references) read.insert(reference.table);
+  }
+  for (const Table& table : scenario.tables) {
+    if (read.contains(table.name)) continue;
+    const std::string prefix = key_in(table, "");
+    std::erase_if(scenario.assumptions, [&](const Assumption& assumed) { return assumed.key.starts_with(prefix); });
+  }
 }
 
 void check_range(const Table& table, const Column& column) {
@@ -181,6 +200,7 @@ void complete(Scenario& scenario, const QueryUsage& usage) {
     check_table(*table);
     record_amounts(scenario, *table);
   }
+  forget_unread_tables(scenario);
   scenario.assumptions.insert(scenario.assumptions.end(), earlier.begin(), earlier.end());
 }
 

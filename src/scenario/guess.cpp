@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 
 #include "core/text.h"
@@ -69,6 +70,17 @@ std::string describe_guess(const Column& column, const std::vector<Value>& const
 
 }  // namespace
 
+bool mentions(std::string_view query, const std::string& name) {
+  const auto continues_word = [&](std::size_t at) {
+    return at < query.size() && (std::isalnum(static_cast<unsigned char>(query[at])) != 0 || query[at] == '_');
+  };
+  const std::string word = lower(name);
+  for (std::size_t at = query.find(word); at != std::string_view::npos; at = query.find(word, at + 1)) {
+    if (!continues_word(at - 1) && !continues_word(at + word.size())) return true;
+  }
+  return word.find('`') != std::string::npos;  // The query spells it with the back-quote doubled.
+}
+
 void guess_open_columns(Scenario& scenario, Table& table, const QueryUsage& usage) {
   const std::string query = lower(scenario.query);
   std::vector<std::string> unmentioned;
@@ -80,7 +92,7 @@ void guess_open_columns(Scenario& scenario, Table& table, const QueryUsage& usag
     if (column.type.is_string() && column.width == 0) column.width = kUsualWidth;
     measure_range(column, table.rows);
     if (column.type.is_floating() && column.type_given && constants.empty()) continue;
-    if (query.find(lower(column.name)) == std::string::npos) {
+    if (!mentions(query, column.name)) {
       unmentioned.push_back(column.name);
       continue;
     }

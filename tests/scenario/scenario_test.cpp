@@ -20,7 +20,8 @@ const char* const kSound = R"json({
     "customers": {"rows": 1000, "columns": {"customer_id": {"unique": true}}}},
   "query": ["SELECT * FROM orders", "JOIN customers USING (customer_id)"]})json";
 
-const char* const kSizesOnly = R"({"tables": {"orders": {"size": "1TB"}, "db.items": {"size": "500MB"}}, "query": ""})";
+const char* const kSizesOnly =
+    R"({"tables": {"orders": {"size": "1TB"}, "db.items": {"size": "500MB"}}, "query": "SELECT * FROM orders, items"})";
 
 QueryUsage joining(const std::string& left, const std::string& right, const std::vector<std::string>& columns) {
   QueryUsage usage;
@@ -129,6 +130,13 @@ TEST_CASE("every assumption's alternatives can be set, and move the figure") {
       }
     }
   }
+}
+
+TEST_CASE("nothing is said to be assumed about a table that the query does not read") {
+  const auto assumed =
+      completed(Document::parse(kSizesOnly).with("query", "SELECT orders_seen FROM items")).assumptions;
+  CHECK(std::ranges::count(assumed, "tables.db.items.rows", &Assumption::key) == 1);
+  CHECK(std::ranges::count(assumed, "tables.orders.rows", &Assumption::key) == 0);
 }
 
 TEST_CASE("scaling keeps match rates, and keeps a hot key matching") {
