@@ -21,10 +21,10 @@ void set_range(const scenario::Scenario& scenario, const model::CostModel& model
   if (model_for(scenario, model).is_built_in)
     widen(kOtherMachine, "the cost model was not fitted on your cluster (see `joinsim calibrate`)");
   const auto is_of_data = [](const scenario::Assumption& assumption) {
-    return assumption.key.starts_with("tables.") && !assumption.alternatives.empty();
+    return assumption.key.ends_with(".more_columns") || assumption.key.ends_with(".rows");
   };
   if (std::ranges::any_of(answer.assumptions, is_of_data))
-    widen(kAssumedData, "the size of some rows or tables is assumed");
+    widen(kAssumedData, "the number or the width of some rows is assumed");
   double rows = 0;
   for (const auto& table : scenario.tables) rows += table.rows;
   if (scenario.observed_costs.empty() && model.largest_rows > 0 && rows > 10 * model.largest_rows) {

@@ -44,13 +44,13 @@ void Evaluator::measure(const scenario::Document& document, scenario::Scenario& 
   }
 }
 
-Trial Evaluator::simulate(const scenario::Document& document, bool timeline) {
+Trial Evaluator::simulate(const scenario::Document& document, bool timeline, sim::Batching batching) {
   scenario::Scenario scenario = document.load();
   measure(document, scenario);
   Trial trial{prepare_measured(std::move(scenario))};
   const scenario::Scenario& complete = trial.prepared.scenario;
-  trial.prediction =
-      sim::simulate(complete, trial.prepared.optimized, model_for(complete, context_.model), {context_.seed, timeline});
+  trial.prediction = sim::simulate(complete, trial.prepared.optimized, model_for(complete, context_.model),
+                                   {context_.seed, timeline, batching});
   return trial;
 }
 
@@ -61,9 +61,9 @@ Trial Evaluator::simulate_complete(scenario::Scenario scenario) const {
   return {{std::move(scenario), analysis.plan, optimized}, std::move(prediction)};
 }
 
-std::optional<Trial> Evaluator::attempt(const scenario::Document& document) {
+std::optional<Trial> Evaluator::attempt(const scenario::Document& document, sim::Batching batching) {
   try {
-    return simulate(document);
+    return simulate(document, false, batching);
   } catch (const InputError&) {
     return std::nullopt;
   }

@@ -8,6 +8,7 @@
 
 #include "advise/commands.h"
 #include "advise/prepare.h"
+#include "sim/simulate.h"
 
 namespace joinsim::advise {
 
@@ -25,13 +26,14 @@ class Evaluator {
  public:
   explicit Evaluator(const Context& context) : context_(context) {}
 
-  Trial simulate(const scenario::Document& document, bool timeline = false);
+  Trial simulate(const scenario::Document& document, bool timeline = false,
+                 sim::Batching batching = sim::Batching::LongStages);
 
   /// A complete scenario's `query` as it stands, with no rewrites or strategy.
   [[nodiscard]] Trial simulate_complete(scenario::Scenario scenario) const;
 
   /// Like simulate(), but nothing for a scenario that is refused: advice may try a change that does not apply.
-  std::optional<Trial> attempt(const scenario::Document& document);
+  std::optional<Trial> attempt(const scenario::Document& document, sim::Batching batching = sim::Batching::LongStages);
 
   /// Runs the jobs on every core, and rethrows the error of the first that fails.
   void in_parallel(std::size_t jobs, const std::function<void(std::size_t)>& job, bool reports_progress = false) const;

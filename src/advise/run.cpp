@@ -38,7 +38,8 @@ void test_assumptions(const scenario::Document& document, Trial& trial, Evaluato
   }
   std::vector<std::string> changes(cases.size());
   evaluator.in_parallel(cases.size(), [&](std::size_t i) {
-    if (const auto other = evaluator.attempt(document.with(cases[i].first->key, cases[i].second)))
+    if (const auto other =
+            evaluator.attempt(document.with(cases[i].first->key, cases[i].second), sim::Batching::Always))
       changes[i] = difference(trial.prediction, other->prediction);
   });
   for (std::size_t i = 0; i < cases.size(); ++i) {

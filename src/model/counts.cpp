@@ -13,8 +13,9 @@ double miss_rate(Bytes size, Bytes cache) { return size > cache ? 1 - cache / si
 
 void count_scan(const ScanCounts& counts, Meter& meter) {
   meter.add(Cost::FileOpen, counts.files);
-  meter.add(Cost::ScanValue, counts.values);
-  meter.add(counts.encoding == ScanCounts::Encoding::Columnar ? Cost::ScanByte : Cost::TextByte, counts.bytes.value);
+  const bool is_columnar = counts.encoding == ScanCounts::Encoding::Columnar;
+  meter.add(is_columnar ? Cost::ScanValue : Cost::TextValue, counts.values);
+  meter.add(is_columnar ? Cost::ScanByte : Cost::TextByte, counts.bytes.value);
   if (counts.encoding == ScanCounts::Encoding::GzippedText) meter.add(Cost::GzipByte, counts.bytes.value);
 }
 

@@ -15,6 +15,7 @@ enum class Cost {
   ScanValue,
   ScanByte,
   TextByte,
+  TextValue,
   GzipByte,
   Expression,
   RowField,

@@ -18,13 +18,12 @@ StepPtr StepBuilder::shuffle_write(const NodePtr& exchange, std::shared_ptr<Shuf
   const bool has_file_per_reducer = partitions <= conf_.number("spark.shuffle.sort.bypassMergeThreshold");
   const double entropy = has_file_per_reducer ? output->partition_entropy() : 0;
   const auto scheme = exchange->as<Exchange>()->partitioning.scheme;
-  // Range bounds come from a sampling job, which computes the input once more.
-  const double passes = scheme == Partitioning::Scheme::Range ? 2 : 1;
+
   // Round robin sorts each task's rows first, so that a retry deals them out the same way.
   const bool sorts_first = scheme == Partitioning::Scheme::RoundRobin;
   const SpillCurve spilled = [output]() -> const model::CompressionCurve& { return output->compression(); };
   step.price = [=](std::size_t run, TaskState& task) {
-    task.price_times(passes, [&] { input->price(run, task); });
+    input->price(run, task);
     const model::Rows rows = input->rows(run);
     if (sorts_first) {
       model::count_sort_input(rows, task.meter);

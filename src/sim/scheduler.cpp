@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "core/error.h"
@@ -92,28 +91,25 @@ void Scheduler::offer() {
 /// Batches shrink as the stage nears its end, so that its last waves are always single tasks.
 double Scheduler::batch_size(const Stage& stage) const {
   constexpr double kAlwaysSingle = 20'000, kBatchesPerSlot = 8;
-  if (!options_.batch_tasks || stage.total <= kAlwaysSingle) return 1;
-  const double most =
-      stage.pending() / (kBatchesPerSlot * worst_slowdown_ * alive_ * static_cast<double>(slots_per_executor_));
+  const double slots = alive_ * static_cast<double>(slots_per_executor_);
+  if (options_.batching == Batching::Always && !is_elastic_) return std::ceil(stage.total / slots / 2);
+  if (options_.batching == Batching::Never || stage.total <= kAlwaysSingle) return 1;
+  const double most = stage.pending() / (kBatchesPerSlot * worst_slowdown_ * slots);
   const double while_growing =
-      requested_ > alive_ || is_adjusting_
-          ? std::max(1.0, stage.finished / (64.0 * alive_ * static_cast<double>(slots_per_executor_)))
-          : most;
+      requested_ > alive_ || is_adjusting_ ? std::max(1.0, stage.finished / (64 * slots)) : most;
   return most < 2 ? 1 : std::exp2(std::floor(std::log2(std::min(most, while_growing))));
 }
 
 void Scheduler::launch_next(Stage& stage, std::size_t slot) {
   Attempt& attempt = attempts_[slot];
   attempt.stage = &stage;
-  attempt.demand.clear();
   attempt.tasks = attempt.most_shuffle_rows = 0;
   attempt.spill_on_disk = {};
   attempt.is_speculative = false;
   if (!stage.retries.empty()) {
     attempt.task = stage.retries.front();
     stage.retries.pop_front();
-    model::Work repeated;
-    price(attempt, attempt.task.run, attempt.task.tasks, repeated);
+    add_tasks(attempt, attempt.task.run, attempt.task.tasks);
     return begin(slot);
   }
   attempt.task = {stage.next_run, stage.launched};
@@ -125,7 +121,7 @@ void Scheduler::launch_next(Stage& stage, std::size_t slot) {
     if (stands_out(run) && attempt.tasks > 0) break;
     const double taken =
         std::min(stands_out(run) && counts[run] == 1 ? 1 : wanted, counts[run] - stage.launched_of_run);
-    price(attempt, run, taken, stage.work);
+    add_tasks(attempt, run, taken);
     stage.launched += taken;
     wanted = stands_out(run) || attempt.demand.shortage ? 0 : wanted - taken;
     if ((stage.launched_of_run += taken) < counts[run]) continue;
@@ -146,21 +142,35 @@ double Scheduler::tasks_sharing_memory(const Attempt& attempt, std::size_t run) 
   return std::clamp(std::ceil(crowd / alive_), 1.0, slots);
 }
 
-void Scheduler::price(Attempt& attempt, std::size_t run, double tasks, model::Work& work) {
-  const Stage& stage = *attempt.stage;
-  const bool is_first = attempt.tasks == 0 && tasks == 1;
-  TaskDemand& demand = is_first ? attempt.demand : scratch_;
-  demand.clear();
-  TaskState task({env_.model, work, tasks}, demand, stage.execution_memory / tasks_sharing_memory(attempt, run),
+/// Like tasks are priced once. The first pricing of a run also books the work of all its tasks.
+const TaskDemand& Scheduler::demand_of(const Attempt& attempt, std::size_t run) {
+  Stage& stage = *attempt.stage;
+  const Bytes share = stage.execution_memory / tasks_sharing_memory(attempt, run);
+  if (stage.priced_run == run && stage.priced_share == share) return stage.priced;
+  const bool is_new = std::exchange(stage.booked_runs, std::max(stage.booked_runs, run + 1)) <= run;
+  stage.priced_run = run;
+  stage.priced_share = share;
+  stage.priced.clear();
+  TaskState task({env_.model, stage.work, is_new ? (*stage.step->layout.counts)[run] : 0}, stage.priced, share,
                  env_.executor_pool.page);
   task.meter.add(model::Cost::Task, 1);
   task.charge(Activity::Scheduling);
   stage.step->price(run, task);
-  note_task_margins(demand, task.share());
+  note_task_margins(stage.priced, share);
+  return stage.priced;
+}
+
+void Scheduler::add_tasks(Attempt& attempt, std::size_t run, double tasks) {
+  const TaskDemand& demand = demand_of(attempt, run);
   if (demand.shortage) attempt.task.run = run;
   attempt.most_shuffle_rows = std::max(attempt.most_shuffle_rows, demand.shuffle_rows);
   attempt.spill_on_disk = std::max(attempt.spill_on_disk, demand.spill_disk);
-  if (!is_first) attempt.demand.add(demand, tasks, attempt.tasks > 0);
+  if (attempt.tasks == 0) {
+    attempt.demand = demand;
+    if (tasks > 1) attempt.demand.add(demand, tasks - 1, true);
+  } else {
+    attempt.demand.add(demand, tasks, true);
+  }
   attempt.tasks += tasks;
 }
 
@@ -170,6 +180,7 @@ void Scheduler::begin(std::size_t slot) {
   ++executor.running;
   attempt.serial = ++serial_;
   attempt.start = loop_.now();
+  attempt.cpu = attempt.demand.total_cpu();
   attempt.heap = attempt.tracked = attempt.disk_held = {};
   attempt.slowdown = runner_.host(executor.host).slowdown;
   std::uint64_t draw = static_cast<std::uint64_t>(attempt.task.index) << 8 | attempt.task.failures << 1 |
@@ -189,7 +200,7 @@ void Scheduler::begin(std::size_t slot) {
                               cost(model::Cost::FetchRound) * rounds) *
                                  attempt.tasks +
                              cost(model::Cost::DiskByte) * written.value);
-  const Seconds unhindered = attempt.demand.total_cpu() + attempt.overhead;
+  const Seconds unhindered = attempt.cpu + attempt.overhead;
   attempt.overhead +=
       attempt.tasks == 1 ? driver_turn - loop_.now() : std::max(Seconds(), driver_free_ - loop_.now() - unhindered);
   load_broadcasts(slot);
@@ -206,8 +217,7 @@ void Scheduler::run(std::size_t slot) {
   // It runs until it has used what there is.
   const Shortage shortage = *attempt.demand.shortage;
   const Seconds lifetime =
-      (attempt.demand.total_cpu() * stretch * std::clamp(shortage.available / shortage.needed, 0.0, 1.0) +
-       attempt.overhead) /
+      (attempt.cpu * stretch * std::clamp(shortage.available / shortage.needed, 0.0, 1.0) + attempt.overhead) /
       attempt.tasks;
   loop_.after(lifetime, [this, slot, shortage, serial = attempt.serial] {
     if (attempts_[slot].serial == serial) fail_attempt(slot, shortage);
@@ -235,18 +245,17 @@ void Scheduler::record_success(std::size_t slot, const Waits& waits) {
   const TaskDemand& demand = attempt.demand;
   Stage& stage = *attempt.stage;
   StageResult& result = stage.result;
-  TimeByActivity time = demand.cpu;
-  for (Seconds& part : time) part = part * attempt.stretch(cost(model::Cost::Garbage) * heap_pressure_);
-  at(time, Activity::Network) += waits.network;
-  at(time, Activity::Disk) += waits.disk;
-  at(time, Activity::Storage) += waits.storage;
+  // All of this is on the tasks' clock, which ran slower than the real one.
+  const double stretch = attempt.stretch(cost(model::Cost::Garbage) * heap_pressure_);
+  const Seconds counted = attempt.cpu * stretch + waits.network + waits.disk + waits.storage + attempt.overhead;
+  const double pace = counted.value > 0 ? (loop_.now() - attempt.start - attempt.broadcast_wait) / counted : 1;
   const Seconds writing((demand.shuffle_write + demand.spill_disk).value * cost(model::Cost::DiskByte));
-  at(time, Activity::Disk) += writing;
-  at(time, Activity::Scheduling) += attempt.overhead - writing;
-  // These are on the tasks' clock, which ran slower than the real one.
-  const Seconds counted = std::accumulate(time.begin(), time.end(), Seconds());
-  for (Seconds& part : time)
-    part = counted.value > 0 ? part * ((loop_.now() - attempt.start - attempt.broadcast_wait) / counted) : part;
+  TimeByActivity time;
+  for (std::size_t i = 0; i < kActivities; ++i) time[i] = demand.cpu[i] * (stretch * pace);
+  at(time, Activity::Network) += waits.network * pace;
+  at(time, Activity::Disk) += (waits.disk + writing) * pace;
+  at(time, Activity::Storage) += waits.storage * pace;
+  at(time, Activity::Scheduling) += (attempt.overhead - writing) * pace;
   at(time, Activity::Broadcast) += attempt.broadcast_wait;
   for (std::size_t i = 0; i < kActivities; ++i) result.time[i] += time[i];
   record_span(slot, time, false);

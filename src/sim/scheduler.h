@@ -47,7 +47,7 @@ class Scheduler {
     TaskId task;
     double tasks = 1;  // more for a batch
     TaskDemand demand;
-    Seconds start, overhead, broadcast_wait;
+    Seconds start, cpu, overhead, broadcast_wait;
     double slowdown = 1;
     Bytes heap, tracked, spill_on_disk, disk_held;
     double most_shuffle_rows = 0;
@@ -57,7 +57,7 @@ class Scheduler {
 
     /// Wall time for each second of CPU time. Time that the scenario states already includes any stalls.
     [[nodiscard]] double stretch(double stall) const {
-      return slowdown * (1 + stall * (1 - demand.elsewhere / std::max(demand.total_cpu(), Seconds(1e-12))));
+      return slowdown * (1 + stall * (1 - demand.elsewhere / std::max(cpu, Seconds(1e-12))));
     }
   };
 
@@ -65,7 +65,8 @@ class Scheduler {
   void offer();
   void launch_next(Stage& stage, std::size_t slot);
   [[nodiscard]] double batch_size(const Stage& stage) const;
-  void price(Attempt& attempt, std::size_t run, double tasks, model::Work& work);
+  const TaskDemand& demand_of(const Attempt& attempt, std::size_t run);
+  void add_tasks(Attempt& attempt, std::size_t run, double tasks);
   [[nodiscard]] double tasks_sharing_memory(const Attempt& attempt, std::size_t run) const;
   void begin(std::size_t slot);
   void run(std::size_t slot);
@@ -115,7 +116,7 @@ class Scheduler {
   TaskRunner runner_;
 
   std::vector<Executor> executors_;
-  std::deque<Attempt> attempts_;  // by slot
+  std::vector<Attempt> attempts_;  // by slot
   std::deque<std::size_t> free_slots_;
   std::vector<Stage*> active_;  // in order of precedence
   int alive_ = 0, requested_ = 0;
@@ -124,7 +125,7 @@ class Scheduler {
   std::optional<Seconds> next_speculation_;
   bool is_adjusting_ = false, is_watching_idle_ = false, wants_slot_for_copy_ = false;
   std::uint64_t serial_ = 0;
-  TaskDemand scratch_;
+
   /// The largest needs so far, so that margins are only rewritten when they change.
   Bytes worst_heap_, worst_disk_;
   double worst_task_memory_ = 0, worst_table_memory_ = 0;

@@ -106,21 +106,29 @@ class QueryRun {
     return graph_.add(std::move(stage));
   }
 
-  /// A runtime filter's subquery is a job of its own, and comes first.
+  /// A runtime filter's subquery is a job of its own, and so is the sample from which range bounds are taken.
   void submit(Stage& stage) {
     for (const auto& subquery : stage.needs.subqueries) {
       if (any_node(subquery, [](const Node& node) { return node.is<Join, Aggregate, Exchange, Sort, Window>(); })) {
         env_.note_not_modelled("the time of a runtime filter's subquery that needs a shuffle");
-        continue;
+      } else {
+        run_before(stage, subquery, "runtime filter");
       }
-      StepBuilder builder(env_);
-      Stage& first = add_stage(builder.result(subquery), builder.needs(), subquery);
-      first.result.name += ", runtime filter";
-      first.on_end = [this, &stage] { scheduler_.unblock(stage); };
-      ++stage.blockers;
-      submit(first);
     }
+    const auto* exchange = stage.result.root->as<Exchange>();
+    if (exchange != nullptr && exchange->partitioning.scheme == Partitioning::Scheme::Range)
+      run_before(stage, stage.result.root->child(), "sample");
     scheduler_.submit(stage);
+  }
+
+  void run_before(Stage& stage, const NodePtr& root, const char* purpose) {
+    StepBuilder builder(env_);
+    Stage& first = add_stage(builder.result(root), builder.needs(), root);
+    first.result.name += std::string(", ") + purpose;
+    first.result.tables.clear();  // It puts out no rows of the query.
+    first.on_end = [this, &stage] { scheduler_.unblock(stage); };
+    ++stage.blockers;
+    submit(first);
   }
 
   /// Stages that end while the planner is busy are taken together.

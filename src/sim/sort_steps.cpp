@@ -81,6 +81,7 @@ StepPtr StepBuilder::aggregate(const NodePtr& node) {
   // A task with many rows has at most every group.
   const double all_groups = op.keys.empty() ? 1 : profile::count_groups(profiler_.of(node), op.keys);
   const ExpressionCost cost = is_partial ? expression_cost(*node) : ExpressionCost();
+  const bool has_one_key = op.keys.size() == 1, is_interpreted = op.sort_based;
   const bool is_hashed = !op.sort_based && !op.keys.empty();
   const Bytes key_row = profiler_.of(node).row_size(op.keys);
   const double scatter = 1 - easy_share(profiler_.of(node->child()), columns(op.keys));
@@ -90,7 +91,7 @@ StepPtr StepBuilder::aggregate(const NodePtr& node) {
     input->price(run, task);
     const double rows = input->rows(run).count;
     const model::Rows groups{std::min(shape.count * (*shares)[run], all_groups), shape.fields, shape.size};
-    task.meter.add(model::Cost::AggregateRow, rows * (functions + 1));
+    task.meter.add(is_interpreted ? model::Cost::WindowRow : model::Cost::AggregateRow, rows * (functions + 1));
     task.meter.add(model::Cost::Expression, rows * cost.operators);
     task.charge_stated(Activity::Compute, cost.stated * rows);
     if (is_hashed && rows > 0) {
@@ -99,8 +100,9 @@ StepPtr StepBuilder::aggregate(const NodePtr& node) {
       // The first 65,536 groups live in a generated map that is quicker than the general one.
       constexpr double kFastGroups = 1 << 16;
       const Bytes in_memory = std::min(table.used_row_storage, task.unreserved());
-      model::count_lookups({rows, rows, table.index, in_memory, is_partial && groups.count <= kFastGroups, scatter},
-                           task.meter);
+      model::count_lookups(
+          {rows, rows, table.index, in_memory, has_one_key && is_partial && groups.count <= kFastGroups, scatter},
+          task.meter);
       task.meter.add(model::Cost::HashBuildRow, groups.count);
       task.charge(Activity::Aggregate);
       // Once the map is full it is sorted and spilled, and the runs are merged at the end.

@@ -36,6 +36,12 @@ struct Stage {
   double launched_of_run = 0;
   std::deque<TaskId> retries;
 
+  // The run that was priced last, and what one of its tasks needs.
+  std::optional<std::size_t> priced_run;
+  Bytes priced_share;
+  TaskDemand priced;
+  std::size_t booked_runs = 0;
+
   model::Work work;
   std::vector<std::pair<Seconds, double>> durations;  // of tasks that succeeded, each with how many
   std::vector<double> tasks_by_executor;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/graph/adjacency_list.hpp>
+#include <numeric>
 
 namespace joinsim::sim {
 
@@ -24,12 +25,19 @@ std::vector<Stage*> StageGraph::readers_of(const Stage& stage) {
 }
 
 Seconds Stage::median_duration() {
-  std::ranges::sort(durations, {}, [](const auto& entry) { return entry.first.value; });
-  double before = 0;
-  for (const auto& [duration, count] : durations) {
-    if ((before += count) > finished / 2) return duration;
+  if (durations.empty()) return {};
+  const auto is_shorter = [](const auto& a, const auto& b) { return a.first.value < b.first.value; };
+  // Selection by halves, counting each batch for all its tasks.
+  auto first = durations.begin(), last = durations.end();
+  for (double wanted = finished / 2; last - first > 1;) {
+    const auto middle = first + (last - first) / 2;
+    std::nth_element(first, middle, last, is_shorter);
+    const double below =
+        std::accumulate(first, middle, 0.0, [](double sum, const auto& entry) { return sum + entry.second; });
+    (below > wanted ? last : first) = middle;
+    wanted -= below > wanted ? 0 : below;
   }
-  return {};
+  return first->first;
 }
 
 }  // namespace joinsim::sim

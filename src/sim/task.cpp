@@ -11,7 +11,11 @@ void TaskDemand::add(const TaskDemand& other, double times, bool alike) {
   for (std::size_t i = 0; i < kActivities; ++i) cpu[i] += other.cpu[i] * times;
   elsewhere += other.elsewhere * times;
   for (const Fetch& fetch : other.fetches) {
-    auto same = alike ? std::ranges::find(fetches, fetch.from, &Fetch::from) : fetches.end();
+    // A task may read one shuffle twice, so its place in the list comes first.
+    const auto place = static_cast<std::size_t>(&fetch - other.fetches.data());
+    const auto from =
+        fetches.begin() + static_cast<std::ptrdiff_t>(alike ? std::min(place, fetches.size()) : fetches.size());
+    auto same = std::ranges::find(from, fetches.end(), fetch.from, &Fetch::from);
     if (same == fetches.end())
       same = fetches.insert(same, {fetch.from, {}, fetch.block, fetch.least_local, {}, {}, fetch.waits_for_window});
     same->bytes += fetch.bytes * times;

@@ -81,7 +81,8 @@ TEST_CASE("batches of tasks take as long as the tasks one by one") {
                                                        {"cluster.stragglers", R"([{"hosts": 1, "slowdown": 3}])"}})
                                               .load());
     const auto run = [&](bool batched) {
-      return simulate(prepared.scenario, prepared.optimized, model::CostModel::built_in(), {.batch_tasks = batched});
+      return simulate(prepared.scenario, prepared.optimized, model::CostModel::built_in(),
+                      {.batching = batched ? Batching::LongStages : Batching::Never});
     };
     const Prediction batched = run(true), single = run(false);
     CHECK(single.tasks > 50'000);

@@ -41,8 +41,10 @@ void row(const std::string& title, const std::function<std::string()>& measure) 
 scenario::Document large_join(const char* size, int executors, int partitions) {
   return edited(scenario::Document::parse(R"({
     "conf": {"spark.executor.cores": 4, "spark.executor.memory": "16g", "spark.driver.memory": "8g"}, "cluster": {"disk_space": "1PB"},
-    "tables": {"orders": {"size": "1TB"}, "customers": {"size": "50GB"}}, "query": "SELECT * FROM orders JOIN customers USING (customer_id)"})"),
-                {{"tables.orders.size", size}, {"spark.executor.instances", std::to_string(executors)}, {"spark.sql.shuffle.partitions", std::to_string(partitions)}});
+    "tables": {"orders": {"size": "1TB"}, "customers": {"size": "50GB"}}, "query": "SELECT * FROM orders JOIN customers ON orders.customer_id = customers.customer_id"})"),
+                {{"tables.orders.size", size},
+                 {"spark.executor.instances", std::to_string(executors)},
+                 {"spark.sql.shuffle.partitions", std::to_string(partitions)}});
 }
 
 void time_command(const std::string& title, int runs, const std::function<void()>& command) {
@@ -73,9 +75,9 @@ void time_engine() {
       const advise::Prepared prepared = advise::prepare(document.load());
       double tasks = 0;
       const Seconds time = fastest_of(3, [&] {
-        tasks =
-            sim::simulate(prepared.scenario, prepared.optimized, model::CostModel::built_in(), {.batch_tasks = false})
-                .tasks;
+        tasks = sim::simulate(prepared.scenario, prepared.optimized, model::CostModel::built_in(),
+                              {.batching = sim::Batching::Never})
+                    .tasks;
       });
       return fmt::format("{} | {} | {}", format_count(tasks), format_duration(time), format_count(tasks / time.value));
     });
@@ -88,7 +90,7 @@ void compare_with_simgrid() {
       "Ratio | Peak memory |\n|---|---|---|---|---|---|---|---|\n");
   for (const auto& stage :
        {sim::ShuffleStage::seeded(10, 4, 200, 0.2, 1), sim::ShuffleStage::seeded(30, 2, 300, 0.2, 2),
-        sim::ShuffleStage::seeded(100, 4, 2000, 0, 3), sim::ShuffleStage::seeded(200, 2, 1000, 0, 4)}) {
+        sim::ShuffleStage::seeded(100, 1, 2000, 0, 3), sim::ShuffleStage::seeded(200, 1, 400, 0, 4)}) {
     row(fmt::format("{} hosts, {} reducers of {} sizes", stage.hosts, stage.reducers.size(),
                     stage.reducers[0] == stage.reducers[1] ? "equal" : "varied"),
         [&] {
