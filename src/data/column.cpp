@@ -52,9 +52,9 @@ void Column::set(std::size_t row, const Value& value, TextHeap& heap) const {
   if (nulls) null_flags()[row] = joinsim::is_null(value);
   with_storage(type, [&]<typename Stored>(Stored zero) {
     Stored& stored = as<Stored>()[row];
-    if (joinsim::is_null(value)) {
-      stored = zero;
-    } else if constexpr (std::is_same_v<Stored, Text>) {
+    stored = zero;
+    if (joinsim::is_null(value)) return;
+    if constexpr (std::is_same_v<Stored, Text>) {
       stored = heap.add(std::get<std::string>(value));
     } else if constexpr (std::is_same_v<Stored, double>) {
       stored = std::get<double>(value);
@@ -91,8 +91,9 @@ std::shared_ptr<const void> texts_of(std::span<const Column> columns) {
   return owners.empty() ? nullptr : std::make_shared<decltype(owners)>(std::move(owners));
 }
 
-Column assemble(DataType type, std::size_t rows, const std::function<Column(std::size_t, std::size_t)>& make_part) {
-  Column whole = Column::make(type, rows, true);
+Column assemble(DataType type, std::size_t rows, const std::function<Column(std::size_t, std::size_t)>& make_part,
+                Buffer room) {
+  Column whole{type, rows, room ? std::move(room) : allocate(rows * width_of(type)), allocate(rows)};
   std::vector<Column> owners(pieces_in(rows));
   for_each_morsel(rows, [&](std::size_t begin, std::size_t end) {
     const Column part = make_part(begin, end - begin);

@@ -79,8 +79,10 @@ struct Column {
 /// An owner of all the strings of `columns`.
 std::shared_ptr<const void> texts_of(std::span<const Column> columns);
 
-/// A column of `rows` rows, whose morsels `make_part(begin, count)` computes in parallel.
-Column assemble(DataType type, std::size_t rows, const std::function<Column(std::size_t, std::size_t)>& make_part);
+/// A column of `rows` rows, whose morsels `make_part(begin, count)` computes in parallel. Its values go into
+/// `room` if that is given, each morsel once it has been computed.
+Column assemble(DataType type, std::size_t rows, const std::function<Column(std::size_t, std::size_t)>& make_part,
+                Buffer room = nullptr);
 
 struct Table {
   std::vector<std::string> names;

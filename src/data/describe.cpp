@@ -37,8 +37,9 @@ class Tallies {
   [[nodiscard]] std::vector<Tally> heaviest_first() const {
     std::vector<Tally> found;
     std::ranges::copy_if(slots_, std::back_inserter(found), [](const Tally& tally) { return tally.example != kNoRow; });
-    const auto singles = std::ranges::stable_partition(found, [](const Tally& tally) { return tally.count > 1; });
-    std::ranges::stable_sort(found.begin(), singles.begin(), std::greater(), &Tally::count);
+    const auto singles =
+        std::stable_partition(found.begin(), found.end(), [](const Tally& tally) { return tally.count > 1; });
+    std::stable_sort(found.begin(), singles, [](const Tally& a, const Tally& b) { return a.count > b.count; });
     return found;
   }
 
@@ -87,7 +88,8 @@ std::vector<Tally> tally_sample(const Column& column) {
 /// Every value of a small domain, or else those that are more frequent than chance explains.
 std::size_t count_listed(const std::vector<Tally>& sample) {
   if (sample.size() <= kSmallDomain) return sample.size();
-  const double typical = sample[sample.size() / 2].count;
+  const Tally& median = sample[sample.size() / 2];
+  const double typical = median.count;
   const double bar = typical + 6 * std::sqrt(typical) + 6;
   std::size_t heavy = 0;
   while (heavy < kMostHeavyValues && sample[heavy].count > bar) ++heavy;

@@ -30,11 +30,12 @@ Evaluator::Evaluator(const NodePtr& plan, bool ansi, std::uint64_t seed) : ansi_
   });
 }
 
-Column Evaluator::compute(const ExprPtr& expr, const Relation& relation) const {
+Column Evaluator::compute(const ExprPtr& expr, const Relation& relation, data::Buffer room) const {
   if (expr->op == Op::Column) return relation.columns.at(expr->column.id);
-  return data::assemble(expr->type, relation.rows, [&](std::size_t begin, std::size_t count) {
+  const auto part = [&](std::size_t begin, std::size_t count) {
     return evaluate_batch(*expr, {relation, begin, count}, nullptr);
-  });
+  };
+  return data::assemble(expr->type, relation.rows, part, std::move(room));
 }
 
 std::vector<Column> Evaluator::compute(const Exprs& exprs, const Relation& relation) const {

@@ -22,8 +22,8 @@ class Evaluator {
 
   [[nodiscard]] bool ansi() const { return ansi_; }
 
-  /// For every row, in parallel. A plain column is shared.
-  [[nodiscard]] Column compute(const ExprPtr& expr, const Relation& relation) const;
+  /// For every row, in parallel. A plain column is shared. `room` may be a column of the relation to overwrite.
+  [[nodiscard]] Column compute(const ExprPtr& expr, const Relation& relation, data::Buffer room = nullptr) const;
   [[nodiscard]] std::vector<Column> compute(const Exprs& exprs, const Relation& relation) const;
 
   /// Clears the flag of each row for which `condition` is false or NULL. Rows already cleared raise no error.

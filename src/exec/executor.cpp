@@ -31,6 +31,15 @@ IdSet with_references(IdSet ids, const Exprs& exprs) {
   return ids;
 }
 
+/// The values of a column that only `expr` reads and nothing else holds, if its result can take their place.
+data::Buffer spare_room(const ExprPtr& expr, const Relation& input, const std::map<int, int>& readers) {
+  for (const Attribute& read : referenced(expr)) {
+    const Column& column = input.columns.at(read.id);
+    if (readers.at(read.id) == 1 && column.type == expr->type && column.values.use_count() == 1) return column.values;
+  }
+  return nullptr;
+}
+
 /// Runs operators from the leaves up. Each is told which of its columns are needed, and computes no others.
 class Execution {
  public:
@@ -73,14 +82,17 @@ class Execution {
   }
 
   Relation apply(const Project& project, const NodePtr& node, const IdSet& needed) {
+    std::vector<NamedExpr> items = project.items;
+    std::erase_if(items, [&](const NamedExpr& item) { return !needed.contains(item.as.id); });
     IdSet read;
-    for (const NamedExpr& item : project.items) {
-      if (needed.contains(item.as.id)) add_references(item.expr, read);
+    std::map<int, int> readers;
+    for (const NamedExpr& item : items) {
+      for (const int id : ids_of(referenced(item.expr))) read.insert(id), ++readers[id];
     }
     const Relation input = rows_of(node->child(), read);
     Relation output{input.rows, {}};
-    for (const NamedExpr& item : project.items) {
-      if (needed.contains(item.as.id)) output.columns[item.as.id] = evaluator_.compute(item.expr, input);
+    for (const NamedExpr& item : items) {
+      output.columns[item.as.id] = evaluator_.compute(item.expr, input, spare_room(item.expr, input, readers));
     }
     return output;
   }

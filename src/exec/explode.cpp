@@ -27,7 +27,8 @@ class Sequence {
                                    format_value(stop, type)),
                        "Give it a step of the right sign");
     }
-    size_ = start_ == stop || in_months_ ? 1 : static_cast<double>((Int128{stop} - start_) / step_ + 1);
+    const Int128 steps = start_ == stop || in_months_ ? 0 : (Int128{stop} - start_) / step_;
+    size_ = static_cast<double>(steps + 1);
     while (in_months_ && start_ != stop && (step_ > 0 ? at(size()) <= stop : at(size()) >= stop)) ++size_;
     check_result_size(size_, 0);
   }

@@ -98,6 +98,21 @@ TEST_CASE("expressions give the values and the errors of the scalar rules") {
   }
 }
 
+TEST_CASE("a computed column overwrites no column that is still wanted") {
+  Database database;
+  const NodePtr scan = database.add({kLong, kLong}, {{1L, 10L}, {2L, 20L}, {3L, 30L}});
+  const ExprPtr a = column_of(scan, 0), b = column_of(scan, 1);
+  const auto sum = [&](const ExprPtr& x, const ExprPtr& y) {
+    return NamedExpr{call(Op::Add, kLong, {x, y}), database.attribute(kLong)};
+  };
+  const NodePtr copied = filtered({predicate(Op::Greater, {a, literal(1L, kLong)})}, scan);
+  const Project sums{{sum(a, b), sum(a, a)}};
+  CHECK(same_rows_in_order(rows_of(execute(make_node(sums, {copied}), database.inputs, true).table),
+                           {{22L, 4L}, {33L, 6L}}));
+  CHECK(execute(make_node(sums, {scan}), database.inputs, true).table.row(0) == Values{11L, 2L});
+  CHECK(database.inputs.at("t0").row(0) == Values{1L, 10L});
+}
+
 TEST_CASE("a filter's earlier part guards its later ones") {
   Database database;
   const NodePtr scan = database.add({kLong}, {{0L}, {2L}, {3L}});

@@ -13,7 +13,6 @@ from typing import Any
 from queries import QUERIES, Query, schema_of
 
 HERE = Path(__file__).parent
-ATTEMPTS = 3
 Figures = dict[str, Any]
 
 
@@ -23,9 +22,9 @@ def busy_seconds() -> float:
     return (user + nice + system) / os.sysconf("SC_CLK_TCK")
 
 
-def measure(*command: object) -> Figures:
+def measure(attempts: int, *command: object) -> Figures:
     """Measures again when other programs took a tenth of a core or more, and says so if they never stop."""
-    for _ in range(ATTEMPTS):
+    for _ in range(max(attempts, 1)):
         figures = measure_once(*command)
         if not figures["disturbed"]:
             break
@@ -54,7 +53,7 @@ def run_joinsim(options: argparse.Namespace, query: Query, directory: Path, repe
     scenario = directory / f"{query.name}.json"
     scenario.write_text(json.dumps({"tables": tables, "query": query.sql}))
     forced = ["--strategy", strategy] if strategy and query.keys else []
-    return measure(options.joinsim, "exec", scenario, "--output", "none", "--format", "json",
+    return measure(options.attempts, options.joinsim, "exec", scenario, "--output", "none", "--format", "json",
                    "--threads", options.threads, "--repeat", repeat, *forced)
 
 
@@ -64,7 +63,7 @@ def print_row(*cells: object) -> None:
 
 def milliseconds(figures: Figures, key: str = "seconds") -> str:
     value = figures[key] * 1000
-    return (f"{value:.2f}" if value < 10 else f"{value:.0f}") + (" (busy machine)" if figures["disturbed"] else "")
+    return (f"{value:.2f}" if value < 10 else f"{value:.0f}") + ("†" if figures["disturbed"] else "")
 
 
 def compare_at(rows: int, options: argparse.Namespace) -> list[float]:
@@ -83,8 +82,8 @@ def compare_at(rows: int, options: argparse.Namespace) -> list[float]:
         if options.only and query.name not in options.only.split(","):
             continue
         ours = run_joinsim(options, query, directory, repeat, options.strategy)
-        duckdb, polars = (measure(sys.executable, "-B", HERE / "peer.py", engine, query.name, directory,
-                                  options.threads, repeat) for engine in ("duckdb", "polars"))
+        duckdb, polars = (measure(options.attempts, sys.executable, "-B", HERE / "peer.py", engine, query.name,
+                                  directory, options.threads, repeat) for engine in ("duckdb", "polars"))
         if not ours["row_count"] == duckdb["row_count"] == polars["row_count"]:
             sys.exit(f"{query.name}: the row counts differ: {ours}, {duckdb}, {polars}")
         speed_ups.append(min(duckdb["seconds"], polars["seconds"]) / ours["seconds"])
@@ -109,10 +108,12 @@ def main() -> None:
     parser.add_argument("--only", help="some of: " + ",".join(query.name for query in QUERIES))
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--repeat", type=int)
+    parser.add_argument("--attempts", type=int, default=3, help="at a measurement that other programs disturb")
     parser.add_argument("--strategy", help="in place of the algorithm that Spark would choose")
     options = parser.parse_args()
     speed_ups = [ratio for rows in options.rows.split(",") for ratio in compare_at(int(float(rows)), options)]
     print(f"\nOver the faster peer: {geometric_mean(speed_ups):.1f}× in the geometric mean, least {min(speed_ups):.1f}×")
+    print("A † marks a time that other programs disturbed.")
 
 
 if __name__ == "__main__":
