@@ -43,6 +43,16 @@ bool is_discrete(DataType type) {
   return !type.is_floating() && type.kind != Kind::Timestamp && !(type.kind == Kind::Decimal && type.scale > 0);
 }
 
+double type_limit(DataType type) {
+  if (type.is_string() || type.is_floating()) return HUGE_VAL;
+  switch (type.kind) {
+    case Kind::Boolean: return 2;
+    case Kind::Decimal: return std::pow(10.0, type.precision - type.scale);
+    case Kind::Timestamp: return 0x1p63 / kMicrosPerSecond;
+    default: return std::ldexp(1, 8 * default_size(type) - 1);
+  }
+}
+
 Column plain_column(std::string name, DataType type) {
   Column column{.name = std::move(name), .type = type};
   column.pattern = is_discrete(type) ? Pattern::Drawn : Pattern::Continuous;

@@ -13,6 +13,9 @@ inline constexpr int kMaxAfterChain = 16;
 /// Whether its values are whole numbers on its number line.
 bool is_discrete(DataType type);
 
+/// Its values lie from minus this up to just below it. Infinite for strings and floating-point numbers.
+double type_limit(DataType type);
+
 /// A column of which only the type is known, with that type's usual distribution.
 Column plain_column(std::string name, DataType type);
 

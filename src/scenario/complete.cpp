@@ -138,11 +138,8 @@ void forget_unread_tables(Scenario& scenario) {
 
 void check_range(const Table& table, const Column& column) {
   const DataType type = column.type;
-  if (column.pattern_share() == 0 || type.is_string() || type.is_floating()) return;
-  double limit = std::ldexp(1, 8 * default_size(type) - 1);
-  if (type.kind == Kind::Decimal) limit = std::pow(10.0, type.precision - type.scale);
-  if (type.kind == Kind::Timestamp) limit /= kMicrosPerSecond;
-  if (type.kind == Kind::Boolean) limit = 2;
+  if (column.pattern_share() == 0) return;
+  const double limit = type_limit(type);
   const bool end_excluded = column.pattern == Pattern::Continuous || type.kind == Kind::Long;
   if (column.min >= -limit && (end_excluded ? column.max <= limit : column.max < limit)) return;
   throw InputError(

@@ -26,10 +26,23 @@ bool is_smaller(const Table& a, const Table& b) {
   return by_size ? a.size < b.size : a.rows < b.rows;
 }
 
+/// How many of its values its type can hold.
+double room_from_min(const Column& column) {
+  return std::max(1.0, std::ceil((type_limit(column.type) - column.min) / column.step));
+}
+
+/// Where its type has too few values for that, the key is drawn from all of them.
 void assume_unique(Scenario& scenario, const Key& key) {
-  set_pattern(*key.column, Pattern::Sequence);
-  key.column->pattern_given = true;
-  scenario.assumptions.push_back({key_of(*key.table, *key.column), name_of(key) + " is a unique key"});
+  Column& column = *key.column;
+  set_pattern(column, Pattern::Sequence);
+  column.pattern_given = true;
+  std::string text = " is a unique key";
+  if (const double room = room_from_min(column); column.type == kBoolean || key.table->rows > room) {
+    column.pattern = Pattern::Drawn;
+    column.distinct = room;
+    text = fmt::format(" has {} values", format_count(room));
+  }
+  scenario.assumptions.push_back({key_of(*key.table, column), name_of(key) + text});
 }
 
 /// The column that a Referenced one is drawn from.
@@ -280,10 +293,7 @@ void fit_ranges(Scenario& scenario, const std::vector<KeyPair>& followers) {
   for (const auto& [follower, leader] : followers) {
     Column& column = *follower.column;
     take_range(column, *origin_of(scenario, leader).column);
-    if (column.type.is_integer()) {
-      const double room = std::ldexp(1, 8 * default_size(column.type) - 1) - column.min;
-      column.distinct = std::clamp(std::floor(room / column.step), 1.0, column.distinct);
-    }
+    column.distinct = std::min(column.distinct, room_from_min(column));
     measure_range(column, follower.table->rows);
   }
   each_column([&](Table& table, Column& column) {

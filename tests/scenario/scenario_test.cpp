@@ -111,6 +111,17 @@ TEST_CASE("undescribed keys run from a foreign key to the smaller table's unique
   CHECK(composite.tables[0].references[0].table_columns == std::vector<std::string>{"a", "b"});
 }
 
+TEST_CASE("a key whose type has too few values to be unique is drawn from them all") {
+  for (const auto& [type, values] : {std::pair{"boolean", 2}, {"tinyint", 127}, {"decimal(3,0)", 999}}) {
+    const Document narrow =
+        Document::parse(kSizesOnly).with("tables.orders.columns.k", type).with("tables.db.items.columns.k", type);
+    for (const Table& table : completed(narrow, joining("orders", "db.items", {"k"})).tables) {
+      CHECK(table.find("k")->pattern == Pattern::Drawn);
+      CHECK(table.find("k")->distinct == values);
+    }
+  }
+}
+
 TEST_CASE("a hot key alone leaves the other rows to the foreign-key rule") {
   const Document hot = Document::parse(kSizesOnly).with("tables.orders.columns.id.values.7", "1B rows");
   const Scenario scenario = completed(hot, joining("orders", "db.items", {"id"}));
