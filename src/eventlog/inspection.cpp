@@ -120,15 +120,19 @@ Inspection inspect(const Application& application) {
 }
 
 const Query& chosen_query(const Application& application, std::optional<std::int64_t> id) {
+  const auto rank = [](const Query& query) {
+    return std::pair(!joins_of(query.fullest_plan()).empty(), query.elapsed().value);
+  };
   const Query* chosen = nullptr;
   for (const auto& [number, query] : application.queries) {
-    const bool fits = id ? number == *id : !joins_of(query.fullest_plan()).empty();
-    if (fits && (chosen == nullptr || query.elapsed() > chosen->elapsed())) chosen = &query;
+    const bool fits = id ? number == *id : rank(query).first || !query.stages.empty();
+    if (fits && (chosen == nullptr || rank(query) > rank(*chosen))) chosen = &query;
   }
   if (chosen != nullptr) return *chosen;
   if (application.queries.empty())
     throw InputError("", "the log holds no SQL or DataFrame query, so it has no plan to work from");
-  throw InputError("", id ? fmt::format("the log has no query {}", *id) : "no query in the log has a join",
+  throw InputError("",
+                   id ? fmt::format("the log has no query {}", *id) : "no query in the log has a join or ran a task",
                    "'joinsim inspect' lists its queries, and --query ID picks one.");
 }
 

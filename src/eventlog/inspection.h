@@ -51,7 +51,8 @@ Inspection inspect(const Application& application);
 /// How the query ended, as in InspectedQuery.
 std::string outcome_of(const Query& query);
 
-/// The query with that id, or else the longest one with a join. Throws an InputError if there is none.
+/// The query with that id, or else the longest one with a join, or else the longest that ran a task.
+/// Throws an InputError if there is none.
 const Query& chosen_query(const Application& application, std::optional<std::int64_t> id);
 
 /// The log's own warnings, and one for an engine that does not follow Spark's rules.

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "conf/conf.h"
 #include "core/error.h"
 #include "eventlog/plan_text.h"
 
@@ -161,7 +160,7 @@ std::optional<Seconds> startup_time(const Application& application, const QueryR
 
 }  // namespace
 
-void write_cluster(const Application& application, const QueryRun& run, nlohmann::ordered_json& scenario) {
+Conf write_cluster(const Application& application, const QueryRun& run, nlohmann::ordered_json& scenario) {
   const Fleet fleet = fleet_of(application, run.query());
   Settings settings = settings_of(application, run.query());
   set_executors(settings, fleet, application.is_local);
@@ -174,6 +173,9 @@ void write_cluster(const Application& application, const QueryRun& run, nlohmann
   const auto startup =
       settings.contains("spark.dynamicAllocation.enabled") ? startup_time(application, run) : std::nullopt;
   if (startup) cluster["executor_startup"] = fmt::format("{:.1f}s", startup->value);
+  Conf conf;
+  for (const auto& [key, value] : settings) conf.set(key, value);
+  return conf;
 }
 
 }  // namespace joinsim::eventlog

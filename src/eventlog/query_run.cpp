@@ -18,7 +18,7 @@ QueryRun::QueryRun(const Application& application, const Query& query) : query_(
     if (stage == application.stages.end()) continue;
     if (const LoggedNode* root = root_of(stage->second)) parts_.push_back({id, &stage->second, root});
   }
-  drop_sampling_stages();
+  set_sampling_stages_aside();
   std::ranges::stable_sort(parts_, {}, [](const Part& part) { return part.stage->submitted.value; });
 }
 
@@ -55,9 +55,13 @@ const LoggedNode* QueryRun::root_of(const Stage& stage) const {
   return best == votes.end() ? nullptr : best->first;
 }
 
-/// Before a range shuffle, Spark computes its whole input once more to sample it.
-void QueryRun::drop_sampling_stages() {
-  std::erase_if(parts_, [](const Part& part) { return part.root->is_shuffle() && !part.stage->writes_shuffle; });
+void QueryRun::set_sampling_stages_aside() {
+  const auto samples = [](const Part& part) { return part.root->is_shuffle() && !part.stage->writes_shuffle; };
+  for (const auto& sampling : parts_) {
+    if (!samples(sampling)) continue;
+    for (auto& part : parts_) part.sampling = part.root == sampling.root ? sampling.stage : part.sampling;
+  }
+  std::erase_if(parts_, samples);
 }
 
 std::vector<const Stage*> QueryRun::stages_of(const LoggedNode& node) const {

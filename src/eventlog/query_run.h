@@ -16,6 +16,7 @@ class QueryRun {
     int id;
     const Stage* stage;
     const LoggedNode* root;
+    const Stage* sampling = nullptr;  // before a range shuffle, Spark computes its input once more to sample it
   };
 
   QueryRun(const Application& application, const Query& query);
@@ -41,7 +42,7 @@ class QueryRun {
  private:
   void split(const LoggedNode& node, const LoggedNode* root, std::vector<const LoggedNode*>& subqueries);
   [[nodiscard]] const LoggedNode* root_of(const Stage& stage) const;
-  void drop_sampling_stages();
+  void set_sampling_stages_aside();
 
   const Query& query_;
   std::vector<Part> parts_;

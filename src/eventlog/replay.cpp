@@ -23,23 +23,38 @@ std::vector<std::string> tables_under(const LoggedNode& node, const Sketch& sket
   return {names.begin(), names.end()};
 }
 
+/// The simulator charges the sampling to the tasks of the stage that follows it.
+void add_sampling(MeasuredStage& stage, const Stage& sampling) {
+  stage.submitted = sampling.submitted;
+  for (const auto& sample : sampling.tasks) {
+    const auto task = std::ranges::lower_bound(stage.tasks, sample.index, {}, &MeasuredTask::index);
+    if (task == stage.tasks.end()) continue;
+    task->launch -= sample.finish - sample.launch;
+    task->run_time += sample.run_time;
+    task->cpu_time += sample.cpu_time;
+    task->gc_time += sample.gc_time;
+    task->fetch_wait += sample.fetch_wait;
+    task->input_rows += sample.input_rows;
+    task->shuffle_read_rows += sample.shuffle_read_rows;
+    stage.first_launch = std::min(stage.first_launch, sample.launch);
+  }
+}
+
 MeasuredStage measured_stage(const QueryRun::Part& part, Seconds start, const Sketch& sketch) {
   const Stage& stage = *part.stage;
-  MeasuredStage measured{part.id,
-                         tables_under(*part.root, sketch),
-                         stage.submitted - start,
-                         stage.end - start,
-                         stage.end - start,
-                         stage.planned_tasks,
-                         stage.tasks};
+  MeasuredStage measured{
+      part.id,    tables_under(*part.root, sketch), stage.submitted, stage.end, stage.end, stage.planned_tasks,
+      stage.tasks};
+  std::ranges::stable_sort(measured.tasks, {}, &MeasuredTask::index);
+  for (const auto& task : measured.tasks) measured.first_launch = std::min(measured.first_launch, task.launch);
+  if (part.sampling != nullptr) add_sampling(measured, *part.sampling);
+  for (Seconds* moment : {&measured.submitted, &measured.first_launch, &measured.end}) *moment -= start;
   for (auto& task : measured.tasks) {
     task.launch -= start;
     task.finish -= start;
-    measured.first_launch = std::min(measured.first_launch, task.launch);
   }
   const auto [first, last] = sketch.stated.equal_range(&stage);
   for (auto stated = first; stated != last; ++stated) measured.stated.push_back(stated->second);
-  std::ranges::stable_sort(measured.tasks, {}, &MeasuredTask::index);
   return measured;
 }
 
@@ -103,11 +118,10 @@ Replay replay_of(const Application& application, const Query& query, const Initi
   const QueryRun run(application, query);
   Sketch sketch;
   Sketcher(run, sketch).sketch_query();
-  fit_table_sizes(sketch);
 
   const std::string name = fmt::format("query {}", query.id);
   nlohmann::ordered_json frame{{"name", name}, {"description", query.description}};
-  write_cluster(application, run, frame);
+  fit_table_sizes(sketch, write_cluster(application, run, frame));
   const auto document = [&] {
     nlohmann::ordered_json json = frame;
     write_sketch(sketch, json);

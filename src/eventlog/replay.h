@@ -18,8 +18,8 @@ struct Replay {
   std::string name;
   scenario::Document scenario;
   Seconds elapsed;
-  /// In order of submission. Stages that compute no part of the plan, such as a file listing or the sampling before a
-  /// global sort, are left out.
+  /// In order of submission. Stages that compute no part of the plan, such as a file listing, are left out. The
+  /// sampling before a global sort counts as part of the stage that it samples.
   std::vector<MeasuredStage> stages;
   std::vector<MeasuredBroadcast> broadcasts;
   std::vector<std::string> notes;  // what the log could not tell

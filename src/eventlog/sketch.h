@@ -49,6 +49,7 @@ struct Source {
   // Of files.
   bool is_file = false, in_catalog = false;
   std::string format;
+  int tasks = 0;  // of its stage
   std::optional<Bytes> size, bytes_read;
   int skipped_columns = 0;  // that gaps in the columns' ids give away
   std::optional<scenario::Buckets> buckets;

@@ -89,12 +89,12 @@ void Sketcher::measure_files(Source& source, const LoggedNode& scan) const {
   source.in_catalog = !trim(std::string_view(scan.text).substr(0, scan.text.find('['))).ends_with(source.format);
   const auto stages = run_.stages_of(scan);
   source.files = std::max(run_.metric(scan, Metric::Files).value_or(0), 1.0);
+  if (!stages.empty()) source.tasks = stages.front()->planned_tasks;
   // Where Spark reads columns in the background, its tasks count little more than the files' footers.
   constexpr Bytes kFooter = 128 * KiB;
   const Bytes counted = total(stages, &MeasuredTask::input_bytes);
   const double rows_read = total(stages, &MeasuredTask::input_rows);
-  if (rows_read > 0 && source.rows &&
-      counted > kFooter * std::max<double>(source.files, stages.front()->planned_tasks)) {
+  if (rows_read > 0 && source.rows && counted > kFooter * std::max<double>(source.files, source.tasks)) {
     source.bytes_read = counted * (*source.rows / rows_read);
   }
   const auto size = run_.metric(scan, Metric::FileBytes);

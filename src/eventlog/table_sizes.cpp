@@ -132,6 +132,15 @@ void fit_compression(Source& source, double budget) {
   }
 }
 
+/// Text files that Spark would have split, and did not, are compressed.
+bool was_read_whole(const Source& source, const Conf& conf) {
+  const Bytes split =
+      std::min(conf.bytes("spark.sql.files.maxPartitionBytes"),
+               *source.size / conf.default_parallelism() + conf.bytes("spark.sql.files.openCostInBytes"));
+  return (source.format == "csv" || source.format == "json") && source.tasks > 0 && source.tasks <= source.files &&
+         *source.size / source.files > split;
+}
+
 void fit_to_files(Sketch& sketch, Source& source) {
   constexpr double kSkippedColumnShare = 0.2;  // against a string that is read: most columns are numbers
   constexpr double kMostUnnamed = 500;
@@ -160,14 +169,17 @@ void fit_to_files(Sketch& sketch, Source& source) {
 
 }  // namespace
 
-void fit_table_sizes(Sketch& sketch) {
+void fit_table_sizes(Sketch& sketch, const Conf& conf) {
   fit_widths(sketch.samples);
   for (auto& source : sketch.sources) {
     for (auto& column : source.columns) {
       if (column.distinct > 0x1p31 - 2 && column.scenario_type() == kInt) column.type = kLong;
       if (lacks_width(&column) && column.distinct) set_width(column, kUsualKeyWidth);
     }
-    if (source.is_file && source.size) fit_to_files(sketch, source);
+    if (source.is_file && source.size) {
+      if (was_read_whole(source, conf)) source.format += ".gz";
+      fit_to_files(sketch, source);
+    }
     for (auto& column : source.columns) {
       if (lacks_width(&column)) set_width(column, default_size(kString));
     }

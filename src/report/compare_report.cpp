@@ -29,14 +29,21 @@ Verdict comparison_verdict(const advise::Comparison& comparison) {
   return {text + '.', Tone::Good};
 }
 
-Table comparison_table(const advise::Comparison& comparison) {
-  // One hopeless row, such as a nested loop, would flatten every other bar.
-  constexpr double kLongestBar = 20;
-  const Seconds best = comparison.best ? comparison.rows[*comparison.best].prediction.seconds : Seconds();
-  Seconds full_bar;
+/// One hopeless row, such as a nested loop, would flatten every other bar, so it runs off the end.
+Seconds longest_bar(const advise::Comparison& comparison) {
+  constexpr double kHopeless = 50;
+  std::vector<Seconds> times;
   for (const auto& row : comparison.rows) {
-    if (succeeds(row)) full_bar = std::max(full_bar, std::min(row.prediction.seconds, best * kLongestBar));
+    if (succeeds(row)) times.push_back(row.prediction.seconds);
   }
+  std::ranges::sort(times);
+  while (times.size() > 2 && times.back() > times[times.size() - 2] * kHopeless) times.pop_back();
+  return times.empty() ? Seconds() : times.back();
+}
+
+Table comparison_table(const advise::Comparison& comparison) {
+  const Seconds best = comparison.best ? comparison.rows[*comparison.best].prediction.seconds : Seconds();
+  const Seconds full_bar = longest_bar(comparison);
   Table table{{{""}, {"Runs as"}, {"Time", Align::Right}, {""}}};
   for (const char* title : {"vs best", "Shuffle", "Spill", "Cost"}) table.columns.push_back({title, Align::Right});
   for (std::size_t i = 0; i < comparison.rows.size(); ++i) {

@@ -15,8 +15,9 @@ namespace {
 std::string totals_text(const advise::Answer& answer) {
   const sim::Prediction& prediction = answer.prediction;
   const std::string before = joins_in(prediction.initial_plan), after = joins_in(prediction.final_plan);
-  const std::string plan = before == after || after.empty() ? before : before + ", which AQE turns into " + after;
+  std::string plan = before == after || after.empty() ? before : before + ", which AQE turns into " + after;
   if (prediction.outcome != sim::Outcome::Ok) return sentence("Plan: " + plan);
+  if (!plan.empty()) plan[0] = upper(plan)[0];
   const auto amount = [](Bytes bytes) { return bytes.value >= 1 ? format_size(bytes) : "nothing"; };
   std::vector<std::string> parts{counted(prediction.output_rows, "row") + " out", counted(prediction.tasks, "task"),
                                  amount(prediction.shuffle_bytes) + " shuffled",

@@ -108,6 +108,18 @@ TEST_CASE("stages and broadcasts are named by their tables") {
   CHECK(replay.broadcasts[0].rows == 44'000);
 }
 
+TEST_CASE("a text file that was not split is compressed") {
+  CHECK(replay_named("../../recordings/logs/gzip-one-file").scenario.load().tables.at(0).format == "csv.gz");
+  CHECK(replay_named("../../recordings/logs/csv-all-columns").scenario.load().tables.at(0).format == "csv");
+}
+
+TEST_CASE("the sampling before a global sort counts with the stage that it samples, but not in the table's rows") {
+  const Replay replay = replay_named("../../recordings/logs/order-by-all");
+  REQUIRE(replay.stages.size() == 3);
+  CHECK(replay.scenario.load().find("events")->rows == 3'000'000);
+  CHECK(replay.stages[1].tasks.at(0).input_rows + replay.stages[1].tasks.at(1).input_rows == 6'000'000);
+}
+
 TEST_CASE("a failed query is rebuilt from what it got to, and says so") {
   const Replay replay = replay_named("driver-1g-dim1");
   CHECK(replay.failed);
