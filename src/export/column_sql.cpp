@@ -22,7 +22,9 @@ std::string real_sql(double number) { return fmt::format("{}D", number); }
 
 std::string whole_sql(double number) { return fmt::format("{}L", std::get<std::int64_t>(from_number(number, kLong))); }
 
-std::string cast_sql(const std::string& sql, DataType type) { return fmt::format("CAST({} AS {})", sql, to_string(type)); }
+std::string cast_sql(const std::string& sql, DataType type) {
+  return fmt::format("CAST({} AS {})", sql, to_string(type));
+}
 
 std::string value_sql(const Value& value, DataType type) {
   return cast_sql(is_null(value) ? "NULL" : quote_string(format_value(value, type)), type);
@@ -46,7 +48,8 @@ std::string zipf_rank(const std::string& unit, double count, double exponent) {
     sql += fmt::format(" WHEN {} < {} THEN {}L", unit, real_sql(below / (head + tail)), rank - 1);
   }
   return sql + fmt::format(" ELSE least({}, CAST(pow({} + {} * {}, {}) - 0.5D AS bigint)) END", whole_sql(count - 1),
-                           real_sql(tail_start - head * rise), real_sql((head + tail) * rise), unit, real_sql(1 / rise));
+                           real_sql(tail_start - head * rise), real_sql((head + tail) * rise), unit,
+                           real_sql(1 / rise));
 }
 
 std::string drawn_rank(const std::string& unit, double count, double zipf) {
@@ -71,7 +74,8 @@ std::string typed_sql(const std::string& number, const Column& column) {
 /// `steps` steps from `start`, in integers where that is exact.
 std::string stepped_sql(double start, const std::string& steps, const Column& column) {
   const auto show = start == std::floor(start) && column.step == std::floor(column.step) ? whole_sql : real_sql;
-  return typed_sql(fmt::format("{} + {}{}", show(start), steps, column.step == 1 ? "" : " * " + show(column.step)), column);
+  return typed_sql(fmt::format("{} + {}{}", show(start), steps, column.step == 1 ? "" : " * " + show(column.step)),
+                   column);
 }
 
 /// One row of one table, whose number is the SQL expression `number`.
@@ -124,8 +128,10 @@ class RowSql {
     switch (column.pattern) {
       case Pattern::Sequence:
         return stepped_sql(column.min,
-                           column.repeat == 1 ? number_ : fmt::format("({} DIV {})", number_, whole_sql(column.repeat)), column);
-      case Pattern::Drawn: return stepped_sql(column.min, drawn_rank(unit(column.name), column.distinct, column.zipf), column);
+                           column.repeat == 1 ? number_ : fmt::format("({} DIV {})", number_, whole_sql(column.repeat)),
+                           column);
+      case Pattern::Drawn:
+        return stepped_sql(column.min, drawn_rank(unit(column.name), column.distinct, column.zipf), column);
       case Pattern::Continuous: return within_range(column);
       case Pattern::RandomText: return random_text(column);
       case Pattern::After: return following(column);
@@ -137,7 +143,8 @@ class RowSql {
     const std::string number =
         fmt::format("{} + {} * {}", real_sql(column.min), unit(column.name), real_sql(column.max - column.min));
     // Rounding up could reach `max`, and overflow the decimal.
-    return typed_sql(column.type.kind == Kind::Decimal ? fmt::format("floor({}, {})", number, column.type.scale) : number, column);
+    return typed_sql(
+        column.type.kind == Kind::Decimal ? fmt::format("floor({}, {})", number, column.type.scale) : number, column);
   }
 
   [[nodiscard]] std::string random_text(const Column& column) const {
@@ -173,7 +180,8 @@ class RowSql {
     const scenario::Reference& reference = *table_.reference_of(column.name);
     const Table& parent = *scenario_.find(reference.table);
     const std::string& first = reference.columns.front();
-    const std::string beyond = stepped_sql(std::ceil(column.max) + 1, uniform_rank(unit(column.name), column.distinct), column);
+    std::string beyond =
+        stepped_sql(std::ceil(column.max) + 1, uniform_rank(unit(column.name), column.distinct), column);
     if (parent.rows == 0) return beyond;
     double zipf = 0;
     for (const std::string& name : reference.columns) zipf = std::max(zipf, table_.find(name)->zipf);

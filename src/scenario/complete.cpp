@@ -184,6 +184,7 @@ void complete(Scenario& scenario, const QueryUsage& usage) {
     if (!table->more_columns_given) assume_unnamed_columns(scenario, *table);
   }
   std::vector<double> files_given;
+  files_given.reserve(described.size());
   for (const Table* table : described) files_given.push_back(table->files);
   fit({});
   const std::vector<KeyPair> followers = assume_join_keys(scenario, usage);
