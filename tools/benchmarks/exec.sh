@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# usage: tools/bench exec [--rows N,N] [--only QUERY,QUERY] [--threads N] [--repeat N] [--strategy NAME]
+# usage: tools/bench exec [--rows N,N] [--only QUERY,QUERY] [--threads N] [--repeat N] [--attempts N] [--strategy NAME]
 # Times the executor beside DuckDB and Polars. $JOINSIM_PEERS may name a conda environment that already holds them.
 set -euo pipefail
 
