@@ -131,10 +131,11 @@ void write_rates(const QueryRun& run, const Fleet& fleet, nlohmann::ordered_json
     disk.add(total(stages, &MeasuredTask::shuffle_write),
              std::min(idle_time(stages), total(stages, &MeasuredTask::shuffle_write_time)), stages);
     storage_write.add(total(stages, &MeasuredTask::output_bytes), idle_time(stages), stages);
-    // Fetching goes on while a task computes, so a link that is the limit is busy for all of the task's time.
-    const Seconds ran = total(stages, &MeasuredTask::run_time);
-    if (total(stages, &MeasuredTask::fetch_wait) > ran * kLongWait / 2)
-      network.add(total(stages, &MeasuredTask::remote_read), ran, stages);
+    // Fetching goes on while a task computes, so the link is busy for longer than the wait and shorter than the task.
+    const Seconds ran = total(stages, &MeasuredTask::run_time), waited = total(stages, &MeasuredTask::fetch_wait);
+    if (waited <= ran * kLongWait / 2) continue;
+    const Seconds busy(std::sqrt(ran.value * waited.value));
+    network = {network.bytes + total(stages, &MeasuredTask::remote_read), network.waited + busy, network.ran + busy};
   }
   const int slots_per_host = std::max(fleet.cores * fleet.per_host, 1);
   const auto write = [&](const char* key, const Transfer& transfer) {

@@ -108,6 +108,12 @@ TEST_CASE("stages and broadcasts are named by their tables") {
   CHECK(replay.broadcasts[0].rows == 44'000);
 }
 
+TEST_CASE("a slow link is found from the tasks' waits, and a fast one is left at its default") {
+  const Rate link = replay_named("../../recordings/cluster/logs/a-slow-network-merge").scenario.load().cluster.network;
+  CHECK(link.value == doctest::Approx(200e6 / 8).epsilon(0.2));
+  CHECK_FALSE(replay_named("small-merge").scenario.json()["cluster"].contains("network"));
+}
+
 TEST_CASE("a text file that was not split is compressed") {
   CHECK(replay_named("../../recordings/logs/gzip-one-file").scenario.load().tables.at(0).format == "csv.gz");
   CHECK(replay_named("../../recordings/logs/csv-all-columns").scenario.load().tables.at(0).format == "csv");

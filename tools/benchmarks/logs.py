@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 SAMPLE = Path(__file__).resolve().parents[2] / "tests/eventlog/logs/hot-key-no-aqe.zstd"
@@ -55,8 +56,21 @@ def python_totals(path: Path) -> tuple[int, int]:
     return tasks, shuffled
 
 
-def joinsim_totals(path: Path) -> tuple[tuple[int, int], float, float]:
-    """The totals, the seconds, and the peak memory in MB."""
+@dataclass
+class Reading:
+    totals: tuple[int, int]
+    seconds: float
+    cpu_seconds: float
+    megabytes: float = 0
+
+
+def read_with_python(path: Path) -> Reading:
+    start, cpu_start = time.perf_counter(), time.process_time()
+    totals = python_totals(path)
+    return Reading(totals, time.perf_counter() - start, time.process_time() - cpu_start)
+
+
+def read_with_joinsim(path: Path) -> Reading:
     start = time.perf_counter()
     with subprocess.Popen([os.environ["JOINSIM"], "inspect", path, "--format", "json"], stdout=subprocess.PIPE) as child:
         assert child.stdout is not None
@@ -64,7 +78,8 @@ def joinsim_totals(path: Path) -> tuple[tuple[int, int], float, float]:
         usage = os.wait4(child.pid, 0)[2]
     seconds = time.perf_counter() - start
     totals = json.loads(answer)["totals"]
-    return (totals["tasks"], totals["shuffle_bytes"]), seconds, usage.ru_maxrss * 1024 / 1e6
+    return Reading((totals["tasks"], totals["shuffle_bytes"]), seconds, usage.ru_utime + usage.ru_stime,
+                   usage.ru_maxrss * 1024 / 1e6)
 
 
 def main() -> int:
@@ -76,18 +91,17 @@ def main() -> int:
         path = Path(directory) / "log"
         write_log(path, options.sample, options.megabytes * 10**6)
         megabytes = path.stat().st_size / 1e6
-        totals, seconds, memory = min((joinsim_totals(path) for _ in range(3)), key=lambda run: run[1])
-        start = time.perf_counter()
-        expected = python_totals(path)
-        python_seconds = time.perf_counter() - start
-    if totals != expected:
-        print(f"joinsim counts {totals} tasks and bytes, and Python {expected}", file=sys.stderr)
+        rounds = [(read_with_joinsim(path), read_with_python(path)) for _ in range(3)]
+    ours = min((pair[0] for pair in rounds), key=lambda reading: reading.seconds)
+    theirs = min((pair[1] for pair in rounds), key=lambda reading: reading.seconds)
+    if ours.totals != theirs.totals:
+        print(f"joinsim counts {ours.totals} tasks and bytes, and Python {theirs.totals}", file=sys.stderr)
         return 1
-    print(f"A plain log of {megabytes:,.0f} MB with {totals[0]:,} tasks, in the page cache\n")
-    print("| Reader | Seconds | MB/s | Peak memory |\n|---|--:|--:|--:|")
-    print(f"| `joinsim inspect`, best of 3 | {seconds:.2f} | {megabytes / seconds:,.0f} | {memory:.0f} MB |")
-    print(f"| Python {sys.version.split()[0]}, `json.loads` | {python_seconds:.2f} | {megabytes / python_seconds:,.0f} | |")
-    print(f"\njoinsim is {python_seconds / seconds:.1f}x as fast.")
+    print(f"A plain log of {megabytes:,.0f} MB with {ours.totals[0]:,} tasks, in the page cache; best of 3\n")
+    print("| Reader | Seconds | CPU seconds | Peak memory |\n|---|--:|--:|--:|")
+    print(f"| `joinsim inspect` | {ours.seconds:.2f} | {ours.cpu_seconds:.2f} | {ours.megabytes:.0f} MB |")
+    print(f"| Python {sys.version.split()[0]}, `json.loads` | {theirs.seconds:.2f} | {theirs.cpu_seconds:.2f} | |")
+    print(f"| Ratio | {theirs.seconds / ours.seconds:.1f} | {theirs.cpu_seconds / ours.cpu_seconds:.1f} | |")
     return 0
 
 
