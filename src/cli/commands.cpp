@@ -17,7 +17,7 @@ const std::vector<Command>& all_commands() {
       exec_command(),       //
       inspect_command(),    //
       calibrate_command(),  //
-      export_command(),  //
+      export_command(),     //
       example_command(),    //
       manual_command(),     //
   };

@@ -102,7 +102,10 @@ Step Sketcher::aggregate(const LoggedNode& node) {
   const LoggedNode* shuffle = shuffle_under(*node.inputs().front());
   if (step.groups->rows && shuffle != nullptr && aggregate_under(node) == &first) {
     step.partial_groups = shuffled(*shuffle);
-    step.partial_groups.input_rows = step.groups->input_rows;
+    // Where each task met most groups, these rows follow the number of tasks, which the simulator works out by itself.
+    const auto stages = run_.stages_of(first);
+    const double most = *step.groups->rows * (stages.empty() ? 0 : stages.front()->planned_tasks);
+    if (step.partial_groups.rows < most / 2) step.partial_groups.input_rows = step.groups->input_rows;
   }
   return step;
 }

@@ -114,6 +114,12 @@ TEST_CASE("a slow link is found from the tasks' waits, and a fast one is left at
   CHECK_FALSE(replay_named("small-merge").scenario.json()["cluster"].contains("network"));
 }
 
+TEST_CASE("partial groups are not pinned where they follow the number of tasks") {
+  const scenario::Scenario scenario = replay_named("star-threshold").scenario.load();
+  CHECK(scenario.observed.at("aggregate 1").rows == 100);
+  CHECK_FALSE(scenario.observed.at("aggregate 1 input").input_rows);
+}
+
 TEST_CASE("a text file that was not split is compressed") {
   CHECK(replay_named("../../recordings/logs/gzip-one-file").scenario.load().tables.at(0).format == "csv.gz");
   CHECK(replay_named("../../recordings/logs/csv-all-columns").scenario.load().tables.at(0).format == "csv");
