@@ -219,7 +219,7 @@ Value cast_value(const Value& value, DataType from, DataType to, bool ansi) {
   if (to.is_string()) return format_value(value, from);
   if (from.is_string()) return cast_text(std::get<std::string>(value), to, ansi);
   if (from.kind == Kind::Date && to.kind == Kind::Timestamp) {
-    return checked_integer(Int128{std::get<std::int64_t>(value)} * kMicrosPerDay, to, true, "DATETIME_OVERFLOW");
+    return checked_integer(Int128{std::get<std::int64_t>(value)} * kMicrosPerDay, to, ansi, "DATETIME_OVERFLOW");
   }
   if (from.kind == Kind::Timestamp && to.kind == Kind::Date) return day_of(std::get<std::int64_t>(value));
   if (to.kind == Kind::Boolean) return truth(to_number(value, from) != 0);

@@ -53,6 +53,16 @@ std::map<int, Join> joins_by_number(const NodePtr& physical) {
   return joins;
 }
 
+/// ValidateSparkPlan: only the join that it was built for can read a broadcast.
+bool misplaces_a_broadcast(const NodePtr& node, bool is_build_side = false) {
+  if (node->is<QueryStage>()) return node->child()->is<Broadcast>() && !is_build_side;
+  const auto* join = node->as<Join>();
+  return std::ranges::any_of(node->children, [&](const NodePtr& child) {
+    const bool is_built = join != nullptr && join->build && child == node->child(*join->build);
+    return misplaces_a_broadcast(child, is_built);
+  });
+}
+
 }  // namespace
 
 StagedPlan::StagedPlan(NodePtr optimized, const Conf& conf)
@@ -129,7 +139,7 @@ void StagedPlan::replan() {
   const NodePtr logical = reoptimized(with_stages_as_leaves());
   std::vector<std::string> notes = notes_;
   const NodePtr physical = split_skewed_joins(plan_physical(logical, conf_, &finished_), {conf_, finished_, notes});
-  if (cost(physical) > cost(physical_)) return;
+  if (misplaces_a_broadcast(physical) || cost(physical) > cost(physical_)) return;
   notes_ = std::move(notes);
   note_changed_joins(physical);
   logical_ = logical;

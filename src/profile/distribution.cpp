@@ -107,14 +107,20 @@ double Distribution::tidy() {
   std::vector<Point> listed;
   for (const auto& range : ranges) {
     for (double k = 0; range.count <= kListedRange && k < range.count; ++k) {
-      if (Value value = value_at(range.at(k)); find_point(value) == nullptr) listed.push_back(point_for(value));
+      Value value = value_at(range.at(k));
+      // Random text does not say which number it came from, so point_for() cannot find its range.
+      if (is_text) {
+        points.push_back({std::move(value), range.each, range.occupancy});
+      } else if (find_point(value) == nullptr) {
+        listed.push_back(point_for(value));
+      }
     }
   }
   std::erase_if(ranges, [](const Range& range) { return range.count <= kListedRange; });
   std::ranges::sort(listed, value_less);
   std::unique_copy(listed.begin(), listed.end(), std::back_inserter(points),
                    [](const Point& a, const Point& b) { return !value_less(a, b) && !value_less(b, a); });
-  if (!listed.empty()) merge_points(points);
+  if (!listed.empty() || is_text) merge_points(points);
 
   for (auto& point : points) point.number = number_of(point.value);
   std::erase_if(points, [&](const Point& point) {

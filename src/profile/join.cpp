@@ -13,6 +13,7 @@
 #include "profile/derive.h"
 #include "profile/filter.h"
 #include "profile/inequality.h"
+#include "profile/key_dependence.h"
 #include "profile/overlap.h"
 
 namespace joinsim::profile {
@@ -21,13 +22,6 @@ namespace {
 /// A value is hot if it has this share of a slice, and at least this many rows.
 constexpr double kHotShare = 0.05, kHotRows = 20;
 
-/// A pair of key columns, compared as `type`.
-struct KeyPair {
-  std::array<Attribute, 2> columns;
-  DataType type;
-  bool nulls_match = false;
-};
-
 bool is_hot(const Point& point, double rows) { return point.share >= kHotShare && point.share * rows >= kHotRows; }
 
 /// NOT IN's `a = b OR isnull(a = b)` is an equality, once NULLs are dealt with.
@@ -35,33 +29,6 @@ ExprPtr without_null_awareness(const ExprPtr& part) {
   const bool is_null_aware =
       part->op == Op::Or && part->args[1]->op == Op::IsNull && same_expr(part->args[1]->args[0], part->args[0]);
   return is_null_aware ? part->args[0] : part;
-}
-
-/// Columns of a composite foreign key are not independent: their combinations are rows of the parent.
-double reference_boost(const Slice& child, const Slice& parent, const std::vector<KeyPair>& keys, int child_side) {
-  const scenario::Table* table = child.of(keys[0].columns[child_side]).table;
-  if (table == nullptr) return 1;
-  for (const auto& reference : table->references) {
-    double combinations = 1, parent_rows = 0;
-    std::size_t covered = 0;
-    for (const auto& key : keys) {
-      const Column& own = child.of(key.columns[child_side]);
-      const Column& other = parent.of(key.columns[1 - child_side]);
-      if (own.table != table || other.table == nullptr || !same_name(other.table->name, reference.table) ||
-          std::ranges::none_of(reference.columns,
-                               [&](const std::string& name) { return same_name(name, own.described->name); })) {
-        continue;
-      }
-      parent_rows = other.table->rows;
-      combinations *= other.described->pattern == scenario::Pattern::Sequence
-                          ? std::ceil(parent_rows / other.described->repeat)
-                          : other.described->distinct;
-      ++covered;
-    }
-    if (covered > 1 && covered == reference.columns.size())
-      return reference.match * std::max(1.0, combinations / parent_rows);
-  }
-  return 1;
 }
 
 /// Every column holds its likeliest value, as in the one row that a hot key meets.
@@ -158,8 +125,8 @@ class JoinProfiler {
     keys_.push_back(key);
   }
 
-  [[nodiscard]] Distribution key_values(const Slice& slice, int side, std::size_t key = 0) const {
-    return converted(*slice.of(keys_[key].columns[side]).values, keys_[key].type);
+  [[nodiscard]] Distribution key_values(const Slice& slice, int side) const {
+    return converted(*slice.of(keys_[0].columns[side]).values, keys_[0].type);
   }
 
   /// A hot value meets its partner or it does not. Averaging the two would describe a run that never happens.
@@ -207,30 +174,13 @@ class JoinProfiler {
     return chance;
   }
 
-  /// A key that was computed from the columns of a range condition, such as a bin, has already done part of its work.
-  [[nodiscard]] double residual_boost(const Slice& left, const Slice& right) const {
-    double boost = 1;
-    for (std::size_t i = 0; i < keys_.size(); ++i) {
-      const Column& a = left.of(keys_[i].columns[0]);
-      const Column& b = right.of(keys_[i].columns[1]);
-      const auto is_tested = [&](const Slice& slice, const Column& key) {
-        return std::ranges::any_of(referenced(conjunction(residual_)), [&](const Attribute& read) {
-          return slice.columns.contains(read.id) && slice.of(read).variable == key.derived_from;
-        });
-      };
-      if (!is_tested(left, a) || !is_tested(right, b)) continue;
-      const double chance = paired(key_values(left, 0, i), left.rows, key_values(right, 1, i), 1, false).tidy();
-      if (chance > 0) boost /= chance * a.copies * b.copies;
-    }
-    return boost;
-  }
-
   void add_with_residual(Slice pair, const Slice& left, const Slice& right, Relation& result) {
     const double before = pair.rows;
     key_matches_ += before;
     if (residual_.empty()) return result.add(std::move(pair));
     Relation passing = keep({{std::move(pair)}}, conjunction(residual_), context_);
-    if (passing.rows() > 0) passing.scale(std::min(residual_boost(left, right), before / passing.rows()));
+    if (passing.rows() > 0)
+      passing.scale(std::min(residual_boost(left, right, keys_, residual_), before / passing.rows()));
     result.add(std::move(passing));
   }
 
@@ -238,47 +188,16 @@ class JoinProfiler {
   [[nodiscard]] Slice matched_part(Slice own, const Slice& other, int side, double pairs, double pass_rate) const {
     if (!keys_.empty()) {
       const Distribution partners = key_values(other, 1 - side);
-      own.rows *=
-          having_partner(key_values(own, side),
-                         {partners, other.rows, pass_rate, pairing_with(other, 1 - side), keys_[0].nulls_match}, true)
-              .tidy();
+      own.rows *= having_partner(key_values(own, side),
+                                 {partners, other.rows, pass_rate,
+                                  pairing_with(other, 1 - side, keys_, context_.scenario), keys_[0].nulls_match},
+                                 true)
+                      .tidy();
     }
     own.rows = std::clamp(own.rows, pairs * 1e-30, pairs);
     own.repeat(pairs / own.rows);
     for (auto& entry : own.columns) entry.second.is_ordered &= join_.build != static_cast<Side>(side);
     return own;
-  }
-
-  [[nodiscard]] Pairing pairing_with(const Slice& slice, int side) const {
-    for (std::size_t i = 0; i < keys_.size() && keys_.size() > 1; ++i) {
-      const Column& column = slice.of(keys_[i].columns[side]);
-      if (column.is_exhaustive) return Pairing::OneOfEach;
-      if (column.table != nullptr && is_composite_parent(*column.table)) return Pairing::ByReference;
-    }
-    return Pairing::ByChance;
-  }
-
-  [[nodiscard]] bool is_composite_parent(const scenario::Table& parent) const {
-    return std::ranges::any_of(context_.scenario.tables, [&](const scenario::Table& table) {
-      return std::ranges::any_of(table.references, [&](const auto& reference) {
-        return reference.columns.size() > 1 && same_name(reference.table, parent.name);
-      });
-    });
-  }
-
-  /// When a table is joined to itself on a drawn column, each row is also sure to meet itself.
-  [[nodiscard]] double self_match_boost(const Slice& left, const Slice& right) const {
-    const Column& key = left.of(keys_[0].columns[0]);
-    const scenario::Column* described = key.described;
-    const bool is_self = keys_.size() == 1 && residual_.empty() && described != nullptr &&
-                         described == right.of(keys_[0].columns[1]).described;
-    if (!is_self || described->pattern != scenario::Pattern::Drawn || described->zipf > 0 ||
-        !described->values.empty() || key.table->has_real_rows())
-      return 1;
-    const auto is_unique = [](const Column& column) {
-      return !column.values->ranges.empty() && column.values->ranges[0].occupancy.cap <= 1;
-    };
-    return is_unique(key) || is_unique(right.of(keys_[0].columns[1])) ? 1 : 1 + described->distinct / key.table->rows;
   }
 
   void add_matches(const Slice& left, const Slice& right, Relation& result) {
@@ -287,8 +206,8 @@ class JoinProfiler {
     Distribution key =
         keys_.empty() ? Distribution()
                       : paired(key_values(left, 0), left.rows, key_values(right, 1), right.rows, keys_[0].nulls_match);
-    const double rows =
-        left.rows * (keys_.empty() ? right.rows : key.tidy() * self_match_boost(left, right)) * pass_rate;
+    const double self_matches = keys_.empty() || !residual_.empty() ? 1 : self_match_boost(left, right, keys_);
+    const double rows = left.rows * (keys_.empty() ? right.rows : key.tidy() * self_matches) * pass_rate;
     if (!(rows > 0)) return;
     Slice pair =
         side_by_side(matched_part(left, right, 0, rows, pass_rate), matched_part(right, left, 1, rows, pass_rate));
@@ -365,7 +284,8 @@ class JoinProfiler {
       const double rate = partners.slices.empty() ? 0 : passing / partners.rows() * residual_rate_;
       Distribution kept = having_partner(
           key_values(own, side),
-          {values, partners.rows(), rate, pairing_with(sides_[1 - side].slices[0], 1 - side), keys_[0].nulls_match},
+          {values, partners.rows(), rate, pairing_with(sides_[1 - side].slices[0], 1 - side, keys_, context_.scenario),
+           keys_[0].nulls_match},
           wanted);
       own.rows *= kept.tidy();
       own.set_values(own.of(keys_[0].columns[side]).variable, kept);
@@ -393,7 +313,7 @@ class JoinProfiler {
   const Node& node_;
   const Join& join_;
   Context& context_;
-  std::vector<KeyPair> keys_;  // the one with most values first
+  KeyPairs keys_;  // the one with most values first
   Exprs residual_;
   double key_matches_ = 0, pairs_ = 0, residual_rate_ = 1;
 };

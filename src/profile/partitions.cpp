@@ -59,6 +59,7 @@ std::vector<Cell> cells_of(const Distribution& values, double rows, double most)
       cells.push_back({range.share, {}, std::max(present, 1.0)});
     }
   }
+  if (cells.empty()) cells.push_back({1});
   return cells;
 }
 
@@ -133,7 +134,7 @@ class Partitioner {
     most_rows_ = std::max(most_rows_, rows);
     HeavyKey heavy{partition, rows, slice_index_};
     for (std::size_t i = 0; i < variables_.size(); ++i)
-      heavy.values.emplace_back(slice_->of(variables_[i]).variable, chosen_[i]->value);
+      heavy.parts.push_back({slice_->of(variables_[i]).variable, variables_[i].type, chosen_[i]->value});
     result_.heavy_keys.push_back(std::move(heavy));
     if (result_.heavy_keys.size() > 4 * kMostHeavyKeys) trim_heavy_keys();
   }

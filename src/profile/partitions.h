@@ -12,7 +12,12 @@ struct HeavyKey {
   int partition = 0;
   double rows = 0;
   std::size_t slice = 0;
-  std::vector<std::pair<int, Value>> values;  // by variable
+  struct Part {
+    int variable = 0;
+    DataType type;  // columns of one variable may differ in type
+    Value value;
+  };
+  std::vector<Part> parts;
 };
 
 struct PartitionRows {

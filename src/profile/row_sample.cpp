@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "core/random.h"
+#include "plan/evaluate.h"
 
 namespace joinsim::profile {
 namespace {
@@ -42,21 +43,19 @@ void append_unsafe_row(const std::vector<Value>& values, const Attributes& colum
 std::vector<Slice> requested_slices(const Relation& relation, const SampleRequest& request) {
   if (request.only != nullptr) {
     Slice slice = relation.slices[request.only->slice];
-    for (const auto& [variable, value] : request.only->values) {
-      if (const Column* key = slice.find_variable(variable))
-        slice.set_values(variable, constant(value, key->values->type));
-    }
+    for (const auto& part : request.only->parts) slice.set_values(part.variable, constant(part.value, part.type));
     return {slice};
   }
   std::vector<Slice> slices = relation.slices;
   for (std::size_t i = 0; request.without != nullptr && i < request.without->size(); ++i) {
     const HeavyKey& heavy = (*request.without)[i];
     Slice& slice = slices[heavy.slice];
-    const Column* key = heavy.values.size() == 1 ? slice.find_variable(heavy.values[0].first) : nullptr;
+    const Column* key = heavy.parts.size() == 1 ? slice.find_variable(heavy.parts[0].variable) : nullptr;
     if (key == nullptr) continue;
     Distribution rest = *key->values;
-    if (is_null(heavy.values[0].second)) rest.nulls = 0;
-    for (auto& point : rest.points) point.share = compare(point.value, heavy.values[0].second) == 0 ? 0 : point.share;
+    const Value value = cast_value(heavy.parts[0].value, heavy.parts[0].type, rest.type, false);
+    if (is_null(value)) rest.nulls = 0;
+    for (auto& point : rest.points) point.share = compare(point.value, value) == 0 ? 0 : point.share;
     const double left = rest.tidy();
     slice.rows *= std::max(left, 1e-12);
     if (left > 0) slice.set_values(key->variable, rest);

@@ -45,15 +45,15 @@ std::optional<profile::HeavyKey> heaviest_matched_key(profile::Profiler& profile
   const Join& join = *node.as<Join>();
   const profile::Relation& streamed = profiler.of(node.child(opposite(buffered)));
   const Attributes streamed_keys = profile::columns_read(keys_of(join, opposite(buffered)));
-  const Attributes own_keys = profile::columns_read(keys_of(join, buffered));
+
   auto heavy_keys = profile::hash_partition_rows(profiler.of(node.child(buffered)), {keys_of(join, buffered)},
                                                  partitions, profiler.context())
                         .heavy_keys;
   const bool is_null_safe = keys_of(join, buffered).back()->op == Op::IsNull;
   for (auto& heavy : heavy_keys) {
-    if (heavy.values.empty() || streamed_keys.empty()) continue;
-    const Value& value = heavy.values[0].second;
-    const profile::Distribution values = profile::converted(streamed.values_of(streamed_keys[0]), own_keys[0].type);
+    if (heavy.parts.empty() || streamed_keys.empty()) continue;
+    const Value& value = heavy.parts[0].value;
+    const profile::Distribution values = profile::converted(streamed.values_of(streamed_keys[0]), heavy.parts[0].type);
     const double share = is_null(value) ? (is_null_safe ? values.nulls : 0) : values.point_for(value).share;
     if (share * streamed.rows() >= 0.5) return std::move(heavy);
   }

@@ -72,8 +72,7 @@ class QueryRun {
       Stage& stage = add_stage(builder.shuffle_write(root, output), builder.needs(), root);
       stage.output = &output->placement;
       const auto& heavy = output->heavy_keys();
-      stage.result.heaviest_key_is_null =
-          !heavy.empty() && !heavy[0].values.empty() && is_null(heavy[0].values[0].second);
+      stage.result.heaviest_key_is_null = !heavy.empty() && !heavy[0].parts.empty() && is_null(heavy[0].parts[0].value);
       stage.result.partition_sizes = output->partition_sizes();
       stage.on_end = [this, id, output] {
         report(id, plan_.is_adaptive() ? output->statistics(conf_) : planner::StageStatistics());

@@ -13,7 +13,7 @@ namespace joinsim::sql {
 
 struct TableColumn {
   std::string table, column;
-  auto operator<=>(const TableColumn&) const = default;
+  auto operator<=>(const TableColumn&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 /// A table or subquery in a FROM clause, as seen from one join.

@@ -34,19 +34,20 @@ TEST_CASE("columns that depend on each other are counted as the executor finds t
     "spans": {"rows": 500, "columns": {"first": {"distinct": 100000}, "last": {"after": "first", "by": [1, 40]}}},
     "sales": {"rows": 60000, "references": [{"columns": ["store", "sku"], "table": "prices", "match": 0.8}], "columns": {
       "store": "bigint", "sku": "bigint", "day": {"type": "date", "distinct": 60}, "at": {"distinct": 100000},
-      "buyer": {"distinct": 30000}, "hot": {"distinct": 700, "values": {"3": 0.6}, "nulls": 0.1}}}}, "query": "SELECT * FROM days"})");
-  for (const char* query : {"SELECT * FROM sales JOIN days USING (day) WHERE week = 2",
-                            "SELECT * FROM sales JOIN prices USING (store, sku)",
-                            "SELECT * FROM sales LEFT ANTI JOIN prices USING (store, sku)",
-                            "SELECT * FROM sales JOIN spans ON at BETWEEN first AND last",
-                            "SELECT * FROM sales LEFT ANTI JOIN spans ON at BETWEEN first AND last",
-                            "SELECT * FROM sales a JOIN sales b USING (buyer)",
-                            "SELECT DISTINCT s.day, week FROM sales s JOIN days d ON s.day = d.day",
-                            "SELECT buyer, day FROM sales GROUP BY buyer, day",
-                            "SELECT * FROM days WHERE week NOT IN (SELECT hot FROM sales)",
-                            "SELECT * FROM days WHERE week < 5 OR EXISTS (SELECT 1 FROM prices WHERE sku = week * 40)",
-                            "SELECT * FROM (SELECT hot, floor(rand() * 8) salt FROM sales) LEFT JOIN "
-                            "(SELECT DISTINCT week hot, explode(sequence(0, 7)) salt FROM days) USING (hot, salt)"}) {
+      "flag": {"type": "string", "width": 1}, "buyer": {"distinct": 30000}, "hot": {"distinct": 700, "values": {"3": 0.6}, "nulls": 0.1}}}}, "query": "SELECT * FROM days"})");
+  for (const char* query :
+       {"SELECT * FROM sales JOIN days USING (day) WHERE week = 2",
+        "SELECT * FROM sales JOIN prices USING (store, sku)",
+        "SELECT * FROM sales LEFT ANTI JOIN prices USING (store, sku)",
+        "SELECT * FROM sales JOIN spans ON at BETWEEN first AND last",
+        "SELECT * FROM sales LEFT ANTI JOIN spans ON at BETWEEN first AND last",
+        "SELECT * FROM sales a JOIN sales b USING (buyer)",
+        "SELECT DISTINCT s.day, week FROM sales s JOIN days d ON s.day = d.day",
+        "SELECT buyer, day FROM sales GROUP BY buyer, day", "SELECT DISTINCT flag, day FROM sales",
+        "SELECT * FROM sales WHERE flag IS NOT NULL", "SELECT * FROM days WHERE week NOT IN (SELECT hot FROM sales)",
+        "SELECT * FROM days WHERE week < 5 OR EXISTS (SELECT 1 FROM prices WHERE sku = week * 40)",
+        "SELECT * FROM (SELECT hot, floor(rand() * 8) salt FROM sales) LEFT JOIN "
+        "(SELECT DISTINCT week hot, explode(sequence(0, 7)) salt FROM days) USING (hot, salt)"}) {
     CHECK_MESSAGE(counts_truly(tables.with("query", query)), std::string(query));
   }
 }

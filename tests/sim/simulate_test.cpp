@@ -156,6 +156,16 @@ TEST_CASE("each limit outside the heap has its failure, and a value that cures i
   }
 }
 
+TEST_CASE("AQE keeps a broadcast that has started beneath its join") {
+  const auto document = scenario::Document::parse(R"({"spark": "3.5", "tables": {
+    "none": {"rows": 1e6, "columns": {"k": {"distinct": 10}, "v": {"distinct": 10}}},
+    "small": {"rows": 10, "columns": {"k": {"unique": true}}}},
+    "query": "SELECT * FROM (SELECT DISTINCT k FROM none WHERE v > 99) n RIGHT JOIN small s ON n.k < s.k"})");
+  const Prediction run = predicted(document.with("strategy", "broadcast"));
+  CHECK(run.outcome == Outcome::Ok);
+  CHECK(run.output_rows == 10);
+}
+
 TEST_CASE("off-heap memory takes the place of the heap's execution pool") {
   const auto document = shop(kJoin, {{"spark.sql.shuffle.partitions", "10"}, {"spark.executor.memory", "1g"}});
   CHECK(predicted(document).spill_bytes > GiB);

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "advise/findings.h"
+#include "advise/moves.h"
+
+namespace joinsim::advise {
+
+/// A job that would pass a fatal limit if it grew by this share has little room.
+inline constexpr double kHeadroom = 0.2;
+
+/// A symptom, and the fixes to try on it.
+struct Suspicion {
+  Finding finding;
+  Moves fixes;
+  bool stands_alone = false;  // it is reported even if no fix helps
+  std::function<std::optional<Change>(Evaluator&)> table_fix;
+};
+
+/// Reads the symptoms off one prediction. The result refers to both arguments.
+std::vector<Suspicion> find_suspicions(const scenario::Document& document, const Trial& trial);
+
+}  // namespace joinsim::advise
