@@ -1,5 +1,7 @@
 #include "conf/settings.h"
 
+#include "core/limits.h"
+
 #include <array>
 #include <unordered_map>
 
@@ -23,7 +25,7 @@ constexpr auto kSettings = std::to_array<Setting>({
      .least = 1,
      .most = 128,
      .checked_only = true},
-    {.key = "spark.sql.shuffle.partitions", .kind = Integer, .initial = "200", .least = 1},
+    {.key = "spark.sql.shuffle.partitions", .kind = Integer, .initial = "200", .least = 1, .most = kMaxPartitions},
     {.key = "spark.sql.shuffledHashJoinFactor", .kind = Integer, .initial = "3", .least = 1},
     {.key = "spark.sql.join.preferSortMergeJoin", .kind = Flag, .initial = "true"},
     {.key = "spark.sql.crossJoin.enabled", .kind = Flag, .initial = "true"},
@@ -115,7 +117,8 @@ constexpr auto kSettings = std::to_array<Setting>({
     {.key = "spark.sql.adaptive.coalescePartitions.initialPartitionNum",
      .kind = Integer,
      .fallback = "spark.sql.shuffle.partitions",
-     .least = 1},
+     .least = 1,
+     .most = kMaxPartitions},
     {.key = "spark.sql.adaptive.skewJoin.enabled", .kind = Flag, .initial = "true"},
     {.key = "spark.sql.adaptive.localShuffleReader.enabled", .kind = Flag, .initial = "true"},
     {.key = "spark.sql.adaptive.optimizeSkewsInRebalancePartitions.enabled", .kind = Flag, .initial = "true"},

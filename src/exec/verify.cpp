@@ -15,7 +15,6 @@ namespace {
 
 /// Some seconds of work.
 constexpr double kMostNestedLoopPairs = 2e9;
-constexpr int kMostCheckedPartitions = 1'000'000;
 
 std::vector<double> rows_per_partition(const std::vector<data::Column>& keys, int partitions) {
   std::vector<double> rows(partitions);
@@ -53,7 +52,7 @@ bool Verification::passed() const {
 
 Verification verify(const scenario::Scenario& scenario, const NodePtr& plan, const Inputs& inputs, std::uint64_t seed) {
   const bool ansi = scenario.conf.flag("spark.sql.ansi.enabled");
-  const int partitions = std::min(scenario.conf.integer("spark.sql.shuffle.partitions"), kMostCheckedPartitions);
+  const int partitions = scenario.conf.integer("spark.sql.shuffle.partitions");
   const Forecast forecast(scenario, plan);
   Verification verification;
   Options options{.seed = seed};

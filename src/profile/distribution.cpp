@@ -62,9 +62,11 @@ void merge_ranges(std::vector<Range>& ranges) {
 
 std::string random_text(double number, int width) {
   std::string text(static_cast<std::size_t>(width), '0');
+  const auto whole = static_cast<std::uint64_t>(number);
   std::uint64_t bits = 0;
   for (std::size_t i = 0; i < text.size(); ++i, bits >>= 4) {
-    if (i % 16 == 0) bits = random_bits(static_cast<std::uint64_t>(number), i);
+    // An odd multiplier permutes the low digits, so that short texts of different numbers differ.
+    if (i % 16 == 0) bits = i == 0 ? whole * 0x9E3779B97F4A7C15 : random_bits(whole, i);
     text[i] = "0123456789abcdef"[bits & 15];
   }
   return text;

@@ -69,6 +69,8 @@ void scale_group(const KeyGroup& group) {
   for (const auto& [table, column] : group) {
     const bool drawn = column->pattern == Pattern::Drawn;
     if (table->has_real_rows() || !column->pattern_given || !(drawn || column->pattern == Pattern::Sequence)) continue;
+    // Dates count days and timestamps seconds, so one's range says nothing of the other's.
+    if ((column->type == kDate) != (owner->column->type == kDate)) continue;
     const double offset = std::round((column->min - origin) / step), before = column->distinct;
     const double shift = std::trunc(offset * factor) - offset;
     column->min += shift * step;

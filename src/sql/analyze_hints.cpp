@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/limits.h"
 #include "core/text.h"
 #include "plan/print.h"
 #include "sql/analyzer.h"
@@ -77,7 +78,6 @@ NodePtr Analyzer::with_block_hints(NodePtr plan, Block& block, const Scope& from
 /// A count of 0 stands for spark.sql.shuffle.partitions, which the planner fills in.
 NodePtr Analyzer::repartitioned(const NodePtr& plan, const ast::Expression& hint, Block& block,
                                 const std::vector<OpenTable>& still_open) {
-  constexpr std::int64_t kMaxPartitions = 1'000'000;
   const std::string name = name_of_hint(hint);
   Scope scope = scope_of(plan);
   scope.open_tables = still_open;

@@ -166,6 +166,14 @@ TEST_CASE("AQE keeps a broadcast that has started beneath its join") {
   CHECK(run.output_rows == 10);
 }
 
+TEST_CASE("dates that are joined to timestamps stay where they are when the tables grow") {
+  const auto document = scenario::Document::parse(R"({"tables": {
+    "events": {"rows": 1000, "scale": 2, "columns": {"at": {"type": "timestamp", "distinct": 1000}}},
+    "days": {"rows": 400, "scale": 2, "columns": {"day": {"type": "date", "distinct": 400}}}},
+    "query": "SELECT * FROM events RIGHT JOIN days ON at = day WHERE day >= DATE '2000-01-01'"})");
+  CHECK(predicted(document).output_rows >= 799);
+}
+
 TEST_CASE("off-heap memory takes the place of the heap's execution pool") {
   const auto document = shop(kJoin, {{"spark.sql.shuffle.partitions", "10"}, {"spark.executor.memory", "1g"}});
   CHECK(predicted(document).spill_bytes > GiB);
