@@ -8,9 +8,9 @@
 namespace joinsim::advise {
 namespace {
 
-// Only the model's own error is measured. The other widths are judgements, as shares of the prediction.
+// Shares of the prediction. docs/model.md says which are measured and which are judgements.
 constexpr double kErrorsCovered = 2;  // mean errors, which hold about nine in ten normal misses
-constexpr double kOtherMachine = 0.35, kAssumedData = 0.5, kEachTenfoldBeyond = 0.1;
+constexpr double kOtherMachine = 0.9, kAssumedData = 0.5, kEachTenfoldBeyond = 0.1;
 
 void set_range(const scenario::Scenario& scenario, const model::CostModel& model, Answer& answer) {
   double variance = std::pow(kErrorsCovered * model.error, 2);

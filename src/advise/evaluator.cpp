@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <exception>
 #include <nlohmann/json.hpp>
 #include <thread>
@@ -17,6 +18,17 @@ namespace joinsim::advise {
 std::optional<double> Trial::cost() const {
   const auto& price = prepared.scenario.cluster.core_hour_price;
   return price ? std::optional(*price * prediction.core_time.value / 3600) : std::nullopt;
+}
+
+std::size_t Trial::trials_for(double small_trials) const {
+  constexpr double kSmallJoins = 5, kSmallCount = 20'000, kLeast = 2;
+  const Conf& conf = prepared.scenario.conf;
+  double joins = 0;
+  for_each_node(prepared.optimized, [&](const NodePtr& node) { joins += node->is<Join>() ? 1 : 0; });
+  const double count = conf.number("spark.sql.shuffle.partitions") + prediction.peak_executors * conf.executor_cores();
+  // AQE plans the whole query again after each stage.
+  const double effort = std::max(1.0, std::pow(joins / kSmallJoins, 2) + count / kSmallCount);
+  return static_cast<std::size_t>(std::max(kLeast, small_trials / effort));
 }
 
 model::CostModel model_for(const scenario::Scenario& scenario, const model::CostModel& model) {

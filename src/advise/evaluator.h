@@ -19,6 +19,9 @@ struct Trial {
 
   [[nodiscard]] bool succeeds() const { return prediction.outcome == sim::Outcome::Ok; }
   [[nodiscard]] std::optional<double> cost() const;
+  /// How many trials like this one take as long as `small_trials` of a small query. It reads no clock, so that answers
+  /// repeat.
+  [[nodiscard]] std::size_t trials_for(double small_trials) const;
 };
 
 /// Simulates the many scenarios behind one command. It may be called from several threads.

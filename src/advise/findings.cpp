@@ -55,7 +55,7 @@ void try_fixes(std::vector<Suspicion>& suspicions, const scenario::Document& doc
     for (const Move& move : suspicion.fixes) jobs.emplace_back(&suspicion, &move);
     if (suspicion.table_fix) jobs.emplace_back(&suspicion, nullptr);
   }
-  jobs.resize(std::min(jobs.size(), kMostTrials));
+  jobs.resize(std::min({jobs.size(), kMostTrials, trial.trials_for(10 * kMostTrials)}));
   std::vector<WorkingFix> results(jobs.size());
   evaluator.in_parallel(jobs.size(), [&](std::size_t i) {
     const auto [suspicion, move] = jobs[i];

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <set>
 
 #include "advise/catalog.h"
 #include "advise/hint_text.h"

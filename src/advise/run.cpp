@@ -36,6 +36,12 @@ void test_assumptions(const scenario::Document& document, Trial& trial, Evaluato
       if (could_matter(assumption, trial.prediction)) cases.emplace_back(&assumption, value);
     }
   }
+  constexpr double kMostTrials = 400;
+  if (const std::size_t most = trial.trials_for(kMostTrials); cases.size() > most) {
+    trial.prepared.scenario.warnings.emplace_back(
+        "The job is too large to try every assumption, so some that are not marked may also change the result");
+    cases.resize(most);
+  }
   std::vector<std::string> changes(cases.size());
   evaluator.in_parallel(cases.size(), [&](std::size_t i) {
     if (const auto other =

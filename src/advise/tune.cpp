@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "advise/moves.h"
 #include "advise/plan_facts.h"
@@ -45,7 +46,7 @@ class Tuner {
       const double before = best_;
       search_once();
       if (best_ == kFails) raise_limits();
-      if (!(best_ < before * (1 - kKeptGain))) break;
+      if (!(best_ < before * (1 - kKeptGain)) || has_spent(1)) break;
     }
     drop_idle_moves();
     return result();
@@ -85,6 +86,12 @@ class Tuner {
     }
     const std::lock_guard lock(mutex_);
     return known_[key] = outcome;
+  }
+
+  /// Whether the search has used this share of its simulations. Only a query of dozens of joins gets there.
+  [[nodiscard]] bool has_spent(double share) const {
+    constexpr double kMostTrials = 20'000;
+    return known_.size() >= base_.trials_for(share * kMostTrials);
   }
 
   double score(const Moves& moves) { return outcome_of(moves).score; }
@@ -134,7 +141,7 @@ class Tuner {
   void tune_join(int number) {
     const auto joins = joins_of(current_.prediction.final_plan);
     if (!joins.contains(number)) return;
-    const NodePtr join = joins.at(number);
+    const NodePtr& join = joins.at(number);
     const sim::StageResult* stage = stage_of_join(current_.prediction, join);
     const bool is_skewed =
         std::max(skew_of(current_.prediction, join, Side::Left), skew_of(current_.prediction, join, Side::Right)) > 2 ||
@@ -152,16 +159,29 @@ class Tuner {
     if (is_skewed && may_rewrite) turn(skew_rewrite_moves(join, slots_of(current_)));
   }
 
+  /// Those that shuffle come first, as they have most to gain.
+  [[nodiscard]] std::vector<int> joins_to_tune() const {
+    const auto joins = joins_of(base_.prediction.initial_plan);
+    std::vector<int> numbers;
+    for (const auto& entry : joins) numbers.push_back(entry.first);
+    std::stable_partition(numbers.begin(), numbers.end(), [&](int number) {
+      return joins.at(number)->as<Join>()->algorithm != JoinAlgorithm::BroadcastHash;
+    });
+    return numbers;
+  }
+
   void search_once() {
     if (goal_.resize) {
       for (const auto& dial : resize_dials(base_)) turn(dial);
     }
-    for (std::size_t swaps = 0; pass_ == 0 && base_.prepared.scenario.rewrites.empty() && swaps < kFewJoins * 4;
-         ++swaps) {
+    for (std::size_t swaps = 0;
+         pass_ == 0 && base_.prepared.scenario.rewrites.empty() && swaps < kFewJoins * 4 && !has_spent(0.2); ++swaps) {
       const auto order = std::ranges::find(moves_, "order", &Move::dial);
       if (!turn(order_moves(base_, order != moves_.end() ? order->query : base_.prepared.written_query))) break;
     }
-    for (const auto& entry : joins_of(base_.prediction.initial_plan)) tune_join(entry.first);
+    for (const int number : joins_to_tune()) {
+      if (!has_spent(0.7)) tune_join(number);
+    }
     turn(partition_moves(current_));
     for (const auto& dial : setting_dials(current_)) turn(dial);
   }

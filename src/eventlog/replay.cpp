@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "eventlog/inspection.h"
 #include "eventlog/logged_cluster.h"

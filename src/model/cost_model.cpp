@@ -80,7 +80,8 @@ CostModel read_over(CostModel model, std::string_view text) {
       read_machine(entry.value(), model);
     } else if (key == "error" || key == "largest_rows") {
       (key == "error" ? model.error : model.largest_rows) = amount(entry.value(), key);
-    } else if (key == "fitted_on" && entry.value().is_string()) {
+    } else if (key == "fitted_on") {
+      if (!entry.value().is_string()) throw InputError(key, "this must be text");
       model.fitted_on = entry.value();
     } else if (key != "format") {
       throw InputError(key, "a model file has no such key",

@@ -113,9 +113,9 @@ void add_references(const ExprPtr& expr, IdSet& ids) {
 }
 
 IdSet ids_of(const Attributes& attributes) {
-  IdSet ids;
-  for (const auto& attribute : attributes) ids.insert(attribute.id);
-  return ids;
+  std::vector<int> ids(attributes.size());
+  std::ranges::transform(attributes, ids.begin(), &Attribute::id);
+  return {ids.begin(), ids.end()};
 }
 
 bool reads_only(const ExprPtr& expr, const IdSet& ids) {

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <boost/container/flat_set.hpp>
 #include <functional>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -23,7 +23,7 @@ struct Attribute {
   bool operator==(const Attribute& other) const { return id == other.id; }
 };
 using Attributes = std::vector<Attribute>;
-using IdSet = std::set<int>;
+using IdSet = boost::container::flat_set<int>;
 
 /// Name resolution inserts casts, so comparisons, In, Case and Coalesce have operands of one type. So has arithmetic,
 /// except that decimals keep their own scales, and dates and timestamps take an int of days or an interval on the

@@ -75,7 +75,7 @@ class EnsureRequirements {
 
   NodePtr apply(const NodePtr& original) {
     if (original->is<QueryStage>() || original->children.empty()) return original;
-    const NodePtr node = map_children(original, [&](const NodePtr& child) { return apply(child); });
+    NodePtr node = map_children(original, [&](const NodePtr& child) { return apply(child); });
     if (is_shuffled_join(*node)) return shuffled_join(with_keys_reordered(node));
     if (node->is<Join>()) return with_broadcast(node);
     if (node->is<Union>()) return node;
@@ -253,8 +253,7 @@ int joined_buckets(NodePtr input, const Exprs& keys) {
 /// CoalesceBucketsInJoin.
 NodePtr with_buckets_coalesced(const NodePtr& plan, int largest_ratio) {
   if (plan->is<QueryStage>()) return plan;
-  const NodePtr node =
-      map_children(plan, [&](const NodePtr& child) { return with_buckets_coalesced(child, largest_ratio); });
+  NodePtr node = map_children(plan, [&](const NodePtr& child) { return with_buckets_coalesced(child, largest_ratio); });
   if (!is_shuffled_join(*node)) return node;
   const Join& join = *node->as<Join>();
   const int left = joined_buckets(node->children[0], join.left_keys);

@@ -1,6 +1,7 @@
 #include "planner/physical.h"
 
 #include <algorithm>
+#include <set>
 
 #include "planner/estimate.h"
 #include "planner/join_selection.h"
@@ -56,7 +57,7 @@ class PhysicalPlanner {
     if (node->is<QueryStage>()) return node;
     const auto* join = node->as<Join>();
     if (node->is<Scan, Filter>()) {
-      const NodePtr resolved =
+      NodePtr resolved =
           map_expressions(node, [&](const ExprPtr& condition) { return resolve_subqueries(condition, broadcasts); });
       if (node->is<Scan>()) return resolved;
       const NodePtr input = with_pruning_resolved(node->child(), broadcasts);

@@ -9,10 +9,10 @@ namespace {
 /// Removes from `parts`, and returns, the deterministic ones that pass `test`.
 template <typename Test>
 Exprs take_movable(Exprs& parts, Test test) {
-  const auto taken =
-      std::ranges::stable_partition(parts, [&](const ExprPtr& part) { return !is_deterministic(part) || !test(part); });
-  Exprs result(taken.begin(), taken.end());
-  parts.erase(taken.begin(), taken.end());
+  const auto taken = std::stable_partition(parts.begin(), parts.end(),
+                                           [&](const ExprPtr& part) { return !is_deterministic(part) || !test(part); });
+  Exprs result(taken, parts.end());
+  parts.erase(taken, parts.end());
   return result;
 }
 

@@ -60,10 +60,11 @@ bool fits_in_join(const ExprPtr& condition) {
 
 /// Joins `right` on whichever of `conditions` link it to `left`, and removes them.
 NodePtr joined_on(const NodePtr& left, const JoinInput& right, Exprs& conditions) {
-  const auto rest = std::ranges::stable_partition(
-      conditions, [&](const ExprPtr& part) { return !links(part, left, right.plan) || !fits_in_join(part); });
-  const ExprPtr condition = conjunction(Exprs(rest.begin(), rest.end()));
-  conditions.erase(rest.begin(), rest.end());
+  const auto rest = std::stable_partition(conditions.begin(), conditions.end(), [&](const ExprPtr& part) {
+    return !links(part, left, right.plan) || !fits_in_join(part);
+  });
+  const ExprPtr condition = conjunction(Exprs(rest, conditions.end()));
+  conditions.erase(rest, conditions.end());
   return make_node(Join{.condition = condition, .number = right.number, .is_cross = right.is_cross},
                    {left, right.plan});
 }

@@ -80,7 +80,8 @@ StagedPlan::StagedPlan(NodePtr optimized, const Conf& conf)
 std::vector<NodePtr> StagedPlan::start_stages() {
   std::vector<NodePtr> started;
   physical_ = cut_stages(physical_, is_adaptive_ || is_ready(physical_, true), started).plan;
-  std::ranges::stable_partition(started, [](const NodePtr& stage) { return stage->child()->is<Broadcast>(); });
+  std::stable_partition(started.begin(), started.end(),
+                        [](const NodePtr& stage) { return stage->child()->is<Broadcast>(); });
   return started;
 }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 
 #include "plan/node.h"
 #include "profile/partitions.h"

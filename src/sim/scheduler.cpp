@@ -100,6 +100,14 @@ double Scheduler::batch_size(const Stage& stage) const {
   return most < 2 ? 1 : std::exp2(std::floor(std::log2(std::min(most, while_growing))));
 }
 
+/// A batch books its disk space as it starts, so it stays small enough for a disk to fill at about the right time.
+double Scheduler::tasks_within_disk(const TaskDemand& each) const {
+  constexpr double kBatchesToFill = 16;
+  const scenario::Cluster& cluster = env_.scenario.cluster;
+  const double slots = static_cast<double>(slots_per_executor_) * cluster.executors_per_host;
+  return std::ceil(cluster.disk_space / (kBatchesToFill * slots) / std::max(each.shuffle_write, Bytes(1)));
+}
+
 void Scheduler::launch_next(Stage& stage, std::size_t slot) {
   Attempt& attempt = attempts_[slot];
   attempt.stage = &stage;
@@ -119,6 +127,7 @@ void Scheduler::launch_next(Stage& stage, std::size_t slot) {
   for (double wanted = batch_size(stage); wanted > 0 && stage.launched < stage.total;) {
     const std::size_t run = stage.next_run;
     if (stands_out(run) && attempt.tasks > 0) break;
+    if (attempt.tasks == 0 && wanted > 1) wanted = std::min(wanted, tasks_within_disk(demand_of(attempt, run)));
     const double taken =
         std::min(stands_out(run) && counts[run] == 1 ? 1 : wanted, counts[run] - stage.launched_of_run);
     add_tasks(attempt, run, taken);

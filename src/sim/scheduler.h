@@ -65,6 +65,7 @@ class Scheduler {
   void offer();
   void launch_next(Stage& stage, std::size_t slot);
   [[nodiscard]] double batch_size(const Stage& stage) const;
+  [[nodiscard]] double tasks_within_disk(const TaskDemand& each) const;
   const TaskDemand& demand_of(const Attempt& attempt, std::size_t run);
   void add_tasks(Attempt& attempt, std::size_t run, double tasks);
   [[nodiscard]] double tasks_sharing_memory(const Attempt& attempt, std::size_t run) const;

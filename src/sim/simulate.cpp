@@ -180,7 +180,7 @@ class QueryRun {
   static NodePtr without_stages(const NodePtr& node, Prediction& prediction) {
     const auto* stage = node->as<QueryStage>();
     if (stage != nullptr) return stage->reused ? node : without_stages(node->child(), prediction);
-    const NodePtr plain = map_children(node, [&](const NodePtr& child) { return without_stages(child, prediction); });
+    NodePtr plain = map_children(node, [&](const NodePtr& child) { return without_stages(child, prediction); });
     const NodeSize size = prediction.sizes[node.get()];
     prediction.sizes[plain.get()] = size;
     return plain;

@@ -224,7 +224,8 @@ ExprPtr Analyzer::known_function(const ast::Expression& syntax, const std::strin
 }
 
 ExprPtr Analyzer::opaque_function(const std::string& name, Exprs args) {
-  Expr function{.op = Op::Function, .type = opaque_type(name, args), .args = std::move(args), .name = name};
+  const DataType type = opaque_type(name, args);
+  Expr function{.op = Op::Function, .type = type, .args = std::move(args), .name = name};
   for (const auto& described : catalog_.functions) {
     if (!same_name(described.name, name)) continue;
     function.python = described.python;

@@ -127,7 +127,7 @@ Scope Analyzer::join(const ast::Relation& syntax, Block& block) {
   }
   result_.joins[op.number] = {op.number, block.syntax, &syntax, nullptr, op.condition, both.relations};
 
-  Scope result = is_left_existence(syntax.type) ? left : std::move(both);
+  Scope result = is_left_existence(syntax.type) ? left : both;
   result.plan = make_node(op, {left.plan, right.plan});
   // Each USING column comes first, once.
   Project merged{pass_through(result.plan->output)};

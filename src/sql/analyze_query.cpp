@@ -34,6 +34,7 @@ ExprPtr replace_parts(const ExprPtr& expr, const std::function<ExprPtr(const Exp
 std::vector<ExprPtr*> late_expressions(std::vector<NamedExpr>& items, std::vector<Window>& windows, ExprPtr& having,
                                        std::vector<SortKey>& order) {
   std::vector<ExprPtr*> uses;
+  uses.reserve(items.size());
   for (auto& item : items) uses.push_back(&item.expr);
   for (auto& window : windows) {
     for (auto& key : window.partition_by) uses.push_back(&key);
@@ -198,7 +199,7 @@ NodePtr Analyzer::where(const Scope& from, Block& block, const Surroundings& aro
 
 NamedExpr Analyzer::named(const ExprPtr& expr, const std::string& alias) {
   if (expr->op == Op::Column && alias.empty()) return {expr, expr->column};
-  const NamedExpr item{expr, new_attribute(alias.empty() ? default_name(expr) : alias, expr->type)};
+  NamedExpr item{expr, new_attribute(alias.empty() ? default_name(expr) : alias, expr->type)};
   const auto origin = expr->op == Op::Column ? result_.origins.find(expr->column.id) : result_.origins.end();
   if (origin != result_.origins.end()) result_.origins[item.as.id] = origin->second;
   return item;

@@ -1,6 +1,7 @@
 #include "sql/scope.h"
 
 #include <algorithm>
+#include <set>
 
 #include "core/text.h"
 

@@ -46,8 +46,8 @@ TEST_CASE("columns that depend on each other are counted as the executor finds t
         "SELECT buyer, day FROM sales GROUP BY buyer, day", "SELECT DISTINCT flag, day FROM sales",
         "SELECT * FROM sales WHERE flag IS NOT NULL", "SELECT * FROM days WHERE week NOT IN (SELECT hot FROM sales)",
         "SELECT * FROM days WHERE week < 5 OR EXISTS (SELECT 1 FROM prices WHERE sku = week * 40)",
-        "SELECT * FROM (SELECT hot, floor(rand() * 8) salt FROM sales) LEFT JOIN "
-        "(SELECT DISTINCT week hot, explode(sequence(0, 7)) salt FROM days) USING (hot, salt)"}) {
+        R"(SELECT * FROM (SELECT hot, floor(rand() * 8) salt FROM sales) LEFT JOIN
+           (SELECT DISTINCT week hot, explode(sequence(0, 7)) salt FROM days) USING (hot, salt))"}) {
     CHECK_MESSAGE(counts_truly(tables.with("query", query)), std::string(query));
   }
 }

@@ -59,6 +59,14 @@ TEST_CASE("tasks, bytes and times are those of real Spark") {
   CHECK(error / static_cast<double>(cases.size()) < 0.07);
 }
 
+TEST_CASE("tasks and bytes grow with the data as they did on real Spark") {
+  for (const auto& recorded : recordings("scale.jsonl")) {
+    const Prediction run = predicted(scenario::Document(recorded["scenario"]));
+    CHECK(run.tasks == recorded["spark"]["tasks"].get<double>());
+    CHECK(run.shuffle_bytes.value == doctest::Approx(recorded["spark"]["shuffle_bytes"].get<double>()).epsilon(0.01));
+  }
+}
+
 TEST_CASE("queries fail as they did on real Spark") {
   for (const auto& recorded : recordings("cluster/failures.jsonl")) {
     const Prediction run = predicted(scenario::Document(recorded["scenario"]));

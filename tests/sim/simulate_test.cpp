@@ -49,7 +49,8 @@ TEST_CASE("more data is never faster, and more bandwidth or memory never slower"
                                    {"cluster.disk", times(1.5, loaded.cluster.disk.value, "B/s")},
                                    {"cluster.storage", times(1.5, loaded.cluster.storage.value, "B/s")},
                                    {"spark.executor.memory", "12g"}}) {
-      CHECK_MESSAGE(predicted(document.with(key, value)).seconds / base.seconds <= 1.02, key);
+      const std::string changed = key;
+      CHECK_MESSAGE(predicted(document.with(key, value)).seconds / base.seconds <= 1.02, changed);
     }
   }
 }
@@ -172,6 +173,15 @@ TEST_CASE("dates that are joined to timestamps stay where they are when the tabl
     "days": {"rows": 400, "scale": 2, "columns": {"day": {"type": "date", "distinct": 400}}}},
     "query": "SELECT * FROM events RIGHT JOIN days ON at = day WHERE day >= DATE '2000-01-01'"})");
   CHECK(predicted(document).output_rows >= 799);
+}
+
+TEST_CASE("a disk fills at the same time however much more there was to write") {
+  const auto fills_at = [](const char* scale) {
+    const Prediction run = predicted(shop(kJoin, {{"cluster.disk_space", "50GB"}, {"tables.orders.scale", scale}}));
+    REQUIRE(run.outcome == Outcome::DiskFull);
+    return run.failure->at.value;
+  };
+  CHECK(fills_at("100000") == doctest::Approx(fills_at("200")).epsilon(0.15));
 }
 
 TEST_CASE("off-heap memory takes the place of the heap's execution pool") {

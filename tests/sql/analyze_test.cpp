@@ -86,7 +86,7 @@ TEST_CASE("expressions follow Spark's rules") {
            {"date_trunc('week', DATE '2024-01-07')", "2024-01-01 00:00:00"},
            {"CASE 2 WHEN 1 THEN 1 / 0 ELSE 5 END", "5.0"},
            {"CAST(1.25 AS decimal(3,1))", "1.3"}}) {
-    CHECK_MESSAGE(value_of(expression) == value, expression);
+    CHECK(value_of(expression) == value);
   }
   CHECK_THROWS_AS(value_of("2147483647 + 1"), InputError);
   CHECK(value_of("2147483647 + 1", false) == "-2147483648");
@@ -129,7 +129,8 @@ TEST_CASE("a bad query gets its place and a likely fix") {
            {"SELECT " + repeat("(", 5000) + "1", "deeper than the limit of 200"},
            {"SELECT 1" + repeat(" + 1", 5000) + " FROM orders", "deeper than the limit of 200"},
            {"SELECT 1 FROM orders" + repeat(", orders", 5000), "limit of 249 joins"}}) {
-    CHECK_MESSAGE(error_of(query).find(message) != std::string::npos, error_of(query));
+    const std::string error = error_of(query);
+    CHECK_MESSAGE(error.find(message) != std::string::npos, error);
   }
 }
 
