@@ -163,6 +163,7 @@ class Tuner {
   [[nodiscard]] std::vector<int> joins_to_tune() const {
     const auto joins = joins_of(base_.prediction.initial_plan);
     std::vector<int> numbers;
+    numbers.reserve(joins.size());
     for (const auto& entry : joins) numbers.push_back(entry.first);
     std::stable_partition(numbers.begin(), numbers.end(), [&](int number) {
       return joins.at(number)->as<Join>()->algorithm != JoinAlgorithm::BroadcastHash;
