@@ -165,12 +165,13 @@ std::string algorithm_name(const JoinRun& run) {
 }
 
 void check_executable(const NodePtr& plan) {
+  if (plan->is<Write>()) refuse("INSERT or CREATE TABLE");
   for_each_node(plan, [](const NodePtr& node) {
     if (const auto* window = node->as<Window>()) {
       const bool is_named = !window->functions.empty() && !window->functions[0].expr->name.empty();
       refuse(is_named ? "the window function " + window->functions[0].expr->name + "()" : "a window function (OVER)");
     }
-    if (node->is<Write>()) refuse("INSERT or CREATE TABLE");
+
     if (const auto* opaque = node->as<Opaque>()) refuse("the operator " + opaque->name);
     if (node->is<GroupLimit>()) return;  // The window above it is refused.
     for (const ExprPtr& expr : expressions_of(*node)) {
