@@ -16,6 +16,7 @@ using Int128 = __int128;
 /// timestamps and intervals (microseconds, UTC) and month intervals. Int128 holds a decimal's unscaled digits.
 using Value = std::variant<std::monostate, std::int64_t, double, Int128, std::string>;
 
+inline constexpr double kSecondsPerDay = 86'400;
 inline constexpr std::int64_t kMicrosPerSecond = 1'000'000;
 inline constexpr std::int64_t kMicrosPerDay = 86'400 * kMicrosPerSecond;
 

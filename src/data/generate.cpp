@@ -198,7 +198,6 @@ class Generator {
                                            ? parse_value(source.as<Text>()[i].view(), kDouble)
                                            : source.at(i);
     if (!value || is_null(*value)) return std::nullopt;
-    constexpr double kSecondsPerDay = 86'400;
     const double number = to_number(*value, source.type);
     if (source.type == kDate && column_.type == kTimestamp) return number * kSecondsPerDay;
     return source.type == kTimestamp && column_.type == kDate ? std::floor(number / kSecondsPerDay) : number;

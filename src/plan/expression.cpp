@@ -69,12 +69,6 @@ Exprs conjuncts(const ExprPtr& condition) {
   return parts;
 }
 
-Exprs disjuncts(const ExprPtr& condition) {
-  Exprs parts;
-  split_at(Op::Or, condition, parts);
-  return parts;
-}
-
 ExprPtr conjunction(const Exprs& parts) { return combine(Op::And, parts, 0, parts.size()); }
 ExprPtr disjunction(const Exprs& parts) { return combine(Op::Or, parts, 0, parts.size()); }
 

@@ -117,9 +117,8 @@ ExprPtr call(Op op, DataType type, Exprs args);
 ExprPtr predicate(Op op, Exprs args);
 ExprPtr with_args(const ExprPtr& expr, Exprs args);
 
-/// The parts between top-level ANDs (or ORs); none for a null pointer.
+/// The parts between top-level ANDs; none for a null pointer.
 Exprs conjuncts(const ExprPtr& condition);
-Exprs disjuncts(const ExprPtr& condition);
 
 /// The parts joined by AND (or OR); a null pointer for none.
 ExprPtr conjunction(const Exprs& parts);

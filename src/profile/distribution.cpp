@@ -74,7 +74,6 @@ std::string random_text(double number, int width) {
 
 /// How many units of `to`'s number line one unit of `from`'s is.
 double unit_ratio(DataType from, DataType to) {
-  constexpr double kSecondsPerDay = 86400;
   if (from == kDate && to == kTimestamp) return kSecondsPerDay;
   return from == kTimestamp && to == kDate ? 1 / kSecondsPerDay : 1;
 }

@@ -121,7 +121,6 @@ class LinearSystem {
   }
 
   bool add(const Expr& expr, double factor, LinearTest& test) {
-    constexpr double kSecondsPerDay = 86400;
     const auto constant = [&](std::size_t i) {
       const Expr& arg = *expr.args[i];
       return arg.op == Op::Literal && arg.type.is_numeric() && !is_null(arg.value) ? to_number(arg.value, arg.type) : 0;

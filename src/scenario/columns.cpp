@@ -12,7 +12,6 @@ namespace joinsim::scenario {
 namespace {
 
 constexpr double kFirstDay = 19723;  // 2024-01-01
-constexpr double kSecondsPerDay = 86400;
 constexpr double kUsualDays = 366;
 constexpr double kUsualValues = 1000;
 

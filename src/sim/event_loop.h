@@ -20,12 +20,44 @@ class Listener {
   ~Listener() = default;
 };
 
-/// Time as a queue of events. Those at the same instant fire in the order in which they were added.
+/// Events by time. Those at the same instant come in the order in which they were added.
+class EventQueue {
+ public:
+  struct Event {
+    Seconds time;
+    std::uint64_t sequence;
+    Listener* listener;
+    std::uint64_t token;
+
+    bool operator<(const Event& other) const {
+      return time.value != other.time.value ? time.value > other.time.value : sequence > other.sequence;
+    }
+  };
+
+  [[nodiscard]] bool empty() const { return events_.empty(); }
+  [[nodiscard]] Seconds next_time() const { return events_.top().time; }
+  void add(Seconds time, Listener& listener, std::uint64_t token) {
+    events_.push({time, sequence_++, &listener, token});
+  }
+
+  /// Removes the next event before its listener runs, since that may add others.
+  void fire_next() {
+    const Event event = events_.top();
+    events_.pop();
+    event.listener->on_event(event.token);
+  }
+
+ private:
+  std::priority_queue<Event> events_;
+  std::uint64_t sequence_ = 0;
+};
+
+/// Time as a queue of events.
 class EventLoop final : public Listener {
  public:
   [[nodiscard]] Seconds now() const { return now_; }
 
-  void at(Seconds time, Listener& listener, std::uint64_t token) { queue_.push({time, sequence_++, &listener, token}); }
+  void at(Seconds time, Listener& listener, std::uint64_t token) { queue_.add(time, listener, token); }
 
   /// For rare events, where a closure is clearer.
   void after(Seconds delay, std::function<void()> action) { at(now_ + delay, *this, keep(std::move(action))); }
@@ -38,10 +70,8 @@ class EventLoop final : public Listener {
 
   void run() {
     while (!queue_.empty() && !stopped_) {
-      const Event event = queue_.top();
-      queue_.pop();
-      now_ = event.time;
-      event.listener->on_event(event.token);
+      now_ = queue_.next_time();
+      queue_.fire_next();
     }
   }
 
@@ -49,26 +79,14 @@ class EventLoop final : public Listener {
   [[nodiscard]] bool is_stopped() const { return stopped_; }
 
  private:
-  struct Event {
-    Seconds time;
-    std::uint64_t sequence;
-    Listener* listener;
-    std::uint64_t token;
-
-    bool operator<(const Event& other) const {
-      return time.value != other.time.value ? time.value > other.time.value : sequence > other.sequence;
-    }
-  };
-
   void on_event(std::uint64_t token) override {
     const auto action = std::move(actions_[token]);
     action();
   }
 
-  std::priority_queue<Event> queue_;
+  EventQueue queue_;
   std::vector<std::function<void()>> actions_;
   Seconds now_;
-  std::uint64_t sequence_ = 0;
   bool stopped_ = false;
 };
 

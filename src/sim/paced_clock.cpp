@@ -11,17 +11,13 @@ void PacedClock::set_stretch(double stretch) {
 }
 
 void PacedClock::at(Seconds time, Listener& listener, std::uint64_t token) {
-  timers_.push({time, sequence_++, &listener, token});
+  timers_.add(time, listener, token);
   alarm_.set(loop_, next_due(), *this);
 }
 
 void PacedClock::on_event(std::uint64_t token) {
   if (!alarm_.is_current(token)) return;
-  while (!timers_.empty() && Alarm::has_come(next_due(), loop_) && !loop_.is_stopped()) {
-    const Timer due = timers_.top();
-    timers_.pop();
-    due.listener->on_event(due.token);
-  }
+  while (!timers_.empty() && Alarm::has_come(next_due(), loop_) && !loop_.is_stopped()) timers_.fire_next();
   alarm_.clear();
   if (!timers_.empty()) alarm_.set(loop_, next_due(), *this);
 }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <queue>
-
 #include "sim/event_loop.h"
 
 namespace joinsim::sim {
@@ -19,26 +17,14 @@ class PacedClock final : private Listener {
   void at(Seconds time, Listener& listener, std::uint64_t token);
 
  private:
-  struct Timer {
-    Seconds time;
-    std::uint64_t sequence;
-    Listener* listener;
-    std::uint64_t token;
-
-    bool operator<(const Timer& other) const {
-      return time.value != other.time.value ? time.value > other.time.value : sequence > other.sequence;
-    }
-  };
-
-  [[nodiscard]] Seconds next_due() const { return read_at_ + (timers_.top().time - reading_) * stretch_; }
+  [[nodiscard]] Seconds next_due() const { return read_at_ + (timers_.next_time() - reading_) * stretch_; }
   void on_event(std::uint64_t token) override;
 
   EventLoop& loop_;
   Alarm alarm_;
-  std::priority_queue<Timer> timers_;
+  EventQueue timers_;
   Seconds reading_, read_at_;
   double stretch_ = 1;
-  std::uint64_t sequence_ = 0;
 };
 
 }  // namespace joinsim::sim
