@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "advise/commands.h"
-#include "advise/prepare.h"
 #include "core/random.h"
+#include "prepare/prepare.h"
 
 // Shorthand for tests that start from a scenario.
 namespace joinsim {

@@ -222,7 +222,7 @@ class Checklist {
       while (below->is<Project, PythonEval>()) below = below->child();
       const auto* join = below->as<Join>();
       const ExprPtr& condition = node->as<Filter>()->condition;
-      const bool finds_unmatched = contains(condition, [](const Expr& part) { return part.op == Op::IsNull; });
+      const bool finds_unmatched = tests_for_null(condition);
       if (join == nullptr || join->type == JoinType::Existence || finds_unmatched ||
           size(node).rows > size(below).rows / 2 || size(below).rows < 1e6)
         return;

@@ -7,10 +7,10 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "advise/catalog.h"
 #include "core/error.h"
 #include "data/measure.h"
 #include "planner/optimize.h"
+#include "prepare/catalog.h"
 #include "sim/simulate.h"
 
 namespace joinsim::advise {
@@ -59,7 +59,7 @@ void Evaluator::measure(const scenario::Document& document, scenario::Scenario& 
 Trial Evaluator::simulate(const scenario::Document& document, bool timeline, sim::Batching batching) {
   scenario::Scenario scenario = document.load();
   measure(document, scenario);
-  Trial trial{prepare_measured(std::move(scenario))};
+  Trial trial{prepare::prepare_measured(std::move(scenario))};
   const scenario::Scenario& complete = trial.prepared.scenario;
   trial.prediction = sim::simulate(complete, trial.prepared.optimized, model_for(complete, context_.model),
                                    {context_.seed, timeline, batching});
@@ -67,7 +67,7 @@ Trial Evaluator::simulate(const scenario::Document& document, bool timeline, sim
 }
 
 Trial Evaluator::simulate_complete(scenario::Scenario scenario) const {
-  const sql::Analysis analysis = analyze(scenario.query, scenario);
+  const sql::Analysis analysis = prepare::analyze(scenario.query, scenario);
   const NodePtr optimized = planner::optimize(analysis.plan, analysis.next_id, scenario.conf).plan;
   sim::Prediction prediction = sim::simulate(scenario, optimized, model_for(scenario, context_.model), {context_.seed});
   return {{std::move(scenario), analysis.plan, optimized}, std::move(prediction)};

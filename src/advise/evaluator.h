@@ -7,14 +7,14 @@
 #include <string>
 
 #include "advise/commands.h"
-#include "advise/prepare.h"
+#include "prepare/prepare.h"
 #include "sim/simulate.h"
 
 namespace joinsim::advise {
 
 /// One simulated scenario.
 struct Trial {
-  Prepared prepared;
+  prepare::Prepared prepared;
   sim::Prediction prediction;
 
   [[nodiscard]] bool succeeds() const { return prediction.outcome == sim::Outcome::Ok; }

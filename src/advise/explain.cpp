@@ -9,7 +9,7 @@ namespace joinsim::advise {
 
 Explanation explain(const scenario::Document& document, const Context& context) {
   Trial trial = Evaluator(context).simulate(document, context.timeline);
-  const Prepared& prepared = trial.prepared;
+  const prepare::Prepared& prepared = trial.prepared;
   Explanation explanation{
       .analyzed = prepared.analyzed, .optimized = prepared.optimized, .optimizer_notes = prepared.optimizer_notes};
   planner::Estimator estimator(prepared.scenario.conf);

@@ -8,14 +8,14 @@
 #include <numeric>
 #include <set>
 
-#include "advise/catalog.h"
-#include "advise/hint_text.h"
 #include "advise/plan_facts.h"
-#include "advise/rewrite.h"
 #include "conf/settings.h"
 #include "core/text.h"
 #include "plan/join_keys.h"
 #include "plan/print.h"
+#include "prepare/catalog.h"
+#include "prepare/hint_text.h"
+#include "prepare/rewrite.h"
 
 namespace joinsim::advise {
 namespace {
@@ -76,13 +76,14 @@ scenario::Document applied(const scenario::Document& document, const Trial& base
   // A new order numbers the joins anew, so a hint follows the table that it names.
   for (const auto& move : moves) {
     if (!move.hint) continue;
-    const sql::Analysis analysis = analyze(query, base.prepared.scenario);
+    const sql::Analysis analysis = prepare::analyze(query, base.prepared.scenario);
     const auto names_target = [&](const auto& entry) {
-      return hint_target(entry.second, move.hint->second) == move.hint_target;
+      return prepare::hint_target(entry.second, move.hint->second) == move.hint_target;
     };
     auto site = analysis.joins.find(move.join);
     if (site == analysis.joins.end() || !names_target(*site)) site = std::ranges::find_if(analysis.joins, names_target);
-    if (site != analysis.joins.end()) query = with_hint(query, site->second, move.hint->first, {move.hint->second});
+    if (site != analysis.joins.end())
+      query = prepare::with_hint(query, site->second, move.hint->first, {move.hint->second});
   }
   if (query == base.prepared.written_query) return result;
   auto json = result.json();
@@ -134,7 +135,7 @@ Move hint_move(const Trial& trial, const NodePtr& join, Strategy strategy, Side 
                            std::string("It needs no broadcast")};
   const auto& sites = trial.prepared.analysis.joins;
   const auto target = [&](Side of) {
-    return sites.contains(number) ? hint_target(sites.at(number), of) : std::string();
+    return sites.contains(number) ? prepare::hint_target(sites.at(number), of) : std::string();
   };
   return {
       fmt::format("hint {}", target(Side::Right).empty() ? std::to_string(number)
@@ -248,7 +249,7 @@ Moves bin_moves(const NodePtr& join) {
 
 Moves order_moves(const Trial& base, const std::string& query) {
   Moves moves;
-  for (auto& order : other_join_orders(query, base.prepared.scenario)) {
+  for (auto& order : prepare::other_join_orders(query, base.prepared.scenario)) {
     moves.push_back({.dial = "order",
                      .title = "Change the order of the joins",
                      .reason = "Spark joins in the written order, and this one carries fewer bytes from join to join",

@@ -16,7 +16,9 @@ namespace {
 std::vector<std::string> stored_keys(const Scan& scan, const Exprs& keys) {
   std::vector<std::string> names;
   for (const auto& key : keys) {
-    const auto stored = std::ranges::find(scan.all_columns, key->column);
+    const Attribute* column = as_column(key);
+    if (column == nullptr) return {};
+    const auto stored = std::ranges::find(scan.all_columns, *column);
     if (stored == scan.all_columns.end()) return {};
     names.push_back(stored->name);
   }

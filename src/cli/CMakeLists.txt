@@ -1,5 +1,5 @@
 joinsim_library(cli
-  USES core conf plan scenario model sim data exec advise eventlog export report
+  USES core conf plan scenario model sim data exec prepare advise calibrate eventlog export report
   LINKS Boost::program_options)
 target_compile_definitions(joinsim_cli PRIVATE JOINSIM_VERSION="${PROJECT_VERSION}")
 

@@ -41,7 +41,7 @@ ExitStatus answer_calibrate(const Arguments& arguments, Console& console) {
     within(place_of(path), [&] { add_replays(path, arguments, console, replays, skipped); });
   }
   context.progress = console.progress("Fitting");
-  advise::Calibration calibration = advise::calibrate(replays, context);
+  calibrate::Calibration calibration = calibrate::calibrate(replays, context);
   calibration.skipped.insert(calibration.skipped.end(), skipped.begin(), skipped.end());
   write_file(output, calibration.model.to_json());
   print_report(report::calibrate_report(calibration, output), arguments, console);

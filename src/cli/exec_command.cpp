@@ -6,14 +6,14 @@
 #include <limits>
 #include <ostream>
 
-#include "advise/catalog.h"
-#include "advise/prepare.h"
 #include "cli/files.h"
 #include "cli/output.h"
 #include "core/text.h"
 #include "data/parallel.h"
 #include "exec/forecast.h"
 #include "plan/print.h"
+#include "prepare/catalog.h"
+#include "prepare/prepare.h"
 #include "report/exec_report.h"
 #include "report/exec_rows.h"
 #include "scenario/complete.h"
@@ -33,8 +33,8 @@ struct PlannedScenario {
 PlannedScenario plan_at_scale(scenario::Scenario scenario, double scale) {
   scenario.strategy.clear();
   if (scale != 1) scenario::scale_tables(scenario, scale);
-  advise::Prepared prepared = advise::prepare(std::move(scenario));
-  NodePtr plan = advise::initial_plan(prepared);
+  prepare::Prepared prepared = prepare::prepare(std::move(scenario));
+  NodePtr plan = prepare::initial_plan(prepared);
   return {std::move(prepared.scenario), std::move(plan)};
 }
 
@@ -78,7 +78,7 @@ void refuse_if_too_large(const scenario::Scenario& loaded, const PlannedScenario
 
 void check_join_number(const scenario::Scenario& scenario, int number) {
   if (number == 0) return;
-  const auto joins = advise::analyze(scenario.query, scenario).joins;
+  const auto joins = prepare::analyze(scenario.query, scenario).joins;
   if (joins.contains(number)) return;
   throw InputError("--join", fmt::format("there is no join {}", number), fmt::format("The query has {}", joins.size()));
 }

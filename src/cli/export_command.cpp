@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
-#include "advise/prepare.h"
 #include "cli/files.h"
 #include "cli/input.h"
 #include "core/text.h"
 #include "data/measure.h"
 #include "export/job.h"
+#include "prepare/prepare.h"
 #include "report/phrases.h"
 #include "scenario/complete.h"
 
@@ -29,7 +29,7 @@ void load_csv_rows(scenario::Table& table) {
 exporting::Job job_of(const scenario::Document& document, std::optional<double> scale, Console& console) {
   scenario::Scenario loaded = document.load();
   if (scale) scenario::scale_tables(loaded, *scale);
-  advise::Prepared prepared = advise::prepare(std::move(loaded));
+  prepare::Prepared prepared = prepare::prepare(std::move(loaded));
   console.warn(prepared.scenario.warnings);
   for (scenario::Table& table : prepared.scenario.tables) {
     if (table.path) load_csv_rows(table);

@@ -5,7 +5,7 @@
 #include <limits>
 #include <sstream>
 
-#include "advise/anchor.h"
+#include "calibrate/anchor.h"
 #include "cli/files.h"
 #include "cli/logs.h"
 #include "conf/properties.h"
@@ -37,7 +37,7 @@ Input read_logged(const eventlog::Application& application, const Arguments& arg
   }
   advise::Context context = context_of(arguments);
   context.timeline = false;
-  return {"", replay.name, advise::anchored(replay, context),
+  return {"", replay.name, calibrate::anchored(replay, context),
           report::LogOrigin{replay.name, replay.elapsed, replay.failed, replay.notes}};
 }
 

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "advise/prepare.h"
 #include "cli/files.h"
 #include "eventlog/inspection.h"
 #include "eventlog/read_log.h"
+#include "prepare/prepare.h"
 
 namespace joinsim::cli {
 
@@ -19,7 +19,7 @@ eventlog::Application open_log(const std::string& path, Console& console) {
 eventlog::Replay rebuilt(const eventlog::Application& application, const eventlog::Query& query) {
   return within(fmt::format("query {}", query.id), [&] {
     return eventlog::replay_of(application, query, [](const scenario::Document& document) {
-      return advise::initial_plan(advise::prepare(document.load()));
+      return prepare::initial_plan(prepare::prepare(document.load()));
     });
   });
 }

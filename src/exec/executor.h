@@ -49,7 +49,7 @@ void check_executable(const NodePtr& plan);
 /// Each table that the plan reads, with the names of those columns.
 std::map<std::string, std::vector<std::string>> columns_read(const NodePtr& plan);
 
-/// Reads or generates the rows. The scenario is complete, as advise::prepare leaves it.
+/// Reads or generates the rows. The scenario is complete, as prepare::prepare leaves it.
 Inputs load(const scenario::Scenario& scenario, const NodePtr& plan, std::uint64_t seed = 0);
 
 /// `ansi` is spark.sql.ansi.enabled.

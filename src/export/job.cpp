@@ -87,20 +87,11 @@ Json function_json(const scenario::Function& function, DataType returns) {
 /// Every function that joinsim cannot see into. The job stands in for those that Spark lacks.
 Json functions_json(const scenario::Scenario& scenario, const NodePtr& analyzed) {
   Json functions = Json::object();
-  std::function<void(const NodePtr&)> visit = [&](const NodePtr& node) {
-    for (const ExprPtr& expression : expressions_of(*node)) {
-      contains(expression, [&](const Expr& expr) {
-        if (expr.subquery) for_each_node(expr.subquery, visit);
-        if (expr.op != Op::Function) return false;
-        const auto described = scenario.functions.find(lower(expr.name));
-        static const scenario::Function kUndescribed;
-        functions[lower(expr.name)] =
-            function_json(described == scenario.functions.end() ? kUndescribed : described->second, expr.type);
-        return false;
-      });
-    }
-  };
-  for_each_node(analyzed, visit);
+  for (const auto& [name, type] : user_functions(analyzed)) {
+    const auto described = scenario.functions.find(name);
+    functions[name] =
+        function_json(described == scenario.functions.end() ? scenario::Function{} : described->second, type);
+  }
   return functions;
 }
 

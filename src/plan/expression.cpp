@@ -116,6 +116,12 @@ bool reads_only(const ExprPtr& expr, const IdSet& ids) {
   return std::ranges::all_of(referenced(expr), [&](const Attribute& read) { return ids.contains(read.id); });
 }
 
+const Attribute* as_column(const ExprPtr& expr) { return expr->op == Op::Column ? &expr->column : nullptr; }
+
+bool tests_for_null(const ExprPtr& expr) {
+  return contains(expr, [](const Expr& part) { return part.op == Op::IsNull; });
+}
+
 bool same_expr(const ExprPtr& a, const ExprPtr& b) {
   if (a == b) return true;
   if (!a || !b || a->op != b->op || a->type != b->type || a->column != b->column || a->name != b->name ||

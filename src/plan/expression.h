@@ -137,6 +137,10 @@ void add_references(const ExprPtr& expr, IdSet& ids);
 IdSet ids_of(const Attributes& attributes);
 bool reads_only(const ExprPtr& expr, const IdSet& ids);
 
+/// The column that the expression is, or null if it is computed.
+const Attribute* as_column(const ExprPtr& expr);
+bool tests_for_null(const ExprPtr& expr);
+
 bool same_expr(const ExprPtr& a, const ExprPtr& b);
 bool contains_expr(const Exprs& list, const ExprPtr& expr);
 bool is_comparison(Op op);

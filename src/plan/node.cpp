@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/overloaded.h"
+#include "core/text.h"
 
 namespace joinsim {
 namespace {
@@ -149,6 +150,20 @@ NodePtr map_expressions(const NodePtr& node, const std::function<ExprPtr(const E
   auto next = rewritten.begin();
   visit_expressions(op, [&](ExprPtr& expr) { expr = *next++; });
   return with_operator(node, std::move(op));
+}
+
+std::map<std::string, DataType> user_functions(const NodePtr& plan) {
+  std::map<std::string, DataType> functions;
+  for_each_node(plan, [&](const NodePtr& node) {
+    for (const ExprPtr& expression : expressions_of(*node)) {
+      contains(expression, [&](const Expr& expr) {
+        if (expr.subquery) functions.merge(user_functions(expr.subquery));
+        if (expr.op == Op::Function) functions[lower(expr.name)] = expr.type;
+        return false;
+      });
+    }
+  });
+  return functions;
 }
 
 bool preserves(JoinType type, Side side) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -241,6 +242,9 @@ bool any_node(const NodePtr& node, const std::function<bool(const Node&)>& test)
 /// Every expression that the node's own operator holds.
 Exprs expressions_of(const Node& node);
 NodePtr map_expressions(const NodePtr& node, const std::function<ExprPtr(const ExprPtr&)>& rewrite);
+
+/// The functions that Spark lacks, in subqueries too, by their names in lower case and with their result types.
+std::map<std::string, DataType> user_functions(const NodePtr& plan);
 
 constexpr Side opposite(Side side) { return side == Side::Left ? Side::Right : Side::Left; }
 

@@ -12,7 +12,7 @@
 namespace joinsim::report {
 namespace {
 
-Table errors_table(const advise::Calibration& calibration) {
+Table errors_table(const calibrate::Calibration& calibration) {
   Table table{{{"Query"}}};
   for (const char* title : {"Measured", "Before", "Error", "After", "Error"})
     table.columns.push_back({title, Align::Right});
@@ -28,7 +28,7 @@ Table errors_table(const advise::Calibration& calibration) {
 
 }  // namespace
 
-Report calibrate_report(const advise::Calibration& calibration, const std::string& model_file) {
+Report calibrate_report(const calibrate::Calibration& calibration, const std::string& model_file) {
   Page page{.title = page_title("calibrate", model_file),
             .sheet = {{"query", "measured_seconds", "seconds_before", "seconds_after"}}};
   for (const auto& query : calibration.queries) {

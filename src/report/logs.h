@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "advise/calibrate.h"
+#include "calibrate/calibrate.h"
 #include "eventlog/inspection.h"
 #include "report/report.h"
 
@@ -11,7 +11,7 @@
 namespace joinsim::report {
 
 Report inspect_report(const eventlog::Inspection& inspection);
-Report calibrate_report(const advise::Calibration& calibration, const std::string& model_file);
+Report calibrate_report(const calibrate::Calibration& calibration, const std::string& model_file);
 
 /// Where a scenario came from, if that was a log.
 struct LogOrigin {

@@ -1,1 +1,1 @@
-joinsim_test(eventlog advise)
+joinsim_test(eventlog advise calibrate)

@@ -4,17 +4,17 @@
 
 #include <nlohmann/json.hpp>
 
-#include "advise/prepare.h"
 #include "core/error.h"
 #include "eventlog/inspection.h"
 #include "eventlog/logs.h"
 #include "eventlog/plan_text.h"
 #include "plan/shape.h"
+#include "prepare/prepare.h"
 
 namespace joinsim::eventlog {
 namespace {
 
-NodePtr planned(const scenario::Document& document) { return advise::initial_plan(advise::prepare(document.load())); }
+NodePtr planned(const scenario::Document& document) { return prepare::initial_plan(prepare::prepare(document.load())); }
 
 Replay replay_named(const std::string& name) {
   const Application application = read_log(recorded(name + ".zstd"));

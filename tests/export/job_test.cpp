@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "advise/prepare.h"
+#include "prepare/prepare.h"
 #include "scenario/document.h"
 
 using namespace joinsim;
@@ -22,7 +22,7 @@ const scenario::Document& shop() {
 }
 
 exporting::Job job_of(const scenario::Document& document) {
-  const advise::Prepared prepared = advise::prepare(document.load());
+  const prepare::Prepared prepared = prepare::prepare(document.load());
   return exporting::spark_job(prepared.scenario, prepared.analyzed);
 }
 

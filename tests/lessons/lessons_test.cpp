@@ -9,11 +9,11 @@
 #include <sstream>
 
 #include "advise/commands.h"
-#include "advise/prepare.h"
 #include "core/text.h"
 #include "exec/executor.h"
 #include "plan/print.h"
 #include "plan/shape.h"
+#include "prepare/prepare.h"
 
 using namespace joinsim;
 using Json = nlohmann::ordered_json;
@@ -67,8 +67,8 @@ Json predicted_figures(const scenario::Document& document) {
 }
 
 Json executed_figure(const scenario::Document& document, const std::string& figure) {
-  const advise::Prepared prepared = advise::prepare(document.load());
-  const data::Table result = exec::execute(prepared.scenario, advise::initial_plan(prepared)).table;
+  const prepare::Prepared prepared = prepare::prepare(document.load());
+  const data::Table result = exec::execute(prepared.scenario, prepare::initial_plan(prepared)).table;
   if (figure == "executed_rows") return result.rows;
   return to_number(result.columns[0].at(0), result.columns[0].type);
 }

@@ -10,8 +10,8 @@ namespace joinsim::planner {
 
 TEST_CASE("optimising a query never changes its rows") {
   for (std::uint64_t seed = 0; seed < 400; ++seed) {
-    const advise::Prepared prepared = advise::prepare(RandomQuery(seed).scenario(1).load());
-    const bool agrees = sorted_rows(prepared.scenario, advise::initial_plan(prepared)) ==
+    const prepare::Prepared prepared = prepare::prepare(RandomQuery(seed).scenario(1).load());
+    const bool agrees = sorted_rows(prepared.scenario, prepare::initial_plan(prepared)) ==
                         sorted_rows(prepared.scenario, plan_physical(prepared.analyzed, prepared.scenario.conf));
     CHECK_MESSAGE(agrees, prepared.scenario.query);
   }
@@ -19,7 +19,7 @@ TEST_CASE("optimising a query never changes its rows") {
 
 TEST_CASE("pruning columns shrinks an estimate, and a filter does not") {
   const auto estimate = [](const std::string& query) {
-    const auto prepared = advise::prepare(shop(query, {{"tables.customers.size", "100MB"}}).load());
+    const auto prepared = prepare::prepare(shop(query, {{"tables.customers.size", "100MB"}}).load());
     return static_cast<double>(Estimator(prepared.scenario.conf).of(prepared.optimized).size);
   };
   CHECK(estimate("SELECT * FROM customers WHERE segment = 1") == (MiB * 100).value);
@@ -32,7 +32,7 @@ TEST_CASE("a side exactly at the threshold is broadcast, and a tie builds the ri
     const auto document =
         shop("SELECT * FROM customers a JOIN customers b USING (customer_id)",
              {{"tables.customers.stats.size", "1000"}, {"spark.sql.autoBroadcastJoinThreshold", threshold}});
-    return *advise::joins_of(advise::initial_plan(advise::prepare(document.load()))).at(1)->as<Join>();
+    return *advise::joins_of(prepare::initial_plan(prepare::prepare(document.load()))).at(1)->as<Join>();
   };
   CHECK(join_at("1000").build == Side::Right);
   CHECK(join_at("999").algorithm == JoinAlgorithm::SortMerge);
@@ -40,9 +40,9 @@ TEST_CASE("a side exactly at the threshold is broadcast, and a tie builds the ri
 }
 
 TEST_CASE("a hint that Spark cannot follow is reported with the reason") {
-  const auto prepared = advise::prepare(
+  const auto prepared = prepare::prepare(
       shop("SELECT /*+ BROADCAST(c) */ * FROM customers c LEFT JOIN orders o USING (customer_id)").load());
-  CHECK(advise::ignored_hints(advise::initial_plan(prepared)) ==
+  CHECK(advise::ignored_hints(prepare::initial_plan(prepared)) ==
         std::vector<std::string>{
             "Spark ignores the BROADCAST hint on join 1: a LeftOuter join cannot build its left side"});
 }

@@ -12,8 +12,8 @@ namespace {
 
 /// Whether the profile's count is within 10%, and chance, of the rows that really come out.
 bool counts_truly(const scenario::Document& document) {
-  const advise::Prepared prepared = advise::prepare(document.load());
-  const NodePtr plan = advise::initial_plan(prepared);
+  const prepare::Prepared prepared = prepare::prepare(document.load());
+  const NodePtr plan = prepare::initial_plan(prepared);
   const auto actual = static_cast<double>(exec::execute(prepared.scenario, plan).table.rows);
   return std::abs(Profiler(prepared.scenario).rows(plan) - actual) <= 0.1 * actual + 4 * std::sqrt(actual) + 1;
 }

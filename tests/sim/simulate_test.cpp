@@ -75,12 +75,12 @@ TEST_CASE("no stage beats its bounds from CPU, link, disk and storage") {
 
 TEST_CASE("batches of tasks take as long as the tasks one by one") {
   for (const char* network : {"1Gbit", "25Gbit"}) {
-    const auto prepared = advise::prepare(shop(kJoin, {{"tables.orders.scale", "600"},
-                                                       {"spark.sql.shuffle.partitions", "30000"},
-                                                       {"cluster.disk_space", "100TB"},
-                                                       {"cluster.network", network},
-                                                       {"cluster.stragglers", R"([{"hosts": 1, "slowdown": 3}])"}})
-                                              .load());
+    const auto prepared = prepare::prepare(shop(kJoin, {{"tables.orders.scale", "600"},
+                                                        {"spark.sql.shuffle.partitions", "30000"},
+                                                        {"cluster.disk_space", "100TB"},
+                                                        {"cluster.network", network},
+                                                        {"cluster.stragglers", R"([{"hosts": 1, "slowdown": 3}])"}})
+                                               .load());
     const auto run = [&](bool batched) {
       return simulate(prepared.scenario, prepared.optimized, model::CostModel::built_in(),
                       {.batching = batched ? Batching::LongStages : Batching::Never});

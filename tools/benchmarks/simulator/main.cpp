@@ -72,7 +72,7 @@ void time_engine() {
   for (const auto& [size, executors, partitions] :
        {std::tuple("12TB", 100, 5000), {"120TB", 100, 50'000}, {"120TB", 1000, 50'000}}) {
     row(fmt::format("{} on {} executors", size, executors), [document = large_join(size, executors, partitions)] {
-      const advise::Prepared prepared = advise::prepare(document.load());
+      const prepare::Prepared prepared = prepare::prepare(document.load());
       double tasks = 0;
       const Seconds time = fastest_of(3, [&] {
         tasks = sim::simulate(prepared.scenario, prepared.optimized, model::CostModel::built_in(),

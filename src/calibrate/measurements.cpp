@@ -1,10 +1,10 @@
-#include "advise/measurements.h"
+#include "calibrate/measurements.h"
 
 #include <algorithm>
 #include <cmath>
 #include <tuple>
 
-namespace joinsim::advise {
+namespace joinsim::calibrate {
 namespace {
 
 using eventlog::MeasuredStage;
@@ -58,7 +58,7 @@ bool sorts_stored_buckets(const Node& node, bool is_under_sort = false) {
 
 class Pairing {
  public:
-  Pairing(const eventlog::Replay& replay, const Trial& trial, const model::CostModel& start, Purpose purpose)
+  Pairing(const eventlog::Replay& replay, const advise::Trial& trial, const model::CostModel& start, Purpose purpose)
       : replay_(replay),
         trial_(trial),
         start_(start),
@@ -193,7 +193,7 @@ class Pairing {
   }
 
   const eventlog::Replay& replay_;
-  const Trial& trial_;
+  const advise::Trial& trial_;
   const model::CostModel& start_;
   Purpose purpose_;
   std::map<int, const MeasuredStage*> pairs_;  // by simulated stage
@@ -220,9 +220,9 @@ double slot_time(const MeasuredTask& task) {
 
 double bulk_fetch_wait(const MeasuredTask& task) { return task.remote_read > MiB * 4 ? task.fetch_wait.value : 0; }
 
-std::vector<model::Measurement> measurements_of(const eventlog::Replay& replay, const Trial& trial,
+std::vector<model::Measurement> measurements_of(const eventlog::Replay& replay, const advise::Trial& trial,
                                                 const model::CostModel& start, Purpose purpose) {
   return Pairing(replay, trial, start, purpose).run();
 }
 
-}  // namespace joinsim::advise
+}  // namespace joinsim::calibrate

@@ -1,12 +1,12 @@
-#include "advise/calibrate.h"
+#include "calibrate/calibrate.h"
 
 #include <doctest/doctest.h>
 
-#include "advise/anchor.h"
+#include "calibrate/anchor.h"
 #include "eventlog/read_log.h"
 #include "scenarios.h"
 
-namespace joinsim::advise {
+namespace joinsim::calibrate {
 namespace {
 
 std::vector<eventlog::Replay> three_small_queries() {
@@ -14,15 +14,15 @@ std::vector<eventlog::Replay> three_small_queries() {
   for (const std::string name : {"a-nulls-inner-default", "a-large-merge", "a-star-threshold"}) {
     const eventlog::Application application =
         eventlog::read_log(JOINSIM_ROOT "/tests/recordings/cluster/logs/" + name + ".zstd");
-    replays.push_back(
-        eventlog::replay_of(application, application.queries.begin()->second,
-                            [](const scenario::Document& document) { return initial_plan(prepare(document.load())); }));
+    replays.push_back(eventlog::replay_of(
+        application, application.queries.begin()->second,
+        [](const scenario::Document& document) { return prepare::initial_plan(prepare::prepare(document.load())); }));
   }
   return replays;
 }
 
-Context from_a_faster_machine() {
-  Context context;
+advise::Context from_a_faster_machine() {
+  advise::Context context;
   for (double& cost : context.model.costs.amounts) cost /= 2.5;
   return context;
 }
@@ -39,7 +39,7 @@ TEST_CASE("three small queries bring a model from another machine into line") {
 TEST_CASE("a cold task and a wild one do not spoil a fit") {
   auto replays = three_small_queries();
   const auto time_with = [&] {
-    return predict(replays[1].scenario, {calibrate(replays, {}).model}).prediction.seconds;
+    return advise::predict(replays[1].scenario, {calibrate(replays, {}).model}).prediction.seconds;
   };
   const Seconds clean = time_with();
   const auto slow_down = [](eventlog::MeasuredTask& task, double times) {
@@ -55,12 +55,13 @@ TEST_CASE("a cold task and a wild one do not spoil a fit") {
 
 TEST_CASE("a replay is anchored by its tasks, and never by elapsed times") {
   eventlog::Replay replay = three_small_queries()[1];
-  const Context context = from_a_faster_machine();
+  const advise::Context context = from_a_faster_machine();
   const scenario::Document document = anchored(replay, context);
-  CHECK(predict(document, context).prediction.seconds / replay.elapsed == doctest::Approx(1).epsilon(0.15).scale(0));
+  CHECK(advise::predict(document, context).prediction.seconds / replay.elapsed ==
+        doctest::Approx(1).epsilon(0.15).scale(0));
   replay.elapsed = replay.elapsed * 5;
   for (auto& stage : replay.stages) stage.end = stage.end * 5;
   CHECK(anchored(replay, context).json() == document.json());
 }
 
-}  // namespace joinsim::advise
+}  // namespace joinsim::calibrate

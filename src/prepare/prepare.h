@@ -7,7 +7,7 @@
 #include "scenario/scenario.h"
 #include "sql/analyze.h"
 
-namespace joinsim::advise {
+namespace joinsim::prepare {
 
 /// A scenario made ready for the simulator, the executor or export.
 struct Prepared {
@@ -27,4 +27,4 @@ Prepared prepare_measured(scenario::Scenario scenario);
 /// The physical plan before AQE changes anything.
 NodePtr initial_plan(const Prepared& prepared);
 
-}  // namespace joinsim::advise
+}  // namespace joinsim::prepare

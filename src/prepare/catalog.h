@@ -4,7 +4,7 @@
 #include "scenario/scenario.h"
 #include "sql/analyze.h"
 
-namespace joinsim::advise {
+namespace joinsim::prepare {
 
 /// What Spark would know of a complete scenario's tables. This is the only way from the truth to the planner.
 Catalog catalog_of(const scenario::Scenario& scenario);
@@ -15,4 +15,4 @@ Catalog outline_catalog_of(const scenario::Scenario& scenario);
 /// A query resolved against a complete scenario's tables.
 sql::Analysis analyze(const std::string& query, const scenario::Scenario& scenario);
 
-}  // namespace joinsim::advise
+}  // namespace joinsim::prepare

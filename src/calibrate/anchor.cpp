@@ -1,4 +1,4 @@
-#include "advise/anchor.h"
+#include "calibrate/anchor.h"
 
 #include <fmt/format.h>
 
@@ -6,9 +6,9 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "advise/measurements.h"
+#include "calibrate/measurements.h"
 
-namespace joinsim::advise {
+namespace joinsim::calibrate {
 namespace {
 
 /// How many times as long the logged tasks took as the simulated ones, leaving out the wait for the network.
@@ -40,12 +40,13 @@ scenario::Document with_costs(const scenario::Document& document, const model::W
 }
 
 /// What a stage does that is not modelled takes up the difference; failing that, the unit costs of its work do.
-scenario::Document closer_to_log(scenario::Document document, const eventlog::Replay& replay, const Context& context) {
+scenario::Document closer_to_log(scenario::Document document, const eventlog::Replay& replay,
+                                 const advise::Context& context) {
   constexpr double kNoise = 0.1;  // seconds of a stage that are not worth explaining
   constexpr double kFirm = 2500;  // a weight, in place of a small noise, so that no stage is dropped as wild
-  const Trial trial = Evaluator(context).simulate(document);
+  const advise::Trial trial = advise::Evaluator(context).simulate(document);
   if (!trial.succeeds()) return document;
-  const model::Work costs = model_for(trial.prepared.scenario, context.model).costs;
+  const model::Work costs = advise::model_for(trial.prepared.scenario, context.model).costs;
   std::vector<model::Measurement> measurements;
   for (const auto& [id, measured] : paired_stages(replay, trial.prediction)) {
     if (measured->tasks.empty()) continue;
@@ -66,9 +67,9 @@ scenario::Document closer_to_log(scenario::Document document, const eventlog::Re
 
 // The first fit shares the tasks' time out among the kinds of cost. The rounds then close the gap that is left,
 // whatever in the simulation causes it.
-scenario::Document anchored(const eventlog::Replay& replay, const Context& context) {
+scenario::Document anchored(const eventlog::Replay& replay, const advise::Context& context) {
   constexpr int kRounds = 3;
-  const Trial trial = Evaluator(context).simulate(replay.scenario);
+  const advise::Trial trial = advise::Evaluator(context).simulate(replay.scenario);
   const model::Fit fit = model::fit_costs(measurements_of(replay, trial, context.model, Purpose::Anchor),
                                           context.model.costs, {.common = 0.5, .each = 0.3, .noise = 0.03});
   scenario::Document document = with_costs(replay.scenario, fit.costs, model::kCosts);
@@ -76,4 +77,4 @@ scenario::Document anchored(const eventlog::Replay& replay, const Context& conte
   return document;
 }
 
-}  // namespace joinsim::advise
+}  // namespace joinsim::calibrate

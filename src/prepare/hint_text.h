@@ -6,7 +6,7 @@
 #include "sql/analyze.h"
 
 // Edits to a query's own text, so that its author still recognises it.
-namespace joinsim::advise {
+namespace joinsim::prepare {
 
 struct TextEdit {
   sql::ast::Span span;
@@ -26,4 +26,4 @@ std::string with_hint(const std::string& query, const sql::JoinSite& site, Strat
 /// The query with this hint on every side that has a name, of every join or of one.
 std::string with_strategy_hints(const std::string& query, const sql::Analysis& analysis, Strategy strategy, int join);
 
-}  // namespace joinsim::advise
+}  // namespace joinsim::prepare

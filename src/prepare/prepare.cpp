@@ -1,21 +1,21 @@
-#include "advise/prepare.h"
+#include "prepare/prepare.h"
 
 #include <fmt/format.h>
 
 #include <utility>
 
-#include "advise/catalog.h"
-#include "advise/hint_text.h"
-#include "advise/rewrite.h"
 #include "core/error.h"
 #include "data/measure.h"
 #include "data/relate.h"
 #include "plan/print.h"
 #include "planner/optimize.h"
 #include "planner/staged_plan.h"
+#include "prepare/catalog.h"
+#include "prepare/hint_text.h"
+#include "prepare/rewrite.h"
 #include "scenario/complete.h"
 
-namespace joinsim::advise {
+namespace joinsim::prepare {
 namespace {
 
 scenario::QueryUsage usage_of(const sql::Analysis& analysis) {
@@ -70,4 +70,4 @@ NodePtr initial_plan(const Prepared& prepared) {
   return planner::StagedPlan(prepared.optimized, prepared.scenario.conf).initial_plan();
 }
 
-}  // namespace joinsim::advise
+}  // namespace joinsim::prepare

@@ -1,14 +1,14 @@
-#include "advise/calibrate.h"
+#include "calibrate/calibrate.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "advise/measurements.h"
+#include "calibrate/measurements.h"
 #include "core/error.h"
 
-namespace joinsim::advise {
+namespace joinsim::calibrate {
 namespace {
 
 constexpr std::size_t kMostFolds = 24;
@@ -22,9 +22,9 @@ struct UsableQuery {
   std::size_t fold = 0;
 };
 
-std::vector<UsableQuery> usable_queries(const std::vector<eventlog::Replay>& replays, const Context& context,
+std::vector<UsableQuery> usable_queries(const std::vector<eventlog::Replay>& replays, const advise::Context& context,
                                         std::vector<std::string>& skipped) {
-  Evaluator evaluator(context);
+  advise::Evaluator evaluator(context);
   std::vector<UsableQuery> queries(replays.size());
   std::vector<const char*> reasons(replays.size());
   evaluator.in_parallel(
@@ -66,20 +66,21 @@ model::Fit fit_without(const std::vector<UsableQuery>& queries, std::optional<st
 
 }  // namespace
 
-Calibration calibrate(const std::vector<eventlog::Replay>& replays, const Context& context) {
+Calibration calibrate(const std::vector<eventlog::Replay>& replays, const advise::Context& context) {
   Calibration calibration{context.model};
   std::vector<UsableQuery> queries = usable_queries(replays, context, calibration.skipped);
   if (queries.empty()) {
     throw InputError("calibrate", "no query in these logs can be used",
                      calibration.skipped.empty() ? "They need a finished SQL query" : calibration.skipped[0]);
   }
-  Evaluator(context).in_parallel(
+  advise::Evaluator(context).in_parallel(
       assign_folds(queries),
       [&](std::size_t fold) {
-        Context held_out = context;
+        advise::Context held_out = context;
         held_out.model.costs = fit_without(queries, fold, context.model).costs;
         for (auto& query : queries) {
-          if (query.fold == fold) query.after = Evaluator(held_out).simulate(query.replay->scenario).prediction.seconds;
+          if (query.fold == fold)
+            query.after = advise::Evaluator(held_out).simulate(query.replay->scenario).prediction.seconds;
         }
       },
       true);
@@ -105,4 +106,4 @@ Calibration calibrate(const std::vector<eventlog::Replay>& replays, const Contex
   return calibration;
 }
 
-}  // namespace joinsim::advise
+}  // namespace joinsim::calibrate

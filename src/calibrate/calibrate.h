@@ -6,9 +6,9 @@
 #include "advise/commands.h"
 #include "eventlog/replay.h"
 
-namespace joinsim::advise {
+namespace joinsim::calibrate {
 
-/// One logged query's elapsed time, against what the starting model and a fit that never saw it predict.
+/// One logged query's elapsed time, against what the starting model and a fit that never saw it advise::predict.
 struct QueryError {
   std::string name;
   Seconds measured, before, after;
@@ -23,6 +23,6 @@ struct Calibration {
 };
 
 /// Fits unit costs to the logs' tasks, starting from context.model. Throws an InputError if no query can be used.
-Calibration calibrate(const std::vector<eventlog::Replay>& replays, const Context& context);
+Calibration calibrate(const std::vector<eventlog::Replay>& replays, const advise::Context& context);
 
-}  // namespace joinsim::advise
+}  // namespace joinsim::calibrate

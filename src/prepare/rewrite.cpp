@@ -1,4 +1,4 @@
-#include "advise/rewrite.h"
+#include "prepare/rewrite.h"
 
 #include <fmt/format.h>
 
@@ -6,15 +6,15 @@
 #include <functional>
 #include <set>
 
-#include "advise/catalog.h"
-#include "advise/hint_text.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "plan/join_keys.h"
 #include "plan/print.h"
+#include "prepare/catalog.h"
+#include "prepare/hint_text.h"
 #include "profile/table.h"
 
-namespace joinsim::advise {
+namespace joinsim::prepare {
 namespace {
 
 namespace ast = sql::ast;
@@ -335,4 +335,4 @@ std::vector<std::string> other_join_orders(const std::string& query, const scena
   return orders;
 }
 
-}  // namespace joinsim::advise
+}  // namespace joinsim::prepare

@@ -1,11 +1,11 @@
-#include "advise/catalog.h"
+#include "prepare/catalog.h"
 
 #include <cmath>
 
 #include "profile/filter.h"
 #include "profile/table.h"
 
-namespace joinsim::advise {
+namespace joinsim::prepare {
 namespace {
 
 Catalog with_functions(const scenario::Scenario& scenario) {
@@ -103,4 +103,4 @@ Catalog catalog_of(const scenario::Scenario& scenario) {
   return catalog;
 }
 
-}  // namespace joinsim::advise
+}  // namespace joinsim::prepare

@@ -1,4 +1,4 @@
-#include "advise/hint_text.h"
+#include "prepare/hint_text.h"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 #include "core/text.h"
 #include "plan/print.h"
 
-namespace joinsim::advise {
+namespace joinsim::prepare {
 namespace {
 
 /// For each SELECT, the names to hint. An empty name hints the whole SELECT.
@@ -87,4 +87,4 @@ std::string with_strategy_hints(const std::string& query, const sql::Analysis& a
   return with_places_hinted(query, places, places, strategy);
 }
 
-}  // namespace joinsim::advise
+}  // namespace joinsim::prepare

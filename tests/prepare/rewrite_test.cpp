@@ -1,11 +1,11 @@
-#include "advise/rewrite.h"
+#include "prepare/rewrite.h"
 
 #include <doctest/doctest.h>
 
 #include "core/error.h"
 #include "random_query.h"
 
-namespace joinsim::advise {
+namespace joinsim::prepare {
 namespace {
 
 scenario::Document lopsided_tables(const std::string& query) {
@@ -79,4 +79,4 @@ TEST_CASE("another join order returns the same rows, with the same columns") {
   }
 }
 
-}  // namespace joinsim::advise
+}  // namespace joinsim::prepare

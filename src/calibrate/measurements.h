@@ -7,7 +7,7 @@
 #include "eventlog/replay.h"
 #include "model/fit.h"
 
-namespace joinsim::advise {
+namespace joinsim::calibrate {
 
 enum class Purpose {
   Calibrate,  // what warm executors usually do: cold and wild tasks are discounted, and the driver's pauses are
@@ -26,7 +26,7 @@ double slot_time(const eventlog::MeasuredTask& task);
 double bulk_fetch_wait(const eventlog::MeasuredTask& task);
 
 /// Pairs the work that the simulation counted in each stage with the time that Spark logged for it.
-std::vector<model::Measurement> measurements_of(const eventlog::Replay& replay, const Trial& trial,
+std::vector<model::Measurement> measurements_of(const eventlog::Replay& replay, const advise::Trial& trial,
                                                 const model::CostModel& start, Purpose purpose);
 
-}  // namespace joinsim::advise
+}  // namespace joinsim::calibrate

@@ -1,0 +1,1 @@
+joinsim_test(prepare advise exec)
