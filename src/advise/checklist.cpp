@@ -82,7 +82,7 @@ class Checklist {
     if (join.left_keys.empty() || !shuffles) return;
     const Side small = size(node->children[0]).bytes < size(node->children[1]).bytes ? Side::Left : Side::Right;
     const Bytes bytes = size(node->child(small)).bytes;
-    if (!can_broadcast_side(join.type, small) || bytes > scenario_.conf.bytes("spark.driver.memory") / 2) return;
+    if (!can_broadcast_side(join.type, small) || bytes > scenario_.conf.get(spark::kDriverMemory) / 2) return;
     suspicions_.push_back(
         {{"broadcast", fmt::format("Join {} shuffles {} of rows to meet {} of {}, which could be broadcast",
                                    join.number, format_size(size(node->child(opposite(small))).bytes),
@@ -131,14 +131,13 @@ class Checklist {
   [[nodiscard]] std::string why_unsplit(const Join& join, bool is_visible) const {
     const Conf& conf = scenario_.conf;
     if (join.skew || !is_visible) return "";
-    if (!prediction_.adaptive || !conf.flag("spark.sql.adaptive.skewJoin.enabled"))
-      return ". AQE's skew handling is off";
+    if (!prediction_.adaptive || !conf.get(spark::kSkewJoinEnabled)) return ". AQE's skew handling is off";
     const std::string prefix = fmt::format("Join {}: ", join.number);
     for (const auto& note : prediction_.aqe_notes) {
       if (note.starts_with(prefix) && note.find(", but ") != std::string::npos)
         return ". As AQE sees it, " + note.substr(prefix.size());
     }
-    if (conf.integer("spark.sql.shuffle.partitions") > conf.integer("spark.shuffle.minNumPartitionsToHighlyCompress")) {
+    if (conf.get(spark::kShufflePartitions) > conf.get(spark::kPartitionsToHighlyCompress)) {
       return ". AQE cannot see it, since above 2,000 partitions Spark averages the sizes of blocks under 100 MiB";
     }
     return ". AQE splits only a join that reads two shuffles of its own";
@@ -190,7 +189,7 @@ class Checklist {
 
   void check_partitions() {
     const double slots = slots_of(trial_);
-    const double current = scenario_.conf.number("spark.sql.shuffle.partitions");
+    const double current = scenario_.conf.get(spark::kShufflePartitions);
     const auto in_waves = [&](double partitions) {
       return partitions_move(std::min(slots * std::ceil(partitions / slots), 200'000.0));
     };

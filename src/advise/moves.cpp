@@ -52,7 +52,7 @@ Change Move::as_change() const {
       continue;
     }
     change.conf.push_back(edit);
-    if (is_startup_only(edit.first)) change.kind = Change::Kind::Restart;
+    if (find_setting(edit.first)->is_startup_only()) change.kind = Change::Kind::Restart;
   }
   return change;
 }
@@ -205,7 +205,7 @@ Moves skew_setting_moves(const Trial& trial) {
   add({}, "handling is off", "With AQE's skew handling on, several tasks share the hot partition");
   add({{"spark.sql.adaptive.forceOptimizeSkewedJoin", "true"}}, "forceOptimizeSkewedJoin",
       "A later operator needs the join's partitioning, so AQE splits only if it may add a shuffle");
-  if (conf.integer("spark.sql.shuffle.partitions") > conf.integer("spark.shuffle.minNumPartitionsToHighlyCompress")) {
+  if (conf.get(spark::kShufflePartitions) > conf.get(spark::kPartitionsToHighlyCompress)) {
     add({{"spark.shuffle.accurateBlockSkewedFactor", "5"}}, "averages",
         "Above 2,000 partitions Spark averages block sizes, which hides the hot one from AQE");
   }
@@ -288,8 +288,8 @@ std::vector<Moves> setting_dials(const Trial& trial) {
 std::vector<Moves> resize_dials(const Trial& base) {
   const Conf& conf = base.prepared.scenario.conf;
   if (conf.is_local()) return {};
-  const char* count_key = conf.flag("spark.dynamicAllocation.enabled") ? "spark.dynamicAllocation.maxExecutors"
-                                                                       : "spark.executor.instances";
+  const char* count_key =
+      conf.get(spark::kDynamicAllocationEnabled) ? "spark.dynamicAllocation.maxExecutors" : "spark.executor.instances";
   std::vector<Moves> dials(3);
   for (const double factor : {0.125, 0.25, 0.5, 0.75, 1.5, 2.0, 4.0}) {
     dials[0].push_back(setting_move(count_key,

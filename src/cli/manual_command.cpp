@@ -62,7 +62,7 @@ _joinsim() {{
 complete -o default -F _joinsim joinsim
 )",
       joined(all_commands(), " ", [](const Command& command) { return command.name; }),
-      joined(modelled_settings(), " ", [](const Setting& setting) { return fmt::format("{}=", setting.key); }),
+      joined(modelled_settings(), " ", [](const Setting* setting) { return setting->name() + "="; }),
       joined(all_commands(), "", completion_cases));
 }
 

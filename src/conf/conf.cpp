@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 #include <stdexcept>
+#include <unordered_map>
 
 #include "conf/grammar.h"
 #include "conf/settings.h"
@@ -24,54 +24,52 @@ const Setting& required_setting(std::string_view key) {
   return *setting;
 }
 
-std::size_t place_of(const Setting& setting) { return &setting - modelled_settings().data(); }
+using Amounts = std::unordered_map<const Setting*, double>;
 
-/// NaN for a setting with no default.
-std::vector<double> parse_defaults(SparkVersion version) {
-  std::vector<double> defaults;
-  for (const Setting& setting : modelled_settings()) {
-    const std::string_view text = setting.default_in(version);
-    defaults.push_back(text.empty() ? NAN : parse_setting(setting, text));
+Amounts parse_defaults(SparkVersion version) {
+  Amounts defaults;
+  for (const Setting* setting : modelled_settings()) {
+    const std::string_view text = setting->default_in(version);
+    if (!text.empty()) defaults.emplace(setting, parse_setting(*setting, text));
   }
   return defaults;
 }
 
-void check_heap(const Conf& conf, const std::string& key) {
-  if (conf.bytes(key) < kSmallestHeap) {
-    throw InputError(key, fmt::format("Spark does not start with a heap of {}", format_size(conf.bytes(key))),
+void check_heap(const Conf& conf, const Key<Bytes>& key) {
+  if (conf.get(key) < kSmallestHeap) {
+    throw InputError(key.name(), fmt::format("Spark does not start with a heap of {}", format_size(conf.get(key))),
                      "Give it at least 450m");
   }
 }
 
 void check_memory(const Conf& conf) {
-  const std::string executor = conf.text("spark.executor.memory");
+  const std::string executor = conf.spelling(spark::kExecutorMemory);
   if (executor.find_first_not_of("0123456789") == std::string::npos) {
-    throw InputError("spark.executor.memory", fmt::format("Spark's start-up check reads {} as bytes", executor),
+    throw InputError(spark::kExecutorMemory.name(), fmt::format("Spark's start-up check reads {} as bytes", executor),
                      "Add a unit, as in 4096m or 4g");
   }
-  check_heap(conf, "spark.driver.memory");
-  check_heap(conf, "spark.executor.memory");
-  if (conf.flag("spark.memory.offHeap.enabled") && conf.bytes("spark.memory.offHeap.size") <= Bytes(0)) {
-    throw InputError("spark.memory.offHeap.enabled", "Spark does not start with an off-heap size of 0",
-                     "Set spark.memory.offHeap.size too");
+  check_heap(conf, spark::kDriverMemory);
+  check_heap(conf, spark::kExecutorMemory);
+  if (conf.get(spark::kOffHeapEnabled) && conf.get(spark::kOffHeapSize) <= Bytes(0)) {
+    throw InputError(spark::kOffHeapEnabled.name(), "Spark does not start with an off-heap size of 0",
+                     fmt::format("Set {} too", spark::kOffHeapSize.key));
   }
 }
 
 void check_dynamic_allocation(const Conf& conf) {
-  if (conf.executors() > conf.integer("spark.dynamicAllocation.maxExecutors")) {
-    throw InputError("spark.dynamicAllocation.maxExecutors",
+  if (conf.executors() > conf.get(spark::kMaxExecutors)) {
+    throw InputError(spark::kMaxExecutors.name(),
                      fmt::format("it is below the {} executors that the application starts with", conf.executors()),
-                     "Raise it, or lower minExecutors, initialExecutors and spark.executor.instances");
+                     "Raise it, or lower minExecutors, initialExecutors and " + spark::kExecutorInstances.name());
   }
-  if (!conf.flag("spark.shuffle.service.enabled") && !conf.flag("spark.dynamicAllocation.shuffleTracking.enabled")) {
-    throw InputError("spark.dynamicAllocation.enabled", "Spark does not start with no way to keep shuffle files",
-                     "Turn on spark.shuffle.service.enabled or spark.dynamicAllocation.shuffleTracking.enabled");
+  if (!conf.get(spark::kShuffleServiceEnabled) && !conf.get(spark::kShuffleTrackingEnabled)) {
+    throw InputError(
+        spark::kDynamicAllocationEnabled.name(), "Spark does not start with no way to keep shuffle files",
+        fmt::format("Turn on {} or {}", spark::kShuffleServiceEnabled.key, spark::kShuffleTrackingEnabled.key));
   }
 }
 
 }  // namespace
-
-std::string to_string(SparkVersion version) { return version == SparkVersion::V3_5 ? "3.5" : "4.1"; }
 
 Conf::LocalMaster Conf::parse_master(std::string_view master) {
   if (!master.starts_with("local") || master.starts_with("local-cluster")) return {};
@@ -81,7 +79,8 @@ Conf::LocalMaster Conf::parse_master(std::string_view master) {
     int number = 0;
     const char* const end = std::from_chars(digits.data(), digits.data() + digits.size(), number).ptr;
     if (number < 1 || end != digits.data() + digits.size()) {
-      throw InputError("spark.master", fmt::format("Spark cannot read '{}'", master), "Write local[4] or local[*]");
+      throw InputError(spark::kMaster.name(), fmt::format("Spark cannot read '{}'", master),
+                       "Write local[4] or local[*]");
     }
     return number;
   };
@@ -96,9 +95,9 @@ Conf::LocalMaster Conf::parse_master(std::string_view master) {
 void Conf::set(const std::string& key, const std::string& value) {
   if (const Setting* setting = find_setting(key); setting != nullptr && setting->exists_in(version_)) {
     const double parsed = parse_setting(*setting, value);
-    if (key == "spark.master") local_ = parse_master(trim(value));
-    std::erase_if(parsed_, [&](const auto& entry) { return entry.first == place_of(*setting); });
-    parsed_.emplace_back(place_of(*setting), parsed);
+    if (setting == &spark::kMaster) local_ = parse_master(trim(value));
+    std::erase_if(amounts_, [&](const auto& entry) { return entry.first == setting; });
+    amounts_.emplace_back(setting, parsed);
   }
   settings_[key] = value;
 }
@@ -106,75 +105,72 @@ void Conf::set(const std::string& key, const std::string& value) {
 void Conf::check() const {
   check_memory(*this);
   if (slots_per_executor() == 0) {
-    throw InputError("spark.task.cpus", fmt::format("no task fits an executor of {} cores", executor_cores()),
+    throw InputError(spark::kTaskCpus.name(), fmt::format("no task fits an executor of {} cores", executor_cores()),
                      "Lower it, or give each executor more cores");
   }
-  if (time("spark.network.timeout") <= time("spark.executor.heartbeatInterval")) {
-    throw InputError("spark.executor.heartbeatInterval", "Spark does not start unless it is below the network timeout",
-                     "Lower it, or raise spark.network.timeout");
+  if (get(spark::kNetworkTimeout) <= get(spark::kExecutorHeartbeatInterval)) {
+    throw InputError(spark::kExecutorHeartbeatInterval.name(),
+                     "Spark does not start unless it is below the network timeout",
+                     "Lower it, or raise " + spark::kNetworkTimeout.name());
   }
-  if (!is_local() && flag("spark.dynamicAllocation.enabled")) {
+  if (!is_local() && get(spark::kDynamicAllocationEnabled)) {
     check_dynamic_allocation(*this);
   } else if (executors() == 0) {
-    throw InputError(is_set("spark.executor.instances") ? "spark.executor.instances" : "spark.cores.max",
+    throw InputError(is_set(spark::kExecutorInstances) ? spark::kExecutorInstances.name() : spark::kCoresMax.name(),
                      "with no executors the query never runs", "Allow at least one, or turn on dynamic allocation");
   }
 }
 
-bool Conf::is_set(std::string_view key) const {
-  const Setting* setting = find_setting(key);
-  return settings_.contains(key) && (setting == nullptr || setting->exists_in(version_));
+bool Conf::is_set(const Setting& setting) const {
+  return std::ranges::any_of(amounts_, [&](const auto& entry) { return entry.first == &setting; });
 }
 
-double Conf::number(std::string_view key) const {
-  static const std::array kDefaults{parse_defaults(SparkVersion::V3_5), parse_defaults(SparkVersion::V4_1)};
-  const Setting& setting = required_setting(key);
-  const std::size_t wanted = place_of(setting);
-  for (const auto& [place, value] : parsed_) {
-    if (place == wanted) return value;
+double Conf::amount(const Setting& setting) const {
+  static const Amounts kDefaults3_5 = parse_defaults(SparkVersion::V3_5),
+                       kDefaults4_1 = parse_defaults(SparkVersion::V4_1);
+  for (const auto& [set, value] : amounts_) {
+    if (set == &setting) return value;
   }
-  if (!setting.fallback.empty()) return number(setting.fallback);
-  const double initial = kDefaults[static_cast<std::size_t>(version_)][wanted];
-  if (std::isnan(initial)) throw std::logic_error(fmt::format("{} has no default: ask is_set() first", key));
-  return initial;
+  if (setting.fallback != nullptr) return amount(*setting.fallback);
+  return (version_ == SparkVersion::V3_5 ? kDefaults3_5 : kDefaults4_1).at(&setting);
 }
 
+std::string Conf::spelling(const Setting& setting) const {
+  if (is_set(setting)) return std::string(trim(settings_.find(setting.key)->second));
+  return setting.fallback != nullptr ? spelling(*setting.fallback) : std::string(setting.default_in(version_));
+}
+
+bool Conf::is_set(std::string_view key) const { return is_set(required_setting(key)); }
+double Conf::number(std::string_view key) const { return amount(required_setting(key)); }
 bool Conf::flag(std::string_view key) const { return number(key) != 0; }
 int Conf::integer(std::string_view key) const { return static_cast<int>(std::clamp(number(key), -0x1p31, 0x1p31 - 1)); }
 Bytes Conf::bytes(std::string_view key) const { return Bytes(number(key)); }
 Seconds Conf::time(std::string_view key) const { return Seconds(number(key)); }
-
-std::string Conf::text(std::string_view key) const {
-  const Setting& setting = required_setting(key);
-  if (is_set(key)) return std::string(trim(settings_.find(key)->second));
-  return setting.fallback.empty() ? std::string(setting.default_in(version_)) : text(setting.fallback);
-}
+std::string Conf::text(std::string_view key) const { return spelling(required_setting(key)); }
 
 bool Conf::is_local() const { return local_.threads > 0; }
 
 int Conf::executors() const {
   if (is_local()) return 1;
-  const int asked = is_set("spark.executor.instances") ? integer("spark.executor.instances") : 0;
-  if (flag("spark.dynamicAllocation.enabled")) {
-    return std::max(
-        {asked, integer("spark.dynamicAllocation.minExecutors"), integer("spark.dynamicAllocation.initialExecutors")});
+  const int asked = is_set(spark::kExecutorInstances) ? get(spark::kExecutorInstances) : 0;
+  if (get(spark::kDynamicAllocationEnabled)) {
+    return std::max({asked, get(spark::kMinExecutors), get(spark::kInitialExecutors)});
   }
-  if (is_set("spark.cores.max") && !is_set("spark.executor.instances")) {
-    return integer("spark.cores.max") / executor_cores();
-  }
-  return integer("spark.executor.instances");
+  if (const auto cores = get(spark::kCoresMax); cores && !is_set(spark::kExecutorInstances))
+    return *cores / executor_cores();
+  return get(spark::kExecutorInstances);
 }
 
-int Conf::executor_cores() const { return is_local() ? local_.threads : integer("spark.executor.cores"); }
-int Conf::slots_per_executor() const { return executor_cores() / integer("spark.task.cpus"); }
-Bytes Conf::executor_heap() const { return bytes(is_local() ? "spark.driver.memory" : "spark.executor.memory"); }
+int Conf::executor_cores() const { return is_local() ? local_.threads : get(spark::kExecutorCores); }
+int Conf::slots_per_executor() const { return executor_cores() / get(spark::kTaskCpus); }
+const Key<Bytes>& Conf::executor_heap_key() const { return is_local() ? spark::kDriverMemory : spark::kExecutorMemory; }
 
 int Conf::default_parallelism() const {
-  if (is_set("spark.default.parallelism")) return integer("spark.default.parallelism");
+  if (const auto parallelism = get(spark::kDefaultParallelism)) return *parallelism;
   if (is_local()) return local_.threads;
   return static_cast<int>(std::clamp(static_cast<double>(executors()) * executor_cores(), 2.0, 0x1p31 - 1));
 }
 
-int Conf::max_task_failures() const { return is_local() ? local_.max_failures : integer("spark.task.maxFailures"); }
+int Conf::max_task_failures() const { return is_local() ? local_.max_failures : get(spark::kTaskMaxFailures); }
 
 }  // namespace joinsim

@@ -1,32 +1,30 @@
 #pragma once
 
-#include <cstdint>
+#include <algorithm>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "conf/settings.h"
 #include "core/units.h"
 
 namespace joinsim {
 
-enum class SparkVersion { V3_5, V4_1 };
-
-/// "3.5" or "4.1".
-std::string to_string(SparkVersion version);
-
 /// The threads taken for spark.master=local[*].
 inline constexpr int kAssumedLocalThreads = 8;
 
-/// Spark's settings: what the user set, over the defaults of one release. Keys are Spark's own, in full.
-/// Reading a key that the table of settings lacks is a bug, and throws std::logic_error.
+/// Spark's settings: what the user set, over the defaults of one release.
 class Conf {
  public:
   explicit Conf(SparkVersion version = SparkVersion::V4_1) : version_(version) {}
 
   /// Throws an InputError for a value that Spark would refuse. A key that is not modelled is only remembered.
   void set(const std::string& key, const std::string& value);
+  void set(const Setting& setting, const std::string& value) { set(setting.name(), value); }
 
   [[nodiscard]] SparkVersion version() const { return version_; }
 
@@ -34,8 +32,22 @@ class Conf {
   void check() const;
 
   /// Whether the user set it, and this release has it.
-  [[nodiscard]] bool is_set(std::string_view key) const;
+  [[nodiscard]] bool is_set(const Setting& setting) const;
 
+  template <typename Value>
+  [[nodiscard]] Value get(const Key<Value>& key) const {
+    return read<Value>(key);
+  }
+  template <typename Value>
+  [[nodiscard]] std::optional<Value> get(const Key<std::optional<Value>>& key) const {
+    return is_set(key) ? std::optional(read<Value>(key)) : std::nullopt;
+  }
+
+  /// The value as the user typed it, or else the default as Spark's manual does.
+  [[nodiscard]] std::string spelling(const Setting& setting) const;
+
+  // Untyped readers, until their callers have moved to get().
+  [[nodiscard]] bool is_set(std::string_view key) const;
   [[nodiscard]] bool flag(std::string_view key) const;
   [[nodiscard]] double number(std::string_view key) const;
   [[nodiscard]] int integer(std::string_view key) const;
@@ -52,7 +64,9 @@ class Conf {
   [[nodiscard]] int executors() const;
   [[nodiscard]] int executor_cores() const;
   [[nodiscard]] int slots_per_executor() const;
-  [[nodiscard]] Bytes executor_heap() const;
+  /// The setting that gives the tasks their heap: in local mode, the driver's.
+  [[nodiscard]] const Key<Bytes>& executor_heap_key() const;
+  [[nodiscard]] Bytes executor_heap() const { return get(executor_heap_key()); }
   [[nodiscard]] int default_parallelism() const;
   /// spark.task.maxFailures, or what a local master allows.
   [[nodiscard]] int max_task_failures() const;
@@ -65,9 +79,24 @@ class Conf {
   };
   static LocalMaster parse_master(std::string_view master);
 
+  /// In bytes or seconds where it has a unit.
+  [[nodiscard]] double amount(const Setting& setting) const;
+
+  template <typename Value>
+  [[nodiscard]] Value read(const Setting& setting) const {
+    if constexpr (std::is_same_v<Value, std::string>) {
+      return spelling(setting);
+    } else if constexpr (std::is_same_v<Value, std::int64_t>) {
+      // The largest long rounds up to 2^63 as a double, which does not convert back.
+      return static_cast<Value>(std::min(amount(setting), 0x1p63 - 1024));
+    } else {
+      return static_cast<Value>(amount(setting));
+    }
+  }
+
   SparkVersion version_;
   LocalMaster local_;
-  std::vector<std::pair<std::size_t, double>> parsed_;  // by place in the table of settings; bytes and seconds
+  std::vector<std::pair<const Setting*, double>> amounts_;  // of what the user set
   std::map<std::string, std::string, std::less<>> settings_;
 };
 

@@ -102,12 +102,10 @@ std::string allowed_range(const Setting& setting) {
 double parse_setting(const Setting& setting, std::string_view text) {
   const auto value = value_of(setting, lower(trim(text)));
   if (!value) {
-    throw InputError(std::string(setting.key), fmt::format("Spark cannot read '{}'", text),
-                     how_to_write(setting, text));
+    throw InputError(setting.name(), fmt::format("Spark cannot read '{}'", text), how_to_write(setting, text));
   }
   if (*value < setting.least || *value > setting.most) {
-    throw InputError(std::string(setting.key), fmt::format("{} is out of range", text),
-                     "It must be " + allowed_range(setting));
+    throw InputError(setting.name(), fmt::format("{} is out of range", text), "It must be " + allowed_range(setting));
   }
   return *value;
 }

@@ -29,7 +29,7 @@ std::string_view family_of(std::string_view key) { return key.substr(0, key.find
 
 bool is_modelled_family(std::string_view family) {
   return std::ranges::any_of(modelled_settings(),
-                             [&](const Setting& setting) { return same_name(family_of(setting.key), family); });
+                             [&](const Setting* setting) { return same_name(family_of(setting->key), family); });
 }
 
 std::string_view last_word(std::string_view key) { return key.substr(key.rfind('.') + 1); }
@@ -56,10 +56,10 @@ std::optional<std::string> intended_key(std::string_view key) {
   const std::string_view word = last_word(key);
   std::vector<std::string> keys;
   std::optional<std::string> same_ending;
-  for (const Setting& setting : modelled_settings()) {
-    keys.emplace_back(setting.key);
-    if (!same_ending && word.size() >= kTellingWord && same_name(word, last_word(setting.key)))
-      same_ending = setting.key;
+  for (const Setting* setting : modelled_settings()) {
+    keys.emplace_back(setting->key);
+    if (!same_ending && word.size() >= kTellingWord && same_name(word, last_word(setting->key)))
+      same_ending = setting->key;
   }
   if (auto nearest = nearest_name(key.starts_with("spark") ? std::string(key) : "spark." + std::string(key), keys)) {
     return nearest;

@@ -79,9 +79,8 @@ std::vector<ReadSpec> coalesce_around_splits(const std::vector<ReadSpec>& specs,
 }
 
 int least_partitions(const Conf& conf) {
-  constexpr const char* kExplicit = "spark.sql.adaptive.coalescePartitions.minPartitionNum";
-  if (conf.is_set(kExplicit)) return conf.integer(kExplicit);
-  return conf.flag("spark.sql.adaptive.coalescePartitions.parallelismFirst") ? conf.default_parallelism() : 1;
+  if (const auto fewest = conf.get(spark::kCoalesceMinPartitionNum)) return *fewest;
+  return conf.get(spark::kCoalesceParallelismFirst) ? conf.default_parallelism() : 1;
 }
 
 }  // namespace
@@ -118,7 +117,7 @@ std::vector<ReadSpec> coalesce_sizes(const std::vector<Bytes>& sizes, int first,
 
 NodePtr coalesce_partitions(const NodePtr& plan, const AdaptiveContext& context) {
   const Conf& conf = context.conf;
-  if (!conf.flag("spark.sql.adaptive.coalescePartitions.enabled")) return plan;
+  if (!conf.get(spark::kCoalesceEnabled)) return plan;
   std::vector<CoalesceGroup> groups;
   collect_groups(plan, false, groups);
   Bytes all_groups;
@@ -133,8 +132,8 @@ NodePtr coalesce_partitions(const NodePtr& plan, const AdaptiveContext& context)
     const Bytes total = total_of(sizes);
     const double wanted =
         std::max(1.0, std::round(least_partitions(conf) * (all_groups.value > 0 ? total / all_groups : 1)));
-    Bytes least = conf.bytes("spark.sql.adaptive.coalescePartitions.minPartitionSize");
-    Bytes advisory = conf.bytes("spark.sql.adaptive.advisoryPartitionSizeInBytes");
+    Bytes least = conf.get(spark::kCoalesceMinPartitionSize);
+    Bytes advisory = conf.get(spark::kAdvisoryPartitionSize);
     if (group.feeds_loop && conf.version() != SparkVersion::V3_5) advisory = least;
     const Bytes target = std::max(least, std::min(advisory, Bytes(std::ceil(total.value / wanted))));
     for (const auto& member : group.members) {

@@ -15,14 +15,13 @@ bool is_sparse(const StageStatistics* shuffle, const Conf& conf) {
   if (shuffle == nullptr) return false;
   const auto filled =
       static_cast<double>(std::ranges::count_if(shuffle->reducer_sizes, [](Bytes size) { return size.value > 0; }));
-  return filled > 0 && filled / static_cast<double>(shuffle->reducer_sizes.size()) <
-                           conf.number("spark.sql.adaptive.nonEmptyPartitionRatioForBroadcastJoin");
+  return filled > 0 &&
+         filled / static_cast<double>(shuffle->reducer_sizes.size()) < conf.get(spark::kNonEmptyPartitionRatio);
 }
 
 bool suits_local_hash_map(const StageStatistics& shuffle, const Conf& conf) {
-  const Bytes limit = conf.bytes("spark.sql.adaptive.maxShuffledHashJoinLocalMapThreshold");
-  return limit >= conf.bytes("spark.sql.adaptive.advisoryPartitionSizeInBytes") &&
-         std::ranges::max(shuffle.reducer_sizes) <= limit;
+  const Bytes limit = conf.get(spark::kMaxLocalHashMapSize);
+  return limit >= conf.get(spark::kAdvisoryPartitionSize) && std::ranges::max(shuffle.reducer_sizes) <= limit;
 }
 
 std::optional<Strategy> dynamic_hint(const Node& node, Side side, const FinishedStages& stages, const Conf& conf) {

@@ -103,9 +103,9 @@ class JoinSelection {
   }
 
   bool shuffled_hash_by_size() {
-    const bool prefers_merge = conf_.flag("spark.sql.join.preferSortMergeJoin");
-    const Magnitude local_limit = conf_.bytes("spark.sql.autoBroadcastJoinThreshold").value * shuffle_partitions(conf_);
-    const double factor = conf_.number("spark.sql.shuffledHashJoinFactor");
+    const bool prefers_merge = conf_.get(spark::kPreferSortMergeJoin);
+    const Magnitude local_limit = conf_.get(spark::kBroadcastThreshold).value * shuffle_partitions(conf_);
+    const double factor = conf_.get(spark::kShuffledHashJoinFactor);
     const auto side = smaller_of([&](Side s) {
       return can_hash_side(join_.type, s) &&
              (hint_on(join_, s) == Strategy::PreferShuffleHash ||
@@ -125,7 +125,7 @@ class JoinSelection {
   }
 
   bool null_aware_anti() {
-    const auto keys = conf_.flag("spark.sql.optimizeNullAwareAntiJoin") ? null_aware_keys(*node_) : std::nullopt;
+    const auto keys = conf_.get(spark::kOptimizeNullAwareAntiJoin) ? null_aware_keys(*node_) : std::nullopt;
     if (!keys) return false;
     keys_ = *keys;
     join_.null_aware = true;
@@ -240,10 +240,8 @@ Join select_join(const NodePtr& logical, Estimator& estimator, const Conf& conf)
 }
 
 int shuffle_partitions(const Conf& conf) {
-  constexpr const char* kInitial = "spark.sql.adaptive.coalescePartitions.initialPartitionNum";
-  const bool starts_high = conf.is_set(kInitial) && conf.flag("spark.sql.adaptive.enabled") &&
-                           conf.flag("spark.sql.adaptive.coalescePartitions.enabled");
-  return conf.integer(starts_high ? kInitial : "spark.sql.shuffle.partitions");
+  const bool starts_high = conf.get(spark::kAdaptiveEnabled) && conf.get(spark::kCoalesceEnabled);
+  return conf.get(starts_high ? spark::kInitialPartitionNum : spark::kShufflePartitions);
 }
 
 }  // namespace joinsim::planner

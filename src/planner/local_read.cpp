@@ -34,7 +34,7 @@ NodePtr as_local_read(const NodePtr& node, const AdaptiveContext& context) {
 }  // namespace
 
 NodePtr read_locally(const NodePtr& plan, const AdaptiveContext& context) {
-  if (!context.conf.flag("spark.sql.adaptive.localShuffleReader.enabled")) return plan;
+  if (!context.conf.get(spark::kLocalShuffleReaderEnabled)) return plan;
   if (plan->is<QueryStage, ShuffleRead>()) return as_local_read(plan, context);
   return transform_above_stages(plan, [&](const NodePtr& node) {
     const auto* join = node->as<Join>();

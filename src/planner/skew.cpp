@@ -27,15 +27,15 @@ class SkewedSide {
   SkewedSide(const StageStatistics& statistics, bool can_split, const Conf& conf)
       : statistics_(statistics), can_split_(can_split) {
     median_ = median_size(statistics.reducer_sizes);
-    by_factor_ = median_ * conf.number("spark.sql.adaptive.skewJoin.skewedPartitionFactor");
-    threshold_ = std::max(conf.bytes("spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes"), by_factor_);
+    by_factor_ = median_ * conf.get(spark::kSkewedPartitionFactor);
+    threshold_ = std::max(conf.get(spark::kSkewedPartitionThreshold), by_factor_);
     Bytes total;
     double count = 0;
     for (const Bytes size : statistics.reducer_sizes) {
       total += size <= threshold_ ? size : Bytes();
       count += size <= threshold_ ? 1 : 0;
     }
-    target_ = std::max(conf.bytes("spark.sql.adaptive.advisoryPartitionSizeInBytes"), total / std::max(count, 1.0));
+    target_ = std::max(conf.get(spark::kAdvisoryPartitionSize), total / std::max(count, 1.0));
   }
 
   [[nodiscard]] std::vector<ReadSpec> pieces(int reducer) const {
@@ -154,12 +154,12 @@ std::vector<ReadSpec> split_by_mappers(int reducer, const std::vector<BlockRun>&
 }
 
 NodePtr split_skewed_joins(const NodePtr& plan, const AdaptiveContext& context) {
-  if (!context.conf.flag("spark.sql.adaptive.skewJoin.enabled")) return plan;
+  if (!context.conf.get(spark::kSkewJoinEnabled)) return plan;
   std::vector<std::string> done;
   NodePtr split = transform_above_stages(plan, [&](const NodePtr& node) { return split_join(node, context, done); });
   if (split == plan) return plan;
   if (!meets_requirements(split, context.conf)) {
-    if (!context.conf.flag("spark.sql.adaptive.forceOptimizeSkewedJoin")) {
+    if (!context.conf.get(spark::kForceOptimizeSkewedJoin)) {
       context.note(done[0].substr(0, done[0].find(':')) +
                    ": it is skewed, but a later operator needs its partitioning, so AQE will not split it unless "
                    "forceOptimizeSkewedJoin is set");
@@ -172,12 +172,12 @@ NodePtr split_skewed_joins(const NodePtr& plan, const AdaptiveContext& context) 
 }
 
 NodePtr split_skewed_rebalances(const NodePtr& plan, const AdaptiveContext& context) {
-  if (!context.conf.flag("spark.sql.adaptive.optimizeSkewsInRebalancePartitions.enabled")) return plan;
+  if (!context.conf.get(spark::kRebalanceSkewEnabled)) return plan;
   return transform_above_stages(plan, [&](const NodePtr& node) {
     const StageStatistics* statistics = context.stages.of_shuffle(*node);
     if (statistics == nullptr || node->child()->as<Exchange>()->origin != Exchange::Origin::Rebalance) return node;
-    const Bytes target = context.conf.bytes("spark.sql.adaptive.advisoryPartitionSizeInBytes");
-    const double small_factor = context.conf.number("spark.sql.adaptive.rebalancePartitionsSmallPartitionFactor");
+    const Bytes target = context.conf.get(spark::kAdvisoryPartitionSize);
+    const double small_factor = context.conf.get(spark::kRebalanceSmallPartitionFactor);
     std::vector<ReadSpec> specs;
     for (int reducer = 0; reducer < std::ssize(statistics->reducer_sizes); ++reducer) {
       const bool is_large = statistics->reducer_sizes[reducer] > target;

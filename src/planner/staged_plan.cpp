@@ -70,9 +70,9 @@ StagedPlan::StagedPlan(NodePtr optimized, const Conf& conf)
       logical_(std::move(optimized)),
       physical_(plan_physical(logical_, conf)),
       initial_(physical_),
-      is_adaptive_(conf.flag("spark.sql.adaptive.enabled") &&
+      is_adaptive_(conf.get(spark::kAdaptiveEnabled) &&
                    any_node(physical_, [](const Node& node) { return node.is<Exchange, Broadcast>(); })),
-      may_reuse_(conf.flag("spark.sql.exchange.reuse") && scans_a_table_twice(physical_)) {
+      may_reuse_(conf.get(spark::kExchangeReuse) && scans_a_table_twice(physical_)) {
   std::map<std::string, int> seen;
   if (!is_adaptive_ && may_reuse_) initial_ = with_reuse_marked(physical_, seen);
 }
@@ -175,7 +175,7 @@ NodePtr StagedPlan::reoptimized(const NodePtr& logical) const {
 /// SimpleCostEvaluator: only shuffles that have not started count.
 std::pair<int, int> StagedPlan::cost(const NodePtr& physical) const {
   int skew_joins = 0;
-  if (conf_.flag("spark.sql.adaptive.forceOptimizeSkewedJoin")) {
+  if (conf_.get(spark::kForceOptimizeSkewedJoin)) {
     for (const auto& entry : joins_by_number(physical)) skew_joins += entry.second.skew ? 1 : 0;
   }
   return {-skew_joins, count_exchanges(physical)};

@@ -46,7 +46,7 @@ BroadcastOutput::BroadcastOutput(Environment& environment, const NodePtr& broadc
   has_null_key = op.null_aware && rows - contents.rows >= 0.5;
   if (has_null_key) contents = {.row = contents.row};
   if (is_hashed) {
-    const MemoryPool driver(conf, conf.bytes("spark.driver.memory"), conf.executor_cores());
+    const MemoryPool driver(conf, conf.get(spark::kDriverMemory), conf.executor_cores());
     table = table_memory(contents, has_null_key ? 0 : rows, driver.page);
     relation = table.size();
     on_executor = contents.has_long_key ? table.used_row_storage + table.index

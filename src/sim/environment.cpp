@@ -16,7 +16,7 @@ Environment::Environment(const scenario::Scenario& described, const model::CostM
 
 model::CompressionCurve Environment::compression(const profile::Relation& rows, const profile::SampleRequest& request,
                                                  const char* switch_key) const {
-  const std::string name = lower(conf.text("spark.io.compression.codec"));
+  const std::string name = lower(conf.get(spark::kCompressionCodec));
   model::Codec codec = model::Codec::Lz4;
   if (name.find("zst") != std::string::npos) codec = model::Codec::Zstd;
   if (name.find("snappy") != std::string::npos) codec = model::Codec::Snappy;

@@ -34,7 +34,7 @@ void Scheduler::revive(std::size_t index) {
   for (std::size_t slot = 0; slot < slots_per_executor_; ++slot)
     free_slots_.push_back(index * slots_per_executor_ + slot);
   env_.prediction.peak_executors = std::max(env_.prediction.peak_executors, ++alive_);
-  if (is_elastic_ && !conf_.is_set("spark.default.parallelism"))
+  if (is_elastic_ && !conf_.is_set(spark::kDefaultParallelism))
     env_.parallelism = std::max(2, alive_ * conf_.executor_cores());
 }
 
@@ -61,11 +61,10 @@ void Scheduler::adjust_allocation(double step) {
     tasks += stage->blockers == 0 ? stage->total - stage->finished : 0;
     backlog += stage->blockers == 0 ? stage->pending() : 0;
   }
-  const double most = std::min({conf_.number("spark.dynamicAllocation.maxExecutors"), double{kMaxExecutors},
-                                std::floor(kMaxSlots / static_cast<double>(slots_per_executor_))});
-  const double needed =
-      std::min(most, std::ceil(tasks * conf_.number("spark.dynamicAllocation.executorAllocationRatio") /
-                               static_cast<double>(slots_per_executor_)));
+  const double most = std::min<double>({1.0 * conf_.get(spark::kMaxExecutors), kMaxExecutors,
+                                        std::floor(kMaxSlots / static_cast<double>(slots_per_executor_))});
+  const double needed = std::min(
+      most, std::ceil(tasks * conf_.get(spark::kExecutorAllocationRatio) / static_cast<double>(slots_per_executor_)));
   const int more = backlog > 0 ? static_cast<int>(std::clamp(needed - requested_, 0.0, step)) : 0;
   is_adjusting_ = more > 0;
   if (more == 0) return release_idle_executors();
@@ -74,16 +73,15 @@ void Scheduler::adjust_allocation(double step) {
     for (int i = 0; i < more; ++i) add_executor();
     offer();
   });
-  loop_.after(conf_.time("spark.dynamicAllocation.schedulerBacklogTimeout"),
-              [this, step] { adjust_allocation(2 * step); });
+  loop_.after(conf_.get(spark::kSchedulerBacklogTimeout), [this, step] { adjust_allocation(2 * step); });
 }
 
 /// Without a shuffle service, an executor stays for as long as it holds shuffle output.
 void Scheduler::release_idle_executors() {
   if (is_watching_idle_ || free_slots_.size() < slots_per_executor_) return;
-  const Seconds timeout = conf_.time("spark.dynamicAllocation.executorIdleTimeout");
-  const bool has_service = conf_.flag("spark.shuffle.service.enabled");
-  const int fewest = std::max(1, conf_.integer("spark.dynamicAllocation.minExecutors"));
+  const Seconds timeout = conf_.get(spark::kExecutorIdleTimeout);
+  const bool has_service = conf_.get(spark::kShuffleServiceEnabled);
+  const int fewest = std::max(1, conf_.get(spark::kMinExecutors));
   std::optional<Seconds> next;
   for (std::size_t index = 0; index < executors_.size() && alive_ > fewest; ++index) {
     const Executor& executor = executors_[index];

@@ -10,12 +10,11 @@ namespace {
 constexpr Bytes kRowGroup = MiB * 128;  // parquet.block.size
 
 Bytes largest_split(const FileSet& set, const Conf& conf, int parallelism) {
-  for (const char* key : {"spark.sql.leafNodeDefaultParallelism", "spark.sql.files.minPartitionNum"}) {
-    if (conf.is_set(key)) parallelism = conf.integer(key);
-  }
-  const Bytes open_cost = conf.bytes("spark.sql.files.openCostInBytes");
+  parallelism =
+      conf.get(spark::kMinPartitionNum).value_or(conf.get(spark::kLeafNodeDefaultParallelism).value_or(parallelism));
+  const Bytes open_cost = conf.get(spark::kOpenCostInBytes);
   const Bytes per_core(std::floor((set.file_size + open_cost).value * set.files / parallelism));
-  return std::max(Bytes(1), std::min(conf.bytes("spark.sql.files.maxPartitionBytes"), std::max(open_cost, per_core)));
+  return std::max(Bytes(1), std::min(conf.get(spark::kMaxPartitionBytes), std::max(open_cost, per_core)));
 }
 
 /// For the pieces of one file: how many read each share of it. A row group belongs to the piece that holds its middle.
@@ -47,7 +46,7 @@ void pack(double pieces, Bytes size, double share, Bytes limit, Bytes open_cost,
 
 std::vector<SplitRun> split_files(const FileSet& set, const Conf& conf, int default_parallelism) {
   const Bytes split = largest_split(set, conf, default_parallelism);
-  const Bytes open_cost = conf.bytes("spark.sql.files.openCostInBytes");
+  const Bytes open_cost = conf.get(spark::kOpenCostInBytes);
   const double full_pieces = set.is_splittable && set.file_size > split ? std::floor(set.file_size / split) : 0;
   const Bytes remainder = set.file_size - split * full_pieces;
   const auto packed = [&](Bytes limit) {
@@ -66,10 +65,9 @@ std::vector<SplitRun> split_files(const FileSet& set, const Conf& conf, int defa
   std::vector<SplitRun> runs = packed(split);
   double tasks = 0;
   for (const auto& run : runs) tasks += run.tasks;
-  if (!conf.is_set("spark.sql.files.maxPartitionNum") || tasks <= conf.number("spark.sql.files.maxPartitionNum"))
-    return runs;
-  return packed((set.file_size + open_cost * (full_pieces + 1)) * set.files /
-                conf.number("spark.sql.files.maxPartitionNum"));
+  const auto most = conf.get(spark::kMaxPartitionNum);
+  if (!most || tasks <= *most) return runs;
+  return packed((set.file_size + open_cost * (full_pieces + 1)) * set.files / *most);
 }
 
 std::vector<SplitRun> keeping_first(const std::vector<SplitRun>& runs, double kept) {

@@ -63,13 +63,12 @@ TableMemory bytes_table_memory(const TableContents& contents, double expected_ro
 }  // namespace
 
 MemoryPool::MemoryPool(const Conf& conf, Bytes heap_size, int cores)
-    : heap(heap_size), unified((heap - kReservedHeap) * conf.number("spark.memory.fraction")) {
-  const double storage_fraction = conf.number("spark.memory.storageFraction");
+    : heap(heap_size), unified((heap - kReservedHeap) * conf.get(spark::kMemoryFraction)) {
+  const double storage_fraction = conf.get(spark::kStorageFraction);
   protected_storage = unified * storage_fraction;
-  if (conf.flag("spark.memory.offHeap.enabled")) off_heap = conf.bytes("spark.memory.offHeap.size");
+  if (conf.get(spark::kOffHeapEnabled)) off_heap = conf.get(spark::kOffHeapSize);
   const Bytes for_execution = (off_heap.value > 0 ? off_heap : unified) * (1 - storage_fraction);
-  page = conf.is_set("spark.buffer.pageSize") ? conf.bytes("spark.buffer.pageSize")
-                                              : std::min(doubled_to(for_execution / cores / 16, MiB), MiB * 64);
+  page = conf.get(spark::kPageSize).value_or(std::min(doubled_to(for_execution / cores / 16, MiB), MiB * 64));
 }
 
 Bytes MemoryPool::execution(Bytes storage) const {

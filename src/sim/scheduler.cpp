@@ -23,13 +23,13 @@ Scheduler::Scheduler(Environment& environment, EventLoop& loop, StageGraph& grap
       graph_(graph),
       options_(options),
       slots_per_executor_(conf_.slots_per_executor()),
-      speculates_(conf_.flag("spark.speculation") && !conf_.is_local()),
-      is_elastic_(conf_.flag("spark.dynamicAllocation.enabled") && !conf_.is_local()),
+      speculates_(conf_.get(spark::kSpeculation) && !conf_.is_local()),
+      is_elastic_(conf_.get(spark::kDynamicAllocationEnabled) && !conf_.is_local()),
       max_failures_(conf_.max_task_failures()),
       driver_(loop, env_.scenario.cluster, 1),
       runner_(loop, env_.scenario.cluster,
               {static_cast<double>(slots_per_executor_) * env_.scenario.cluster.executors_per_host,
-               conf_.bytes("spark.reducer.maxSizeInFlight")},
+               conf_.get(spark::kMaxSizeInFlight)},
               [this](std::size_t slot, const Waits& waits) { finish(slot, waits); }) {
   if (conf_.executors() > kMaxExecutors ||
       static_cast<double>(conf_.executors()) * static_cast<double>(slots_per_executor_) > kMaxSlots) {
@@ -58,7 +58,7 @@ void Scheduler::unblock(Stage& stage) {
   if (--stage.blockers > 0) return;
   if (stage.total == 0) return end_stage(stage);
   if (is_elastic_ && !std::exchange(is_adjusting_, true)) {
-    loop_.after(conf_.time("spark.dynamicAllocation.schedulerBacklogTimeout"), [this] { adjust_allocation(1); });
+    loop_.after(conf_.get(spark::kSchedulerBacklogTimeout), [this] { adjust_allocation(1); });
   }
   offer();
 }

@@ -116,15 +116,14 @@ ShuffleOutput::Portion ShuffleOutput::portion(const ReadSpec& spec) const {
 }
 
 ShuffleOutput::Summary ShuffleOutput::summarize(const MapperClass& mappers, const Conf& conf) const {
-  if (partitions() <= conf.integer("spark.shuffle.minNumPartitionsToHighlyCompress")) return {};
+  if (partitions() <= conf.get(spark::kPartitionsToHighlyCompress)) return {};
   std::vector<Bytes> blocks;
   blocks.reserve(partitions());
   for (int reducer = 0; reducer < partitions(); ++reducer) blocks.push_back(block_size(mappers.share, reducer));
-  Summary summary{conf.bytes("spark.shuffle.accurateBlockThreshold")};
-  if (const double factor = conf.number("spark.shuffle.accurateBlockSkewedFactor"); factor > 0) {
+  Summary summary{conf.get(spark::kAccurateBlockThreshold)};
+  if (const double factor = conf.get(spark::kAccurateBlockSkewedFactor); factor > 0) {
     std::ranges::sort(blocks, std::greater());
-    const auto most =
-        std::clamp<std::size_t>(conf.integer("spark.shuffle.maxAccurateSkewedBlockNumber"), 1, blocks.size());
+    const auto most = std::clamp<std::size_t>(conf.get(spark::kMaxAccurateSkewedBlocks), 1, blocks.size());
     summary.exact_from = std::min(summary.exact_from, std::max(blocks[blocks.size() / 2] * factor, blocks[most - 1]));
   }
   std::erase_if(blocks, [&](Bytes block) { return block.value == 0 || block >= summary.exact_from; });

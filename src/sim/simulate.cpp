@@ -52,7 +52,7 @@ class QueryRun {
  private:
   void advance() {
     if (env_.parallelism != conf_.default_parallelism())
-      conf_.set("spark.default.parallelism", std::to_string(env_.parallelism));
+      conf_.set(spark::kDefaultParallelism, std::to_string(env_.parallelism));
     for (const auto& stage : plan_.start_stages()) start(stage);
     if (const NodePtr root = plan_.final_stage()) {
       StepBuilder builder(env_);

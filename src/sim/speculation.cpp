@@ -12,21 +12,21 @@ std::optional<Seconds> Scheduler::time_to_copy(const Attempt& attempt) const {
       attempt.tasks > 1)
     return std::nullopt;
   // A task that is only large keeps up the stage's rate of records, and is given longer.
-  const bool is_inefficient = !conf_.flag("spark.speculation.efficiency.enabled") ||
-                              attempt.slowdown * conf_.number("spark.speculation.efficiency.processRateMultiplier") > 1;
-  return attempt.start + *attempt.stage->speculation_limit *
-                             (is_inefficient ? 1 : conf_.number("spark.speculation.efficiency.longRunTaskFactor"));
+  const bool is_inefficient = !conf_.get(spark::kSpeculationEfficiencyEnabled) ||
+                              attempt.slowdown * conf_.get(spark::kSpeculationProcessRateMultiplier) > 1;
+  return attempt.start +
+         *attempt.stage->speculation_limit * (is_inefficient ? 1 : conf_.get(spark::kSpeculationLongRunTaskFactor));
 }
 
 /// Looks once an interval, and sleeps for as long as no task can earn a copy.
 void Scheduler::speculate() {
-  const Seconds interval = conf_.time("spark.speculation.interval");
+  const Seconds interval = conf_.get(spark::kSpeculationInterval);
   for (Stage* stage : active_) {
     if (stage->speculation_limit || stage->total < 2 ||
-        stage->finished < std::max(1.0, std::floor(conf_.number("spark.speculation.quantile") * stage->total)))
+        stage->finished < std::max(1.0, std::floor(conf_.get(spark::kSpeculationQuantile) * stage->total)))
       continue;
-    stage->speculation_limit = std::max(stage->median_duration() * conf_.number("spark.speculation.multiplier"),
-                                        conf_.time("spark.speculation.minTaskRuntime"));
+    stage->speculation_limit = std::max(stage->median_duration() * conf_.get(spark::kSpeculationMultiplier),
+                                        conf_.get(spark::kSpeculationMinTaskRuntime));
     look_for_stragglers_at(loop_.now() + interval);
   }
   if (std::exchange(wants_slot_for_copy_, false)) look_for_stragglers_at(loop_.now() + interval);
@@ -43,7 +43,7 @@ void Scheduler::look_for_stragglers_at(Seconds time) {
 }
 
 void Scheduler::copy_stragglers() {
-  const Seconds interval = std::max(conf_.time("spark.speculation.interval"), loop_.now() * 1e-4);
+  const Seconds interval = std::max(conf_.get(spark::kSpeculationInterval), loop_.now() * 1e-4);
   for (std::size_t slot = 0; slot < attempts_.size() && !loop_.is_stopped(); ++slot) {
     const auto due = time_to_copy(attempts_[slot]);
     if (!due) continue;

@@ -92,18 +92,18 @@ void Scheduler::note_disk_margin() {
 /// Python workers live outside the heap. Only YARN and Kubernetes enforce the container's size.
 void Scheduler::check_container(const Stage& stage) {
   const bool is_enforced =
-      !conf_.is_local() && !(conf_.is_set("spark.master") && conf_.text("spark.master").starts_with("spark://"));
+      !conf_.is_local() && !(conf_.is_set(spark::kMaster) && conf_.get(spark::kMaster).starts_with("spark://"));
   if (stage.needs.python_worker.value == 0 || !is_enforced) return;
   const double workers =
       std::min(static_cast<double>(slots_per_executor_), std::ceil(stage.total / std::max(alive_, 1)));
-  const Bytes fetch_buffers = stage.needs.shuffles.empty() ? Bytes() : conf_.bytes("spark.reducer.maxSizeInFlight");
+  const Bytes fetch_buffers = stage.needs.shuffles.empty() ? Bytes() : conf_.get(spark::kMaxSizeInFlight);
   const Bytes needed = env_.model.machine.idle_native + (stage.needs.python_worker + fetch_buffers) * workers;
   constexpr const char* kOverhead = "spark.executor.memoryOverhead";
   Bytes limit = conf_.is_set(kOverhead)
                     ? conf_.bytes(kOverhead)
-                    : std::max(conf_.bytes("spark.executor.minMemoryOverhead"),
-                               conf_.executor_heap() * conf_.number("spark.executor.memoryOverheadFactor"));
-  if (conf_.is_set("spark.executor.pyspark.memory")) limit += conf_.bytes("spark.executor.pyspark.memory");
+                    : std::max(conf_.get(spark::kExecutorMinMemoryOverhead),
+                               conf_.executor_heap() * conf_.get(spark::kExecutorMemoryOverheadFactor));
+  limit += conf_.get(spark::kExecutorPysparkMemory).value_or(Bytes());
   env_.note_margin({"memory overhead", needed.value, limit.value, false, Outcome::ContainerKilled, kOverhead,
                     setting_above(needed)});
   if (needed <= limit) return;
@@ -166,7 +166,7 @@ void Scheduler::lose_executor(std::size_t index, const Shortage& shortage) {
     revive(index);
     offer();
   });
-  if (conf_.flag("spark.shuffle.service.enabled") || loop_.is_stopped()) return;
+  if (conf_.get(spark::kShuffleServiceEnabled) || loop_.is_stopped()) return;
   const std::size_t stages = graph_.stages().size();
   for (std::size_t id = 0; id < stages; ++id) {
     Stage& writer = graph_.stages()[id];

@@ -2,8 +2,6 @@
 
 #include <doctest/doctest.h>
 
-#include <stdexcept>
-
 #include "conf/grammar.h"
 #include "conf/keys.h"
 #include "conf/properties.h"
@@ -39,7 +37,7 @@ TEST_CASE("values follow Spark's grammar") {
                         {"spark.locality.wait", "1500", 1.5},
                         {"spark.sql.adaptive.enabled", "FALSE", 0}}) {
     CAPTURE(c.key);
-    CHECK(conf_of({{c.key, c.text}}).number(c.key) == c.value);
+    CHECK(parse_setting(*find_setting(c.key), c.text) == c.value);
   }
   for (const char* text : {"1.5g", "1e6", "10 MB", "10MiB", "", "g", "99999999p"}) {
     CHECK_THROWS_AS(conf_of({{"spark.sql.autoBroadcastJoinThreshold", text}}), InputError);
@@ -48,13 +46,13 @@ TEST_CASE("values follow Spark's grammar") {
 }
 
 TEST_CASE("defaults depend on the release, and on other keys") {
-  CHECK(Conf().number("spark.speculation.multiplier") == 3);
-  CHECK(Conf(SparkVersion::V3_5).number("spark.speculation.multiplier") == 1.5);
+  CHECK(Conf().get(spark::kSpeculationMultiplier) == 3);
+  CHECK(Conf(SparkVersion::V3_5).get(spark::kSpeculationMultiplier) == 1.5);
   const Conf old = conf_of({{"spark.sql.maxBroadcastTableSize", "1g"}}, SparkVersion::V3_5);
-  CHECK(old.bytes("spark.sql.maxBroadcastTableSize") == 8 * GiB);
-  CHECK(conf_of({{"spark.sql.autoBroadcastJoinThreshold", "1m"}})
-            .bytes("spark.sql.adaptive.autoBroadcastJoinThreshold") == MiB);
-  CHECK_THROWS_AS((void)Conf().bytes("spark.buffer.pageSize"), std::logic_error);
+  CHECK(old.get(spark::kMaxBroadcastTableSize) == 8 * GiB);
+  CHECK(conf_of({{"spark.sql.autoBroadcastJoinThreshold", "1m"}}).get(spark::kAdaptiveBroadcastThreshold) == MiB);
+  CHECK(!Conf().get(spark::kPageSize));
+  CHECK(conf_of({{"spark.buffer.pageSize", "2m"}}).get(spark::kPageSize) == 2 * MiB);
 }
 
 TEST_CASE("the master and dynamic allocation decide the executors") {
