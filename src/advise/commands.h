@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "advise/answers.h"
+#include "data/table_cache.h"
 #include "model/cost_model.h"
 #include "scenario/document.h"
 
@@ -16,9 +18,9 @@ namespace joinsim::advise {
 struct Context {
   model::CostModel model = model::CostModel::built_in();
   std::uint64_t seed = 0;
-  int threads = 0;                                  // 0 for every core
   bool timeline = false;                            // record each task's span
   std::function<void(double share_done)> progress;  // may be empty; called from one thread at a time
+  std::shared_ptr<data::TableCache> tables = std::make_shared<data::TableCache>();
 };
 
 /// One simulation and its range.

@@ -1,19 +1,22 @@
 #include "advise/evaluator.h"
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
-#include <exception>
-#include <nlohmann/json.hpp>
-#include <thread>
 
 #include "core/error.h"
-#include "data/measure.h"
-#include "planner/optimize.h"
-#include "prepare/catalog.h"
+#include "core/parallel.h"
 #include "sim/simulate.h"
 
 namespace joinsim::advise {
+namespace {
+
+Trial trial_of(prepare::Prepared prepared, const model::CostModel& model, const sim::Options& options) {
+  sim::Prediction prediction =
+      sim::simulate(prepared.scenario, prepared.optimized, model_for(prepared.scenario, model), options);
+  return {std::move(prepared), std::move(prediction)};
+}
+
+}  // namespace
 
 std::optional<double> Trial::cost() const {
   const auto& price = prepared.scenario.cluster.core_hour_price;
@@ -25,7 +28,7 @@ std::size_t Trial::trials_for(double small_trials) const {
   const Conf& conf = prepared.scenario.conf;
   double joins = 0;
   for_each_node(prepared.optimized, [&](const NodePtr& node) { joins += node->is<Join>() ? 1 : 0; });
-  const double count = conf.number("spark.sql.shuffle.partitions") + prediction.peak_executors * conf.executor_cores();
+  const double count = conf.get(spark::kShufflePartitions) + prediction.peak_executors * conf.executor_cores();
   // AQE plans the whole query again after each stage.
   const double effort = std::max(1.0, std::pow(joins / kSmallJoins, 2) + count / kSmallCount);
   return static_cast<std::size_t>(std::max(kLeast, small_trials / effort));
@@ -43,34 +46,15 @@ model::CostModel model_for(const scenario::Scenario& scenario, const model::Cost
   return result;
 }
 
-void Evaluator::measure(const scenario::Document& document, scenario::Scenario& scenario) {
-  for (auto& table : scenario.tables) {
-    if (!table.has_real_rows()) continue;
-    const std::string key = table.name + document.directory().string() + document.json()["tables"][table.name].dump();
-    const std::lock_guard lock(mutex_);
-    if (!measured_.contains(key)) {
-      data::measure(table);
-      measured_[key] = table;
-    }
-    table = measured_[key];
-  }
-}
-
 Trial Evaluator::simulate(const scenario::Document& document, bool timeline, sim::Batching batching) {
-  scenario::Scenario scenario = document.load();
-  measure(document, scenario);
-  Trial trial{prepare::prepare_measured(std::move(scenario))};
-  const scenario::Scenario& complete = trial.prepared.scenario;
-  trial.prediction = sim::simulate(complete, trial.prepared.optimized, model_for(complete, context_.model),
-                                   {context_.seed, timeline, batching});
-  return trial;
+  return trial_of(prepare::prepare(document.load(), *context_.tables), context_.model,
+                  {context_.seed, timeline, batching});
 }
 
 Trial Evaluator::simulate_complete(scenario::Scenario scenario) const {
-  const sql::Analysis analysis = prepare::analyze(scenario.query, scenario);
-  const NodePtr optimized = planner::optimize(analysis.plan, analysis.next_id, scenario.conf).plan;
-  sim::Prediction prediction = sim::simulate(scenario, optimized, model_for(scenario, context_.model), {context_.seed});
-  return {{std::move(scenario), analysis.plan, optimized}, std::move(prediction)};
+  scenario.rewrites.clear();
+  scenario.strategy.clear();
+  return trial_of(prepare::prepare_query(std::move(scenario)), context_.model, {context_.seed});
 }
 
 std::optional<Trial> Evaluator::attempt(const scenario::Document& document, sim::Batching batching) {
@@ -83,29 +67,8 @@ std::optional<Trial> Evaluator::attempt(const scenario::Document& document, sim:
 
 void Evaluator::in_parallel(std::size_t jobs, const std::function<void(std::size_t)>& job,
                             bool reports_progress) const {
-  std::atomic<std::size_t> next = 0;
-  std::vector<std::exception_ptr> errors(jobs);
-  const auto work = [&](bool is_caller) {
-    for (std::size_t index = next++; index < jobs; index = next++) {
-      if (is_caller && reports_progress && context_.progress)
-        context_.progress(static_cast<double>(index) / static_cast<double>(jobs));
-      try {
-        job(index);
-      } catch (...) {
-        errors[index] = std::current_exception();
-        next = jobs;
-      }
-    }
-  };
-  {
-    std::vector<std::jthread> helpers;
-    const std::size_t threads = context_.threads > 0 ? context_.threads : std::thread::hardware_concurrency();
-    while (helpers.size() + 1 < std::min(threads, jobs)) helpers.emplace_back(work, false);
-    work(true);
-  }
-  for (const auto& error : errors) {
-    if (error) std::rethrow_exception(error);
-  }
+  const ProgressWatch watch(reports_progress ? context_.progress : nullptr);
+  parallel_for(jobs, job);
 }
 
 }  // namespace joinsim::advise

@@ -1,10 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <map>
-#include <memory>
-#include <mutex>
-#include <string>
 
 #include "advise/commands.h"
 #include "prepare/prepare.h"
@@ -38,17 +34,13 @@ class Evaluator {
   /// Like simulate(), but nothing for a scenario that is refused: advice may try a change that does not apply.
   std::optional<Trial> attempt(const scenario::Document& document, sim::Batching batching = sim::Batching::LongStages);
 
-  /// Runs the jobs on every core, and rethrows the error of the first that fails.
+  /// parallel_for, with the context's progress if it is wanted.
   void in_parallel(std::size_t jobs, const std::function<void(std::size_t)>& job, bool reports_progress = false) const;
 
   [[nodiscard]] const Context& context() const { return context_; }
 
  private:
-  void measure(const scenario::Document& document, scenario::Scenario& scenario);
-
   const Context& context_;
-  std::mutex mutex_;
-  std::map<std::string, scenario::Table> measured_;  // by description, so that a CSV file is read once
 };
 
 /// The model with the scenario's `observed.costs` laid over it.

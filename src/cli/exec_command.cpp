@@ -8,6 +8,8 @@
 
 #include "cli/files.h"
 #include "cli/output.h"
+#include "core/memory_pool.h"
+#include "core/resources.h"
 #include "core/text.h"
 #include "data/parallel.h"
 #include "exec/forecast.h"
@@ -83,14 +85,12 @@ void check_join_number(const scenario::Scenario& scenario, int number) {
   throw InputError("--join", fmt::format("there is no join {}", number), fmt::format("The query has {}", joins.size()));
 }
 
-void set_exec_limits(const Arguments& arguments) {
-  data::set_threads(static_cast<int>(arguments.integer("threads", 1, kMostExecThreads).value_or(0)));
-  const auto limit =
-      arguments.has("max-memory") ? parse_size(arguments.text("max-memory")) : data::default_memory_limit();
+Bytes exec_memory_limit(const Arguments& arguments) {
+  const auto limit = arguments.has("max-memory") ? parse_size(arguments.text("max-memory")) : default_memory_limit();
   if (!limit || limit->value <= 0) {
     throw InputError("--max-memory " + arguments.text("max-memory"), "it is not a size", "Write it like 8GB.");
   }
-  data::set_memory_limit(*limit);
+  return *limit;
 }
 
 report::Execution run_scenario(const scenario::Document& document, const Arguments& arguments, Console& console) {
@@ -102,7 +102,7 @@ report::Execution run_scenario(const scenario::Document& document, const Argumen
                               .strategy_join = loaded.strategy_join,
                               .seed = static_cast<std::uint64_t>(
                                   arguments.integer("seed", 0, std::numeric_limits<std::int64_t>::max()).value_or(0))};
-  std::optional<data::ProgressWatch> watch(console.progress("Loading the tables"));
+  std::optional<ProgressWatch> watch(console.progress("Loading the tables"));
   const PlannedScenario planned = plan_at_scale(loaded, scale);
   console.warn(planned.scenario.warnings);
   if (scale != 1 && std::ranges::any_of(loaded.tables, &scenario::Table::has_real_rows)) {
@@ -114,7 +114,7 @@ report::Execution run_scenario(const scenario::Document& document, const Argumen
   const exec::Inputs inputs = exec::load(planned.scenario, planned.plan, options.seed);
   report::Execution execution{
       .load_time = Seconds(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()),
-      .threads = data::thread_count()};
+      .threads = thread_count()};
   std::ranges::copy_if(planned.scenario.assumptions, std::back_inserter(execution.assumptions),
                        [](const scenario::Assumption& assumption) { return assumption.key.starts_with("tables."); });
   if (arguments.has("verify")) {
@@ -125,8 +125,7 @@ report::Execution run_scenario(const scenario::Document& document, const Argumen
   Seconds fastest(std::numeric_limits<double>::infinity());
   for (std::int64_t run = 0; run < repeats; ++run) {
     execution.result = {};
-    execution.result =
-        exec::execute(planned.plan, inputs, planned.scenario.conf.flag("spark.sql.ansi.enabled"), options);
+    execution.result = exec::execute(planned.plan, inputs, planned.scenario.conf.get(spark::kAnsiEnabled), options);
     fastest = std::min(fastest, execution.result.time);
   }
   execution.result.time = fastest;
@@ -140,7 +139,8 @@ void write_all_rows(const report::Execution& execution, bool as_json, bool for_t
 }
 
 ExitStatus answer_exec(const Arguments& arguments, Console& console) {
-  set_exec_limits(arguments);
+  const UseResources resources(static_cast<int>(arguments.integer("threads", 1, kMostExecThreads).value_or(0)),
+                               exec_memory_limit(arguments));
   const Input input = read_input(arguments, console);
   report::Execution execution = within(input.place, [&] { return run_scenario(input.document, arguments, console); });
   const std::string format = arguments.text("format"), file = arguments.text("output");

@@ -9,6 +9,7 @@
 #include "cli/files.h"
 #include "cli/logs.h"
 #include "conf/properties.h"
+#include "core/disk_files.h"
 #include "core/text.h"
 #include "eventlog/inspection.h"
 #include "eventlog/read_log.h"
@@ -43,7 +44,8 @@ Input read_logged(const eventlog::Application& application, const Arguments& arg
 
 Input read_base(const std::string& path, const Arguments& arguments, const std::vector<advise::Edit>& edits,
                 Console& console) {
-  if (path != "-" && eventlog::is_event_log(path)) return read_logged(open_log(path, console), arguments, edits);
+  if (path != "-" && eventlog::is_event_log(on_disk(path)))
+    return read_logged(open_log(path, console), arguments, edits);
   const std::string text = path == "-" ? read_stream(console.in()) : read_file(path);
   if (eventlog::starts_like_log(text)) {
     std::istringstream piped(text);
@@ -51,7 +53,7 @@ Input read_base(const std::string& path, const Arguments& arguments, const std::
   }
   if (arguments.has("query")) throw InputError("", "--query picks a query of an event log, and this is a scenario");
   const std::filesystem::path file(place_of(path));
-  return {"", file.stem().string(), Document::parse(text, file.parent_path())};
+  return {"", file.stem().string(), Document::parse(text, on_disk(file.parent_path()))};
 }
 
 std::vector<Input> variants_of(const Input& base, const Arguments& arguments, Variants variants) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/files.h"
+#include "core/disk_files.h"
 #include "eventlog/inspection.h"
 #include "eventlog/read_log.h"
 #include "prepare/prepare.h"
@@ -10,8 +11,9 @@
 namespace joinsim::cli {
 
 eventlog::Application open_log(const std::string& path, Console& console) {
-  eventlog::Application application =
-      path == "-" ? eventlog::read_log(console.in()) : eventlog::read_log(path, console.progress("Reading " + path));
+  eventlog::Application application = path == "-"
+                                          ? eventlog::read_log(console.in())
+                                          : eventlog::read_log(on_disk(path), console.progress("Reading " + path));
   console.warn(eventlog::warnings_of(application));
   return application;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/error.h"
+#include "core/files.h"
 #include "core/text.h"
 
 namespace joinsim {
@@ -49,7 +50,7 @@ std::pair<std::string, std::string> split_property(std::string_view line, int li
 }  // namespace
 
 std::vector<std::pair<std::string, std::string>> parse_properties(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text = without_byte_order_mark(text);
   std::vector<std::pair<std::string, std::string>> properties;
   for (int line_number = 0; !text.empty();) {
     std::string line(take_line(text, line_number));

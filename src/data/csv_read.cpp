@@ -1,9 +1,6 @@
 #include "data/csv_read.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <optional>
@@ -17,42 +14,6 @@ namespace joinsim::data {
 namespace {
 
 constexpr std::size_t kRecordsForFirstGuess = 1000;
-
-class MappedFile {
- public:
-  explicit MappedFile(const std::filesystem::path& path) {
-    std::error_code error;
-    size_ = std::filesystem::file_size(path, error);
-    if (!error && size_ > 0) {
-      const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-      start_ = file < 0 ? MAP_FAILED : mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, file, 0);
-      if (start_ == MAP_FAILED) error = {errno, std::generic_category()};
-      if (file >= 0) close(file);
-    }
-    if (error) {
-      throw InputError("", "cannot read it: " + error.message(), "`path` names one CSV file, relative to the scenario");
-    }
-  }
-  MappedFile(const MappedFile&) = delete;
-  MappedFile& operator=(const MappedFile&) = delete;
-  ~MappedFile() {
-    if (size_ > 0) munmap(start_, size_);
-  }
-
-  [[nodiscard]] std::string_view text() const { return size_ > 0 ? std::string_view(bytes(), size_) : ""; }
-
-  /// Keeps the file from counting as this process's memory. The text stays readable.
-  void release(const char* begin, const char* end) const {
-    const std::size_t offset = (begin - bytes()) / getpagesize() * getpagesize();
-    madvise(bytes() + offset, end - bytes() - offset, MADV_DONTNEED);
-  }
-
- private:
-  [[nodiscard]] char* bytes() const { return static_cast<char*>(start_); }
-
-  void* start_ = nullptr;
-  std::size_t size_ = 0;
-};
 
 /// Whole lines of the file, and the rows set aside for the records that start in them.
 struct Chunk {
@@ -141,7 +102,7 @@ class CsvReader {
     }
     parallel_for(chunks_.size(), [&](std::size_t i) {
       chunks_[i].lines = count_lines({chunks_[i].begin, chunks_[i].end});
-      if (file_ != nullptr) file_->release(chunks_[i].begin, chunks_[i].end);
+      if (file_ != nullptr) file_->release({chunks_[i].begin, chunks_[i].end});
     });
     for (Chunk& chunk : chunks_) chunk.first_row = std::exchange(lines_, lines_ + chunk.lines);
     if (lines_ > kMaxRows) throw InputError("", fmt::format("it has more than {} lines", kMaxRows));
@@ -185,7 +146,7 @@ class CsvReader {
       part.size = chunk.rows;
       part.drop_unused_nulls();
     }
-    if (file_ != nullptr) file_->release(chunk.begin, chunk.end);
+    if (file_ != nullptr) file_->release({chunk.begin, chunk.end});
   }
 
   void store_record(const std::vector<Field>& fields, std::vector<DataType>& types, Chunk& chunk) const {
@@ -259,8 +220,8 @@ class CsvReader {
   std::vector<Column> columns_;
 };
 
-Table read_text(std::string_view text, const std::vector<DeclaredColumn>& declared, std::size_t chunk_bytes,
-                const MappedFile* file) {
+Table read_table(std::string_view text, const std::vector<DeclaredColumn>& declared, std::size_t chunk_bytes,
+                 const MappedFile* file) {
   if (text.substr(0, 1024).find('\0') != std::string_view::npos) {
     throw InputError("", "it holds NUL bytes, so it is UTF-16, binary or damaged",
                      "Save it as CSV in UTF-8, uncompressed");
@@ -274,15 +235,18 @@ Table read_text(std::string_view text, const std::vector<DeclaredColumn>& declar
 
 }  // namespace
 
-Table read_csv(const std::filesystem::path& path, const std::vector<DeclaredColumn>& declared) try {
-  const MappedFile file(path);
-  return read_text(file.text(), declared, kCsvChunkBytes, &file);
+Table read_csv(const Location& file, const std::vector<DeclaredColumn>& declared) try {
+  if (file.status().kind != FileStatus::Kind::File) {
+    throw InputError("", "there is no such file", "`path` names one CSV file, relative to the scenario");
+  }
+  const auto mapped = file.map();
+  return read_table(mapped->bytes(), declared, kCsvChunkBytes, mapped.get());
 } catch (const InputError& error) {
-  throw error.inside(path.string());
+  throw error.inside(file.path.string());
 }
 
 Table parse_csv(std::string_view text, const std::vector<DeclaredColumn>& declared, std::size_t chunk_bytes) {
-  return read_text(text, declared, chunk_bytes, nullptr);
+  return read_table(text, declared, chunk_bytes, nullptr);
 }
 
 }  // namespace joinsim::data

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/files.h"
 #include "data/column.h"
 
 namespace joinsim::data {
@@ -18,7 +18,7 @@ struct DeclaredColumn {
 
 /// Reads every column, in the file's order and in parallel. Those not in `declared` get the narrowest type that holds
 /// their values. Errors give the line and column.
-Table read_csv(const std::filesystem::path& path, const std::vector<DeclaredColumn>& declared);
+Table read_csv(const Location& file, const std::vector<DeclaredColumn>& declared);
 
 /// The same for text in memory, which is split among the threads in pieces of about `chunk_bytes`.
 Table parse_csv(std::string_view text, const std::vector<DeclaredColumn>& declared,

@@ -10,6 +10,7 @@
 #include <set>
 #include <tuple>
 
+#include "core/files.h"
 #include "core/text.h"
 
 namespace joinsim::data {
@@ -166,7 +167,7 @@ bool RecordReader::read(std::vector<Field>& fields) {
 }
 
 CsvLayout find_layout(std::string_view text, const std::vector<std::string>& known) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text = without_byte_order_mark(text);
   std::string separators = ",;\t|";
   if (text.size() > 5 && same_name(text.substr(0, 4), "sep=") && (text[5] == '\r' || text[5] == '\n')) {
     separators = text[4];

@@ -1,15 +1,35 @@
 #pragma once
 
+#include <functional>
+#include <map>
+#include <mutex>
+
 #include "data/column.h"
 #include "scenario/scenario.h"
 
 namespace joinsim::data {
 
-/// Fills in the rows, size, files and column distributions of a table that has `data` or `path`, and adds the columns
-/// that only its CSV header names. Any other table is left alone.
-void measure(scenario::Table& table);
+/// The rows of a table that has `data` or `path`, and what has been measured of them.
+class Measured {
+ public:
+  explicit Measured(const scenario::Table& table);
 
-/// The rows of a table that has `data` or `path`. A file is read once, however often it is measured or asked for.
-Table real_rows(const scenario::Table& table);
+  /// The figures that `measure` gives, which it is asked for only once. `other` is a table that they also depend on.
+  std::vector<double> remembered(const std::string& question, const std::function<std::vector<double>()>& measure,
+                                 const std::shared_ptr<const Measured>& other = nullptr) const;
+
+  Table rows;
+  std::vector<scenario::Column> columns;  // with those that only a CSV header names
+  Bytes size;
+
+ private:
+  using Answers = std::map<std::string, std::vector<double>>;
+
+  mutable std::mutex mutex_;
+  mutable std::map<std::weak_ptr<const Measured>, Answers, std::owner_less<>> answers_;  // by the other table
+};
+
+/// Of a table that has been measured.
+inline const Table& real_rows(const scenario::Table& table) { return table.measured->rows; }
 
 }  // namespace joinsim::data

@@ -16,18 +16,13 @@ class OutOfMemory : public InputError {
   Bytes needed;
 };
 
-/// Most of the memory that was free at the start.
-Bytes default_memory_limit();
-
-/// The limit on all live buffers together.
+/// The limit on all live buffers of the current Resources together.
 Bytes memory_limit();
-void set_memory_limit(Bytes limit);
 Bytes memory_in_use();
 
 using Buffer = std::shared_ptr<std::byte>;
 
-/// Uninitialised. Large buffers are reused once freed, since a page fault costs more than a join spends on the
-/// rows of that page.
+/// Uninitialised.
 Buffer allocate(std::size_t bytes);
 
 /// An uninitialised array of a trivial type. Copies share the items.

@@ -4,29 +4,17 @@
 #include <cstddef>
 #include <functional>
 
+#include "core/parallel.h"
+
+// How rows are split among threads.
 namespace joinsim::data {
+
+using joinsim::parallel_for;
 
 /// Rows that are handled together while they sit in the first-level cache.
 inline constexpr std::size_t kBatchRows = 1024;
 /// Rows in one task. No split of work depends on the number of threads, so no result does.
 inline constexpr std::size_t kMorselRows = 8 * kBatchRows;
-
-/// 0, as at the start, is one for each core.
-void set_threads(int threads);
-int thread_count();
-
-/// Runs tasks 0 to `tasks` - 1 on the pool, or on the caller alone while the pool is busy. If tasks throw, so does
-/// this, with the exception of the lowest.
-void parallel_for(std::size_t tasks, const std::function<void(std::size_t task)>& run);
-
-/// While it lives, each parallel_for that this thread starts tells `report`, on this thread, the share that is done.
-class ProgressWatch {
- public:
-  explicit ProgressWatch(std::function<void(double share_done)> report);
-  ProgressWatch(const ProgressWatch&) = delete;
-  ProgressWatch& operator=(const ProgressWatch&) = delete;
-  ~ProgressWatch();
-};
 
 constexpr std::size_t pieces_in(std::size_t count, std::size_t piece = kMorselRows) {
   return (count + piece - 1) / piece;

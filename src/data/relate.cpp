@@ -5,12 +5,12 @@
 #include <bitset>
 #include <limits>
 #include <map>
-#include <mutex>
 #include <optional>
 #include <tuple>
 #include <unordered_map>
 
 #include "core/random.h"
+#include "core/text.h"
 #include "data/measure.h"
 #include "data/parallel.h"
 
@@ -45,7 +45,7 @@ std::optional<std::pair<double, double>> offset_between(const Column& start, con
 }
 
 std::vector<Column> columns_named(const scenario::Table& table, const std::vector<std::string>& names) {
-  const Table rows = real_rows(table);
+  const Table& rows = real_rows(table);
   std::vector<Column> columns;
   columns.reserve(names.size());
   for (const std::string& name : names) columns.push_back(rows.columns[table.find(name) - table.columns.data()]);
@@ -104,19 +104,6 @@ std::vector<double> shares_of(const Column& column, const std::vector<Value>& va
   return shares;
 }
 
-/// Sweeps prepare a scenario many times. A file's columns stay in memory once read, so their addresses name them.
-std::vector<double> remembered(bool is_of_files, std::span<const Column> columns, const std::vector<Value>& values,
-                               const std::function<std::vector<double>()>& measure) {
-  if (!is_of_files) return measure();
-  static std::mutex mutex;
-  static std::map<std::string, std::vector<double>> known;
-  std::string key;
-  for (const Column& column : columns) key += std::to_string(std::bit_cast<std::uintptr_t>(column.values.get())) + ' ';
-  for (const Value& value : values) key += '\0' + format_value(value, columns[0].type);
-  const std::lock_guard lock(mutex);
-  return known.contains(key) ? known[key] : known[key] = measure();
-}
-
 /// A heavy key decides much of a join's size, so the other side's rows for it are counted, not taken from its range.
 void list_values_of(const scenario::Column& heavy, const scenario::Table& table, scenario::Column& other) {
   if (other.pattern == scenario::Pattern::After || other.pattern_share() < 1e-9 || table.rows == 0) return;
@@ -127,7 +114,9 @@ void list_values_of(const scenario::Column& heavy, const scenario::Table& table,
   }
   if (values.empty()) return;
   const std::vector<Column> rows = columns_named(table, {other.name});
-  const auto shares = remembered(table.path.has_value(), rows, values, [&] { return shares_of(rows[0], values); });
+  std::string question = "shares of " + quote_name(other.name);
+  for (const Value& value : values) question += ' ' + quote_string(format_value(value, rows[0].type));
+  const auto shares = table.measured->remembered(question, [&] { return shares_of(rows[0], values); });
   for (std::size_t i = 0; i < values.size(); ++i) other.values.emplace_back(values[i], shares[i]);
 }
 
@@ -172,11 +161,13 @@ void measure_joins(scenario::Scenario& scenario, const scenario::QueryUsage& usa
   for (auto& [tables, reference] : found) {
     if (reference.columns.size() < 2) continue;
     scenario::Table &child = *scenario.find(tables.first), &parent = *scenario.find(tables.second);
-    std::vector<Column> keys = columns_named(child, reference.columns);
-    const std::vector<Column> own = keys, others = columns_named(parent, reference.table_columns);
-    keys.insert(keys.end(), others.begin(), others.end());
-    reference.match =
-        remembered(child.path && parent.path, keys, {}, [&] { return std::vector{match_rate(own, others)}; })[0];
+    const std::string question = "match of " + joined(reference.columns, ",", quote_name) + " in " +
+                                 joined(reference.table_columns, ",", quote_name);
+    const auto measure = [&, &reference = reference] {
+      return std::vector{
+          match_rate(columns_named(child, reference.columns), columns_named(parent, reference.table_columns))};
+    };
+    reference.match = child.measured->remembered(question, measure, parent.measured)[0];
     std::erase_if(child.references, [&](const scenario::Reference& old) { return old.table == parent.name; });
     child.references.push_back(reference);
   }

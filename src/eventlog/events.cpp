@@ -53,7 +53,7 @@ void each_text(const Element& element, Visit visit) {
 
 void read_settings(const Element& properties, Settings& settings) {
   each_text(properties, [&](std::string_view key, std::string_view value) {
-    if (key != "spark.master" && find_setting(key) != nullptr) settings[std::string(key)] = value;
+    if (key != spark::kMaster.name() && find_setting(key) != nullptr) settings[std::string(key)] = value;
   });
 }
 
@@ -163,8 +163,8 @@ class EventReader::State {
 
   void environment_updated(const Element& event) {
     read_settings(event["Spark Properties"], application_.settings);
-    application_.is_local = text_of(event["Spark Properties"]["spark.master"]).starts_with("local") &&
-                            !text_of(event["Spark Properties"]["spark.master"]).starts_with("local-cluster");
+    application_.is_local = text_of(event["Spark Properties"][spark::kMaster.name()]).starts_with("local") &&
+                            !text_of(event["Spark Properties"][spark::kMaster.name()]).starts_with("local-cluster");
   }
 
   void executor_added(const Element& event) {

@@ -56,31 +56,31 @@ Settings settings_of(const Application& application, const Query& query) {
     // Vendors change the default without saying so.
     if (node.is_shuffle() && node.text.find("hashpartitioning") != std::string::npos &&
         node.text.find("ENSURE_REQ") != std::string::npos && partitions_of(node) > 200 &&
-        !settings.contains("spark.sql.adaptive.coalescePartitions.initialPartitionNum")) {
-      settings.try_emplace("spark.sql.shuffle.partitions", std::to_string(partitions_of(node)));
+        !settings.contains(spark::kInitialPartitionNum.name())) {
+      settings.try_emplace(spark::kShufflePartitions.name(), std::to_string(partitions_of(node)));
     }
   });
-  if (has_shuffle) settings["spark.sql.adaptive.enabled"] = is_adaptive ? "true" : "false";
+  if (has_shuffle) settings[spark::kAdaptiveEnabled.name()] = is_adaptive ? "true" : "false";
   return settings;
 }
 
 void set_executors(Settings& settings, const Fleet& fleet, bool is_local) {
   if (fleet.most == 0) return;
-  settings.erase("spark.cores.max");
+  settings.erase(spark::kCoresMax.name());
   const bool is_dynamic =
-      settings["spark.dynamicAllocation.enabled"] == "true" && fleet.at_start < fleet.most && !is_local;
+      settings[spark::kDynamicAllocationEnabled.name()] == "true" && fleet.at_start < fleet.most && !is_local;
   std::erase_if(settings, [&](const auto& setting) {
     return (setting.first.starts_with("spark.dynamicAllocation.") &&
             (!is_dynamic || setting.first.ends_with("Executors"))) ||
            (is_local && setting.first.starts_with("spark.executor."));
   });
   if (is_local) {
-    settings["spark.master"] = fmt::format("local[{}]", fleet.cores);
+    settings[spark::kMaster.name()] = fmt::format("local[{}]", fleet.cores);
     return;
   }
-  settings["spark.executor.cores"] = std::to_string(fleet.cores);
-  settings["spark.executor.instances"] = std::to_string(is_dynamic ? fleet.at_start : fleet.most);
-  if (is_dynamic) settings["spark.dynamicAllocation.maxExecutors"] = std::to_string(fleet.most);
+  settings[spark::kExecutorCores.name()] = std::to_string(fleet.cores);
+  settings[spark::kExecutorInstances.name()] = std::to_string(is_dynamic ? fleet.at_start : fleet.most);
+  if (is_dynamic) settings[spark::kMaxExecutors.name()] = std::to_string(fleet.most);
 }
 
 constexpr double kLongWait = 0.4;  // as a share of the tasks' time
@@ -172,7 +172,7 @@ Conf write_cluster(const Application& application, const QueryRun& run, nlohmann
   write_rates(run, fleet, cluster);
   if (fleet.per_host > 1) cluster["executors_per_host"] = fleet.per_host;
   const auto startup =
-      settings.contains("spark.dynamicAllocation.enabled") ? startup_time(application, run) : std::nullopt;
+      settings.contains(spark::kDynamicAllocationEnabled.name()) ? startup_time(application, run) : std::nullopt;
   if (startup) cluster["executor_startup"] = fmt::format("{:.1f}s", startup->value);
   Conf conf;
   for (const auto& [key, value] : settings) conf.set(key, value);

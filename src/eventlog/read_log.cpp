@@ -3,10 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
 #include <cstdlib>
-#include <fstream>
+#include <istream>
 #include <tuple>
 
 #include "core/error.h"
@@ -17,12 +15,6 @@
 
 namespace joinsim::eventlog {
 namespace {
-
-namespace fs = std::filesystem;
-
-std::string_view without_byte_order_mark(std::string_view text) {
-  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
-}
 
 /// Cuts pieces of text into lines, and reads each as an event.
 class LineReader {
@@ -98,39 +90,35 @@ class LineReader {
 };
 
 /// Spark numbers its parts events_1_..., events_2_...; Databricks dates all but the last, which is plain `eventlog`.
-std::vector<fs::path> parts_in(const fs::path& directory) {
+std::vector<Location> parts_in(const Location& directory) {
   constexpr std::string_view kNumbered = "events_";
-  std::vector<std::tuple<long, bool, fs::path>> found;
+  std::vector<std::tuple<long, bool, Path>> found;
   long last_compacted = 0;
-  std::error_code error;
-  for (const auto& entry : fs::directory_iterator(directory, error)) {
-    const std::string name = entry.path().filename().string();
-    if (!entry.is_regular_file(error) || !(name.starts_with(kNumbered) || name.starts_with("eventlog"))) continue;
+  for (const Path& entry : directory.list()) {
+    const std::string name = entry.filename().string();
+    if (!name.starts_with(kNumbered) && !name.starts_with("eventlog")) continue;
+    if (directory.files->status(entry).kind != FileStatus::Kind::File) continue;
     const long number = name.starts_with(kNumbered) ? std::strtol(name.c_str() + kNumbered.size(), nullptr, 10) : 0;
     if (name.ends_with(".compact")) last_compacted = std::max(last_compacted, number);
-    found.emplace_back(number, !name.starts_with("eventlog-"), entry.path());
+    found.emplace_back(number, !name.starts_with("eventlog-"), entry);
   }
   std::ranges::sort(found);
-  std::vector<fs::path> parts;
+  std::vector<Location> parts;
   for (const auto& [number, is_last, path] : found) {
     // A compacted part stands for itself and all before it.
     if (last_compacted == 0 || number > last_compacted ||
         (number == last_compacted && path.extension() == ".compact")) {
-      parts.push_back(path);
+      parts.push_back({directory.files, path});
     }
   }
   if (parts.empty()) {
-    throw InputError("", error ? "cannot list it: " + error.message() : "this directory holds no parts of an event log",
+    throw InputError("", "this directory holds no parts of an event log",
                      "Name one application's file, or its eventlog_v2_* directory.");
   }
   return parts;
 }
 
-double size_of(const fs::path& path) {
-  std::error_code error;
-  const auto size = fs::file_size(path, error);
-  return error ? 0 : static_cast<double>(size);
-}
+double size_of(const Location& file) { return static_cast<double>(file.status().size); }
 
 }  // namespace
 
@@ -138,31 +126,27 @@ bool starts_like_log(std::string_view text) {
   return is_packed(text) || !event_name(trim(without_byte_order_mark(text))).empty();
 }
 
-bool is_event_log(const fs::path& path) {
-  std::error_code ignored;
-  if (!fs::is_regular_file(path, ignored)) return fs::is_directory(path, ignored);
-  std::array<char, 256> buffer{};
-  const std::string_view start(buffer.data(),
-                               std::ifstream(path, std::ios::binary).read(buffer.data(), buffer.size()).gcount());
-  return starts_like_log(start);
+bool is_event_log(const Location& log) {
+  constexpr std::size_t kTellingBytes = 256;
+  const FileStatus::Kind kind = log.status().kind;
+  return kind == FileStatus::Kind::File ? starts_like_log(read_start(log, kTellingBytes))
+                                        : kind == FileStatus::Kind::Folder;
 }
 
-Application read_log(const fs::path& path, const std::function<void(double)>& progress) {
-  std::error_code ignored;
-  const std::vector<fs::path> parts = fs::is_directory(path, ignored) ? parts_in(path) : std::vector{path};
+Application read_log(const Location& log, const std::function<void(double)>& progress) {
+  const std::vector<Location> parts = log.status().kind == FileStatus::Kind::Folder ? parts_in(log) : std::vector{log};
   double total = 0, done = 0;
   for (const auto& part : parts) total += size_of(part);
   LineReader reader;
   for (const auto& part : parts) {
     try {
-      std::ifstream file(part, std::ios::binary);
-      if (!file) throw InputError("", "cannot open it: " + std::generic_category().message(errno));
-      reader.read_part(file, [&] {
-        if (progress && total > 0 && file) progress((done + static_cast<double>(file.tellg())) / total);
+      const auto file = part.open();
+      reader.read_part(*file, [&] {
+        if (progress && total > 0 && *file) progress((done + static_cast<double>(file->tellg())) / total);
       });
     } catch (const InputError& error) {
-      if (part == path) throw;
-      throw error.inside(part.filename().string());
+      if (part.path == log.path) throw;
+      throw error.inside(part.path.filename().string());
     }
     done += size_of(part);
   }

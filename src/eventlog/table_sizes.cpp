@@ -134,9 +134,8 @@ void fit_compression(Source& source, double budget) {
 
 /// Text files that Spark would have split, and did not, are compressed.
 bool was_read_whole(const Source& source, const Conf& conf) {
-  const Bytes split =
-      std::min(conf.bytes("spark.sql.files.maxPartitionBytes"),
-               *source.size / conf.default_parallelism() + conf.bytes("spark.sql.files.openCostInBytes"));
+  const Bytes split = std::min(conf.get(spark::kMaxPartitionBytes),
+                               *source.size / conf.default_parallelism() + conf.get(spark::kOpenCostInBytes));
   return (source.format == "csv" || source.format == "json") && source.tasks > 0 && source.tasks <= source.files &&
          *source.size / source.files > split;
 }

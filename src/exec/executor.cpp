@@ -227,7 +227,7 @@ Result execute(const NodePtr& plan, const Inputs& inputs, bool ansi, const Optio
 }
 
 Result execute(const scenario::Scenario& scenario, const NodePtr& plan, const Options& options) {
-  return execute(plan, load(scenario, plan, options.seed), scenario.conf.flag("spark.sql.ansi.enabled"), options);
+  return execute(plan, load(scenario, plan, options.seed), scenario.conf.get(spark::kAnsiEnabled), options);
 }
 
 }  // namespace joinsim::exec

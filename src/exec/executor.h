@@ -11,7 +11,7 @@
 #include "plan/node.h"
 #include "scenario/scenario.h"
 
-// Runs a physical plan on real rows. Threads and the memory limit are set in data/parallel.h and data/memory.h.
+// Runs a physical plan on real rows. Threads and the memory limit are those of core/resources.h.
 namespace joinsim::exec {
 
 enum class Algorithm { BroadcastHash, ShuffledHash, SortMerge, NestedLoop, IntervalIndex };

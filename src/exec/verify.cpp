@@ -51,8 +51,8 @@ bool Verification::passed() const {
 }
 
 Verification verify(const scenario::Scenario& scenario, const NodePtr& plan, const Inputs& inputs, std::uint64_t seed) {
-  const bool ansi = scenario.conf.flag("spark.sql.ansi.enabled");
-  const int partitions = scenario.conf.integer("spark.sql.shuffle.partitions");
+  const bool ansi = scenario.conf.get(spark::kAnsiEnabled);
+  const int partitions = scenario.conf.get(spark::kShufflePartitions);
   const Forecast forecast(scenario, plan);
   Verification verification;
   Options options{.seed = seed};

@@ -69,7 +69,7 @@ Json table_json(const scenario::Scenario& scenario, const scenario::Table& table
   if (table.read_time) json["read_seconds"] = table.read_time->value;
   if (const auto& stats = table.stats) {
     const Bytes believed =
-        stats->unknown ? scenario.conf.bytes("spark.sql.defaultSizeInBytes") : stats->size.value_or(table.size);
+        stats->unknown ? scenario.conf.get(spark::kDefaultSizeInBytes) : stats->size.value_or(table.size);
     json["stats"] = {{"size", whole(believed.value)}, {"rows", stats->rows ? Json(whole(*stats->rows)) : Json()}};
   }
   json["files"] = files_json(scenario, table);
@@ -139,10 +139,10 @@ Job spark_job(const scenario::Scenario& scenario, const NodePtr& analyzed) {
   for (const scenario::Table& table : scenario.tables) spec["tables"].push_back(table_json(scenario, table));
 
   // JSON is a Python literal once true, false and null are names, so no text of the user's is ever code.
-  Job job{std::string(kScript), {"--driver-memory", conf.text("spark.driver.memory")}, unreproduced(scenario)};
+  Job job{std::string(kScript), {"--driver-memory", conf.spelling(spark::kDriverMemory)}, unreproduced(scenario)};
   job.script.replace(kScript.find(kPlaceholder) + kPlaceholder.size() - 2, 2,
                      spec.dump(2, ' ', false, Json::error_handler_t::replace));
-  if (conf.is_local()) job.submit_options.insert(job.submit_options.begin(), {"--master", conf.text("spark.master")});
+  if (conf.is_local()) job.submit_options.insert(job.submit_options.begin(), {"--master", conf.get(spark::kMaster)});
   return job;
 }
 

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "core/error.h"
-#include "data/measure.h"
 #include "data/relate.h"
 #include "plan/print.h"
 #include "planner/optimize.h"
@@ -41,21 +40,24 @@ std::optional<planner::ForcedStrategy> forced_strategy(const scenario::Scenario&
 }  // namespace
 
 sql::Analysis analyze(const std::string& query, const scenario::Scenario& scenario) {
-  return sql::analyze(query, catalog_of(scenario), scenario.conf.flag("spark.sql.ansi.enabled"));
+  return sql::analyze(query, catalog_of(scenario), scenario.conf.get(spark::kAnsiEnabled));
 }
 
 Prepared prepare(scenario::Scenario scenario) {
-  for (auto& table : scenario.tables) {
-    if (table.has_real_rows()) data::measure(table);
-  }
-  return prepare_measured(std::move(scenario));
+  data::TableCache tables;
+  return prepare(std::move(scenario), tables);
 }
 
-Prepared prepare_measured(scenario::Scenario scenario) {
-  const scenario::QueryUsage usage = usage_of(
-      sql::analyze(scenario.query, outline_catalog_of(scenario), scenario.conf.flag("spark.sql.ansi.enabled")));
+Prepared prepare(scenario::Scenario scenario, data::TableCache& tables) {
+  tables.measure(scenario);
+  const scenario::QueryUsage usage =
+      usage_of(sql::analyze(scenario.query, outline_catalog_of(scenario), scenario.conf.get(spark::kAnsiEnabled)));
   scenario::complete(scenario, usage);
   data::measure_joins(scenario, usage);
+  return prepare_query(std::move(scenario));
+}
+
+Prepared prepare_query(scenario::Scenario scenario) {
   std::string written = std::exchange(scenario.query, rewritten_query(scenario));
   const sql::Analysis analysis = analyze(scenario.query, scenario);
   scenario.warnings.insert(scenario.warnings.end(), analysis.warnings.begin(), analysis.warnings.end());

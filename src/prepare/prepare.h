@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "data/table_cache.h"
 #include "plan/node.h"
 #include "scenario/scenario.h"
 #include "sql/analyze.h"
@@ -19,10 +20,13 @@ struct Prepared {
 };
 
 /// Measures tables that have real rows, resolves the query's names, assumes what is missing, and optimises.
+Prepared prepare(scenario::Scenario scenario, data::TableCache& tables);
+
+/// The same for a scenario that is prepared only once.
 Prepared prepare(scenario::Scenario scenario);
 
-/// The same, when such tables have been measured already.
-Prepared prepare_measured(scenario::Scenario scenario);
+/// The last of those steps, for a scenario that is complete already: rewrites, resolves and optimises its query.
+Prepared prepare_query(scenario::Scenario scenario);
 
 /// The physical plan before AQE changes anything.
 NodePtr initial_plan(const Prepared& prepared);

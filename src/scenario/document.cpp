@@ -154,11 +154,11 @@ std::vector<std::string> lineage(const Json& variants, const std::string& name) 
 
 }  // namespace
 
-Document Document::parse(std::string_view text, std::filesystem::path directory) {
+Document Document::parse(std::string_view text, Location directory) {
   return Document(parse_json(text), std::move(directory));
 }
 
-Document::Document(Json json, std::filesystem::path directory)
+Document::Document(Json json, Location directory)
     : json_(std::make_shared<const Json>(std::move(json))), directory_(std::move(directory)) {
   if (!json_->is_object()) throw InputError("", "a scenario is a JSON object that holds `tables` and `query`");
 }
@@ -200,6 +200,21 @@ Document Document::variant(const std::string& name) const {
     apply_patch(result, patch);
   }
   return Document(std::move(result), directory_);
+}
+
+std::vector<Location> Document::named_files() const {
+  std::vector<Location> files;
+  const auto add = [&](const Json& object, const char* key) {
+    if (object.contains(key) && object[key].is_string()) files.push_back(directory_ / object[key].get<std::string>());
+  };
+  const auto add_all = [&](const Json& part) {
+    add(part, "query_file");
+    if (!part.contains("tables")) return;
+    for (const Json& table : part["tables"]) add(table, "path");
+  };
+  add_all(*json_);
+  if (json_->contains("variants")) std::ranges::for_each((*json_)["variants"], add_all);
+  return files;
 }
 
 Scenario Document::load() const {

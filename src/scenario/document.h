@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
@@ -16,8 +15,8 @@ namespace joinsim::scenario {
 class Document {
  public:
   /// Relative paths in it start from `directory`.
-  static Document parse(std::string_view text, std::filesystem::path directory = {});
-  explicit Document(nlohmann::ordered_json json, std::filesystem::path directory = {});
+  static Document parse(std::string_view text, Location directory = {});
+  explicit Document(nlohmann::ordered_json json, Location directory = {});
 
   /// A key that starts with "spark." is a setting; any other is a path such as "tables.orders.size". The value is JSON
   /// if it reads as JSON, and otherwise text; null removes the key. Overriding one of a table's `rows` and `size`
@@ -28,15 +27,18 @@ class Document {
   /// That variant, after those that it extends, as a document with no variants.
   [[nodiscard]] Document variant(const std::string& name) const;
 
+  /// The query and table files that it or any of its variants names.
+  [[nodiscard]] std::vector<Location> named_files() const;
+
   /// Checked and typed, but not yet complete: see complete.h.
   [[nodiscard]] Scenario load() const;
 
   [[nodiscard]] const nlohmann::ordered_json& json() const { return *json_; }
-  [[nodiscard]] const std::filesystem::path& directory() const { return directory_; }
+  [[nodiscard]] const Location& directory() const { return directory_; }
 
  private:
   std::shared_ptr<const nlohmann::ordered_json> json_;
-  std::filesystem::path directory_;
+  Location directory_;
 };
 
 }  // namespace joinsim::scenario

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <filesystem>
-
 #include "scenario/field.h"
 #include "scenario/scenario.h"
 
 // The parts of Document::load().
 namespace joinsim::scenario {
 
-Scenario read_scenario(const Field& root, const std::filesystem::path& directory);
+Scenario read_scenario(const Field& root, const Location& directory);
 
 /// `spark` and `conf`, with their warnings and assumptions.
 void read_conf(const Field& root, Scenario& scenario);
@@ -16,7 +14,7 @@ void read_conf(const Field& root, Scenario& scenario);
 /// After the conf and the query, which decide the defaults and which of them matter.
 void read_cluster(const Field& root, Scenario& scenario);
 
-std::vector<Table> read_tables(const Field& tables, const std::filesystem::path& directory);
+std::vector<Table> read_tables(const Field& tables, const Location& directory);
 
 /// `columns` is the object that holds it.
 Column read_column(const Field& field, const Field& columns);

@@ -78,7 +78,7 @@ void read_cluster(const Field& root, Scenario& scenario) {
   }
   const auto startup = get("executor_startup");
   cluster.executor_startup = startup ? startup->duration() : kDefaultStartup;
-  if (!startup && scenario.conf.flag("spark.dynamicAllocation.enabled")) {
+  if (!startup && scenario.conf.get(spark::kDynamicAllocationEnabled)) {
     scenario.assumptions.push_back(
         {"cluster.executor_startup", "a new executor arrives in " + format_duration(kDefaultStartup)});
   }

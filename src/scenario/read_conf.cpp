@@ -21,7 +21,7 @@ void read_version(const Field& field, Scenario& scenario) {
   const std::string nearest = to_string(scenario.conf.version());
   if (fmt::format("{}.{}", major, minor) == nearest) return;
   const bool before_aqe = std::pair(major, minor) < std::pair(3, 2);
-  if (before_aqe) scenario.conf.set("spark.sql.adaptive.enabled", "false");
+  if (before_aqe) scenario.conf.set(spark::kAdaptiveEnabled, "false");
   scenario.assumptions.push_back({"spark", fmt::format("Spark {} follows the rules of {}{}", typed, nearest,
                                                        before_aqe ? ", with AQE off by default" : "")});
 }
@@ -50,29 +50,32 @@ void read_settings(const Field& settings, Scenario& scenario) {
   if (!left_out.empty()) scenario.not_modelled.push_back("the settings " + joined(left_out, ", "));
 }
 
-void assume_heap(Scenario& scenario, const std::string& key, std::string_view owner) {
+void assume_heap(Scenario& scenario, const joinsim::Key<Bytes>& key, std::string_view owner) {
   if (scenario.conf.is_set(key)) return;
-  const Bytes heap = scenario.conf.bytes(key);
-  scenario.assumptions.push_back({key,
+  const Bytes heap = scenario.conf.get(key);
+  scenario.assumptions.push_back({key.name(),
                                   fmt::format("{} has Spark's default heap of {}", owner, format_size(heap)),
                                   {spark_size(heap / 2), spark_size(heap * 2)}});
 }
 
 void assume_resources(Scenario& scenario) {
   const Conf& conf = scenario.conf;
-  assume_heap(scenario, "spark.driver.memory", "the driver");
+  assume_heap(scenario, spark::kDriverMemory, "the driver");
   if (conf.is_local()) {
-    if (conf.text("spark.master").find('*') == std::string::npos) return;
-    scenario.assumptions.push_back({"spark.master", fmt::format("local[*] has {} cores", conf.executor_cores())});
+    if (conf.get(spark::kMaster).find('*') == std::string::npos) return;
+    scenario.assumptions.push_back(
+        {spark::kMaster.name(), fmt::format("local[*] has {} cores", conf.executor_cores())});
     return;
   }
-  assume_heap(scenario, "spark.executor.memory", "each executor");
-  if (!conf.is_set("spark.executor.cores")) {
-    scenario.assumptions.push_back({"spark.executor.cores", "each executor has Spark's default of 1 core", {"2"}});
+  assume_heap(scenario, spark::kExecutorMemory, "each executor");
+  if (!conf.is_set(spark::kExecutorCores)) {
+    scenario.assumptions.push_back(
+        {spark::kExecutorCores.name(), "each executor has Spark's default of 1 core", {"2"}});
   }
-  if (!conf.is_set("spark.executor.instances") && !conf.is_set("spark.cores.max") &&
-      !conf.flag("spark.dynamicAllocation.enabled")) {
-    scenario.assumptions.push_back({"spark.executor.instances", "there are 2 executors, Spark's default", {"1", "4"}});
+  if (!conf.is_set(spark::kExecutorInstances) && !conf.is_set(spark::kCoresMax) &&
+      !conf.get(spark::kDynamicAllocationEnabled)) {
+    scenario.assumptions.push_back(
+        {spark::kExecutorInstances.name(), "there are 2 executors, Spark's default", {"1", "4"}});
   }
 }
 

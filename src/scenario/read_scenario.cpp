@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include <fstream>
-#include <sstream>
+#include <istream>
 
+#include "core/error.h"
 #include "core/text.h"
 #include "scenario/limits.h"
 #include "scenario/read.h"
@@ -13,20 +13,22 @@ namespace {
 constexpr int kHighestJoinNumber = 10'000;
 constexpr double kLargestFigure = 1e300;
 
-std::string read_query(const Field& root, const std::filesystem::path& directory) {
+std::string read_query(const Field& root, const Location& directory) {
   root.exclude("query", {"query_file"});
   const auto file = root.get("query_file");
   if (!file) return root.need("query").lines();
-  const std::filesystem::path path = directory / file->text();
-  std::error_code error;
-  const auto length = static_cast<double>(std::filesystem::file_size(path, error));
-  std::ifstream stream(error ? "" : path, std::ios::binary);
-  if (!stream) file->fail(fmt::format("cannot read '{}'", path.string()), "Paths start from the scenario's folder");
-  if (Bytes(length) > kMaxScenarioText) file->fail("a query may be at most " + format_size(kMaxScenarioText));
-  std::ostringstream contents;
-  contents << stream.rdbuf();
-  const std::string query = contents.str();
-  return query.substr(query.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+  const Location location = directory / file->text();
+  std::string query;
+  try {
+    // Each trial loads the scenario again, and a pipe can be read only once.
+    if (location.status().kind == FileStatus::Kind::Stream) throw InputError("", "it is not a file");
+    query = read_text(*location.open());
+  } catch (const InputError& error) {
+    file->fail(error.inside(location.path.string()).what(), "Paths start from the scenario's folder");
+  }
+  if (Bytes(static_cast<double>(query.size())) > kMaxScenarioText)
+    file->fail("a query may be at most " + format_size(kMaxScenarioText));
+  return std::string(without_byte_order_mark(query));
 }
 
 Rewrite read_rewrite(const Field& field) {
@@ -111,7 +113,7 @@ void check_format_version(const Field& root) {
 
 }  // namespace
 
-Scenario read_scenario(const Field& root, const std::filesystem::path& directory) {
+Scenario read_scenario(const Field& root, const Location& directory) {
   check_format_version(root);
   root.allow_keys({"$schema", "format_version", "name", "description", "spark", "conf", "cluster", "tables", "query",
                    "query_file", "strategy", "strategy_join", "rewrites", "functions", "filters", "observed",

@@ -105,7 +105,7 @@ std::vector<std::vector<Value>> read_rows(const Field& data, const Table& table)
   return rows;
 }
 
-void read_real_rows(const Field& field, Table& table, const std::filesystem::path& directory) {
+void read_real_rows(const Field& field, Table& table, const Location& directory) {
   for (const char* source : {"data", "path"}) {
     field.exclude(source,
                   {"rows", "size", "scale", "files", "references", "more_columns", "partitioned_by", "buckets"});
@@ -139,7 +139,7 @@ void check_after_columns(Table& table) {
   }
 }
 
-Table read_table(const Field& field, const std::filesystem::path& directory) {
+Table read_table(const Field& field, const Location& directory) {
   field.allow_keys({"rows", "size", "scale", "files", "format", "partitioned_by", "catalog", "read_time", "stats",
                     "buckets", "columns", "references", "more_columns", "data", "path"});
   Table table{.name = field.key()};
@@ -207,7 +207,7 @@ void read_reference(const Field& field, Table& table, const std::vector<Table>& 
 
 }  // namespace
 
-std::vector<Table> read_tables(const Field& tables, const std::filesystem::path& directory) {
+std::vector<Table> read_tables(const Field& tables, const Location& directory) {
   const std::vector<Field> fields = tables.named_members(kMaxTables);
   std::vector<Table> result;
   result.reserve(fields.size());

@@ -1,15 +1,20 @@
 #pragma once
 
-#include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "conf/conf.h"
+#include "core/files.h"
 #include "core/units.h"
 #include "core/value.h"
+
+namespace joinsim::data {
+class Measured;
+}
 
 // A scenario, typed and checked: the truth about the data and the cluster.
 namespace joinsim::scenario {
@@ -94,7 +99,8 @@ struct Table {
 
   // Real rows. Measuring them fills in `rows`, `size` and the columns' distributions.
   std::optional<std::vector<std::vector<Value>>> data;
-  std::optional<std::filesystem::path> path;
+  std::optional<Location> path;
+  std::shared_ptr<const data::Measured> measured;  // the rows themselves, once measured
 
   // What the file gave, with `scale` applied; complete() derives the rest.
   bool rows_given = false, size_given = false, files_given = false, more_columns_given = false;

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "core/error.h"
+#include "core/resources.h"
 #include "scenarios.h"
 
 namespace joinsim::advise {
@@ -110,7 +111,11 @@ TEST_CASE("a sweep finds where the plan, the outcome and the winner flip") {
 
 TEST_CASE("answers do not depend on the number of threads") {
   const auto document = shop(kShuffledJoin, {{"cluster.stragglers", R"({"tasks": 0.05, "slowdown": 5})"}});
-  const Tuning one = tune(document, {}, {.threads = 1}), many = tune(document, {}, {.threads = 4});
+  const auto tuned_on = [&](int threads) {
+    const UseResources resources(threads);
+    return tune(document, {}, {});
+  };
+  const Tuning one = tuned_on(1), many = tuned_on(4);
   CHECK(one.scenario.json() == many.scenario.json());
   CHECK(one.simulations == many.simulations);
   CHECK(predict(document, {.seed = 1}).prediction.seconds != predict(document, {.seed = 2}).prediction.seconds);

@@ -1,4 +1,5 @@
 #include "calibrate/calibrate.h"
+#include "core/disk_files.h"
 
 #include <doctest/doctest.h>
 
@@ -13,7 +14,7 @@ std::vector<eventlog::Replay> three_small_queries() {
   std::vector<eventlog::Replay> replays;
   for (const std::string name : {"a-nulls-inner-default", "a-large-merge", "a-star-threshold"}) {
     const eventlog::Application application =
-        eventlog::read_log(JOINSIM_ROOT "/tests/recordings/cluster/logs/" + name + ".zstd");
+        eventlog::read_log(on_disk(JOINSIM_ROOT "/tests/recordings/cluster/logs/" + name + ".zstd"));
     replays.push_back(eventlog::replay_of(
         application, application.queries.begin()->second,
         [](const scenario::Document& document) { return prepare::initial_plan(prepare::prepare(document.load())); }));

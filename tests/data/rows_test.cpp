@@ -4,10 +4,13 @@
 #include <map>
 #include <set>
 
+#include "core/memory_files.h"
+#include "core/resources.h"
 #include "data/describe.h"
 #include "data/generate.h"
 #include "data/measure.h"
 #include "data/parallel.h"
+#include "data/table_cache.h"
 #include "scenario/complete.h"
 #include "scenario/document.h"
 
@@ -85,7 +88,7 @@ TEST_CASE("the columns of a reference name one row of the other table, at the gi
 
 TEST_CASE("rows depend on the seed, and not on the threads") {
   const auto bytes_with = [](int threads, std::uint64_t seed) {
-    set_threads(threads);
+    const UseResources resources(threads);
     const Column column = generated("sales", "ranked", seed);
     return std::vector(column.as<std::int64_t>(), column.as<std::int64_t>() + column.size);
   };
@@ -109,15 +112,37 @@ TEST_CASE("measuring a large column recovers its description") {
 }
 
 TEST_CASE("given rows are measured exactly") {
-  scenario::Table table{.columns = {{.name = "k"}}, .data = {{{1L}, {Value()}, {1L}, {9L}}}};
-  measure(table);
+  scenario::Scenario scenario;
+  scenario.tables = {{.columns = {{.name = "k"}}, .data = {{{1L}, {Value()}, {1L}, {9L}}}}};
+  TableCache().measure(scenario);
+  const scenario::Table& table = scenario.tables[0];
   CHECK(table.rows == 4);
   CHECK(table.columns[0].nulls == 0.25);
   CHECK(table.columns[0].values == std::vector<std::pair<Value, double>>{{1L, 0.5}, {9L, 0.25}});
 }
 
+TEST_CASE("a file is measured once, and again when it has changed or been forgotten") {
+  const auto files = std::make_shared<MemoryFiles>();
+  files->put("t.csv", "k\n1\n");
+  TableCache cache;
+  const auto measured = [&] {
+    scenario::Scenario scenario;
+    scenario.tables = {{.path = Location{files, "t.csv"}}};
+    cache.measure(scenario);
+    return scenario.tables[0].measured;
+  };
+  const auto first = measured();
+  cache.forget_unused();
+  CHECK(measured() == first);
+  cache.forget_unused();
+  cache.forget_unused();
+  CHECK(measured() != first);
+  files->put("t.csv", "k\n2\n");
+  CHECK(measured()->rows.row(0) == std::vector<Value>{2L});
+}
+
 TEST_CASE("parallel_for runs each task once, nests, and rethrows the first error") {
-  set_threads(4);
+  const UseResources resources(4);
   std::vector<std::atomic<int>> runs(5000);
   parallel_for(50, [&](std::size_t i) { parallel_for(100, [&](std::size_t j) { ++runs[i * 100 + j]; }); });
   CHECK(std::count(runs.begin(), runs.end(), 1) == 5000);
@@ -125,7 +150,6 @@ TEST_CASE("parallel_for runs each task once, nests, and rethrows the first error
     if (task >= 700) throw InputError("", std::to_string(task));
   };
   CHECK_THROWS_WITH(parallel_for(5000, fail_from_700), "700");
-  set_threads(0);
 }
 
 }  // namespace joinsim::data

@@ -1,22 +1,17 @@
 #pragma once
 
-#include <filesystem>
-#include <fstream>
 #include <sstream>
 #include <string>
 
+#include "core/disk_files.h"
 #include "eventlog/read_log.h"
 
 namespace joinsim::eventlog {
 
 /// Logs that real Spark wrote; logs/README.md says what each holds.
-inline std::filesystem::path recorded(const std::string& name) { return JOINSIM_ROOT "/tests/eventlog/logs/" + name; }
+inline Location recorded(const std::string& name) { return on_disk(JOINSIM_ROOT "/tests/eventlog/logs/" + name); }
 
-inline std::string bytes_of(const std::filesystem::path& path) {
-  std::ostringstream bytes;
-  bytes << std::ifstream(path, std::ios::binary).rdbuf();
-  return bytes.str();
-}
+inline std::string bytes_of(const Location& file) { return read_text(*file.open()); }
 
 inline Application log_of(const std::string& bytes) {
   std::istringstream stream(bytes);

@@ -83,7 +83,7 @@ TEST_CASE("the parts of a rolling log are read in order") {
     scratch.write("eventlog", versioned("late") + spilling_task(10));
     scratch.write("eventlog-2026-01-01--10-00", versioned("early") + spilling_task(100));
   }
-  const Application application = read_log(scratch.path());
+  const Application application = read_log(on_disk(scratch.path()));
   CHECK(application.spark_version == "late");
   CHECK(application.totals.spill_bytes == Bytes(110));
 }

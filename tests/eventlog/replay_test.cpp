@@ -84,7 +84,7 @@ TEST_CASE("a hint is written only where the settings do not explain the join") {
 
 TEST_CASE("a query's own settings outrank the application's") {
   const Conf conf = replay_named("hot-key-aqe-split").scenario.load().conf;
-  CHECK(conf.bytes("spark.sql.adaptive.advisoryPartitionSizeInBytes") == 8 * MiB);
+  CHECK(conf.get(spark::kAdvisoryPartitionSize) == 8 * MiB);
 }
 
 TEST_CASE("buckets spare the same shuffle as they did in the log") {

@@ -3,7 +3,7 @@
 #include <map>
 #include <numeric>
 
-#include "data/parallel.h"
+#include "core/resources.h"
 #include "exec/radix.h"
 #include "exec/reference.h"
 
@@ -105,7 +105,7 @@ TEST_CASE("every algorithm agrees with a nested loop across batches, morsels and
   for (std::uint64_t seed = 0; seed < 56; ++seed) {
     CAPTURE(seed);
     Dice dice(seed);
-    data::set_threads(dice.pick<int>({1, 2, 3, 8}));
+    const UseResources resources(dice.pick<int>({1, 2, 3, 8}));
     const auto keys = static_cast<Keys>(seed % 4);
     const std::size_t left_size = dice.pick(sizes), right_size = dice.pick(sizes);
     const std::size_t distinct = std::max(left_size, right_size) / 2;
@@ -121,7 +121,6 @@ TEST_CASE("every algorithm agrees with a nested loop across batches, morsels and
     check_join(database, plan, grouped_reference_join(*plan, left_rows, right_rows),
                left_size * right_size < 2'000'000 ? kStrategies : kKeyedStrategies);
   }
-  data::set_threads(0);
 }
 
 TEST_CASE("a probe side of several sorted blocks gives each row its own partners") {
@@ -145,7 +144,7 @@ TEST_CASE("the interval index agrees with a nested loop") {
   for (std::uint64_t seed = 0; seed < 150; ++seed) {
     CAPTURE(seed);
     Dice dice(seed);
-    data::set_threads(dice.pick<int>({1, 4}));
+    const UseResources resources(dice.pick<int>({1, 4}));
     const bool is_awkward = seed % 10 != 0;
     const std::vector<DataType> types(2, is_awkward ? dice.pick(kTestedTypes) : kLong);
     const auto intervals = [&](std::size_t count) {
@@ -168,7 +167,6 @@ TEST_CASE("the interval index agrees with a nested loop") {
     CHECK(execute(plan, database.inputs, false).joins.at(0).algorithm == Algorithm::IntervalIndex);
     check_join(database, plan, reference_join(*plan, left_rows, right_rows), {std::nullopt, Strategy::Merge});
   }
-  data::set_threads(0);
 }
 
 TEST_CASE("rows come out in the same order on any number of threads") {
@@ -178,12 +176,10 @@ TEST_CASE("rows come out in the same order on any number of threads") {
   const NodePtr right = database.add({kLong, kInt}, keyed_rows(35'000, Keys::Sparse, 20'000, 0, dice));
   const NodePtr plan = join_of(database, JoinType::FullOuter, left, right, 1);
   for (const auto& strategy : kKeyedStrategies) {
-    data::set_threads(1);
     const Rows alone = rows_of(execute(plan, database.inputs, true, {.strategy = strategy}).table);
-    data::set_threads(5);
+    const UseResources resources(5);
     CHECK(same_rows_in_order(alone, rows_of(execute(plan, database.inputs, true, {.strategy = strategy}).table)));
   }
-  data::set_threads(0);
 }
 
 TEST_CASE("the radix sort is a stable sort") {
@@ -204,11 +200,10 @@ TEST_CASE("a join that would pass the memory limit is stopped early") {
   Database database;
   const Rows same(100'000, {1L});
   const NodePtr plan = join_of(database, JoinType::Inner, database.add({kLong}, same), database.add({kLong}, same), 1);
-  data::set_memory_limit(data::memory_in_use() + MiB * 32);
+  const UseResources resources(0, MiB * 32);
   for (const auto& strategy : kStrategies) {
     CHECK_THROWS_AS(execute(plan, database.inputs, true, {.strategy = strategy}), data::OutOfMemory);
   }
-  data::set_memory_limit(data::default_memory_limit());
 }
 
 }  // namespace joinsim::exec::test

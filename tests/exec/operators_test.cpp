@@ -5,7 +5,7 @@
 #include <optional>
 #include <set>
 
-#include "data/parallel.h"
+#include "core/resources.h"
 #include "exec/reference.h"
 
 namespace joinsim::exec::test {
@@ -127,7 +127,7 @@ TEST_CASE("aggregates agree with a map of groups") {
   for (std::uint64_t seed = 0; seed < 100; ++seed) {
     CAPTURE(seed);
     Dice dice(seed);
-    data::set_threads(dice.pick<int>({1, 3}));
+    const UseResources resources(dice.pick<int>({1, 3}));
     const std::vector<DataType> types{dice.pick(kTestedTypes), dice.pick(kTestedTypes), kInt};
     const Rows rows = awkward_rows(types, seed % 10 == 0 ? 20'000 : dice.below(50), dice);
     Database database;
@@ -142,7 +142,6 @@ TEST_CASE("aggregates agree with a map of groups") {
     const Rows actual = rows_of(execute(make_node(aggregate, {scan}), database.inputs, true).table);
     REQUIRE(same_rows_in_order(sorted(actual), reference_aggregate(rows)));
   }
-  data::set_threads(0);
 }
 
 TEST_CASE("totals follow Spark's rules for no rows, overflow, NaN and decimals") {

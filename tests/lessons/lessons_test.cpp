@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "advise/commands.h"
+#include "core/disk_files.h"
 #include "core/text.h"
 #include "exec/executor.h"
 #include "plan/print.h"
@@ -30,7 +31,7 @@ std::string text_of(const fs::path& path) {
 }
 
 scenario::Document document_at(const fs::path& path) {
-  return scenario::Document::parse(text_of(path), path.parent_path());
+  return scenario::Document::parse(text_of(path), on_disk(path.parent_path()));
 }
 
 std::string operators_of(const Shape& shape) {

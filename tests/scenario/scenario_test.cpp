@@ -93,7 +93,7 @@ TEST_CASE("an edit keeps the width of a row and the type of a column") {
 TEST_CASE("another release takes the nearest rules, and a key that Spark ignores gets a warning") {
   const Scenario old = Document::parse(kSound).with("spark", "3.1.2").with("spark.sql.shufle.partitions", "8").load();
   CHECK(old.conf.version() == SparkVersion::V3_5);
-  CHECK_FALSE(old.conf.flag("spark.sql.adaptive.enabled"));
+  CHECK_FALSE(old.conf.get(spark::kAdaptiveEnabled));
   REQUIRE(old.warnings.size() == 1);
   CHECK(old.warnings[0].ends_with("Did you mean 'spark.sql.shuffle.partitions'?"));
 }

@@ -7,6 +7,7 @@
 #include <chrono>
 #include <sstream>
 
+#include "core/resources.h"
 #include "scenarios.h"
 #include "sim/simulate.h"
 #include "simgrid_peer.h"
@@ -61,8 +62,10 @@ void time_commands() {
   time_command("`run` on that, with findings and assumptions tested", 5, [&] { advise::run(hot, {}); });
   time_command("`run` on 1 PB: 8.6 million tasks, 1,000 executors", 3,
                [] { advise::run(large_join("1PB", 1000, 200'000), {}); });
-  time_command("`tune` on the 1 TB star schema", 3,
-               [&] { advise::tune(scenario::Document::parse(star.str()), {}, {}); });
+  time_command("`tune` on the 1 TB star schema", 3, [&] {
+    const UseResources resources(0);
+    advise::tune(scenario::Document::parse(star.str()), {}, {});
+  });
 }
 
 void time_engine() {

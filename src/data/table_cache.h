@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "scenario/scenario.h"
+
+namespace joinsim::data {
+
+/// Measured tables, so that a file is read once for all the trials of a command, and again only when it has changed.
+/// It may be called from several threads.
+class TableCache {
+ public:
+  /// Fills in the rows, size, files and columns of each table that has `data` or `path`.
+  void measure(scenario::Scenario& scenario);
+
+  /// Drops the tables that were not asked for since the last call.
+  void forget_unused();
+
+ private:
+  struct Entry {
+    std::string version;
+    std::shared_ptr<const Measured> table;
+    bool was_used = false;
+  };
+
+  std::shared_ptr<const Measured> measured(const scenario::Table& table);
+
+  std::mutex mutex_;
+  std::map<std::string, Entry> entries_;  // by what the rows depend on
+};
+
+}  // namespace joinsim::data
