@@ -82,9 +82,10 @@ bool store_cell(const Field& field, Dialect dialect, const Column& column, std::
   column.null_flags()[row] = 0;
   switch (column.type.kind) {
     case Kind::String:
-      column.null_flags()[row] = text.empty() && (!field.quoted || dialect.quotes_all);
-      column.as<Text>()[row] =
-          field.quoted && text.find('"') != std::string_view::npos ? heap.add(field.unescaped()) : heap.add(text);
+      column.null_flags()[row] = field.quoted ? text.empty() && dialect.quotes_all : text.empty() || text == "\\N";
+      column.as<Text>()[row] = field.quoted && (dialect.backslashes || text.find('"') != std::string_view::npos)
+                                   ? heap.add(field.unescaped(dialect))
+                                   : heap.add(text);
       return is_utf8(text);
     case Kind::Int:
       if (store_plain_number<std::int32_t>(text, column, row)) return true;
@@ -118,10 +119,12 @@ bool is_typical(const Field& field, DataType type) {
 
 DataType widened_for(const Field& field, Dialect dialect, DataType so_far) {
   if (so_far.is_string() || spells_null(trim(field.text))) return so_far;
-  for (const DataType type : {kInt, kLong, kDouble, kDate, kTimestamp, kBoolean}) {
-    const bool same_family = type.is_numeric() == so_far.is_numeric() && type.is_temporal() == so_far.is_temporal();
-    const bool holds_earlier = so_far.kind == Kind::Null || (same_family && type.kind >= so_far.kind);
-    if (holds_earlier && is_typical(field, type) && parse_cell(field.text, dialect, type)) return type;
+  bool holds_earlier = so_far.kind == Kind::Null;
+  for (const DataType type : {kInt, kLong, kDouble, kDate, kTimestamp, kBoolean}) {  // Each family widens in turn.
+    holds_earlier = holds_earlier || type.kind == so_far.kind;
+    const bool same_family = so_far.kind == Kind::Null ||
+                             (type.is_numeric() == so_far.is_numeric() && type.is_temporal() == so_far.is_temporal());
+    if (holds_earlier && same_family && is_typical(field, type) && parse_cell(field.text, dialect, type)) return type;
   }
   return kString;
 }

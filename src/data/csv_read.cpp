@@ -8,6 +8,8 @@
 
 #include "core/text.h"
 #include "data/csv_cells.h"
+#include "data/csv_layout.h"
+#include "data/csv_marks.h"
 #include "data/parallel.h"
 
 namespace joinsim::data {
@@ -24,6 +26,9 @@ struct Chunk {
   const char* stopped_at = nullptr;  // past `end` if a quoted field runs on
   std::size_t rows = 0;
   std::vector<std::pair<std::size_t, Field>> surprises;  // fields that disprove their column's guessed type
+  std::vector<DecimalMarks> marks;                       // of each column
+  const char* first_blank_line = nullptr;
+  const char* last_record = nullptr;
   std::optional<CsvFault> fault;
   std::vector<Column> parts;    // its rows of each column, with NULL marks of their own if they need any
   std::vector<TextHeap> heaps;  // one for each column, which keeps a column's strings together
@@ -47,12 +52,13 @@ std::size_t count_lines(std::string_view text) {
 
 class CsvReader {
  public:
-  CsvReader(std::string_view text, const std::vector<DeclaredColumn>& declared, const MappedFile* file)
+  CsvReader(std::string_view text, const std::vector<DeclaredColumn>& declared, const MappedFile* file,
+            bool backslashes)
       : text_(text), file_(file) {
     std::vector<std::string> known;
     known.reserve(declared.size());
     for (const auto& column : declared) known.push_back(column.name);
-    layout_ = find_layout(text, known);
+    layout_ = find_layout(text, known, backslashes);
     types_.assign(layout_.names.size(), DataType{Kind::Null});
     is_guessed_.assign(types_.size(), 1);
     for (const auto& column : declared) declare(column);
@@ -64,6 +70,8 @@ class CsvReader {
     do {
       read_all_chunks();
     } while (widen_types());
+    check_decimal_marks();
+    check_blank_lines();
     return collect();
   }
 
@@ -114,7 +122,11 @@ class CsvReader {
     Bytes needed = memory_in_use();
     for (const DataType type : types_) needed += Bytes(static_cast<double>(lines_ * width_of(type)));
     if (needed > memory_limit()) throw OutOfMemory("its rows need at least", needed, "Use fewer rows or columns");
-    for (const DataType type : types_) columns_.push_back(Column::make(type, lines_));
+    has_fraction_.clear();
+    for (const DataType type : types_) {
+      columns_.push_back(Column::make(type, lines_));
+      has_fraction_.push_back(type.is_numeric() && !type.is_integer());
+    }
     parallel_for(chunks_.size(), [&](std::size_t i) { read_chunk(chunks_[i], chunks_[i].begin); });
     const char* next_record = layout_.first_record;
     for (Chunk& chunk : chunks_) {
@@ -127,6 +139,7 @@ class CsvReader {
   void read_chunk(Chunk& chunk, const char* start) const {
     chunk = {chunk.begin, chunk.end, chunk.lines, chunk.first_row};
     chunk.heaps.resize(types_.size());
+    chunk.marks.resize(types_.size());
     for (const Column& column : columns_) {
       chunk.parts.push_back(column.slice(chunk.first_row, chunk.lines));
       chunk.parts.back().nulls = allocate(chunk.lines);
@@ -136,7 +149,13 @@ class CsvReader {
     std::vector<DataType> types = types_;
     try {
       while (reader.position() < chunk.end) {
-        if (reader.read(fields)) store_record(fields, types, chunk);
+        const char* const line = reader.position();
+        if (reader.read(fields)) {
+          store_record(fields, types, chunk);
+          chunk.last_record = line;
+        } else if (chunk.first_blank_line == nullptr) {
+          chunk.first_blank_line = line;
+        }
       }
     } catch (const CsvFault& fault) {
       chunk.fault = fault;
@@ -155,6 +174,7 @@ class CsvReader {
     for (std::size_t i = 0; i < types.size(); ++i) {
       const Field& field = fields[i];
       const bool stored = store_cell(field, layout_.dialect, chunk.parts[i], row, chunk.heaps[i]);
+      if (has_fraction_[i]) chunk.marks[i].see(field, layout_.dialect);
       if (stored && (!is_guessed_[i] || is_typical(field, types_[i]))) continue;
       const DataType wider = widened_for(field, layout_.dialect, types[i]);
       const bool is_stray = !stored && had_values_[i] && wider.is_string() && !parse_value(field.text, kDouble);
@@ -180,6 +200,28 @@ class CsvReader {
       for (const auto& [i, field] : chunk.surprises) types_[i] = widened_for(field, layout_.dialect, types_[i]);
     }
     return types_ != before;
+  }
+
+  void check_decimal_marks() const {
+    std::vector<DecimalMarks> marks(types_.size());
+    for (const Chunk& chunk : chunks_) {
+      for (std::size_t i = 0; i < marks.size(); ++i) marks[i].add(chunk.marks[i]);
+    }
+    const bool suggests_commas =
+        layout_.dialect.separator == ';' || std::ranges::any_of(marks, &DecimalMarks::has_decimal_comma);
+    for (std::size_t i = 0; i < marks.size(); ++i) marks[i].check(layout_.names[i], suggests_commas && is_guessed_[i]);
+  }
+
+  /// Some programs write the NULLs of a single column as blank lines, and some people space their lists with them.
+  void check_blank_lines() const {
+    if (types_.size() > 1) return;
+    const char* blank = nullptr;
+    for (const Chunk& chunk : chunks_) {
+      if (blank == nullptr) blank = chunk.first_blank_line;
+      if (blank == nullptr || chunk.last_record == nullptr || chunk.last_record < blank) continue;
+      throw CsvFault{blank, "in a file of one column, a blank line could be a NULL or nothing",
+                     "Remove it, or write \\N there for NULL"};
+    }
   }
 
   /// Closes the gaps that blank lines and line breaks inside quotes have left.
@@ -215,6 +257,7 @@ class CsvReader {
   CsvLayout layout_;
   std::vector<DataType> types_;
   std::vector<Flag> is_guessed_, had_values_;  // the latter in the records of the first guess
+  std::vector<Flag> has_fraction_;
   std::vector<Chunk> chunks_;
   std::size_t lines_ = 0;
   std::vector<Column> columns_;
@@ -226,11 +269,17 @@ Table read_table(std::string_view text, const std::vector<DeclaredColumn>& decla
     throw InputError("", "it holds NUL bytes, so it is UTF-16, binary or damaged",
                      "Save it as CSV in UTF-8, uncompressed");
   }
-  try {
-    return CsvReader(text, declared, file).read(chunk_bytes);
-  } catch (const CsvFault& fault) {
-    throw InputError::at("", text, fault.at - text.begin(), fault.problem, fault.fix);
+  // A file's quotes are taken to be doubled, unless only Spark's backslashes make sense of them.
+  CsvFault furthest{text.begin()};
+  for (const bool backslashes : {false, true}) {
+    if (backslashes && text.find(R"(\")") == std::string_view::npos) break;
+    try {
+      return CsvReader(text, declared, file, backslashes).read(chunk_bytes);
+    } catch (const CsvFault& fault) {
+      if (!backslashes || fault.at > furthest.at) furthest = fault;
+    }
   }
+  throw InputError::at("", text, furthest.at - text.begin(), furthest.problem, furthest.fix);
 }
 
 }  // namespace

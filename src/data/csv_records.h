@@ -8,16 +8,17 @@ namespace joinsim::data {
 
 struct Dialect {
   char separator = ',';
-  bool padded = false;      // spaces around the separators are not part of the fields
-  bool quotes_all = false;  // so "" is a missing value, not the empty string
+  bool padded = false;       // spaces around the separators are not part of the fields
+  bool quotes_all = false;   // so "" is a missing value, not the empty string
+  bool backslashes = false;  // inside quotes, \" is a quote and \\ a backslash, as Spark writes them
 };
 
 struct Field {
-  std::string_view text;  // without its quotes, but with the quotes inside still doubled
+  std::string_view text;  // without its quotes, but with the escapes inside
   bool quoted = false;
 
   [[nodiscard]] bool is_absent() const { return text.empty() && !quoted; }
-  [[nodiscard]] std::string unescaped() const;
+  [[nodiscard]] std::string unescaped(Dialect dialect) const;
 };
 
 /// A fault at a byte of a CSV file. It is cheap to make, since readers that start inside a quoted field meet false
@@ -41,6 +42,7 @@ class RecordReader {
  private:
   [[nodiscard]] bool ends_field(char c) const { return c == dialect_.separator || c == '\n' || c == '\r'; }
   [[nodiscard]] const char* end_of_plain_field() const;
+  [[nodiscard]] const char* next_quote(const char* from) const;
   void read_quoted(Field& field);
   void skip_padding();
 
@@ -48,18 +50,5 @@ class RecordReader {
   const char* end_;
   Dialect dialect_;
 };
-
-/// Where a file's table starts, and how it is written.
-struct CsvLayout {
-  Dialect dialect;
-  std::vector<std::string> names;
-  const char* header = nullptr;
-  const char* first_record = nullptr;
-  std::size_t unnamed_at_end = 0;  // as when every line ends with a separator
-};
-
-/// Finds the separator and the header, past a byte-order mark, a `sep=` line and title rows. `known` are names that
-/// the header is expected to hold. Throws a CsvFault.
-CsvLayout find_layout(std::string_view text, const std::vector<std::string>& known);
 
 }  // namespace joinsim::data

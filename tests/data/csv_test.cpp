@@ -85,6 +85,44 @@ TEST_CASE("a fault names its line and column") {
   starts_with(read_summary("\n"), "line 1, column 1: the file is empty");
 }
 
+TEST_CASE("a file that could be read in two ways is read in the one that it shows, or refused") {
+  const std::vector<std::pair<std::string_view, std::string_view>> cases{
+      // Quotes, as Spark and as others write them.
+      {"k,s\n1,\"say \\\"hi\\\", a\\\\b\"\n2,c\\d\n", "k:int,s:string|1,say \"hi\", a\\b|2,c\\d"},
+      {"k,s\n1,\"5\\\"\"\n2,\"\"\n", "k:int,s:string|1,5\"|2,"},
+      {"k,s\n1,\"C:\\dir\\\"\n2,\"a\"\"b\"\n", "k:int,s:string|1,C:\\dir\\|2,a\"b"},
+      {"k,s\n1,\"a\\\"b\"\n2\n", "line 3, column 2: the header has 2 fields"},
+      // Titles and headers.
+      {"name\nAnna\nSmith, John\nDoe, Jane\nPark, Di\n", "line 1, column 1: this line has fewer fields"},
+      {"id,,\n1,a,x\n2,b,y\n", "line 1, column 1: this line has fewer fields"},
+      {"Staff,,\nname,town,team\nAnn,Oslo,red\n", "line 1, column 1: this line has fewer fields"},
+      {"Staff,,\n,,\nname,town,team\nAnn,Oslo,red\n", "name:string,town:string,team:string|Ann,Oslo,red"},
+      {"# staff\nname,town\nAnn,Oslo\n", "name:string,town:string|Ann,Oslo"},
+      {"Staff\nname,age\nAnn,30\n", "name:string,age:int|Ann,30"},
+      // Decimal marks and thousands.
+      {"id;n\n1;1.200\n2;3,5\n", "line 2, column 3: '1.200' in n could be a fraction or thousands"},
+      {"id;n\n1;950\n2;-1.200\n", "line 3, column 3: '-1.200' in n could be"},
+      {"id;n\n1;1,200\n2;3.5\n", "line 2, column 3: '1,200' in n could be"},
+      {"a\tn\n0,5\t1.200\n", "line 2, column 5: '1.200' in n could be"},
+      {"id;n\n1;1.200\n2;0.125\n", "id:int,n:double|1,1.2|2,0.125"},
+      {"id;n\n1;1,200\n2;3,5\n", "id:int,n:double|1,1.2|2,3.5"},
+      {"id,n\n1,1.200\n", "id:int,n:double|1,1.2"},
+      // NULLs in a single column.
+      {"k\n1\n\n2\n", "line 3, column 1: in a file of one column, a blank line"},
+      {"\nk\n1\n2\n\n\n", "k:int|1|2"},
+      {"k\r\r\n1\r\r\n2\r\r\n", "k:int|1|2"},
+      {"s\na\n\\N\n\"\\N\"\n", "s:string|a|null|\\N"}};
+  for (const auto& one : cases) {
+    CAPTURE(one.first);
+    const std::string summary = read_summary(one.first);
+    CHECK((one.second.starts_with("line") ? summary.substr(0, one.second.size()) : summary) == one.second);
+  }
+  CHECK(read_summary("id;n\n1;1.200\n", {{"n", kDouble}}) == "id:int,n:double|1,1.2");
+  std::string late = "id;n\n1;1.200\n2;0.5\n";
+  for (int i = 0; i < 3000; ++i) late += "3;7\n";
+  CHECK_THROWS_WITH(parse_csv(late + "4;3,5\n", {}, 500), doctest::Contains("'1.200' in n could be"));
+}
+
 TEST_CASE("chunks that start inside quoted fields give the rows that were written") {
   const std::vector<std::string> texts{
       "a", "", "1,2\n3,4\n", "\"", "\n\",\"\n", "a longer text", "\r\n", std::string(40'000, 'x')};

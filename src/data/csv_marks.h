@@ -1,0 +1,29 @@
+#pragma once
+
+#include "data/csv_records.h"
+
+namespace joinsim::data {
+
+/// The points and commas in a column of numbers. "1.200" is a fraction or twelve hundred, and only the others can tell.
+class DecimalMarks {
+ public:
+  void see(const Field& field, Dialect dialect);
+  /// Those of a later part of the column.
+  void add(const DecimalMarks& later);
+
+  [[nodiscard]] bool has_decimal_comma() const { return comma_.is_decimal; }
+
+  /// Throws a CsvFault for a number whose mark may well group thousands. `suggests_commas` is whether the rest of the
+  /// file leads one to expect decimal commas.
+  void check(const std::string& column, bool suggests_commas) const;
+
+ private:
+  struct Mark {
+    std::string_view doubtful;  // the first number in which it could group thousands
+    bool is_decimal = false;    // in some number it cannot
+  };
+
+  Mark point_, comma_;
+};
+
+}  // namespace joinsim::data
