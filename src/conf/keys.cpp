@@ -51,6 +51,8 @@ KeyStatus status_of_key(std::string_view key, SparkVersion version) {
   return foreign ? KeyStatus::NotModelled : KeyStatus::Unknown;
 }
 
+bool is_declared_key(std::string_view key) { return is_declared(std::string(key) + "\n"); }
+
 std::optional<std::string> intended_key(std::string_view key) {
   constexpr std::size_t kTellingWord = 10;  // "enabled" and "memory" end too many keys to point at one.
   const std::string_view word = last_word(key);

@@ -17,6 +17,9 @@ enum class KeyStatus {
 
 KeyStatus status_of_key(std::string_view key, SparkVersion version);
 
+/// Whether Spark itself declares the key.
+bool is_declared_key(std::string_view key);
+
 /// The key that an unknown one most likely stands for.
 std::optional<std::string> intended_key(std::string_view key);
 

@@ -73,7 +73,8 @@ InspectedJoin inspected_join(const QueryRun& run, const LoggedNode& node) {
 }
 
 InspectedQuery inspected_query(const Application& application, const Query& query) {
-  InspectedQuery inspected{query.id, query.description, query.elapsed(), outcome_of(query), redacted(query.error)};
+  InspectedQuery inspected{query.id, query.description, query.elapsed(), outcome_of(query),
+                           redacted_error(query.error)};
   std::vector<const Stage*> stages;
   for (const int id : query.stages) {
     const auto stage = application.stages.find(id);

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "core/text.h"
+#include "eventlog/redact.h"
 
 namespace joinsim::eventlog {
 namespace {
@@ -83,7 +84,9 @@ std::string_view folder_name(std::string_view location) {
   for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
     if (!part->empty() && part->find_first_of("=*:@") == kNowhere && !part->starts_with("part-") &&
         !part->ends_with("...")) {
-      return part->substr(0, part->find('.'));
+      // A table may be called `users` too, so a home is only near the root.
+      const bool is_home = part + 1 != parts.rend() && parts.rend() - part <= 3 && holds_homes(part[1]);
+      return is_home ? "" : part->substr(0, part->find('.'));
     }
   }
   return {};

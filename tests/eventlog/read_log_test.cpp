@@ -118,11 +118,39 @@ TEST_CASE("a failed query's cause is put in our terms") {
   CHECK(outcome_of_error("[DIVIDE_BY_ZERO] Division by zero") == "failed");
 }
 
-TEST_CASE("text from a log stops before a secret") {
-  CHECK(redacted("count at job.py:12") == "count at job.py:12");
-  CHECK(redacted("CREATE TABLE t OPTIONS (Password 'x')") == "CREATE TABLE t OPTIONS (Passw...");
-  CHECK(redacted("cannot read s3a://id:x@bucket/a") == "cannot read s3a://...");
-  CHECK(redacted("Java heap space\n\tat Main.run") == "Java heap space");
+TEST_CASE("a description loses its secrets, quoted values, folders and addresses") {
+  const std::vector<std::pair<const char*, const char*>> cases{
+      {"count at job.py:12", "count at job.py:12"},
+      {"Monday's load/retry: SELECT /*+ MERGE(a) */ a / b", "Monday's load/retry: SELECT /*+ MERGE(a) */ a / b"},
+      {"CREATE TABLE t OPTIONS (Password 'x')", "CREATE TABLE t OPTIONS (Passw..."},
+      {"cannot read s3a://id:x@bucket/a", "cannot read s3a://..."},
+      {R"(SELECT f(c, 'k3y', "Ann") WHERE n LIKE'O\'Hara' AND m = 'cut)",
+       R"(SELECT f(c, '...', "...") WHERE n LIKE'...' AND m = '...)"},
+      {"collect at /home/ann/etl/job.py:7", "collect at job.py:7"},
+      {R"(collect at C:\Users\ann\job.py:7)", "collect at job.py:7"},
+      {"SELECT * FROM parquet.`file:/user/ann`", "SELECT * FROM parquet.`...`"},
+      {"run by ann@example.com on 192.0.2.7:4040", "run by ... on ..."}};
+  for (const auto& one : cases) CHECK(redacted(one.first) == one.second);
+}
+
+TEST_CASE("an error keeps only Spark's own words") {
+  const std::vector<std::pair<const char*, const char*>> cases{
+      {"Java heap space\n\tat Main.run", "Java heap space"},
+      {"Can't acquire 268435456 bytes memory to build hash relation, got 116358785 bytes.",
+       "Can't acquire 268435456 bytes memory to build hash relation, got 116358785 bytes."},
+      {R"(Could not execute broadcast in 15 secs. You can increase "spark.sql.broadcastTimeout")",
+       R"(Could not execute broadcast in 15 secs. You can increase "spark.sql.broadcastTimeout")"},
+      {"Lost task 0.0 in stage 1.0 (TID 5) (192.0.2.7 executor 0): java.lang.OutOfMemoryError: Java heap space",
+       "Lost task 0.0 in stage 1.0 (TID 5) (... executor 0): java.lang.OutOfMemoryError: Java heap space"},
+      {"Lost task 3.3 in stage 2.0 (TID 9, etl-7.corp.example, executor 4)",
+       "Lost task 3.3 in stage 2.0 (TID 9, ..., executor 4)"},
+      {"Failed to connect to etl7/192.0.2.7:7337", "Failed to connect to ..."},
+      {R"([CAST_INVALID_INPUT] The value 'the table' of the type "STRING" cannot be cast)",
+       R"([CAST_INVALID_INPUT] The value '...' of the type "..." cannot be cast)"},
+      {"java.io.FileNotFoundException: File file:/home/ann/t does not exist",
+       "java.io.FileNotFoundException: File ... does not exist"},
+      {"ValueError: no customer Ann Lee 5550100", "ValueError: no ..."}};
+  for (const auto& one : cases) CHECK(redacted_error(one.first) == one.second);
 }
 
 TEST_CASE("another engine's joins are counted, with a warning") {
