@@ -6,7 +6,11 @@
 #include <fstream>
 #include <string>
 
+#include "core/disk_files.h"
+
 namespace joinsim {
+
+inline std::string read_file(const Path& path) { return read_text(*on_disk(path).open()); }
 
 /// A directory that lasts as long as one test.
 class Scratch {

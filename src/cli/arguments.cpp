@@ -57,7 +57,7 @@ void Arguments::check() const {
     throw InputError(command_.name, fmt::format("'{}' is one argument too many", operands_.back()), usage);
   }
   for (const auto& option : command_.options) {
-    if (option.choices.empty() || choice(option.name) < option.choices.size()) continue;
+    if (option.choices.empty() || std::ranges::count(option.choices, text(option.name)) > 0) continue;
     throw InputError("--" + option.name,
                      fmt::format("'{}' is not one of {}", text(option.name), joined(option.choices, ", ")),
                      suggestion(text(option.name), option.choices));
@@ -77,11 +77,6 @@ std::string Arguments::text(const std::string& option) const {
   const std::vector<std::string> given = all(option), choices = choices_of(option);
   if (choices.empty()) return given.empty() ? "" : given.back();
   return given.empty() ? choices.front() : lower(given.back());
-}
-
-std::size_t Arguments::choice(const std::string& option) const {
-  const std::vector<std::string> choices = choices_of(option);
-  return std::ranges::find(choices, text(option)) - choices.begin();
 }
 
 std::optional<std::int64_t> Arguments::integer(const std::string& option, std::int64_t least, std::int64_t most) const {

@@ -25,9 +25,6 @@ class Arguments {
   /// The last value given; or else the first of the option's choices, or nothing.
   [[nodiscard]] std::string text(const std::string& option) const;
 
-  /// The place of text() among the option's choices.
-  [[nodiscard]] std::size_t choice(const std::string& option) const;
-
   [[nodiscard]] std::optional<std::int64_t> integer(const std::string& option, std::int64_t least,
                                                     std::int64_t most) const;
 

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <limits>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace joinsim::cli {
@@ -22,6 +25,27 @@ struct Option {
 using Options = std::vector<Option>;
 
 Options operator+(Options first, const Options& second);
+
+/// One of an option's choices, with what it stands for.
+template <typename Meaning>
+struct Choice {
+  std::string_view name;
+  Meaning meaning;
+};
+
+template <typename Meaning, std::size_t kCount>
+std::vector<std::string> names_of(const std::array<Choice<Meaning>, kCount>& choices) {
+  std::vector<std::string> names;
+  names.reserve(kCount);
+  for (const auto& choice : choices) names.emplace_back(choice.name);
+  return names;
+}
+
+/// `name` is one of them, since Arguments has checked it.
+template <typename Meaning, std::size_t kCount>
+Meaning chosen(const std::array<Choice<Meaning>, kCount>& choices, std::string_view name) {
+  return std::ranges::find(choices, name, &Choice<Meaning>::name)->meaning;
+}
 
 struct Operands {
   static constexpr std::size_t kMany = std::numeric_limits<std::size_t>::max();

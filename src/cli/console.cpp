@@ -11,6 +11,8 @@
 namespace joinsim::cli {
 namespace {
 
+using namespace std::chrono_literals;
+
 constexpr std::string_view kEraseLine = "\r\x1b[K";
 
 }  // namespace
@@ -20,12 +22,6 @@ void Console::print(std::string_view text) {
   if (!(out_ << text << std::flush)) throw std::runtime_error("cannot write to standard output");
 }
 
-void Console::warn(const std::vector<std::string>& warnings) {
-  for (const auto& warning : warnings) {
-    if (warned_.insert(warning).second) tell("warning: " + warning);
-  }
-}
-
 void Console::tell(std::string_view message) {
   erase_progress();
   err_ << "joinsim: ";
@@ -33,17 +29,18 @@ void Console::tell(std::string_view message) {
   err_.flush();
 }
 
-std::function<void(double)> Console::progress(const std::string& doing) {
-  using namespace std::chrono_literals;
-  if (!abilities_.progress) return {};
+void Console::begin_progress(const std::string& doing) {
+  doing_ = report::shortened(doing, 70);
   quiet_until_ = std::chrono::steady_clock::now() + 500ms;
-  return [this, label = report::shortened(doing, 70)](double share) {
-    const auto now = std::chrono::steady_clock::now();
-    if (now < quiet_until_) return;
-    quiet_until_ = now + 100ms;
-    shows_progress_ = true;
-    err_ << fmt::format("{}{} {:.0f}%", kEraseLine, label, share * 100) << std::flush;
-  };
+}
+
+void Console::show_progress(double share_done) {
+  if (!abilities_.progress) return;
+  const auto now = std::chrono::steady_clock::now();
+  if (now < quiet_until_) return;
+  quiet_until_ = now + 100ms;
+  shows_progress_ = true;
+  err_ << fmt::format("{}{} {:.0f}%", kEraseLine, doing_, share_done * 100) << std::flush;
 }
 
 void Console::erase_progress() {

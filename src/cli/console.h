@@ -1,12 +1,9 @@
 #pragma once
 
 #include <chrono>
-#include <functional>
 #include <iosfwd>
-#include <set>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace joinsim::cli {
 
@@ -28,12 +25,11 @@ class Console {
   /// Writes a result as it is. Throws std::runtime_error if it cannot be written.
   void print(std::string_view text);
 
-  /// Each warning is shown once, however often it comes.
-  void warn(const std::vector<std::string>& warnings);
   void tell(std::string_view message);
 
-  /// Takes the share done, and shows it once the work has taken long enough to wonder about.
-  std::function<void(double)> progress(const std::string& doing);
+  /// Progress shows once the work has taken long enough to wonder about.
+  void begin_progress(const std::string& doing);
+  void show_progress(double share_done);
 
  private:
   void erase_progress();
@@ -42,7 +38,7 @@ class Console {
   std::ostream& out_;
   std::ostream& err_;
   Abilities abilities_;
-  std::set<std::string> warned_;
+  std::string doing_;
   std::chrono::steady_clock::time_point quiet_until_;
   bool shows_progress_ = false;
 };

@@ -1,25 +1,24 @@
-#include "cli/files.h"
 #include "cli/output.h"
-#include "report/answers.h"
+#include "cli/requests.h"
+#include "core/error.h"
 
 namespace joinsim::cli {
 namespace {
 
+constexpr std::array<Choice<report::ExplainMode>, 4> kExplainModes{{{"simple", report::ExplainMode::Simple},
+                                                                    {"extended", report::ExplainMode::Extended},
+                                                                    {"cost", report::ExplainMode::Cost},
+                                                                    {"formatted", report::ExplainMode::Formatted}}};
+
 ExitStatus answer_explain(const Arguments& arguments, Console& console) {
-  const advise::Context context = context_of(arguments);
-  const auto explain = [&](const scenario::Document& document) {
-    advise::Explanation explanation = advise::explain(document, context);
-    console.warn(explanation.answer.warnings);
-    return explanation;
-  };
-  if (arguments.text("format") == "dot") {
-    const Input input = read_input(arguments, console);
-    console.print(report::plan_dot(within(input.place, [&] { return explain(input.document); }).answer.prediction));
-  } else {
-    answer_each(arguments, console, [&](const scenario::Document& document) {
-      return report::explain_report(explain(document), static_cast<report::ExplainMode>(arguments.choice("mode")));
-    });
+  const auto answers = open_session(console).explain(
+      {first_source(arguments, console), overrides_of(arguments), simulation_of(arguments)});
+  if (arguments.text("format") != "dot") {
+    print_report(report_of(answers, chosen(kExplainModes, arguments.text("mode"))), arguments, console);
+    return kAnswered;
   }
+  if (answers.each.size() > 1) throw InputError("--variant", "a graph holds one variant", "Name one.");
+  console.print(report::plan_dot(answers.each.front().answer.answer.prediction));
   return kAnswered;
 }
 
@@ -32,7 +31,7 @@ Command explain_command() {
           "Prints Spark's plan before and after AQE, with the reason for each join's strategy and why each other "
           "strategy or hint was passed over.",
           input_options() + simulation_options() + format_option({"dot"}) +
-              Options{{"mode", "NAME", "as in Spark's EXPLAIN", {"simple", "extended", "cost", "formatted"}}},
+              Options{{"mode", "NAME", "as in Spark's EXPLAIN", names_of(kExplainModes)}},
           {"joinsim explain job.json --mode cost", "joinsim explain job.json --format dot | dot -Tsvg > plan.svg"},
           answer_explain};
 }

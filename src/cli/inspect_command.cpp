@@ -1,35 +1,21 @@
-#include "cli/files.h"
-#include "cli/logs.h"
 #include "cli/output.h"
+#include "cli/requests.h"
 #include "report/json.h"
-#include "report/logs.h"
 
 namespace joinsim::cli {
 namespace {
 
-void print_scenario(const Arguments& arguments, Console& console) {
-  const Input input = read_input(arguments, console);
-  if (!input.origin) throw InputError(input.place, "it is a scenario already, not an event log");
-  for (const auto& note : input.origin->notes) console.tell("note: " + note);
-  console.print(report::write_json(input.document.json()));
-}
-
 ExitStatus answer_inspect(const Arguments& arguments, Console& console) {
-  if (arguments.has("scenario")) {
-    print_scenario(arguments, console);
+  api::Session session = open_session(console);
+  const api::Overrides overrides = overrides_of(arguments);
+  if (!arguments.has("scenario")) {
+    print_report(report::inspect_report(session.inspect({first_source(arguments, console), overrides.query})),
+                 arguments, console);
     return kAnswered;
   }
-  const std::string& path = arguments.operands().front();
-  const eventlog::Inspection inspection = within(place_of(path), [&] {
-    const eventlog::Application application = open_log(path, console);
-    eventlog::Inspection all = eventlog::inspect(application);
-    if (const auto id = query_id(arguments)) {
-      const std::int64_t chosen = eventlog::chosen_query(application, id).id;
-      std::erase_if(all.queries, [&](const auto& query) { return query.id != chosen; });
-    }
-    return all;
-  });
-  print_report(report::inspect_report(inspection), arguments, console);
+  const api::Rebuilt rebuilt = session.rebuild({first_source(arguments, console), overrides, simulation_of(arguments)});
+  for (const auto& note : rebuilt.origin.notes) console.tell("note: " + note);
+  console.print(report::write_json(rebuilt.scenario.json()));
   return kAnswered;
 }
 

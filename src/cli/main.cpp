@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "cli/program.h"
+#include "cli/signals.h"
 
 int main(int argc, char** argv) {
   const auto variable = [](const char* name) {
@@ -12,6 +13,7 @@ int main(int argc, char** argv) {
     return std::string_view(value != nullptr ? value : "");
   };
   const bool is_capable = variable("TERM") != "dumb";
+  joinsim::cli::remove_draft_on_signals();
   std::ios::sync_with_stdio(false);
   joinsim::cli::Console console(std::cin, std::cout, std::cerr,
                                 {.colour = is_capable && isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty(),

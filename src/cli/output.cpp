@@ -1,47 +1,66 @@
 #include "cli/output.h"
 
-#include "cli/files.h"
+#include "cli/signals.h"
+#include "core/disk_files.h"
 
 namespace joinsim::cli {
+namespace {
+
+constexpr std::array<Choice<report::Format>, 5> kFormats{{{"text", report::Format::Text},
+                                                          {"markdown", report::Format::Markdown},
+                                                          {"csv", report::Format::Csv},
+                                                          {"json", report::Format::Json},
+                                                          {"html", report::Format::Html}}};
+
+std::string label_of(api::Step step, const std::string& file) {
+  switch (step) {
+    case api::Step::ReadingLog: return "Reading " + file;
+    case api::Step::LoadingTables: return "Loading the tables";
+    case api::Step::Simulating: return "Simulating";
+    case api::Step::Comparing: return "Comparing";
+    case api::Step::Sweeping: return "Sweeping";
+    case api::Step::Tuning: return "Tuning";
+    case api::Step::Fitting: return "Fitting";
+    case api::Step::Verifying: return "Verifying";
+    case api::Step::Executing: return "Running the query";
+    case api::Step::Writing: break;
+  }
+  return "Writing " + file;
+}
+
+class ConsoleListener final : public api::Listener {
+ public:
+  explicit ConsoleListener(Console& console) : console_(console) {}
+
+  void warn(const std::string& warning) override { console_.tell("warning: " + warning); }
+  void begin(api::Step step, const std::string& file) override { console_.begin_progress(label_of(step, file)); }
+  void advance(double share_done) override { console_.show_progress(share_done); }
+
+ private:
+  Console& console_;
+};
+
+}  // namespace
+
+api::Session open_session(Console& console, api::Limits limits) {
+  return api::Session(std::make_shared<DiskFiles>(note_draft), limits, std::make_shared<ConsoleListener>(console));
+}
 
 Options format_option(const std::vector<std::string>& more) {
-  std::vector<std::string> choices{"text", "markdown", "csv", "json", "html"};  // in the order of report::Format
+  std::vector<std::string> choices = names_of(kFormats);
   choices.insert(choices.end(), more.begin(), more.end());
   return {{"format", "NAME", "the form of the answer", choices}};
 }
 
+report::Format format_of(const Arguments& arguments) { return chosen(kFormats, arguments.text("format")); }
+
 void print_report(const report::Report& report, const Arguments& arguments, Console& console) {
-  console.print(render(report, {static_cast<report::Format>(arguments.choice("format")), console.has_colour()}));
+  console.print(render(report, {format_of(arguments), console.has_colour()}));
 }
 
-void answer_each(const Arguments& arguments, Console& console,
-                 const std::function<report::Report(const scenario::Document&)>& answer) {
-  std::vector<std::pair<std::string, report::Report>> reports;
-  for (const auto& input : read_inputs(arguments.operands().front(), arguments, console)) {
-    reports.emplace_back(input.name, within(input.place, [&] { return answer(input.document); }));
-    if (input.origin) add_origin(reports.back().second, *input.origin);
-  }
-  const bool is_one = reports.size() == 1 && arguments.text("variant") != "all";
-  print_report(is_one ? reports.front().second : report::combined(reports), arguments, console);
-}
-
-Options check_options() {
-  return {{"check", "", "exit with status 1 if a prediction is a failure, or within the headroom of one"},
-          {"headroom", "SHARE", "how far from every fatal limit --check wants the job to stay (default 10%)"}};
-}
-
-Check::Check(const Arguments& arguments)
-    : is_wanted_(arguments.has("check")), headroom_(arguments.number("headroom").value_or(0.1)) {
-  if (headroom_ >= 1) throw InputError("--headroom", "it must be under 100%", "Write it like 0.1 or 10%.");
-}
-
-void Check::see(const sim::Prediction& prediction) {
-  has_failed_ = has_failed_ || (is_wanted_ && advise::is_at_risk(prediction, headroom_));
-}
-
-ExitStatus Check::conclude(Console& console) const {
-  if (!has_failed_) return kAnswered;
-  console.tell("check failed: the job fails, or comes within " + format_share(headroom_) + " of a fatal limit");
+ExitStatus status_after(const api::Check& check, bool has_failed, Console& console) {
+  if (!has_failed) return kAnswered;
+  console.tell("check failed: the job fails, or comes within " + format_share(check.headroom) + " of a fatal limit");
   return kCheckFailed;
 }
 

@@ -1,36 +1,22 @@
 #pragma once
 
-#include <functional>
+#include "api/session.h"
+#include "cli/arguments.h"
+#include "cli/console.h"
 
-#include "cli/input.h"
-#include "report/report.h"
-
-// From answers to standard output and the exit status.
+// From a session to the terminal and the exit status.
 namespace joinsim::cli {
+
+/// A session on this machine's files, whose warnings and progress go to the console.
+api::Session open_session(Console& console, api::Limits limits = {});
 
 /// --format, with the choices of every report and then `more`.
 Options format_option(const std::vector<std::string>& more = {});
+report::Format format_of(const Arguments& arguments);
 
 void print_report(const report::Report& report, const Arguments& arguments, Console& console);
 
-/// Prints the report that `answer` gives for the first operand, or one for each variant that was asked for.
-void answer_each(const Arguments& arguments, Console& console,
-                 const std::function<report::Report(const scenario::Document&)>& answer);
-
-/// --check and --headroom.
-Options check_options();
-
-class Check {
- public:
-  explicit Check(const Arguments& arguments);
-  void see(const sim::Prediction& prediction);
-  /// The exit status, after saying why if it is not 0.
-  ExitStatus conclude(Console& console) const;
-
- private:
-  bool is_wanted_;
-  double headroom_;
-  bool has_failed_ = false;
-};
+/// The exit status, after saying why if it is not 0.
+ExitStatus status_after(const api::Check& check, bool has_failed, Console& console);
 
 }  // namespace joinsim::cli

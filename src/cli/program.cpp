@@ -6,7 +6,6 @@
 #include "cli/arguments.h"
 #include "cli/help.h"
 #include "core/error.h"
-#include "core/resources.h"
 #include "core/text.h"
 #include "report/writers.h"
 
@@ -42,7 +41,6 @@ ExitStatus dispatch(const std::vector<std::string>& words, Console& console) {
   }
   const Command& command = command_named(words[0]);
   if (std::ranges::any_of(words, asks_for_help)) return show(command_help(command));
-  const UseResources resources(0);
   return command.run(Arguments(command, {words.begin() + 1, words.end()}), console);
 }
 

@@ -1,25 +1,15 @@
-#include "cli/files.h"
 #include "cli/output.h"
-#include "report/answers.h"
+#include "cli/requests.h"
 
 namespace joinsim::cli {
 namespace {
 
 ExitStatus answer_run(const Arguments& arguments, Console& console) {
-  if (arguments.has("trace") && (arguments.text("variant") == "all" || arguments.all("variant").size() > 1)) {
-    throw InputError("--trace", "a trace holds one run", "Name one variant.");
-  }
-  advise::Context context = context_of(arguments);
-  Check check(arguments);
-  answer_each(arguments, console, [&](const scenario::Document& document) {
-    context.progress = console.progress("Simulating");
-    const advise::Answer answer = advise::run(document, context);
-    console.warn(answer.warnings);
-    check.see(answer.prediction);
-    if (arguments.has("trace")) write_file(arguments.text("trace"), report::trace_json(answer.prediction));
-    return report::run_report(answer);
-  });
-  return check.conclude(console);
+  const api::Check check = check_of(arguments);
+  const auto answers = open_session(console).run({first_source(arguments, console), overrides_of(arguments),
+                                                  simulation_of(arguments), check, path_of(arguments, "trace")});
+  print_report(report_of(answers), arguments, console);
+  return status_after(check, answers.check_failed, console);
 }
 
 }  // namespace

@@ -1,23 +1,13 @@
 #include "cli/output.h"
-#include "core/error.h"
-#include "report/answers.h"
+#include "cli/requests.h"
 
 namespace joinsim::cli {
 namespace {
 
 ExitStatus answer_sweep(const Arguments& arguments, Console& console) {
-  if (!arguments.has("vary")) {
-    throw InputError("sweep", "there is nothing to vary",
-                     "Add one such as --vary spark.sql.shuffle.partitions=50..5000.");
-  }
-  advise::Context context = context_of(arguments);
-  context.timeline = false;
-  answer_each(arguments, console, [&](const scenario::Document& document) {
-    context.progress = console.progress("Sweeping");
-    const advise::Sweep sweep = advise::sweep(document, arguments.all("vary"), context);
-    console.warn(sweep.warnings);
-    return report::sweep_report(sweep);
-  });
+  const auto answers = open_session(console).sweep(
+      {first_source(arguments, console), overrides_of(arguments), simulation_of(arguments), arguments.all("vary")});
+  print_report(report_of(answers), arguments, console);
   return kAnswered;
 }
 

@@ -1,21 +1,16 @@
 #include "cli/output.h"
-#include "report/answers.h"
+#include "cli/requests.h"
 
 namespace joinsim::cli {
 namespace {
 
 ExitStatus answer_tune(const Arguments& arguments, Console& console) {
-  advise::Context context = context_of(arguments);
-  const advise::Goal goal{.cost = arguments.text("goal") == "cost", .resize = arguments.has("resize")};
-  Check check(arguments);
-  answer_each(arguments, console, [&](const scenario::Document& document) {
-    context.progress = console.progress("Tuning");
-    const advise::Tuning tuning = advise::tune(document, goal, context);
-    console.warn(tuning.before.warnings);
-    check.see(tuning.after.prediction);
-    return report::tune_report(tuning);
-  });
-  return check.conclude(console);
+  const api::Check check = check_of(arguments);
+  const api::Goal goal{.cost = arguments.text("goal") == "cost", .resize = arguments.has("resize")};
+  const auto answers = open_session(console).tune(
+      {first_source(arguments, console), overrides_of(arguments), simulation_of(arguments), check, goal});
+  print_report(report_of(answers), arguments, console);
+  return status_after(check, answers.check_failed, console);
 }
 
 }  // namespace

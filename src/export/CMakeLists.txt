@@ -1,2 +1,2 @@
-joinsim_library(export USES scenario plan sql)
+joinsim_library(export USES conf scenario plan sql)
 joinsim_embed(export ${CMAKE_CURRENT_SOURCE_DIR}/job.py job.inc)

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "conf/secrets.h"
+#include "core/murmur3.h"
 #include "core/text.h"
 #include "export/column_sql.h"
 #include "export/confine.h"
@@ -115,6 +117,15 @@ std::vector<std::string> unreproduced(const scenario::Scenario& scenario) {
   if (!scenario.filters.empty() || !scenario.observed.empty()) {
     warnings.emplace_back("the job's rows follow the tables' columns, and not `filters` or `observed`");
   }
+  std::vector<std::string> hidden;
+  for (const auto& [key, value] : scenario.conf.settings()) {
+    if (value == kHiddenValue) hidden.push_back(key);
+  }
+  if (!hidden.empty()) {
+    warnings.push_back(
+        fmt::format("the job leaves out settings that may be secret, so give spark-submit those that it needs: {}",
+                    joined(hidden, ", ")));
+  }
   if (!scenario.cluster.stragglers.empty()) warnings.emplace_back("the job cannot slow down hosts or tasks");
   for (const auto& [name, function] : scenario.functions) {
     if (!function.python)
@@ -123,7 +134,18 @@ std::vector<std::string> unreproduced(const scenario::Scenario& scenario) {
   return warnings;
 }
 
+/// The script's first line, which vouches for the rest.
+std::string seal_of(std::string_view rest) {
+  return fmt::format("# Written by joinsim export, which replaces it unless it has been edited. Checksum {:08x}\n",
+                     static_cast<std::uint32_t>(murmur3::hash_bytes(rest, 0)));
+}
+
 }  // namespace
+
+bool is_as_exported(std::string_view script) {
+  const std::size_t rest = script.find('\n') + 1;
+  return script.substr(0, rest) == seal_of(script.substr(rest));
+}
 
 Job spark_job(const scenario::Scenario& scenario, const NodePtr& analyzed) {
   const Conf& conf = scenario.conf;
@@ -135,13 +157,16 @@ Job spark_job(const scenario::Scenario& scenario, const NodePtr& analyzed) {
             {"target", target_json(query, analyzed)},
             {"functions", functions_json(scenario, analyzed)},
             {"tables", Json::array()}};
-  for (const auto& [key, value] : conf.settings()) spec["conf"][key] = value;
+  for (const auto& [key, value] : conf.settings()) {
+    if (value != kHiddenValue) spec["conf"][key] = value;
+  }
   for (const scenario::Table& table : scenario.tables) spec["tables"].push_back(table_json(scenario, table));
 
   // JSON is a Python literal once true, false and null are names, so no text of the user's is ever code.
   Job job{std::string(kScript), {"--driver-memory", conf.spelling(spark::kDriverMemory)}, unreproduced(scenario)};
   job.script.replace(kScript.find(kPlaceholder) + kPlaceholder.size() - 2, 2,
                      spec.dump(2, ' ', false, Json::error_handler_t::replace));
+  job.script.insert(0, seal_of(job.script));
   if (conf.is_local()) job.submit_options.insert(job.submit_options.begin(), {"--master", conf.get(spark::kMaster)});
   return job;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "plan/node.h"
@@ -16,5 +17,8 @@ struct Job {
 
 /// The scenario must be complete, with the rows of its CSV files in `data`. `analyzed` is its query.
 Job spark_job(const scenario::Scenario& scenario, const NodePtr& analyzed);
+
+/// Whether it is a job's script, which nobody has edited.
+bool is_as_exported(std::string_view script);
 
 }  // namespace joinsim::exporting

@@ -12,9 +12,29 @@ namespace {
 
 namespace utf = boost::locale::utf;
 
+bool is_control(utf::code_point c) { return c < 0x20 || (c >= 0x7F && c < 0xA0); }
+
 bool steers_display(utf::code_point c) {
-  const bool is_control = c < 0x20 || (c >= 0x7F && c < 0xA0);
-  return is_control || (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
+  return is_control(c) || (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
+}
+
+/// Valid UTF-8, with the characters that `is_unsafe` picks spelt out.
+template <typename IsUnsafe>
+std::string spelt_out(std::string_view text, IsUnsafe is_unsafe) {
+  std::string result;
+  for (const char* next = text.begin(); next != text.end();) {
+    const char* start = next;
+    const utf::code_point c = utf::utf_traits<char>::decode(next, text.end());
+    if (c == utf::illegal || c == utf::incomplete) {
+      result += "\uFFFD";
+      next = start + 1;
+    } else if (is_unsafe(c)) {
+      result += fmt::format("\\u{:04x}", c);
+    } else {
+      result.append(start, next);
+    }
+  }
+  return result;
 }
 
 /// The length in bytes of the longest start of `text` that fits `width` columns; at least one character.
@@ -32,22 +52,14 @@ std::size_t fitting_bytes(std::string_view text, std::size_t width) {
 }  // namespace
 
 std::string printable(std::string_view text) {
-  std::string result;
-  for (const char* next = text.begin(); next != text.end();) {
-    const char* start = next;
-    const utf::code_point c = utf::utf_traits<char>::decode(next, text.end());
-    if (c == utf::illegal || c == utf::incomplete) {
-      result += "\uFFFD";
-      next = start + 1;
-    } else if (c == '\t' || c == '\n') {
-      result += ' ';
-    } else if (steers_display(c)) {
-      result += fmt::format("\\u{:04x}", c);
-    } else {
-      result.append(start, next);
-    }
-  }
-  return result;
+  std::string line(text);
+  std::ranges::replace(line, '\t', ' ');
+  std::ranges::replace(line, '\n', ' ');
+  return spelt_out(line, steers_display);
+}
+
+std::string without_controls(std::string_view text) {
+  return spelt_out(text, [](utf::code_point c) { return is_control(c) && c != '\t' && c != '\n' && c != '\r'; });
 }
 
 std::vector<std::string> printable_lines(std::string_view text) {

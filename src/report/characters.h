@@ -10,6 +10,9 @@ namespace joinsim::report {
 /// Valid UTF-8 on one line, with every character that could steer a terminal or reorder text spelt out: "\u001b".
 std::string printable(std::string_view text);
 
+/// The same for a file of data, which keeps its tabs, line breaks and direction marks.
+std::string without_controls(std::string_view text);
+
 /// Each line of `text`, printable.
 std::vector<std::string> printable_lines(std::string_view text);
 

@@ -13,13 +13,16 @@
 namespace joinsim::report {
 namespace {
 
+using RowProgress = std::function<void(double)>;
+
 /// Appends one row.
 using RowWriter = std::function<void(std::size_t row, std::string& text)>;
 
-void write_rows(std::size_t rows, const RowWriter& write_row, const Output& output) {
+void write_batches(std::size_t rows, const RowWriter& write_row, const Output& output, const RowProgress& progress) {
   constexpr std::size_t kBatchesAtOnce = 64;
   std::vector<std::string> texts(kBatchesAtOnce);
   for (std::size_t first = 0; first < rows; first += kBatchesAtOnce * data::kBatchRows) {
+    if (progress) progress(static_cast<double>(first) / static_cast<double>(rows));
     const std::size_t batches = std::min(kBatchesAtOnce, data::pieces_in(rows - first, data::kBatchRows));
     data::parallel_for(batches, [&](std::size_t batch) {
       std::string text = std::move(texts[batch]);
@@ -48,11 +51,11 @@ bool is_plain_ascii(std::string_view value) {
 
 void append_csv_text(std::string_view value, bool for_terminal, std::string& text) {
   std::string shown;
-  if (for_terminal && !is_plain_ascii(value)) value = shown = printable(value);
-  const bool is_quoted =
-      value.empty() || value.front() == ' ' || value.back() == ' ' || std::ranges::any_of(value, [](char c) {
-        return c == ',' || c == ';' || c == '"' || c == '|' || static_cast<unsigned char>(c) < ' ';
-      });
+  if (!is_plain_ascii(value)) value = shown = for_terminal ? printable(value) : without_controls(value);
+  const bool is_quoted = value.empty() || value == "\\N" || value.front() == ' ' || value.back() == ' ' ||
+                         std::ranges::any_of(value, [](char c) {
+                           return c == ',' || c == ';' || c == '"' || c == '|' || static_cast<unsigned char>(c) < ' ';
+                         });
   if (is_quoted) text += '"';
   if (would_be_formula(value)) text += '\'';
   if (!is_quoted) {
@@ -81,9 +84,15 @@ void append_json_value(const data::Column& column, std::size_t row, std::string&
   if (!is_bare) text += '"';
 }
 
-}  // namespace
+/// Readers pass over a line of empty fields, so a row of NULLs needs one that is not. Only in a string is "" a value.
+std::string row_of_nulls(const data::Table& table) {
+  std::vector<std::string> fields(std::max<std::size_t>(table.columns.size(), 1));
+  const auto other = std::ranges::find_if(table.columns, [](const auto& column) { return !column.type.is_string(); });
+  other == table.columns.end() ? fields.front() = "\\N" : fields[other - table.columns.begin()] = "\"\"";
+  return joined(fields, ",");
+}
 
-void write_csv_rows(const data::Table& table, bool for_terminal, const Output& output) {
+void write_csv_rows(const data::Table& table, bool for_terminal, const Output& output, const RowProgress& progress) {
   output(joined(table.names, ",",
                 [&](const std::string& name) {
                   std::string field;
@@ -91,19 +100,23 @@ void write_csv_rows(const data::Table& table, bool for_terminal, const Output& o
                   return field;
                 }) +
          '\n');
-  const auto write_row = [&](std::size_t row, std::string& text) {
+  const auto write_row = [&, nulls = row_of_nulls(table)](std::size_t row, std::string& text) {
+    const std::size_t start = text.size();
     for (const data::Column& column : table.columns) {
       if (&column != table.columns.data()) text += ',';
       if (column.is_null(row)) continue;
       column.type.is_string() ? append_csv_text(column.as<data::Text>()[row].view(), for_terminal, text)
                               : append_value(column, row, text);
     }
+    if (text.size() - start < table.columns.size()) text.replace(start, std::string::npos, nulls);
     text += '\n';
   };
-  write_rows(table.rows, write_row, output);
+  write_batches(table.rows, write_row, output, progress);
 }
 
-void write_json_rows(std::string_view object, const data::Table& table, const Output& output) {
+/// `object` is the text of a JSON object with at least one member, which gets `rows` as one more.
+void write_json_rows(std::string_view object, const data::Table& table, const Output& output,
+                     const RowProgress& progress) {
   output(trim(object.substr(0, object.rfind('}'))));
   output(",\n  \"rows\": [");
   const auto write_row = [&](std::size_t row, std::string& text) {
@@ -114,8 +127,16 @@ void write_json_rows(std::string_view object, const data::Table& table, const Ou
     }
     text += ']';
   };
-  write_rows(table.rows, write_row, output);
+  write_batches(table.rows, write_row, output, progress);
   output("\n  ]\n}\n");
+}
+
+}  // namespace
+
+void write_rows(const Execution& execution, RowFormat format, const Output& output, const RowProgress& progress) {
+  const data::Table& table = execution.result.table;
+  if (format != RowFormat::Json) return write_csv_rows(table, format == RowFormat::TerminalCsv, output, progress);
+  write_json_rows(render(exec_report(execution), {Format::Json}), table, output, progress);
 }
 
 }  // namespace joinsim::report

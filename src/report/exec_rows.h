@@ -3,18 +3,20 @@
 #include <functional>
 #include <string_view>
 
-#include "data/column.h"
+#include "report/exec_report.h"
 
 // Every row of a result, formatted in parallel and handed on piece by piece, since there may be billions.
 namespace joinsim::report {
 
 using Output = std::function<void(std::string_view text)>;
 
-/// With a header. NULL is an empty field, and the empty string is "". Text that a spreadsheet would run as a formula
-/// gets an apostrophe in front. With `for_terminal`, control characters are spelt out.
-void write_csv_rows(const data::Table& table, bool for_terminal, const Output& output);
+/// CSV has a header. NULL is an empty field, and the empty string is "". Text that a spreadsheet would run as a formula
+/// gets an apostrophe in front, and control characters are spelt out, but for tabs and line breaks. For a terminal,
+/// those go too. JSON is the execution's report with `rows`, and holds every string unchanged.
+enum class RowFormat { Csv, TerminalCsv, Json };
 
-/// `object` is the text of a JSON object with at least one member, which gets `rows` as one more.
-void write_json_rows(std::string_view object, const data::Table& table, const Output& output);
+/// `progress` takes the share done, and may be empty.
+void write_rows(const Execution& execution, RowFormat format, const Output& output,
+                const std::function<void(double)>& progress = {});
 
 }  // namespace joinsim::report

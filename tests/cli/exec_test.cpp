@@ -5,7 +5,6 @@
 #include <set>
 #include <sstream>
 
-#include "cli/files.h"
 #include "cli/program.h"
 #include "scratch.h"
 

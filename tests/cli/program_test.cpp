@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "cli/files.h"
 #include "report/characters.h"
 #include "scratch.h"
 

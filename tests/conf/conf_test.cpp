@@ -4,7 +4,6 @@
 
 #include "conf/grammar.h"
 #include "conf/keys.h"
-#include "conf/properties.h"
 #include "core/error.h"
 
 using namespace joinsim;
@@ -92,10 +91,4 @@ TEST_CASE("a key is modelled, honoured by Spark alone, or a mistake") {
   CHECK(intended_key("spark.sql.autobroadcastjointhreshold") == "spark.sql.autoBroadcastJoinThreshold");
   CHECK(intended_key("spark.sql.adaptive.targetPostShuffleInputSize") ==
         "spark.sql.adaptive.shuffle.targetPostShuffleInputSize");
-}
-
-TEST_CASE("properties files read as in Java") {
-  CHECK(parse_properties("\xEF\xBB\xBF# note\r\n\r\n a.b   1g \r\nc=x=y\n! note\nd : 1,\\\n   2\ne a\\:b") ==
-        Pairs{{"a.b", "1g"}, {"c", "x=y"}, {"d", "1,2"}, {"e", "a:b"}});
-  CHECK_THROWS_AS(parse_properties("--conf spark.executor.memory=1g"), InputError);
 }

@@ -28,8 +28,9 @@ exporting::Job job_of(const scenario::Document& document) {
 
 /// The script as its data, and the code around that.
 std::pair<Json, std::string> parts_of(const exporting::Job& job) {
-  const std::size_t start = job.script.find("JOB: Spec = {") + 12, end = job.script.find("\n}\n", start) + 2;
-  return {Json::parse(job.script.substr(start, end - start)), job.script.substr(0, start) + job.script.substr(end)};
+  const std::string script = job.script.substr(job.script.find('\n'));  // past its checksum
+  const std::size_t start = script.find("JOB: Spec = {") + 12, end = script.find("\n}\n", start) + 2;
+  return {Json::parse(script.substr(start, end - start)), script.substr(0, start) + script.substr(end)};
 }
 
 }  // namespace

@@ -1,0 +1,91 @@
+#include "api/edits.h"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "conf/properties.h"
+#include "conf/secrets.h"
+#include "core/text.h"
+#include "plan/print.h"
+
+namespace joinsim::api {
+namespace {
+
+struct PlacedEdit {
+  advise::Edit edit;
+  std::string place;
+};
+
+bool is_spark_key(std::string_view key) { return key.starts_with("spark."); }
+
+void add_properties(const Path& path, Workspace& workspace, std::vector<PlacedEdit>& edits) {
+  for (const Property& property : within(path.string(), [&] { return parse_properties(workspace.read(path)); })) {
+    const std::string place = fmt::format("{}: line {}", path.string(), property.line);
+    if (is_spark_key(property.key)) {
+      edits.push_back({{property.key, property.value}, place});
+    } else {
+      // The line is not shown, since it may be a piece of a secret.
+      workspace.warn({place + " is ignored, as in Spark: it does not start with 'spark.'"});
+    }
+  }
+}
+
+/// Spark sees only the last value of each.
+void check_settings(const std::vector<PlacedEdit>& edits) {
+  std::map<std::string, const PlacedEdit*> last;
+  for (const PlacedEdit& placed : edits) last[placed.edit.first] = &placed;
+  for (const auto& entry : last) {
+    const advise::Edit& edit = entry.second->edit;
+    if (edit.second != "null") within(entry.second->place, [&] { Conf().set(edit.first, edit.second); });
+  }
+}
+
+void hide_secrets(nlohmann::ordered_json& part) {
+  if (!part.contains("conf") || !part["conf"].is_object()) return;
+  for (const auto& setting : part["conf"].items()) {
+    auto& value = setting.value();
+    if (value.is_null() || value.is_structured()) continue;
+    if (may_be_secret(trim(setting.key()), value.is_string() ? value.get<std::string>() : value.dump()))
+      value = kHiddenValue;
+  }
+}
+
+}  // namespace
+
+std::vector<advise::Edit> edits_of(const Overrides& overrides, Workspace& workspace) {
+  std::vector<PlacedEdit> placed;
+  for (const Path& path : overrides.properties_files) add_properties(path, workspace, placed);
+  for (const advise::Edit& edit : overrides.conf) {
+    if (!is_spark_key(edit.first)) {
+      throw InputError("--conf " + edit.first, "Spark's keys start with 'spark.'",
+                       "Use --set for the other keys of a scenario.");
+    }
+    placed.push_back({edit, "--conf"});
+  }
+  for (const advise::Edit& edit : overrides.set) placed.push_back({edit, "--set"});
+  check_settings(placed);
+
+  std::vector<advise::Edit> edits;
+  std::ranges::transform(placed, std::back_inserter(edits), &PlacedEdit::edit);
+  if (overrides.strategy) {
+    edits.emplace_back("strategy", to_string(*overrides.strategy));
+    edits.emplace_back("strategy_join", overrides.join != 0 ? std::to_string(overrides.join) : "null");
+  }
+  return edits;
+}
+
+scenario::Document with_edits(scenario::Document document, const std::vector<advise::Edit>& edits) {
+  for (const auto& [key, value] : edits) document = document.with(key, value);
+  return document;
+}
+
+scenario::Document without_secrets(const scenario::Document& document) {
+  auto json = document.json();
+  hide_secrets(json);
+  if (json.contains("variants")) std::ranges::for_each(json["variants"], hide_secrets);
+  return scenario::Document(std::move(json), document.directory());
+}
+
+}  // namespace joinsim::api

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "api/workspace.h"
+
+namespace joinsim::api {
+
+/// The overrides as edits of a scenario, in the order in which they apply. As in spark-submit, `conf` outranks a
+/// properties file. A setting that Spark would refuse is blamed on the place that gave it.
+std::vector<advise::Edit> edits_of(const Overrides& overrides, Workspace& workspace);
+
+scenario::Document with_edits(scenario::Document document, const std::vector<advise::Edit>& edits);
+
+/// With a mark in place of each setting's value that may be secret, in its variants too.
+scenario::Document without_secrets(const scenario::Document& document);
+
+}  // namespace joinsim::api

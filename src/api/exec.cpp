@@ -1,0 +1,140 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <limits>
+#include <ostream>
+
+#include "api/inputs.h"
+#include "core/parallel.h"
+#include "core/text.h"
+#include "exec/forecast.h"
+#include "plan/print.h"
+#include "prepare/catalog.h"
+#include "prepare/prepare.h"
+#include "scenario/complete.h"
+
+namespace joinsim::api {
+namespace {
+
+struct PlannedScenario {
+  scenario::Scenario scenario;
+  NodePtr plan;
+};
+
+/// The strategy replaces only the algorithm, so the plan is made without its hints.
+PlannedScenario plan_at_scale(scenario::Scenario scenario, double scale, data::TableCache& tables) {
+  scenario.strategy.clear();
+  if (scale != 1) scenario::scale_tables(scenario, scale);
+  prepare::Prepared prepared = prepare::prepare(std::move(scenario), tables);
+  NodePtr plan = prepare::initial_plan(prepared);
+  return {std::move(prepared.scenario), std::move(plan)};
+}
+
+/// How many times too large the work is predicted to be.
+double excess_of(const exec::Forecast& forecast) {
+  return std::max(forecast.peak_memory() / data::memory_limit(), forecast.most_rows() / data::kMaxRows);
+}
+
+/// The largest of 0.5, 0.2, 0.1, 0.05 and so on that is predicted to fit with some room to spare.
+std::optional<double> fitting_scale(const scenario::Scenario& loaded, double scale, data::TableCache& tables) {
+  for (int exponent = static_cast<int>(std::floor(std::log10(scale))); exponent >= -15; --exponent) {
+    for (const double digit : {5, 2, 1}) {
+      const double smaller = digit * std::pow(10.0, exponent);
+      if (smaller >= scale) continue;
+      const PlannedScenario planned = plan_at_scale(loaded, smaller, tables);
+      if (excess_of(exec::Forecast(planned.scenario, planned.plan)) < 0.8) return smaller;
+    }
+  }
+  return std::nullopt;
+}
+
+void refuse_if_too_large(const scenario::Scenario& loaded, const PlannedScenario& planned, double scale,
+                         data::TableCache& tables) {
+  const exec::Forecast forecast(planned.scenario, planned.plan);
+  if (excess_of(forecast) <= 1) return;
+  const auto smaller = fitting_scale(loaded, scale, tables);
+  // Real rows can have correlations that a prediction misses, so they are tried, and stopped at the limit, unless their
+  // joins have keys and are far too large.
+  const bool has_loop = any_node(planned.plan, [](const Node& node) {
+    return node.is<Join>() && node.as<Join>()->left_keys.empty() && node.as<Join>()->condition;
+  });
+  const bool has_real_rows = std::ranges::any_of(loaded.tables, &scenario::Table::has_real_rows);
+  if (!smaller && has_real_rows && (has_loop || excess_of(forecast) < 4)) return;
+  const std::string fix = smaller ? fmt::format("Try --scale {:g}", *smaller) : "Use fewer rows, or raise --max-memory";
+  const std::string rows = fmt::format("with up to {} rows at one step", format_count(forecast.most_rows()));
+  if (forecast.peak_memory() > data::memory_limit()) {
+    throw data::OutOfMemory(rows + ", the query would need about", forecast.peak_memory(), fix);
+  }
+  throw InputError(
+      "", fmt::format("{}, the query passes the {} that exec can hold", rows, format_count(data::kMaxRows)), fix);
+}
+
+void check_join_number(const scenario::Scenario& scenario, int number) {
+  if (number == 0) return;
+  const auto joins = prepare::analyze(scenario.query, scenario).joins;
+  if (joins.contains(number)) return;
+  throw InputError("--join", fmt::format("there is no join {}", number), fmt::format("The query has {}", joins.size()));
+}
+
+report::Execution execution_of(const scenario::Document& document, const ExecRequest& request, Workspace& workspace) {
+  const auto start = std::chrono::steady_clock::now();
+  const scenario::Scenario loaded = document.load();
+  const exec::Options options{
+      .strategy = parse_strategy(loaded.strategy), .strategy_join = loaded.strategy_join, .seed = request.seed};
+  std::optional<ProgressWatch> watch(workspace.begin(Step::LoadingTables));
+  const PlannedScenario planned = plan_at_scale(loaded, request.scale, workspace.tables());
+  workspace.warn(planned.scenario.warnings);
+  if (request.scale != 1 && std::ranges::any_of(loaded.tables, &scenario::Table::has_real_rows)) {
+    workspace.warn({"--scale leaves tables with `data` or `path` as they are"});
+  }
+  exec::check_executable(planned.plan);
+  check_join_number(planned.scenario, options.strategy_join);
+  refuse_if_too_large(loaded, planned, request.scale, workspace.tables());
+  const exec::Inputs inputs = exec::load(planned.scenario, planned.plan, options.seed);
+  report::Execution execution{
+      .load_time = Seconds(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()),
+      .threads = thread_count()};
+  std::ranges::copy_if(planned.scenario.assumptions, std::back_inserter(execution.assumptions),
+                       [](const scenario::Assumption& assumption) { return assumption.key.starts_with("tables."); });
+  if (request.verify) {
+    watch.emplace(workspace.begin(Step::Verifying));
+    execution.verification = exec::verify(planned.scenario, planned.plan, inputs, options.seed);
+  }
+  watch.emplace(workspace.begin(Step::Executing));
+  Seconds fastest(std::numeric_limits<double>::infinity());
+  for (int run = 0; run < std::max(request.repeat, 1); ++run) {
+    execution.result = {};
+    execution.result = exec::execute(planned.plan, inputs, planned.scenario.conf.get(spark::kAnsiEnabled), options);
+    fastest = std::min(fastest, execution.result.time);
+  }
+  execution.result.time = fastest;
+  return execution;
+}
+
+}  // namespace
+
+report::Execution Session::exec(const ExecRequest& request) {
+  Workspace workspace(*this);
+  const Input input = read_input(request.source, request.overrides, workspace.context_for({}), workspace);
+  if (request.output) workspace.check_output(*request.output);
+  report::Execution execution = within(input.place, [&] { return execution_of(input.document, request, workspace); });
+  if (!request.output) return execution;
+  execution.shows_rows = false;
+  const std::string name = request.output->string();
+  const auto format = lower(name).ends_with(".json") ? report::RowFormat::Json : report::RowFormat::Csv;
+  workspace.write(*request.output, [&](std::ostream& file) {
+    report::write_rows(
+        execution, format, [&](std::string_view text) { file << text; }, workspace.begin(Step::Writing, name));
+  });
+  execution.written_to = name;
+  return execution;
+}
+
+void Session::write_rows(const report::Execution& execution, report::RowFormat format, const report::Output& output) {
+  const UseResources resources(resources_);
+  report::write_rows(execution, format, output);
+}
+
+}  // namespace joinsim::api

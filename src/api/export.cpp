@@ -1,0 +1,66 @@
+#include <fmt/format.h>
+
+#include <istream>
+#include <ostream>
+
+#include "api/inputs.h"
+#include "data/measure.h"
+#include "export/job.h"
+#include "prepare/prepare.h"
+#include "scenario/complete.h"
+
+namespace joinsim::api {
+namespace {
+
+constexpr double kMostExportedCells = 5e6;
+
+/// The job carries a CSV file's rows, so that Spark sees them as joinsim read them, whatever the file's dialect.
+void carry_rows(scenario::Table& table) {
+  const data::Table& file = data::real_rows(table);
+  if (static_cast<double>(file.rows * file.columns.size()) > kMostExportedCells) {
+    throw InputError(fmt::format("tables.{}.path", table.name),
+                     fmt::format("a job can carry at most {} values of a file", format_count(kMostExportedCells)),
+                     "Describe the table with `rows` and `columns` instead");
+  }
+  table.data.emplace();
+  for (std::size_t row = 0; row < file.rows; ++row) table.data->push_back(file.row(row));
+}
+
+exporting::Job job_of(const scenario::Document& document, double scale, Workspace& workspace) {
+  scenario::Scenario loaded = document.load();
+  if (scale != 1) scenario::scale_tables(loaded, scale);
+  prepare::Prepared prepared = prepare::prepare(std::move(loaded), workspace.tables());
+  workspace.warn(prepared.scenario.warnings);
+  for (scenario::Table& table : prepared.scenario.tables) {
+    if (table.path) carry_rows(table);
+  }
+  return exporting::spark_job(prepared.scenario, prepared.analyzed);
+}
+
+void check_replaceable(const Files& files, const Path& script) {
+  const FileStatus::Kind kind = files.status(script).kind;
+  if (kind == FileStatus::Kind::Missing) return;
+  if (kind == FileStatus::Kind::File && exporting::is_as_exported(files.map(script)->bytes())) return;
+  throw InputError("", "export did not write it, or it has been edited since",
+                   "Move it away, or give -o another folder.");
+}
+
+}  // namespace
+
+Exported Session::export_job(const ExportRequest& request) {
+  if (request.folder.empty()) throw InputError("export", "it needs a folder to write to", "Add -o DIR");
+  Workspace workspace(*this);
+  const Input input = read_input(request.source, request.overrides, workspace.context_for({}), workspace);
+  Exported exported{request.folder / "job.py", {"spark-submit"}};
+  workspace.check_output(exported.script);
+  within(exported.script.string(), [&] { check_replaceable(*files_, exported.script); });
+  const exporting::Job job = within(input.place, [&] { return job_of(input.document, request.scale, workspace); });
+  workspace.warn(job.warnings);
+  workspace.make_folder(request.folder);
+  workspace.write(exported.script, [&](std::ostream& file) { file << job.script; });
+  exported.command.insert(exported.command.end(), job.submit_options.begin(), job.submit_options.end());
+  exported.command.push_back(exported.script.string());
+  return exported;
+}
+
+}  // namespace joinsim::api

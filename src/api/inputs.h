@@ -1,0 +1,27 @@
+#pragma once
+
+#include "api/workspace.h"
+
+// From sources to scenarios.
+namespace joinsim::api {
+
+/// A scenario, with the overrides applied and no secrets left in it.
+struct Input {
+  std::string place;  // for errors: the source, and the variant in it
+  std::string name;   // of the variant, or else of the source
+  scenario::Document document;
+  std::optional<report::LogOrigin> origin;
+};
+
+/// The scenario or log, or those of its variants that are asked for. A log's costs are fitted from `context`.
+std::vector<Input> read_inputs(const Source& source, const Overrides& overrides, const advise::Context& context,
+                               Workspace& workspace);
+
+/// The same for a request that takes one variant at a time.
+Input read_input(const Source& source, const Overrides& overrides, const advise::Context& context,
+                 Workspace& workspace);
+
+/// Reads and measures the tables that have real rows. Before trials start, every thread is free to help.
+void load_tables(const scenario::Document& document, Workspace& workspace);
+
+}  // namespace joinsim::api

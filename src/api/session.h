@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "api/answers.h"
+#include "api/listener.h"
+#include "api/requests.h"
+#include "core/resources.h"
+#include "data/table_cache.h"
+#include "report/exec_rows.h"
+
+namespace joinsim::api {
+
+struct Limits {
+  int threads = 0;              // 0 is one for each core
+  std::optional<Bytes> memory;  // for real rows; the default is most of what is free
+};
+
+/// Everything that joinsim does, for any front. A session has its own files, threads, memory and measured tables, and
+/// shares nothing with another. Bad input throws an InputError that names its source. No request replaces a file that
+/// it reads.
+class Session {
+ public:
+  explicit Session(std::shared_ptr<Files> files, Limits limits = {},
+                   std::shared_ptr<Listener> listener = std::make_shared<Listener>())
+      : files_(std::move(files)), listener_(std::move(listener)), resources_(limits.threads, limits.memory) {}
+
+  Answers<advise::Answer> run(const RunRequest& request);
+  Answers<advise::Explanation> explain(const ExplainRequest& request);
+  Compared compare(const CompareRequest& request);
+  Answers<advise::Sweep> sweep(const SweepRequest& request);
+  Answers<advise::Tuning> tune(const TuneRequest& request);
+
+  report::Execution exec(const ExecRequest& request);
+  /// Every row of an execution, piece by piece.
+  void write_rows(const report::Execution& execution, report::RowFormat format, const report::Output& output);
+
+  eventlog::Inspection inspect(const InspectRequest& request);
+  Rebuilt rebuild(const RebuildRequest& request);
+  calibrate::Calibration calibrate(const CalibrateRequest& request);
+
+  Exported export_job(const ExportRequest& request);
+
+  /// The built-in scenarios.
+  static std::vector<Example> examples();
+  static Example example(const std::string& name);
+
+ private:
+  friend class Workspace;
+
+  std::shared_ptr<Files> files_;
+  std::shared_ptr<Listener> listener_;
+  Resources resources_;
+  std::shared_ptr<data::TableCache> tables_ = std::make_shared<data::TableCache>();
+};
+
+}  // namespace joinsim::api

@@ -1,0 +1,142 @@
+// The requests that are answered by simulating: run, explain, compare, sweep and tune.
+
+#include <ostream>
+
+#include "api/inputs.h"
+
+namespace joinsim::api {
+namespace {
+
+void validate(const Check& check) {
+  if (!(check.headroom >= 0 && check.headroom < 1)) {
+    throw InputError("--headroom", "it must be under 100%", "Write it like 0.1 or 10%.");
+  }
+}
+
+bool fails(const Check& check, const advise::Answer& answer) {
+  return check.is_wanted && advise::is_at_risk(answer.prediction, check.headroom);
+}
+
+bool asks_for_several(const Overrides& overrides) { return overrides.all_variants || overrides.variants.size() > 1; }
+
+/// `answer` takes a document and a context.
+template <typename Answer, typename Request, typename Answerer>
+Answers<Answer> answer_each(const Request& request, Step step, Workspace& workspace, Answerer answer) {
+  advise::Context context = workspace.context_for(request.simulation);
+  Answers<Answer> answers{.is_list = asks_for_several(request.overrides)};
+  for (const Input& input : read_inputs(request.source, request.overrides, context, workspace)) {
+    try {
+      load_tables(input.document, workspace);
+    } catch (const InputError&) {
+      // A sweep may supply what is missing. If not, the first trial says the same.
+    }
+    context.progress = workspace.begin(step);
+    answers.each.push_back(
+        {input.name, within(input.place, [&] { return answer(input.document, context); }), input.origin});
+  }
+  return answers;
+}
+
+/// Every variant of every source, unless some are asked for. With several sources, a row's name has its source.
+std::vector<Input> rows_to_compare(const CompareRequest& request, const advise::Context& context,
+                                   Workspace& workspace) {
+  Overrides overrides = request.overrides;
+  overrides.all_variants = overrides.all_variants || overrides.variants.empty();
+  if (!overrides.strategy) overrides.join = 0;
+  std::vector<Input> rows;
+  for (const Source& source : request.sources) {
+    for (Input& input : read_inputs(source, overrides, context, workspace)) {
+      within(input.place, [&] { load_tables(input.document, workspace); });
+      if (request.sources.size() > 1) input.name = input.place;
+      rows.push_back(std::move(input));
+    }
+  }
+  if (rows.empty()) throw InputError("compare", "there is nothing to compare");
+  return rows;
+}
+
+Compared compared(const std::vector<Input>& inputs, int join, const advise::Context& context) {
+  if (const Input& only = inputs.front(); inputs.size() == 1) {
+    return {within(only.place, [&] { return advise::compare_strategies(only.document, join, context); }), only.origin};
+  }
+  std::vector<std::pair<std::string, scenario::Document>> rows;
+  rows.reserve(inputs.size());
+  for (const Input& input : inputs) rows.emplace_back(input.name, input.document);
+  return {advise::compare(rows, context)};
+}
+
+}  // namespace
+
+Answers<advise::Answer> Session::run(const RunRequest& request) {
+  validate(request.check);
+  if (request.trace && asks_for_several(request.overrides)) {
+    throw InputError("--trace", "a trace holds one run", "Name one variant.");
+  }
+  Workspace workspace(*this);
+  auto answers = answer_each<advise::Answer>(request, Step::Simulating, workspace,
+                                             [&](const scenario::Document& document, advise::Context context) {
+                                               context.timeline = context.timeline || request.trace;
+                                               return advise::run(document, context);
+                                             });
+  for (const auto& one : answers.each) {
+    workspace.warn(one.answer.warnings);
+    answers.check_failed = answers.check_failed || fails(request.check, one.answer);
+  }
+  if (request.trace) {
+    workspace.write(*request.trace,
+                    [&](std::ostream& file) { file << report::trace_json(answers.each.front().answer.prediction); });
+  }
+  return answers;
+}
+
+Answers<advise::Explanation> Session::explain(const ExplainRequest& request) {
+  Workspace workspace(*this);
+  auto answers = answer_each<advise::Explanation>(request, Step::Simulating, workspace, advise::explain);
+  for (const auto& one : answers.each) workspace.warn(one.answer.answer.warnings);
+  return answers;
+}
+
+Compared Session::compare(const CompareRequest& request) {
+  validate(request.check);
+  Workspace workspace(*this);
+  advise::Context context = workspace.context_for(request.simulation);
+  const std::vector<Input> inputs = rows_to_compare(request, context, workspace);
+  context.progress = workspace.begin(Step::Comparing);
+  Compared answer = compared(inputs, request.overrides.join, context);
+  for (const advise::Answer& row : answer.comparison.rows) {
+    workspace.warn(row.warnings);
+    answer.check_failed = answer.check_failed || fails(request.check, row);
+  }
+  return answer;
+}
+
+Answers<advise::Sweep> Session::sweep(const SweepRequest& request) {
+  if (request.vary.empty()) {
+    throw InputError("sweep", "there is nothing to vary",
+                     "Add one such as --vary spark.sql.shuffle.partitions=50..5000.");
+  }
+  Workspace workspace(*this);
+  auto answers = answer_each<advise::Sweep>(request, Step::Sweeping, workspace,
+                                            [&](const scenario::Document& document, advise::Context context) {
+                                              context.timeline = false;
+                                              return advise::sweep(document, request.vary, context);
+                                            });
+  for (const auto& one : answers.each) workspace.warn(one.answer.warnings);
+  return answers;
+}
+
+Answers<advise::Tuning> Session::tune(const TuneRequest& request) {
+  validate(request.check);
+  Workspace workspace(*this);
+  auto answers = answer_each<advise::Tuning>(request, Step::Tuning, workspace,
+                                             [&](const scenario::Document& document, const advise::Context& context) {
+                                               return advise::tune(document, request.goal, context);
+                                             });
+  for (const auto& one : answers.each) {
+    workspace.warn(one.answer.before.warnings);
+    answers.check_failed = answers.check_failed || fails(request.check, one.answer.after);
+  }
+  return answers;
+}
+
+}  // namespace joinsim::api

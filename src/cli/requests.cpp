@@ -1,0 +1,93 @@
+#include "cli/requests.h"
+
+#include <limits>
+
+#include "core/error.h"
+#include "core/text.h"
+#include "plan/print.h"
+
+namespace joinsim::cli {
+namespace {
+
+constexpr std::int64_t kLargestLong = std::numeric_limits<std::int64_t>::max();
+
+std::vector<api::Edit> edits_in(const Arguments& arguments, const std::string& option, const std::string& example) {
+  std::vector<api::Edit> edits;
+  for (const std::string& text : arguments.all(option)) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string::npos || equals == 0) {
+      throw InputError("--" + option + ' ' + text, "it has no KEY=VALUE form", "Write it like " + example + '.');
+    }
+    edits.emplace_back(trim(text.substr(0, equals)), trim(text.substr(equals + 1)));
+  }
+  return edits;
+}
+
+}  // namespace
+
+std::vector<api::Source> sources_of(const Arguments& arguments, const Console& console) {
+  std::vector<api::Source> sources;
+  for (const std::string& operand : arguments.operands()) {
+    sources.push_back(operand == "-" ? api::Source{"/dev/stdin", &console.in(), "standard input"}
+                                     : api::Source{operand});
+  }
+  return sources;
+}
+
+api::Source first_source(const Arguments& arguments, const Console& console) {
+  return sources_of(arguments, console).front();
+}
+
+Options input_options() {
+  return {{"conf", "KEY=VALUE", "a Spark setting, as in spark-submit; may be repeated"},
+          {"properties-file", "FILE", "Spark settings, as in spark-defaults.conf"},
+          {"set", "PATH=VALUE", "any other key of the scenario, such as tables.orders.size=2TB; may be repeated"},
+          {"variant", "NAME", "use that variant of the scenario, or all of them in turn with 'all'"},
+          {"strategy",
+           "NAME",
+           "hint every join this way, in place of the query's own hints",
+           {"broadcast", "merge", "shuffle_hash", "nested_loop"}},
+          {"join", "N", "apply the strategy to this join alone; joins count from 1 in the query's text"},
+          {"query", "ID", "the query of an event log; the default is the longest with a join"}};
+}
+
+api::Overrides overrides_of(const Arguments& arguments) {
+  const std::vector<std::string> variants = arguments.all("variant"), files = arguments.all("properties-file");
+  const bool asks_for_all = variants == std::vector<std::string>{"all"};
+  return {.query = arguments.integer("query", 0, kLargestLong),
+          .variants = asks_for_all ? std::vector<std::string>() : variants,
+          .all_variants = asks_for_all,
+          .properties_files = {files.begin(), files.end()},
+          .conf = edits_in(arguments, "conf", "spark.executor.memory=8g"),
+          .set = edits_in(arguments, "set", "tables.orders.size=2TB"),
+          .strategy = arguments.has("strategy") ? parse_strategy(arguments.text("strategy")) : std::nullopt,
+          .join = static_cast<int>(arguments.integer("join", 1, std::numeric_limits<int>::max()).value_or(0))};
+}
+
+Options simulation_options() {
+  return {{"model", "FILE", "a cost model from 'joinsim calibrate', in place of the built-in one"},
+          {"seed", "N", "the seed of all that is left to chance (default 0)"}};
+}
+
+api::Simulation simulation_of(const Arguments& arguments) {
+  return {path_of(arguments, "model"), seed_of(arguments), arguments.text("format") == "html"};
+}
+
+std::uint64_t seed_of(const Arguments& arguments) { return arguments.integer("seed", 0, kLargestLong).value_or(0); }
+
+Options check_options() {
+  return {{"check", "", "exit with status 1 if a prediction is a failure, or within the headroom of one"},
+          {"headroom", "SHARE", "how far from every fatal limit --check wants the job to stay (default 10%)"}};
+}
+
+api::Check check_of(const Arguments& arguments) {
+  return {arguments.has("check"), arguments.number("headroom").value_or(api::Check().headroom)};
+}
+
+std::optional<Path> path_of(const Arguments& arguments, const std::string& option) {
+  if (!arguments.has(option)) return std::nullopt;
+  if (arguments.text(option).empty()) throw InputError("--" + option, "the file's name is empty");
+  return arguments.text(option);
+}
+
+}  // namespace joinsim::cli

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+
+namespace joinsim {
+
+/// Stands in for the value of a setting that may be secret.
+inline constexpr std::string_view kHiddenValue = "(hidden)";
+
+/// Whether a setting's value could be a password, a key, or the name of a person or a machine. It errs toward yes: only
+/// flags, amounts, and plain words under Spark's own keys are taken to be safe.
+bool may_be_secret(std::string_view key, std::string_view value);
+
+}  // namespace joinsim
