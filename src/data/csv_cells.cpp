@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <boost/locale/utf.hpp>
 #include <charconv>
 
@@ -40,14 +41,51 @@ std::string with_decimal_point(std::string_view text, Dialect dialect) {
   return plain;
 }
 
-/// "2024/01/31" and "31.01.2024" as "2024-01-31". "01/02/2024" could be either of two days, and is left alone.
+/// Three parts that could be a date, in the order written, and the time after them.
+struct DateParts {
+  std::array<std::string_view, 3> parts;
+  char mark = 0;  // between the first two
+  std::string_view time;
+};
+
+/// 1 for "Jan" or "January", and 0 for what is no month.
+int month_named(std::string_view name) {
+  constexpr auto kMonths =
+      std::to_array<std::string_view>({"january", "february", "march", "april", "may", "june", "july", "august",
+                                       "september", "october", "november", "december"});
+  const auto* const month = std::ranges::find_if(
+      kMonths, [&](std::string_view full) { return name.size() >= 3 && same_name(name, full.substr(0, name.size())); });
+  return month == kMonths.end() ? 0 : static_cast<int>(month - kMonths.begin()) + 1;
+}
+
+std::optional<DateParts> date_parts(std::string_view text) {
+  DateParts date;
+  for (std::string_view& part : date.parts) {
+    const bool is_last = &part == &date.parts.back();
+    part = text.substr(0, text.find_first_of(is_last ? " T" : "/.-, "));
+    const bool is_number = !part.empty() && part.size() <= 4 && std::ranges::all_of(part, is_digit);
+    if (!is_number && month_named(part) == 0) return std::nullopt;
+    text.remove_prefix(part.size());
+    if (is_last) break;
+    if (text.empty()) return std::nullopt;
+    if (date.mark == 0) date.mark = text[0];
+    text.remove_prefix(text.starts_with(", ") ? 2 : 1);
+  }
+  date.time = text;
+  return date;
+}
+
+/// "2024/01/31", "31.01.2024", "31 Jan 2024" and "Jan 31, 2024" as "2024-01-31". "01/02/2024" could be either of two
+/// days, and is left alone.
 std::string with_iso_date(std::string_view text) {
-  const std::string_view date = text.substr(0, text.find_first_of(" T"));
-  const auto first = date.find_first_of("/."), second = date.find_last_of("/.");
-  if (first == second || date[first] != date[second]) return std::string(text);
-  std::string_view year = date.substr(0, first), day = date.substr(second + 1);
-  if (year.size() != 4 && date[first] == '.') std::swap(year, day);
-  return fmt::format("{}-{}-{}{}", year, date.substr(first + 1, second - first - 1), day, text.substr(date.size()));
+  const auto date = date_parts(text);
+  if (!date) return std::string(text);
+  auto [year, month, day] = date->parts;
+  if (month_named(year) != 0) std::swap(year, month);
+  const int named = month_named(month);
+  if (year.size() != 4 && (date->mark == '.' || named != 0)) std::swap(year, day);
+  if (year.size() != 4 || (named == 0 && date->mark != '.' && date->mark != '/')) return std::string(text);
+  return fmt::format("{}-{}-{}{}", year, named != 0 ? std::to_string(named) : std::string(month), day, date->time);
 }
 
 std::optional<Value> parse_cell(std::string_view text, Dialect dialect, DataType type) {
@@ -61,11 +99,31 @@ std::optional<Value> parse_cell(std::string_view text, Dialect dialect, DataType
   return parse_value(with_decimal_point(text, dialect), type);
 }
 
-/// "1/31/2024" or "31/01/2024".
-bool is_slashed_date(std::string_view text) {
-  text = text.substr(0, text.find(' '));
-  return text.size() >= 8 && text.size() <= 10 && text[text.size() - 5] == '/' && std::ranges::count(text, '/') == 2 &&
-         text.find_first_not_of("0123456789/") == std::string_view::npos;
+/// A date whose day or century is unclear: "1/2/2024", "01-02-2024", "1/2/24" or "31-Jan-24".
+bool is_unclear_date(std::string_view text) {
+  const auto date = date_parts(text);
+  if (!date) return false;
+  const auto [first, second, year] = date->parts;
+  if (month_named(first) != 0 || month_named(second) != 0) return year.size() == 2;
+  return first.size() <= 2 && second.size() <= 2 &&
+         ((date->mark == '/' && year.size() == 2) || ((date->mark == '/' || date->mark == '-') && year.size() == 4));
+}
+
+/// "1,500", "1,234.50" or "1.234,50".
+bool is_grouped_number(std::string_view text) {
+  if (text.starts_with('-')) text.remove_prefix(1);
+  const std::size_t mark = text.find_first_of(".,");
+  if (mark == 0 || mark > 3 || text.find(',') == text.npos || text.find_first_not_of("0123456789.,") != text.npos)
+    return false;
+  std::string_view rest = text.substr(mark);
+  while (rest.size() >= 4 && rest[0] == text[mark] && std::ranges::all_of(rest.substr(1, 3), is_digit))
+    rest.remove_prefix(4);
+  return rest.empty() || (!is_digit(rest[0]) && rest[0] != text[mark] && std::ranges::all_of(rest.substr(1), is_digit));
+}
+
+bool lacks_time(std::string_view text) {
+  const auto date = date_parts(text);
+  return date && date->time.empty();
 }
 
 bool has_leading_zero(std::string_view text) { return text.size() > 1 && text[0] == '0' && is_digit(text[1]); }
@@ -114,7 +172,8 @@ bool is_typical(const Field& field, DataType type) {
   const std::string_view text = trim(field.text);
   if (spells_null(text)) return true;
   if (type.kind == Kind::Boolean) return same_name(text, "true") || same_name(text, "false");
-  return type.is_temporal() && text.size() >= 8 && (type.kind == Kind::Timestamp || text.size() <= 10);
+  return type.is_temporal() && text.size() >= 8 &&
+         (type.kind == Kind::Timestamp || text.size() <= 10 || lacks_time(text));
 }
 
 DataType widened_for(const Field& field, Dialect dialect, DataType so_far) {
@@ -139,7 +198,8 @@ DataType likeliest_type(std::span<const Field> fields, Dialect dialect) {
     all = widened_for(field, dialect, all);
     ++present;
     if (own.is_numeric()) ++number_count, numbers = widened_for(field, dialect, numbers);
-    if (own.is_temporal() || is_slashed_date(trim(field.text)))
+    if (own.is_string() && is_grouped_number(trim(field.text))) ++number_count, numbers = kDouble;
+    if (own.is_temporal() || is_unclear_date(trim(field.text)))
       ++time_count, times = own == kTimestamp || times == kTimestamp ? kTimestamp : kDate;
   }
   if (!all.is_string()) return all;

@@ -107,6 +107,16 @@ TEST_CASE("a file that could be read in two ways is read in the one that it show
       {"id;n\n1;1.200\n2;0.125\n", "id:int,n:double|1,1.2|2,0.125"},
       {"id;n\n1;1,200\n2;3,5\n", "id:int,n:double|1,1.2|2,3.5"},
       {"id,n\n1,1.200\n", "id:int,n:double|1,1.2"},
+      {"id,n\n1,\"1,234.50\"\n2,\"12,000\"\n", "line 2, column 4: '1,234.50' does not fit n"},
+      {"id;n\n1;1.234,50\n", "line 2, column 3: '1.234,50' does not fit n"},
+      {"id,n\n1,\"1,2,3\"\n2,192.168.100.200\n", "id:int,n:string|1,1,2,3|2,192.168.100.200"},
+      // Dates.
+      {"d;k\n31 Jan 2024;1\n1-FEB-2024;2\nOctober 3, 2024;3\n", "d:date,k:int|2024-01-31,1|2024-02-01,2|2024-10-03,3"},
+      {"d\n31-Jan-2024 10:30\n", "d:timestamp|2024-01-31 10:30:00"},
+      {"d\n31-Jan-24\n", "line 2, column 1: '31-Jan-24' does not fit d"},
+      {"d\n1/2/24\n", "line 2, column 1: '1/2/24' does not fit d"},
+      {"d\n01-02-2024\n", "line 2, column 1: '01-02-2024' does not fit d"},
+      {"v\n1.2.3\n10.11.12\n", "v:string|1.2.3|10.11.12"},
       // NULLs in a single column.
       {"k\n1\n\n2\n", "line 3, column 1: in a file of one column, a blank line"},
       {"\nk\n1\n2\n\n\n", "k:int|1|2"},
