@@ -35,8 +35,9 @@ SAFE_SETTINGS = {
     "spark.sql.catalogImplementation": "in-memory",
     "spark.sql.defaultCatalog": "spark_catalog",
     "spark.sql.variable.substitute": "false",
-    "spark.sql.session.timeZone": "UTC",
 }
+# Spark's own default is the machine's zone.
+DEFAULT_SETTINGS = {"spark.sql.session.timeZone": "UTC"}
 
 
 def quoted(name: str) -> str:
@@ -119,7 +120,8 @@ def write_files(spark: SparkSession, files: Spec, location: str) -> None:
 
 def build_files(spark: SparkSession, table: Spec, directory: str, fresh: bool) -> tuple[str, Spec]:
     """Where the table's files are, and their size and number. Those of an earlier run are used again."""
-    digest = hashlib.sha256(json.dumps(table["files"]).encode()).hexdigest()[:16]
+    zone = spark.conf.get("spark.sql.session.timeZone")
+    digest = hashlib.sha256(json.dumps([table["files"], zone]).encode()).hexdigest()[:16]
     location = f"{directory}/tables/{uuid.uuid4().hex if fresh else digest}"
     filesystem, marker = hadoop_path(spark, location + "/_SUCCESS")
     if not filesystem.exists(marker):
@@ -235,6 +237,8 @@ def set_up(spark: SparkSession, job: Spec, directory: str) -> dict[str, Spec]:
     if spark.conf.get("spark.sql.catalogImplementation") != "in-memory":
         raise SystemExit("This session shares a real catalog, where the job's tables could replace real ones.")
     spark.conf.unset(SESSION_CATALOG_PLUGIN)
+    for key, default in DEFAULT_SETTINGS.items():
+        spark.conf.set(key, job["conf"].get(key, default))
     spark.sparkContext.setJobDescription("build tables")
     before = {key: spark.conf.get(key) for key in BUILD_SETTINGS}
     for key, value in BUILD_SETTINGS.items():
@@ -278,6 +282,7 @@ def start_spark(job: Spec, directory: str) -> SparkSession:
     settings = {
         "spark.app.name": job["name"],
         "spark.sql.legacy.createHiveTableByDefault": "false",
+        **DEFAULT_SETTINGS,
         **job["conf"],
         **SAFE_SETTINGS,
         "spark.eventLog.enabled": "true",
