@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -14,23 +12,20 @@ constexpr double kOtherMachine = 0.9, kAssumedData = 0.5, kEachTenfoldBeyond = 0
 
 void set_range(const scenario::Scenario& scenario, const model::CostModel& model, Answer& answer) {
   double variance = std::pow(kErrorsCovered * model.error, 2);
-  const auto widen = [&](double share, std::string why) {
+  const auto widen = [&](double share, Doubt why) {
     variance += share * share;
-    answer.range_notes.push_back(std::move(why));
+    answer.doubts.push_back(why);
   };
-  if (model_for(scenario, model).is_built_in)
-    widen(kOtherMachine, "the cost model was not fitted on your cluster (see `joinsim calibrate`)");
+  if (model_for(scenario, model).is_built_in) widen(kOtherMachine, doubt::ModelOfOtherMachine{});
   const auto is_of_data = [](const scenario::Assumption& assumption) {
     return assumption.key.ends_with(".more_columns") || assumption.key.ends_with(".rows");
   };
-  if (std::ranges::any_of(answer.assumptions, is_of_data))
-    widen(kAssumedData, "the number or the width of some rows is assumed");
+  if (std::ranges::any_of(answer.assumptions, is_of_data)) widen(kAssumedData, doubt::RowsAssumed{});
   double rows = 0;
   for (const auto& table : scenario.tables) rows += table.rows;
   if (scenario.observed_costs.empty() && model.largest_rows > 0 && rows > 10 * model.largest_rows) {
     widen(kEachTenfoldBeyond * std::log10(rows / model.largest_rows),
-          fmt::format("the job has {} times the rows of any that the model was measured on",
-                      format_count(rows / model.largest_rows)));
+          doubt::BeyondMeasurements{rows / model.largest_rows});
   }
   const double factor = 1 + std::sqrt(variance);
   answer.low = answer.prediction.seconds / factor;
@@ -60,7 +55,7 @@ Answer predict(const scenario::Document& document, const Context& context) {
 bool is_at_risk(const sim::Prediction& prediction, double headroom) {
   return prediction.outcome != sim::Outcome::Ok ||
          std::ranges::any_of(prediction.margins, [&](const sim::Margin& margin) {
-           return margin.beyond != sim::Outcome::Ok && margin.used > margin.limit * (1 - headroom);
+           return margin.is_fatal() && margin.used > margin.limit * (1 - headroom);
          });
 }
 

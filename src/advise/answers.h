@@ -1,33 +1,51 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
-#include <utility>
+#include <variant>
 #include <vector>
 
+#include "advise/move.h"
+#include "advise/symptom.h"
 #include "scenario/document.h"
 #include "sim/prediction.h"
 
 // What each command answers. Plain data, for reports.
 namespace joinsim::advise {
 
-/// A --conf or --set key, and its value.
-using Edit = std::pair<std::string, std::string>;
-
-/// Something worth changing or knowing, with this scenario's numbers.
-struct Finding {
-  std::string kind;  // "broadcast", "skew", "spill", ...
-  std::string text;
-  std::string fix;                       // what to paste or do; may be empty
-  std::optional<Seconds> seconds_after;  // predicted time with the fix; none if there is no fix to simulate
+/// Moves that are made together, and what they are predicted to give.
+struct Fix {
+  Moves moves;
+  std::optional<Seconds> seconds_after;   // none if it was not simulated
+  std::optional<double> runs_to_pay_off;  // of a one-off write
 };
+
+/// Something worth changing or knowing.
+struct Finding {
+  Symptom symptom;
+  Fix fix;  // with no moves if none helps
+};
+
+/// Why a prediction's range is wider than the model's measured error.
+namespace doubt {
+
+struct ModelOfOtherMachine {};
+struct RowsAssumed {};
+struct BeyondMeasurements {
+  double times_the_rows = 0;
+};
+
+}  // namespace doubt
+
+using Doubt = std::variant<doubt::ModelOfOtherMachine, doubt::RowsAssumed, doubt::BeyondMeasurements>;
 
 struct Answer {
   std::string name;  // of the scenario, variant or strategy
   sim::Prediction prediction;
-  Seconds low, high;                     // the likely range of prediction.seconds
-  std::vector<std::string> range_notes;  // why the range is wider than the measured error
-  std::optional<double> cost;            // if the cluster has a price
+  Seconds low, high;  // the likely range of prediction.seconds
+  std::vector<Doubt> doubts;
+  std::optional<double> cost;  // if the cluster has a price
   std::vector<scenario::Assumption> assumptions;
   std::vector<std::string> warnings, not_modelled;
   std::vector<Finding> findings;  // largest gain first
@@ -35,23 +53,29 @@ struct Answer {
 
 struct JoinExplanation {
   int number = 0;
-  std::string title;            // "orders Inner join products"
-  std::optional<Join> initial;  // with the reasons of join selection
-  std::optional<Join> final;    // none if AQE removed it
+  std::vector<std::string> left_tables, right_tables;
+  Join initial;               // with the reasons of join selection
+  std::optional<Join> final;  // none if AQE removed it
+};
+
+/// What Spark estimates of a node's output.
+struct Belief {
+  Magnitude size = 0;
+  std::optional<Magnitude> rows;
 };
 
 struct Explanation {
   Answer answer;
   NodePtr analyzed, optimized;
-  std::string optimized_with_estimates;  // the tree of EXPLAIN COST
+  std::map<const Node*, Belief> beliefs;  // for the nodes of `optimized`
   std::vector<std::string> optimizer_notes;
   std::vector<JoinExplanation> joins;
 };
 
 struct Comparison {
   std::vector<Answer> rows;
-  std::vector<std::string> notes;   // one for each row, such as "hint ignored: ..."; often empty
-  std::optional<std::size_t> best;  // the fastest row that succeeds
+  std::vector<std::vector<IgnoredHint>> ignored_hints;  // of each row
+  std::optional<std::size_t> best;                      // the fastest row that succeeds
 };
 
 struct SweepPoint {
@@ -65,10 +89,19 @@ struct SweepPoint {
 
 /// Between two values of one axis, something changes.
 struct Flip {
-  std::string what;  // "plan", "outcome" or "fastest"
+  struct Plan {
+    std::string joins;
+    bool operator==(const Plan&) const = default;
+  };
+  struct Fastest {
+    std::optional<std::string> value;  // of another axis; none if every one fails
+    bool operator==(const Fastest&) const = default;
+  };
+  using State = std::variant<Plan, sim::Outcome, Fastest>;
+
   std::string key;
   std::string last_before, first_after;  // narrowed by bisection where the axis is numeric
-  std::string before, after;
+  State before, after;
   std::vector<Edit> where;  // the values of the other axes
 };
 
@@ -87,25 +120,23 @@ struct Sweep {
 };
 
 struct Change {
-  enum class Kind { Session, Restart, Query, Table };  // a runtime setting, a start-up one, new SQL, or work on a table
-  Kind kind = Kind::Session;
-  std::string title;
-  std::string reason;
-  std::vector<Edit> conf;  // Spark settings
-  std::string statement;   // SQL to run first, for Kind::Table
-  /// The result with every other change but not this one.
+  Move move;
+  // The result with every other change but not this one.
   sim::Outcome outcome_without = sim::Outcome::Ok;
   Seconds seconds_without;
-  std::optional<double> runs_to_pay_off;  // of a one-off write
+  bool is_needed_to_grow = false;  // without it the job succeeds, but not with larger tables
 };
+
+/// Advice must survive tables this many times larger.
+inline constexpr double kGrowth = 1.25;
 
 struct Tuning {
   Answer before, after;
-  std::vector<Change> changes;      // largest gain first; none if nothing helps
-  std::vector<Change> suggestions;  // one-off work on tables, not in `after`; `seconds_without` is the time after it
-  std::string query;                // the hinted or rewritten SQL; empty if it is unchanged
-  scenario::Document scenario;      // the input with the changes applied
-  bool safe = true;                 // it still succeeds with every table 25% larger
+  std::vector<Change> changes;   // largest gain first; none if nothing helps
+  std::vector<Fix> suggestions;  // one-off work on tables, not in `after`
+  std::string query;             // the hinted or rewritten SQL; empty if it is unchanged
+  scenario::Document scenario;   // the input with the changes applied
+  bool safe = true;              // it still succeeds with every table grown
   int simulations = 0;
 };
 

@@ -1,18 +1,33 @@
 #include "advise/checklist.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
+#include "advise/candidates.h"
 #include "advise/plan_facts.h"
 #include "advise/table_work.h"
-#include "core/text.h"
+#include "core/overloaded.h"
 #include "plan/join_keys.h"
 #include "plan/print.h"
 
 namespace joinsim::advise {
 namespace {
+
+using WhyUnsplit = symptom::Skew::WhyUnsplit;
+
+std::optional<SplitBarrier> barrier_behind(const WhyUnsplit& why) {
+  using Barrier = std::optional<SplitBarrier>;
+  using planner::aqe::SkewLeftWhole;
+  return std::visit(Overloaded{[](symptom::Skew::HandlingOff) -> Barrier { return SplitBarrier::HandlingOff; },
+                               [](symptom::Skew::SizesAveraged) -> Barrier { return SplitBarrier::SizesAveraged; },
+                               [](symptom::Skew::NotTwoShuffles) -> Barrier { return std::nullopt; },
+                               [](planner::aqe::SplitNeedsShuffle) -> Barrier { return SplitBarrier::NeedsShuffle; },
+                               [](const SkewLeftWhole& note) {
+                                 const bool is_small = std::holds_alternative<SkewLeftWhole::UnderThreshold>(note.why);
+                                 return is_small ? Barrier(SplitBarrier::UnderThreshold) : std::nullopt;
+                               }},
+                    why);
+}
 
 class Checklist {
  public:
@@ -21,7 +36,7 @@ class Checklist {
 
   std::vector<Suspicion> run() {
     check_limits();
-    for (const auto& text : ignored_hints(prediction_.initial_plan)) suspicions_.push_back({{"hint", text}, {}, true});
+    for (const auto& hint : ignored_hints(prediction_.initial_plan)) report(hint);
     for (const auto& table : scenario_.tables) check_statistics(table);
     for (const auto& entry : joins_of(prediction_.final_plan)) {
       check_broadcast(entry.second);
@@ -36,6 +51,13 @@ class Checklist {
   }
 
  private:
+  /// A finding whether or not one of its fixes helps.
+  void report(Symptom symptom, Moves fixes = {}) {
+    suspicions_.push_back({{std::move(symptom)}, std::move(fixes), true});
+  }
+  /// A finding only if one does.
+  void suspect(Symptom symptom, Moves fixes) { suspicions_.push_back({{std::move(symptom)}, std::move(fixes)}); }
+
   [[nodiscard]] const sim::NodeSize& size(const NodePtr& node) const { return prediction_.sizes.at(node.get()); }
   [[nodiscard]] bool is_slow(const sim::StageResult* stage) const {
     return stage != nullptr && stage->end - stage->start > prediction_.seconds * 0.15;
@@ -45,9 +67,7 @@ class Checklist {
     if (!is_at_risk(prediction_, kHeadroom)) return;
     const auto raise = limit_move(trial_);
     if (trial_.succeeds()) {
-      if (raise)
-        suspicions_.push_back(
-            {{"headroom", raise->reason + ", which leaves little room to grow", raise->how()}, {}, true});
+      if (raise) suspicions_.push_back({{symptom::LittleHeadroom{raise->margin}, Fix{{*raise}}}, {}, true});
       return;
     }
     Moves avoiding;
@@ -56,8 +76,8 @@ class Checklist {
       if (join.build && !join.left_keys.empty() && !join.null_aware)
         avoiding.push_back(hint_move(trial_, entry.second, Strategy::Merge, Side::Right));
     }
-    suspicions_.push_back({{"failure", "A join holds a side in memory that does not fit"}, avoiding});
-    if (raise) suspicions_.push_back({{"limit", raise->reason}, {*raise}});
+    suspect(symptom::SideDoesNotFit{}, avoiding);
+    if (raise) suspect(symptom::LimitPassed{raise->margin}, {*raise});
   }
 
   void check_statistics(const scenario::Table& table) {
@@ -65,10 +85,8 @@ class Checklist {
     const bool is_stale = table.stats && table.stats->size &&
                           std::abs(std::log((table.stats->size->value + 1) / (table.size.value + 1))) > std::log(3.0);
     if (!is_stale && !(is_sizeless && table.size < GiB)) return;
-    const std::string belief = is_stale ? "believes that " + table.name + " is " + format_size(*table.stats->size)
-                                        : "knows no size for " + table.name;
     suspicions_.push_back(
-        {{"estimate", fmt::format("Spark {}, and it is {}", belief, format_size(table.size))},
+        {{symptom::WrongEstimate{table.name, is_stale ? table.stats->size : std::nullopt, table.size}},
          {},
          is_stale,
          [&document = document_, &table](Evaluator& evaluator) { return statistics_for(document, table, evaluator); }});
@@ -83,11 +101,9 @@ class Checklist {
     const Side small = size(node->children[0]).bytes < size(node->children[1]).bytes ? Side::Left : Side::Right;
     const Bytes bytes = size(node->child(small)).bytes;
     if (!can_broadcast_side(join.type, small) || bytes > scenario_.conf.get(spark::kDriverMemory) / 2) return;
-    suspicions_.push_back(
-        {{"broadcast", fmt::format("Join {} shuffles {} of rows to meet {} of {}, which could be broadcast",
-                                   join.number, format_size(size(node->child(opposite(small))).bytes),
-                                   format_size(bytes), tables_text(node->child(small)))},
-         {hint_move(trial_, node, Strategy::Broadcast, small)}});
+    suspect(symptom::MissedBroadcast{join.number, size(node->child(opposite(small))).bytes, bytes,
+                                     table_names(node->child(small))},
+            {hint_move(trial_, node, Strategy::Broadcast, small)});
   }
 
   void check_skew(const NodePtr& node) {
@@ -104,43 +120,36 @@ class Checklist {
       return;
     const sim::StageResult* shuffle = shuffle_into(prediction_, node, side);
     if (shuffle == nullptr) return;
-    const bool is_nulls = shuffle->heaviest_key_is_null;
-    std::string text = fmt::format("{} make one partition of join {} {} times the others",
-                                   is_nulls ? "NULL keys" : "The rows of a hot key", join.number, format_count(skew));
-    if (skew < kSkewed)
-      text = fmt::format(
-          "A key that repeats on both sides gives one task of join {} most of its output; AQE looks only at input "
-          "sizes",
-          join.number);
-    if (trial_.succeeds())
-      text += fmt::format(": its task takes {}, against a median of {}", format_duration(stage->longest_task),
-                          format_duration(stage->median_task));
-    text += why_unsplit(join, skew >= kSkewed);
-    const Moves rewrites = skew_rewrite_moves(node, slots_of(trial_)), settings = skew_setting_moves(trial_);
-    Moves fixes{is_nulls ? rewrites[0]
-                         : salt_move(node,
-                                     static_cast<int>(std::clamp(std::exp2(std::ceil(std::log2(4 * slots_of(trial_)))),
-                                                                 8.0, 4096.0)),
-                                     true)};
-    const auto fitting =
-        std::ranges::find_if(settings, [&](const Move& move) { return text.find(move.cure_for) != std::string::npos; });
-    if (fitting != settings.end() && !join.skew) fixes.insert(fixes.begin(), *fitting);
-    suspicions_.push_back({{is_nulls ? "nulls" : "skew", text}, fixes, true});
+    symptom::Skew found{join.number, shuffle->heaviest_key_is_null};
+    if (skew >= kSkewed) found.input_ratio = skew;
+    if (trial_.succeeds()) found.times = {stage->longest_task, stage->median_task};
+    if (found.input_ratio && !join.skew) found.unsplit = why_unsplit(join.number);
+    report(found, skew_fixes(found));
   }
 
-  [[nodiscard]] std::string why_unsplit(const Join& join, bool is_visible) const {
-    const Conf& conf = scenario_.conf;
-    if (join.skew || !is_visible) return "";
-    if (!prediction_.adaptive || !conf.get(spark::kSkewJoinEnabled)) return ". AQE's skew handling is off";
-    const std::string prefix = fmt::format("Join {}: ", join.number);
+  [[nodiscard]] WhyUnsplit why_unsplit(int join) const {
+    if (!prediction_.adaptive || !scenario_.conf.get(spark::kSkewJoinEnabled)) return symptom::Skew::HandlingOff{};
     for (const auto& note : prediction_.aqe_notes) {
-      if (note.starts_with(prefix) && note.find(", but ") != std::string::npos)
-        return ". As AQE sees it, " + note.substr(prefix.size());
+      const auto* whole = std::get_if<planner::aqe::SkewLeftWhole>(&note);
+      if (whole != nullptr && whole->join == join) return *whole;
+      const auto* needed = std::get_if<planner::aqe::SplitNeedsShuffle>(&note);
+      if (needed != nullptr && needed->join == join) return *needed;
     }
-    if (conf.get(spark::kShufflePartitions) > conf.get(spark::kPartitionsToHighlyCompress)) {
-      return ". AQE cannot see it, since above 2,000 partitions Spark averages the sizes of blocks under 100 MiB";
-    }
-    return ". AQE splits only a join that reads two shuffles of its own";
+    if (averages_block_sizes(scenario_.conf)) return symptom::Skew::SizesAveraged{};
+    return symptom::Skew::NotTwoShuffles{};
+  }
+
+  /// The setting that is in AQE's way, if there is one, and then a rewrite.
+  [[nodiscard]] Moves skew_fixes(const symptom::Skew& skew) const {
+    Moves fixes;
+    const auto barrier = skew.unsplit ? barrier_behind(*skew.unsplit) : std::nullopt;
+    const auto settings = skew_setting_moves(scenario_.conf);
+    const auto lifting = std::ranges::find_if(settings, [&](const auto& move) { return move.lifts == barrier; });
+    if (lifting != settings.end()) fixes.emplace_back(*lifting);
+    const int ways = static_cast<int>(std::clamp(std::exp2(std::ceil(std::log2(4 * slots_of(trial_)))), 8.0, 4096.0));
+    fixes.emplace_back(skew.of_nulls ? moves::RewriteJoin{skew.join, rewrite::SpreadNulls{}}
+                                     : moves::RewriteJoin{skew.join, rewrite::Salt{ways, true}});
+    return fixes;
   }
 
   [[nodiscard]] bool multiplies(const NodePtr& node) const {
@@ -150,21 +159,11 @@ class Checklist {
   void check_output(const NodePtr& node) {
     const Join& join = *node->as<Join>();
     const double left = size(node->children[0]).rows, right = size(node->children[1]).rows;
-    if (!join.left_keys.empty() && multiplies(node)) {
-      suspicions_.push_back(
-          {{"multiplies",
-            fmt::format("Join {} turns {} and {} rows into {}, because keys repeat on both sides", join.number,
-                        format_count(left), format_count(right), format_count(size(node).rows)),
-            "If one match is enough, use a semi join or remove the repeats first"},
-           {},
-           true});
-    }
+    if (!join.left_keys.empty() && multiplies(node))
+      report(symptom::Multiplies{join.number, left, right, size(node).rows});
     if (!join.left_keys.empty() || !join.condition || left * right < 1e8 || !split_join_keys(*node).left.empty())
       return;
-    suspicions_.push_back({{"no equality", fmt::format("Join {} has no equality, so it compares all {} pairs of rows",
-                                                       join.number, format_count(left * right))},
-                           bin_moves(node),
-                           true});
+    report(symptom::NoEquality{join.number, left * right}, bin_moves(join.number));
   }
 
   void check_bucketing(const NodePtr& node) {
@@ -178,8 +177,7 @@ class Checklist {
     const bool is_even = std::max(skew_of(prediction_, node, Side::Left), skew_of(prediction_, node, Side::Right)) < 2;
     if (!trial_.succeeds() || join.algorithm == JoinAlgorithm::BroadcastHash || shuffled < kWorthStoring || !is_even)
       return;
-    suspicions_.push_back({{"bucketing", fmt::format("Join {} shuffles {} straight from stored tables, on every run",
-                                                     join.number, format_size(shuffled))},
+    suspicions_.push_back({{symptom::ShufflesStoredTables{join.number, shuffled}},
                            {},
                            false,
                            [&document = document_, &trial = trial_, node](Evaluator& evaluator) {
@@ -198,18 +196,12 @@ class Checklist {
       const Bytes each = stage.shuffle_read / stage.tasks;
       if (stage.spill_disk > stage.shuffle_read * 0.2 && stage.longest_task < stage.median_task * 4) {
         const double overflow = stage.spill_memory / stage.tasks / stage.peak_task_memory + 1;
-        return suspicions_.push_back(
-            {{"spill",
-              fmt::format("Stage {} spills {}: each of its {} tasks reads {}, which is more than fits its {} of memory",
-                          stage.id, format_size(stage.spill_disk), format_count(stage.tasks), format_size(each),
-                          format_size(stage.peak_task_memory))},
-             {in_waves(current * overflow * 1.5)}});
+        return suspect(symptom::Spill{stage.id, stage.tasks, stage.spill_disk, each, stage.peak_task_memory},
+                       {in_waves(current * overflow * 1.5)});
       }
       if (each < MiB * 2 && stage.tasks > 2 * slots) {
-        return suspicions_.push_back(
-            {{"small partitions", fmt::format("Stage {} runs {} tasks that read only {} each", stage.id,
-                                              format_count(stage.tasks), format_size(each))},
-             {in_waves(std::max(1.0, stage.shuffle_read / (MiB * 32)))}});
+        return suspect(symptom::SmallPartitions{stage.id, stage.tasks, each},
+                       {in_waves(std::max(1.0, stage.shuffle_read / (MiB * 32)))});
       }
     }
   }
@@ -225,15 +217,8 @@ class Checklist {
       if (join == nullptr || join->type == JoinType::Existence || finds_unmatched ||
           size(node).rows > size(below).rows / 2 || size(below).rows < 1e6)
         return;
-      suspicions_.push_back(
-          {{"filter",
-            fmt::format(
-                "`{}` drops {} of the rows, but only after join {}: Spark cannot move it, as it {}",
-                to_plain_string(condition), format_share(1 - size(node).rows / size(below).rows), join->number,
-                is_deterministic(condition) ? "reads both sides, or one that the join pads" : "is not deterministic"),
-            "If the meaning allows, filter in a subquery before the join"},
-           {},
-           true});
+      report(symptom::LateFilter{condition, join->number, 1 - size(node).rows / size(below).rows,
+                                 is_deterministic(condition)});
     });
   }
 
@@ -247,13 +232,8 @@ class Checklist {
     };
     const auto late = std::ranges::find_if(joins, is_selective_late);
     if (late == joins.end() || !scenario_.rewrites.empty()) return;
-    Moves orders = order_moves(trial_, trial_.prepared.written_query);
-    for (auto& order : orders) order.title = "Move it earlier; `joinsim tune` prints the SQL";
-    suspicions_.push_back(
-        {{"join order",
-          fmt::format("Join {} keeps only {} of its rows, but runs after joins that carry them all", late->first,
-                      format_share(size(late->second).rows / size(late->second->child()).rows))},
-         orders});
+    suspect(symptom::LateSelectiveJoin{late->first, size(late->second).rows / size(late->second->child()).rows},
+            order_moves(trial_, trial_.prepared.written_query));
   }
 
   const scenario::Document& document_;

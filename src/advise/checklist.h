@@ -4,8 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "advise/findings.h"
-#include "advise/moves.h"
+#include "advise/evaluator.h"
 
 namespace joinsim::advise {
 
@@ -17,7 +16,7 @@ struct Suspicion {
   Finding finding;
   Moves fixes;
   bool stands_alone = false;  // it is reported even if no fix helps
-  std::function<std::optional<Change>(Evaluator&)> table_fix;
+  std::function<std::optional<Fix>(Evaluator&)> table_fix;
 };
 
 /// Reads the symptoms off one prediction. The result refers to both arguments.

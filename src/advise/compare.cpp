@@ -1,14 +1,13 @@
 #include "advise/evaluator.h"
 #include "advise/plan_facts.h"
 #include "core/error.h"
-#include "core/text.h"
 #include "plan/print.h"
 
 namespace joinsim::advise {
 
 Comparison compare(const std::vector<std::pair<std::string, scenario::Document>>& rows, const Context& context) {
   Evaluator evaluator(context);
-  Comparison comparison{std::vector<Answer>(rows.size()), std::vector<std::string>(rows.size())};
+  Comparison comparison{std::vector<Answer>(rows.size()), std::vector<std::vector<IgnoredHint>>(rows.size())};
   evaluator.in_parallel(
       rows.size(),
       [&](std::size_t i) {
@@ -18,7 +17,7 @@ Comparison compare(const std::vector<std::pair<std::string, scenario::Document>>
           throw i == 0 ? error : error.inside(rows[i].first);
         }
         comparison.rows[i].name = rows[i].first;
-        comparison.notes[i] = joined(ignored_hints(comparison.rows[i].prediction.initial_plan), "; ");
+        comparison.ignored_hints[i] = ignored_hints(comparison.rows[i].prediction.initial_plan);
       },
       true);
   for (std::size_t i = 0; i < rows.size(); ++i) {

@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "core/text.h"
-#include "plan/print.h"
-
 namespace joinsim::advise {
 namespace {
 
@@ -25,13 +22,11 @@ std::map<int, NodePtr> joins_of(const NodePtr& plan) {
   return joins;
 }
 
-std::string tables_text(const NodePtr& plan) { return joined(table_names(plan), " + "); }
-
-std::vector<std::string> ignored_hints(const NodePtr& physical) {
-  std::vector<std::string> texts;
+std::vector<IgnoredHint> ignored_hints(const NodePtr& physical) {
+  std::vector<IgnoredHint> hints;
   for (const auto& entry : joins_of(physical))
-    std::ranges::copy(entry.second->as<Join>()->ignored_hints, std::back_inserter(texts));
-  return texts;
+    std::ranges::copy(entry.second->as<Join>()->ignored_hints, std::back_inserter(hints));
+  return hints;
 }
 
 const sim::StageResult* stage_of_join(const sim::Prediction& prediction, const NodePtr& join) {

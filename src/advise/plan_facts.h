@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <string>
 #include <vector>
 
 #include "plan/node.h"
@@ -13,10 +12,7 @@ namespace joinsim::advise {
 /// The first node with each join number.
 std::map<int, NodePtr> joins_of(const NodePtr& plan);
 
-/// "orders", or "orders + stores".
-std::string tables_text(const NodePtr& plan);
-
-std::vector<std::string> ignored_hints(const NodePtr& physical);
+std::vector<IgnoredHint> ignored_hints(const NodePtr& physical);
 
 /// The stage that runs a join, or null if the query did not get that far.
 const sim::StageResult* stage_of_join(const sim::Prediction& prediction, const NodePtr& join);

@@ -15,7 +15,7 @@ bool could_matter(const scenario::Assumption& assumption, const sim::Prediction&
   if (!is_capacity) return true;
   constexpr double kNear = 0.3;
   return std::ranges::any_of(prediction.margins, [&](const sim::Margin& margin) {
-    return margin.setting == assumption.key && margin.beyond != sim::Outcome::Ok &&
+    return margin.setting == assumption.key && margin.is_fatal() &&
            margin.used > (assumption.key.ends_with("memory") ? kNear : 0.5) * margin.limit;
   });
 }

@@ -16,11 +16,11 @@ using Values = std::vector<std::string>;
 
 /// Two neighbouring values of one axis, between which some property of the result differs.
 struct Gap {
-  std::string what;
   std::size_t axis = 0;
   std::optional<std::size_t> rivals;  // the axis whose fastest value is the property
   Values from;
-  std::string to, before, after;
+  std::string to;
+  Flip::State before, after;
 };
 
 class Sweeper {
@@ -93,18 +93,14 @@ class Sweeper {
     }
   }
 
-  static std::string property_of(const std::string& what, const SweepPoint& point) {
-    return what == "plan" ? point.plan : sim::to_string(point.outcome);
-  }
-
-  static std::string fastest_of(const std::vector<SweepPoint>& points, std::size_t rivals) {
+  static Flip::Fastest fastest_of(const std::vector<SweepPoint>& points, std::size_t rivals) {
     const auto best = std::ranges::min_element(points, {}, [](const SweepPoint& point) {
       return std::pair(point.outcome != sim::Outcome::Ok, point.seconds.value);
     });
-    return best->outcome == sim::Outcome::Ok ? best->values[rivals] : "none";
+    return best->outcome == sim::Outcome::Ok ? Flip::Fastest{best->values[rivals]} : Flip::Fastest{};
   }
 
-  [[nodiscard]] std::string fastest_at(std::size_t index, std::size_t rivals) const {
+  [[nodiscard]] Flip::Fastest fastest_at(std::size_t index, std::size_t rivals) const {
     std::vector<SweepPoint> points;
     for (std::size_t i = 0; i < axes_[rivals].points.values.size(); ++i)
       points.push_back(sweep_.points[index + i * strides_[rivals]]);
@@ -113,24 +109,23 @@ class Sweeper {
 
   void add_gaps(std::size_t index, std::size_t axis, std::vector<Gap>& gaps) const {
     const std::size_t next = index + strides_[axis];
-    const auto add = [&](const char* what, std::optional<std::size_t> rivals, const std::string& before,
-                         const std::string& after) {
+    const auto add = [&](std::optional<std::size_t> rivals, const Flip::State& before, const Flip::State& after) {
       if (before != after)
-        gaps.push_back(
-            {what, axis, rivals, sweep_.points[index].values, sweep_.points[next].values[axis], before, after});
+        gaps.push_back({axis, rivals, sweep_.points[index].values, sweep_.points[next].values[axis], before, after});
     };
-    for (const char* what : {"plan", "outcome"})
-      add(what, {}, property_of(what, sweep_.points[index]), property_of(what, sweep_.points[next]));
+    add({}, Flip::Plan{sweep_.points[index].plan}, Flip::Plan{sweep_.points[next].plan});
+    add({}, sweep_.points[index].outcome, sweep_.points[next].outcome);
     for (std::size_t rivals = 0; rivals < axes_.size(); ++rivals) {
       if (rivals != axis && !axes_[rivals].spell && position(index, rivals) == 0)
-        add("fastest", rivals, fastest_at(index, rivals), fastest_at(next, rivals));
+        add(rivals, fastest_at(index, rivals), fastest_at(next, rivals));
     }
   }
 
-  std::string property_at(const Gap& gap, const std::string& value) {
+  Flip::State property_at(const Gap& gap, const std::string& value) {
     Values values = gap.from;
     values[gap.axis] = value;
-    if (!gap.rivals) return property_of(gap.what, simulate(values));
+    if (std::holds_alternative<Flip::Plan>(gap.before)) return Flip::Plan{simulate(values).plan};
+    if (!gap.rivals) return simulate(values).outcome;
     std::vector<SweepPoint> points;
     for (const auto& rival : axes_[*gap.rivals].points.values) {
       values[*gap.rivals] = rival;
@@ -144,7 +139,7 @@ class Sweeper {
     constexpr std::size_t kMostFlips = 4;
     const Axis& axis = axes_[gap.axis];
     std::vector<Flip> flips;
-    Flip flip{gap.what, axis.points.key, gap.from[gap.axis], gap.to, gap.before, gap.after};
+    Flip flip{axis.points.key, gap.from[gap.axis], gap.to, gap.before, gap.after};
     for (std::size_t other = 0; other < axes_.size(); ++other) {
       if (other != gap.axis && other != gap.rivals) flip.where.emplace_back(axes_[other].points.key, gap.from[other]);
     }
@@ -153,7 +148,7 @@ class Sweeper {
         const double low = axis.read(flip.last_before), high = axis.read(flip.first_after);
         const std::string middle = axis.spell(std::sqrt(low * high));
         if (!((axis.read(middle) - low) * (high - axis.read(middle)) > 0)) break;
-        const std::string found = property_at(gap, middle);
+        const Flip::State found = property_at(gap, middle);
         (found == flip.before ? flip.last_before : flip.first_after) = middle;
         if (found != flip.before) flip.after = found;
       }

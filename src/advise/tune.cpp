@@ -3,29 +3,51 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <mutex>
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "advise/moves.h"
+#include "advise/apply.h"
+#include "advise/candidates.h"
 #include "advise/plan_facts.h"
 #include "advise/table_work.h"
 #include "core/text.h"
+#include "plan/print.h"
 
 namespace joinsim::advise {
 namespace {
 
-constexpr double kGrowth = 1.25;      // Advice must survive tables this much larger.
 constexpr double kLeastGain = 0.003;  // to take a step in the search
 constexpr double kKeptGain = 0.015;   // the most that dropping changes may give back
 constexpr double kFails = HUGE_VAL;
 
 Moves with_move(Moves moves, const Move& move) {
+  const Dial dial = effect_of(move).dial;
   // Joins are numbered by their place, so a new order voids their rewrites.
   std::erase_if(moves, [&](const Move& other) {
-    return other.dial == move.dial || (!move.query.empty() && other.dial.starts_with("rewrite"));
+    const Dial taken = effect_of(other).dial;
+    return taken == dial || (dial.kind == Dial::Kind::Order && taken.kind == Dial::Kind::Rewrite);
   });
   moves.push_back(move);
   return moves;
+}
+
+/// Equal for moves that make the same change.
+std::string fingerprint(const Move& move) {
+  if (const auto* order = std::get_if<moves::ReorderJoins>(&move)) return order->query;
+  if (const auto* hint = std::get_if<moves::HintJoin>(&move))
+    return fmt::format("{} {} {} {}", hint->site, to_string(hint->strategy), to_string(hint->side),
+                       fmt::join(hint->tables, " "));
+  const Effect effect = effect_of(move);
+  const auto show = [](const Edit& edit) { return edit.first + '=' + edit.second; };
+  return effect.dial.of + joined(effect.settings, " ", show) + joined(effect.scenario_keys, " ", show);
+}
+
+const moves::ReorderJoins* order_among(const Moves& moves) {
+  for (const Move& move : moves) {
+    if (const auto* order = std::get_if<moves::ReorderJoins>(&move)) return order;
+  }
+  return nullptr;
 }
 
 /// Coordinate descent: turns one dial at a time to its best safe value, until none helps.
@@ -61,9 +83,7 @@ class Tuner {
 
   static std::string key_of(const Moves& moves, double growth) {
     std::set<std::string> parts;
-    for (const auto& move : moves)
-      parts.insert(move.dial + move.how() + move.query +
-                   (move.hint ? std::to_string(static_cast<int>(move.hint->second)) : ""));
+    for (const auto& move : moves) parts.insert(fingerprint(move));
     return fmt::format("{} {}", growth, fmt::join(parts, "\n"));
   }
 
@@ -127,13 +147,14 @@ class Tuner {
     std::vector<Moves> candidates;
     for (const auto& move : dial) {
       const Moves alone = with_move(moves_, move);
-      const bool is_hash = move.hint && move.hint->first == Strategy::ShuffleHash;
+      const auto* hint = std::get_if<moves::HintJoin>(&move);
+      const bool is_hash = hint != nullptr && hint->strategy == Strategy::ShuffleHash;
       const bool may_catch_up = score(alone) < 1.5 * best_ || (score(alone) == kFails && (is_hash || best_ == kFails));
       const auto trial =
           may_catch_up && pass_ < 2 && key_of(alone, 1) != key_of(moves_, 1) ? trial_of(alone, 1) : std::nullopt;
       const Moves counts = trial ? partition_moves(*trial) : Moves();
-      for (std::size_t i = 0; i<counts.size(); i += counts.size()> 8 ? 2 : 1)
-        candidates.push_back(with_move(alone, counts[i]));
+      const std::size_t stride = counts.size() > 8 ? 2 : 1;
+      for (std::size_t i = 0; i < counts.size(); i += stride) candidates.push_back(with_move(alone, counts[i]));
     }
     try_candidates(std::move(candidates));
   }
@@ -146,17 +167,17 @@ class Tuner {
     const bool is_skewed =
         std::max(skew_of(current_.prediction, join, Side::Left), skew_of(current_.prediction, join, Side::Right)) > 2 ||
         (stage != nullptr && stage->longest_task > stage->median_task * 3 && stage->shuffle_read.value > 0);
-    const Moves skew_settings = skew_setting_moves(current_);
+    const auto skew_settings = skew_setting_moves(current_.prepared.scenario.conf);
     const Moves hints = join_hint_moves(current_, join);
     const bool may_rewrite = !base_.prepared.scenario.rewrites.contains(number);
-    if (join->as<Join>()->left_keys.empty() && may_rewrite) turn(bin_moves(join));
-    if (is_skewed) turn(skew_settings);
+    if (join->as<Join>()->left_keys.empty() && may_rewrite) turn(bin_moves(number));
+    if (is_skewed) turn(Moves(skew_settings.begin(), skew_settings.end()));
     if (joins.size() <= kFewJoins || !current_.succeeds()) {
       turn_with_partitions(hints);
     } else {
       turn(hints);
     }
-    if (is_skewed && may_rewrite) turn(skew_rewrite_moves(join, slots_of(current_)));
+    if (is_skewed && may_rewrite) turn(skew_rewrite_moves(number, slots_of(current_)));
   }
 
   /// Those that shuffle come first, as they have most to gain.
@@ -177,8 +198,8 @@ class Tuner {
     }
     for (std::size_t swaps = 0;
          pass_ == 0 && base_.prepared.scenario.rewrites.empty() && swaps < kFewJoins * 4 && !has_spent(0.2); ++swaps) {
-      const auto order = std::ranges::find(moves_, "order", &Move::dial);
-      if (!turn(order_moves(base_, order != moves_.end() ? order->query : base_.prepared.written_query))) break;
+      const auto* order = order_among(moves_);
+      if (!turn(order_moves(base_, order != nullptr ? order->query : base_.prepared.written_query))) break;
     }
     for (const int number : joins_to_tune()) {
       if (!has_spent(0.7)) tune_join(number);
@@ -220,16 +241,14 @@ class Tuner {
 
   void add_suggestions(const scenario::Document& tuned, const Trial& after, Tuning& tuning) {
     for (const auto& entry : joins_of(after.prediction.final_plan)) {
-      if (auto change = after.succeeds() ? bucketing_for(tuned, after, entry.second, evaluator_) : std::nullopt)
-        tuning.suggestions.push_back(std::move(*change));
+      if (auto fix = after.succeeds() ? bucketing_for(tuned, after, entry.second, evaluator_) : std::nullopt)
+        tuning.suggestions.push_back(std::move(*fix));
     }
     // Fresh statistics are weighed against the query as it is, since they may make the hints needless.
     for (const auto& table : base_.prepared.scenario.tables) {
-      auto change = statistics_for(document_, table, evaluator_);
-      if (change && change->outcome_without == sim::Outcome::Ok &&
-          (!base_.succeeds() || change->seconds_without < base_.prediction.seconds * 0.9)) {
-        tuning.suggestions.push_back(std::move(*change));
-      }
+      auto fix = statistics_for(document_, table, evaluator_);
+      if (fix && (!base_.succeeds() || *fix->seconds_after < base_.prediction.seconds * 0.9))
+        tuning.suggestions.push_back(std::move(*fix));
     }
   }
 
@@ -241,22 +260,14 @@ class Tuner {
                   .scenario = tuned,
                   .safe = is_safe(moves_)};
     if (original_.json() != document_.json()) {
-      tuning.changes.push_back({Change::Kind::Query,
-                                "Drop the forced strategy",
-                                "The advice chooses a strategy for each join",
-                                {},
-                                "",
-                                tuning.before.prediction.outcome,
-                                tuning.before.prediction.seconds});
+      const sim::Prediction& forced = tuning.before.prediction;
+      tuning.changes.push_back({moves::DropForcedStrategy{}, forced.outcome, forced.seconds});
     }
     for (std::size_t i = 0; i < moves_.size(); ++i) {
-      Change& change = tuning.changes.emplace_back(moves_[i].as_change());
       const Outcome rest = outcome_of(without(moves_, i));
-      change.outcome_without = rest.outcome;
-      change.seconds_without = rest.seconds;
-      if (rest.score < kFails && !is_safe(without(moves_, i)))
-        change.reason += ". Without it, the job fails once its tables are 25% larger";
-      if (change.kind == Change::Kind::Query) tuning.query = after.prepared.scenario.query;
+      tuning.changes.push_back(
+          {moves_[i], rest.outcome, rest.seconds, rest.score < kFails && !is_safe(without(moves_, i))});
+      if (effect_of(moves_[i]).reach == Effect::Reach::Query) tuning.query = after.prepared.scenario.query;
     }
     std::ranges::stable_sort(tuning.changes, std::greater(), [](const Change& change) {
       return std::pair(change.outcome_without != sim::Outcome::Ok, change.seconds_without.value);

@@ -16,8 +16,7 @@ double pace_of(const sim::StageResult& simulated, const eventlog::MeasuredStage&
   double logged = 0;
   for (const auto& task : measured.tasks) logged += slot_time(task) - bulk_fetch_wait(task);
   logged *= measured.planned_tasks / static_cast<double>(measured.tasks.size());
-  const Seconds ours = std::accumulate(simulated.time.begin(), simulated.time.end(), Seconds()) -
-                       simulated.time[static_cast<std::size_t>(sim::Activity::Network)];
+  const Seconds ours = simulated.time.total() - simulated.time[sim::Activity::Network];
   return ours.value > 0 ? logged / ours.value : 1;
 }
 

@@ -110,9 +110,7 @@ class Pairing {
     if (uses_python || stated > 0) return;
 
     // What is left of a task's time, once waits that depend on the hardware's rates are taken out.
-    const auto waited = [&](sim::Activity activity) {
-      return simulated.time[static_cast<std::size_t>(activity)].value;
-    };
+    const auto waited = [&](sim::Activity activity) { return simulated.time[activity].value; };
     const double wall = total(measured, slot_time);
     const double bulk_fetching = sum_of(measured, bulk_fetch_wait);
     if (simulated.broadcast_wait.value > 0.05 * wall) return;

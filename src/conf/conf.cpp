@@ -113,7 +113,7 @@ void Conf::check() const {
                      "Spark does not start unless it is below the network timeout",
                      "Lower it, or raise " + spark::kNetworkTimeout.name());
   }
-  if (!is_local() && get(spark::kDynamicAllocationEnabled)) {
+  if (is_elastic()) {
     check_dynamic_allocation(*this);
   } else if (executors() == 0) {
     throw InputError(is_set(spark::kExecutorInstances) ? spark::kExecutorInstances.name() : spark::kCoresMax.name(),

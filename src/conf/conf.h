@@ -60,6 +60,8 @@ class Conf {
 
   /// spark.master is local or local[N]: one JVM, with the driver's heap and no network.
   [[nodiscard]] bool is_local() const;
+  /// Dynamic allocation is on, and has a cluster to work with.
+  [[nodiscard]] bool is_elastic() const { return !is_local() && get(spark::kDynamicAllocationEnabled); }
   /// Executors at the start of the query; with dynamic allocation, the initial number, which may be 0. 1 in local mode.
   [[nodiscard]] int executors() const;
   [[nodiscard]] int executor_cores() const;

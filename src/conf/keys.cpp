@@ -32,8 +32,6 @@ bool is_modelled_family(std::string_view family) {
                              [&](const Setting* setting) { return same_name(family_of(setting->key), family); });
 }
 
-std::string_view last_word(std::string_view key) { return key.substr(key.rfind('.') + 1); }
-
 }  // namespace
 
 KeyStatus status_of_key(std::string_view key, SparkVersion version) {
@@ -55,12 +53,12 @@ bool is_declared_key(std::string_view key) { return is_declared(std::string(key)
 
 std::optional<std::string> intended_key(std::string_view key) {
   constexpr std::size_t kTellingWord = 10;  // "enabled" and "memory" end too many keys to point at one.
-  const std::string_view word = last_word(key);
+  const std::string_view word = key.substr(key.rfind('.') + 1);
   std::vector<std::string> keys;
   std::optional<std::string> same_ending;
   for (const Setting* setting : modelled_settings()) {
     keys.emplace_back(setting->key);
-    if (!same_ending && word.size() >= kTellingWord && same_name(word, last_word(setting->key)))
+    if (!same_ending && word.size() >= kTellingWord && same_name(word, setting->last_word()))
       same_ending = setting->key;
   }
   if (auto nearest = nearest_name(key.starts_with("spark") ? std::string(key) : "spark." + std::string(key), keys)) {

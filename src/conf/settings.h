@@ -34,6 +34,8 @@ struct Setting {
   bool checked_only = false;  // its value is checked, and no prediction depends on it
 
   [[nodiscard]] std::string name() const { return std::string(key); }
+  /// What people call it: "maxResultSize".
+  [[nodiscard]] std::string_view last_word() const { return key.substr(key.rfind('.') + 1); }
   [[nodiscard]] bool exists_in(SparkVersion version) const { return !absent_in_3_5 || version != SparkVersion::V3_5; }
   [[nodiscard]] std::string_view default_in(SparkVersion version) const {
     return version == SparkVersion::V3_5 && !initial_3_5.empty() ? initial_3_5 : initial;

@@ -11,14 +11,11 @@
 #include "core/units.h"
 #include "plan/catalog.h"
 #include "plan/expression.h"
+#include "plan/join_choice.h"
 
 // Plans are immutable trees of one node type. Physical planning fills in the fields marked "physical" and adds the
 // operators that move rows.
 namespace joinsim {
-
-enum class JoinType { Inner, LeftOuter, RightOuter, FullOuter, LeftSemi, LeftAnti, Existence };
-enum class JoinAlgorithm { BroadcastHash, SortMerge, ShuffledHash, BroadcastNestedLoop, Cartesian };
-enum class Side { Left, Right };
 
 struct Partitioning {
   enum class Scheme { Unknown, Single, Hash, Range, RoundRobin };
@@ -44,13 +41,6 @@ struct Project {
   std::vector<NamedExpr> items;
 };
 
-/// Why one rule of join selection did or did not fire.
-struct Reason {
-  JoinAlgorithm algorithm;
-  bool chosen = false;
-  std::string text;
-};
-
 struct Join {
   JoinType type = JoinType::Inner;  // a cross join is an inner join with no condition
   ExprPtr condition;                // may be null; in a physical plan, what is left besides the keys
@@ -66,7 +56,7 @@ struct Join {
   bool null_aware = false;      // single-column NOT IN: a LeftAnti hash join with one key pair and no condition
   bool skew = false;
   std::vector<Reason> reasons;
-  std::vector<std::string> ignored_hints;
+  std::vector<IgnoredHint> ignored_hints;
 };
 
 /// Its output is the keys, then the aggregates. The aggregates of a Final node still read the columns of the rows

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <cmath>
 #include <map>
 #include <numeric>
@@ -142,8 +140,7 @@ NodePtr coalesce_partitions(const NodePtr& plan, const AdaptiveContext& context)
                                     : coalesce_sizes(sizes, 0, target, least);
       const std::size_t before = split != nullptr ? split->specs->size() : sizes.size();
       if (specs.size() == before) continue;
-      context.note(fmt::format("{} shuffle partitions are merged into {}, aiming at {} each", before, specs.size(),
-                               format_size(target)));
+      context.notes.emplace_back(aqe::PartitionsMerged{before, specs.size(), target});
       replacements[member] =
           reading(stage_of(member), std::move(specs), {.coalesced = true, .skewed = split != nullptr});
     }

@@ -9,9 +9,6 @@
 
 namespace joinsim::planner {
 
-/// Spark multiplies the sizes of joined tables without bound. This is exact to 2^64 and reaches 2^16383.
-using Magnitude = long double;
-
 /// What Spark believes about a node's output.
 struct Estimate {
   Magnitude size = 0;

@@ -1,18 +1,25 @@
 #include "planner/join_selection.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 
-#include "core/text.h"
 #include "plan/join_keys.h"
-#include "plan/print.h"
 
 namespace joinsim::planner {
 namespace {
 
 constexpr std::array kSides{Side::Left, Side::Right};
+
+bool joins_on_keys(JoinAlgorithm algorithm) {
+  switch (algorithm) {
+    case JoinAlgorithm::BroadcastHash:
+    case JoinAlgorithm::SortMerge:
+    case JoinAlgorithm::ShuffledHash: return true;
+    case JoinAlgorithm::BroadcastNestedLoop:
+    case JoinAlgorithm::Cartesian: break;
+  }
+  return false;
+}
 
 /// An ordered list of small conditions. The first that holds decides.
 class JoinSelection {
@@ -22,7 +29,7 @@ class JoinSelection {
 
   Join select() {
     if (join_.is_subquery) {
-      choose(JoinAlgorithm::BroadcastNestedLoop, Side::Right, "an uncorrelated subquery runs once, ahead of the query");
+      choose(JoinAlgorithm::BroadcastNestedLoop, Side::Right, reason::UncorrelatedSubquery{});
     } else if (keys_.left.empty()) {
       select_without_keys();
     } else {
@@ -38,31 +45,30 @@ class JoinSelection {
         hinted_hash(Strategy::ShuffleHash) || hinted_product() || broadcast_by_size() || shuffled_hash_by_size()) {
       return;
     }
-    choose(JoinAlgorithm::SortMerge, {}, "the default for a join with equal keys");
+    choose(JoinAlgorithm::SortMerge, {}, reason::DefaultWithKeys{});
   }
 
   void select_without_keys() {
     if (null_aware_anti()) return;
     for (const auto algorithm : {JoinAlgorithm::BroadcastHash, JoinAlgorithm::SortMerge, JoinAlgorithm::ShuffledHash}) {
-      pass_over(algorithm, "the condition has no equality between the two sides");
+      pass_over(algorithm, reason::NoEquality{});
     }
     if (broadcast_that_started(JoinAlgorithm::BroadcastNestedLoop) || hinted_loop() || hinted_product() ||
         loop_by_size())
       return;
     if (join_.type == JoinType::Inner) {
-      choose(JoinAlgorithm::Cartesian, {}, "neither side is small enough to broadcast");
+      choose(JoinAlgorithm::Cartesian, {}, reason::NoSideIsSmall{});
       return;
     }
-    pass_over(JoinAlgorithm::Cartesian, "it handles only inner joins");
-    choose(JoinAlgorithm::BroadcastNestedLoop, preferred_loop_side(),
-           "nothing else can run this join, so Spark broadcasts a side of any size");
+    pass_over(JoinAlgorithm::Cartesian, reason::OnlyInnerJoins{});
+    choose(JoinAlgorithm::BroadcastNestedLoop, preferred_loop_side(), reason::LastResort{});
   }
 
   bool broadcast_that_started(JoinAlgorithm algorithm) {
     return std::ranges::any_of(kSides, [&](Side side) {
       const auto* planned = node_->child(side)->as<Planned>();
       return planned != nullptr && planned->physical->is<QueryStage>() && planned->physical->child()->is<Broadcast>() &&
-             choose(algorithm, side, "its broadcast has started, and AQE never undoes one");
+             choose(algorithm, side, reason::BroadcastStarted{});
     });
   }
 
@@ -72,34 +78,34 @@ class JoinSelection {
       return hint_on(join_, s) == hint && (is_broadcast ? can_broadcast_side : can_hash_side)(join_.type, s);
     });
     return side && choose(is_broadcast ? JoinAlgorithm::BroadcastHash : JoinAlgorithm::ShuffledHash, side,
-                          fmt::format("the {} hint on the {} side, which skips every size test", hint_name(hint),
-                                      to_string(*side)));
+                          reason::Hinted{hint, side});
   }
 
-  bool hinted_merge() { return has_hint(Strategy::Merge) && choose(JoinAlgorithm::SortMerge, {}, "the MERGE hint"); }
+  bool hinted_merge() {
+    return has_hint(Strategy::Merge) && choose(JoinAlgorithm::SortMerge, {}, reason::Hinted{Strategy::Merge});
+  }
 
   bool hinted_product() {
     return has_hint(Strategy::NestedLoop) && join_.type == JoinType::Inner &&
-           choose(JoinAlgorithm::Cartesian, {}, "the SHUFFLE_REPLICATE_NL hint");
+           choose(JoinAlgorithm::Cartesian, {}, reason::Hinted{Strategy::NestedLoop});
   }
 
   bool broadcast_by_size() {
-    std::vector<std::string> obstacles;
+    reason::NoSideToBroadcast refusal;
     const auto side = smaller_of([&](Side s) {
       if (!can_broadcast_side(join_.type, s)) {
-        obstacles.push_back(fmt::format("a {} join cannot broadcast its {} side", to_string(join_.type), to_string(s)));
+        refusal.obstacles.emplace_back(reason::CannotBuild{join_.type, s});
       } else if (!estimator_.can_broadcast_by_size(node_->child(s))) {
-        obstacles.push_back(against_threshold(s));
+        refusal.obstacles.emplace_back(against_threshold(s));
       } else if (hint_on(join_, s) == Strategy::NoBroadcastHash) {
-        obstacles.push_back(
-            fmt::format("most shuffle partitions are empty, so AQE will not broadcast the {} side", to_string(s)));
+        refusal.obstacles.emplace_back(reason::MostlyEmpty{s});
       } else {
         return true;
       }
       return false;
     });
     return side ? choose(JoinAlgorithm::BroadcastHash, side, against_threshold(*side))
-                : pass_over(JoinAlgorithm::BroadcastHash, joined(obstacles, "; "));
+                : pass_over(JoinAlgorithm::BroadcastHash, std::move(refusal));
   }
 
   bool shuffled_hash_by_size() {
@@ -111,17 +117,11 @@ class JoinSelection {
              (hint_on(join_, s) == Strategy::PreferShuffleHash ||
               (!prefers_merge && size(s) < local_limit && size(s) * factor <= size(opposite(s))));
     });
-    const std::string tests =
-        fmt::format("is under the broadcast threshold x partitions ({}) and {} times smaller than the other",
-                    format_estimate(std::max<Magnitude>(local_limit, 0)), factor);
-    if (!side)
-      return pass_over(JoinAlgorithm::ShuffledHash, prefers_merge ? "spark.sql.join.preferSortMergeJoin is true"
-                                                                  : "no side that it may build " + tests);
-    return choose(
-        JoinAlgorithm::ShuffledHash, side,
-        hint_on(join_, *side) == Strategy::PreferShuffleHash
-            ? fmt::format("AQE found every {} partition under maxShuffledHashJoinLocalMapThreshold", to_string(*side))
-            : fmt::format("the {} side {}", to_string(*side), tests));
+    if (!side && prefers_merge) return pass_over(JoinAlgorithm::ShuffledHash, reason::PrefersMerge{});
+    const reason::AgainstHashLimits tests{side, std::max<Magnitude>(local_limit, 0), factor};
+    if (!side) return pass_over(JoinAlgorithm::ShuffledHash, tests);
+    if (hint_on(join_, *side) != Strategy::PreferShuffleHash) return choose(JoinAlgorithm::ShuffledHash, side, tests);
+    return choose(JoinAlgorithm::ShuffledHash, side, reason::SmallPartitions{*side});
   }
 
   bool null_aware_anti() {
@@ -129,14 +129,12 @@ class JoinSelection {
     if (!keys) return false;
     keys_ = *keys;
     join_.null_aware = true;
-    return choose(JoinAlgorithm::BroadcastHash, Side::Right,
-                  "NOT IN on one column broadcasts its subquery, whatever the size");
+    return choose(JoinAlgorithm::BroadcastHash, Side::Right, reason::NotInOneColumn{});
   }
 
   bool hinted_loop() {
     const auto side = loop_side([&](Side s) { return hint_on(join_, s) == Strategy::Broadcast; });
-    return side && choose(JoinAlgorithm::BroadcastNestedLoop, side,
-                          fmt::format("the BROADCAST hint on the {} side", to_string(*side)));
+    return side && choose(JoinAlgorithm::BroadcastNestedLoop, side, reason::Hinted{Strategy::Broadcast, side});
   }
 
   bool loop_by_size() {
@@ -149,37 +147,41 @@ class JoinSelection {
   void note_ignored_hints() {
     for (const Side side : kSides) {
       const auto hint = hint_on(join_, side);
-      if (!hint || hint > Strategy::NestedLoop || follows(*hint) || (side == Side::Right && hint == join_.left_hint))
-        continue;
-      std::string why = "a hint of higher rank decides";
-      if (join_.null_aware) {
-        why = "NOT IN on one column always broadcasts its subquery";
-      } else if (*hint == Strategy::NestedLoop && join_.type != JoinType::Inner) {
-        why = "a cartesian product handles only inner joins";
-      } else if (*hint != Strategy::NestedLoop && keys_.left.empty()) {
-        why = "the condition has no equality between the two sides";
-      } else if ((*hint == Strategy::Broadcast && !can_broadcast_side(join_.type, side)) ||
-                 (*hint == Strategy::ShuffleHash && !can_hash_side(join_.type, side))) {
-        why = fmt::format("a {} join cannot build {}", to_string(join_.type),
-                          join_.left_hint == join_.right_hint ? "either side" : "its " + to_string(side) + " side");
-      }
-      join_.ignored_hints.push_back(
-          fmt::format("Spark ignores the {} hint on join {}: {}", hint_name(*hint), join_.number, why));
+      const bool is_repeated = side == Side::Right && hint == join_.left_hint;
+      if (hint && !is_repeated && ignores(*hint))
+        join_.ignored_hints.push_back({join_.number, *hint, why_ignored(*hint, side)});
     }
   }
 
-  [[nodiscard]] bool follows(Strategy hint) const {
-    if (hint == Strategy::Merge) return join_.algorithm == JoinAlgorithm::SortMerge;
-    if (hint == Strategy::NestedLoop) return join_.algorithm == JoinAlgorithm::Cartesian;
-    return join_.build && hint_on(join_, *join_.build) == hint &&
-           (hint == Strategy::ShuffleHash) == (join_.algorithm == JoinAlgorithm::ShuffledHash);
+  [[nodiscard]] bool ignores(Strategy hint) const {
+    const bool builds_hinted_side = join_.build && hint_on(join_, *join_.build) == hint;
+    switch (hint) {
+      case Strategy::Merge: return join_.algorithm != JoinAlgorithm::SortMerge;
+      case Strategy::NestedLoop: return join_.algorithm != JoinAlgorithm::Cartesian;
+      case Strategy::Broadcast: return !builds_hinted_side || join_.algorithm == JoinAlgorithm::ShuffledHash;
+      case Strategy::ShuffleHash: return !builds_hinted_side || join_.algorithm != JoinAlgorithm::ShuffledHash;
+      case Strategy::NoBroadcastHash:
+      case Strategy::PreferShuffleHash: break;  // AQE's own, which no user asked for
+    }
+    return false;
   }
 
-  bool choose(JoinAlgorithm algorithm, std::optional<Side> build, std::string why) {
+  [[nodiscard]] IgnoredHint::Why why_ignored(Strategy hint, Side side) const {
+    if (join_.null_aware) return reason::NotInOneColumn{};
+    if (hint == Strategy::NestedLoop && join_.type != JoinType::Inner) return reason::OnlyInnerJoins{};
+    if (hint != Strategy::NestedLoop && keys_.left.empty()) return reason::NoEquality{};
+    if ((hint == Strategy::Broadcast && !can_broadcast_side(join_.type, side)) ||
+        (hint == Strategy::ShuffleHash && !can_hash_side(join_.type, side))) {
+      return reason::CannotBuild{join_.type, join_.left_hint == join_.right_hint ? std::nullopt : std::optional(side)};
+    }
+    return reason::Outranked{};
+  }
+
+  bool choose(JoinAlgorithm algorithm, std::optional<Side> build, Reason::Why why) {
     join_.algorithm = algorithm;
     join_.build = build;
     join_.reasons.push_back({algorithm, true, std::move(why)});
-    if (algorithm <= JoinAlgorithm::ShuffledHash) {
+    if (joins_on_keys(algorithm)) {
       join_.left_keys = keys_.left;
       join_.right_keys = keys_.right;
       join_.condition = keys_.residual;
@@ -187,18 +189,15 @@ class JoinSelection {
     return true;
   }
 
-  bool pass_over(JoinAlgorithm algorithm, std::string why) {
+  bool pass_over(JoinAlgorithm algorithm, Reason::Why why) {
     join_.reasons.push_back({algorithm, false, std::move(why)});
     return false;
   }
 
-  std::string against_threshold(Side side) {
+  reason::AgainstThreshold against_threshold(Side side) {
     const NodePtr& child = node_->child(side);
-    const Bytes threshold = estimator_.broadcast_threshold(child);
-    if (threshold.value < 0) return fmt::format("the threshold for the {} side is -1", to_string(side));
-    return fmt::format("the {} side is {} at {}, {} the threshold of {}", to_string(side),
-                       estimator_.of(child).is_runtime ? "measured" : "estimated", format_estimate(size(side)),
-                       estimator_.can_broadcast_by_size(child) ? "within" : "over", format_size(threshold));
+    return {side, size(side), estimator_.broadcast_threshold(child), estimator_.of(child).is_runtime,
+            estimator_.can_broadcast_by_size(child)};
   }
 
   [[nodiscard]] bool has_hint(Strategy hint) const { return join_.left_hint == hint || join_.right_hint == hint; }

@@ -1,4 +1,4 @@
-#include <cstdint>
+#include <algorithm>
 
 #include "planner/shuffle_reads.h"
 

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <algorithm>
-#include <string>
 #include <vector>
 
 #include "conf/conf.h"
 #include "plan/node.h"
+#include "planner/aqe_note.h"
 #include "planner/stage_statistics.h"
 
 // AQE's rules for how finished shuffles are read.
@@ -14,11 +13,7 @@ namespace joinsim::planner {
 struct AdaptiveContext {
   const Conf& conf;
   const FinishedStages& stages;
-  std::vector<std::string>& notes;
-
-  void note(std::string text) const {
-    if (std::find(notes.begin(), notes.end(), text) == notes.end()) notes.push_back(std::move(text));
-  }
+  std::vector<AqeNote>& notes;
 };
 
 NodePtr split_skewed_joins(const NodePtr& plan, const AdaptiveContext& context);       // skew.cpp

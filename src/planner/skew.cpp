@@ -1,9 +1,7 @@
-#include <fmt/format.h>
-
+#include <algorithm>
 #include <array>
 #include <cmath>
 
-#include "plan/print.h"
 #include "planner/physical.h"
 #include "planner/shuffle_reads.h"
 
@@ -44,15 +42,17 @@ class SkewedSide {
   }
 
   /// Why the largest partition stays whole, or nothing if it does not stand out.
-  [[nodiscard]] std::string obstacle(const Join& join) const {
+  [[nodiscard]] std::optional<aqe::SkewLeftWhole> obstacle(const Join& join, Side side) const {
+    using Note = aqe::SkewLeftWhole;
     const Bytes largest = std::ranges::max(statistics_.reducer_sizes);
-    if (largest <= by_factor_ || largest < MiB) return "";
-    const std::string sizes =
-        fmt::format("is {} against a median of {}, but ", format_size(largest), format_size(median_));
-    if (!can_split_) return sizes + fmt::format("AQE cannot split that side of a {} join", to_string(join.type));
-    if (largest <= threshold_)
-      return sizes + fmt::format("is under skewedPartitionThresholdInBytes ({})", format_size(threshold_));
-    return sizes + "AQE cuts only between mappers, and its blocks make a single piece";
+    if (largest <= by_factor_ || largest < MiB) return std::nullopt;
+    Note note{join.number, side, largest, median_, Note::OnePiece{}};
+    if (!can_split_) {
+      note.why = Note::WrongSide{join.type};
+    } else if (largest <= threshold_) {
+      note.why = Note::UnderThreshold{threshold_};
+    }
+    return note;
   }
 
  private:
@@ -69,7 +69,7 @@ NodePtr direct_stage(const Join& join, const NodePtr& child) {
   return exchange != nullptr && exchange->origin == Exchange::Origin::EnsureRequirements ? input : nullptr;
 }
 
-NodePtr split_join(const NodePtr& node, const AdaptiveContext& context, std::vector<std::string>& done) {
+NodePtr split_join(const NodePtr& node, const AdaptiveContext& context, std::vector<aqe::SkewSplit>& done) {
   const auto* join = node->as<Join>();
   if (join == nullptr ||
       (join->algorithm != JoinAlgorithm::SortMerge && join->algorithm != JoinAlgorithm::ShuffledHash))
@@ -90,10 +90,7 @@ NodePtr split_join(const NodePtr& node, const AdaptiveContext& context, std::vec
     const auto left_pieces = left.pieces(reducer), right_pieces = right.pieces(reducer);
     const double tasks = static_cast<double>(left_pieces.size()) * static_cast<double>(right_pieces.size());
     if (tasks + static_cast<double>(specs[0].size()) > kMostSplitTasks) {
-      context.note(
-          fmt::format("Join {}: AQE would split it into over 5 million tasks, which joinsim does not simulate; it is "
-                      "priced unsplit",
-                      join->number));
+      context.notes.emplace_back(aqe::SplitTooFine{join->number, kMostSplitTasks});
       return node;
     }
     skewed += tasks > 1 ? 1 : 0;
@@ -103,17 +100,12 @@ NodePtr split_join(const NodePtr& node, const AdaptiveContext& context, std::vec
     }
   }
   if (skewed == 0) {
-    for (const auto* side : {&left, &right}) {
-      const std::string why = side->obstacle(*join);
-      if (!why.empty())
-        context.note(
-            fmt::format("Join {}: its largest {} partition {}", join->number, side == &left ? "left" : "right", why));
+    for (const auto& obstacle : {left.obstacle(*join, Side::Left), right.obstacle(*join, Side::Right)}) {
+      if (obstacle) context.notes.emplace_back(*obstacle);
     }
     return node;
   }
-  done.push_back(fmt::format("Join {}: {} skewed partition{} split into {} tasks", join->number, skewed,
-                             skewed == 1 ? " is" : "s are",
-                             specs[0].size() - static_cast<std::size_t>(reducers - skewed)));
+  done.push_back({join->number, skewed, specs[0].size() - static_cast<std::size_t>(reducers - skewed)});
   std::vector<NodePtr> children = node->children;
   for (const int side : {0, 1}) {
     const NodePtr read = reading(stages[side], std::move(specs[side]), {.skewed = true});
@@ -155,19 +147,17 @@ std::vector<ReadSpec> split_by_mappers(int reducer, const std::vector<BlockRun>&
 
 NodePtr split_skewed_joins(const NodePtr& plan, const AdaptiveContext& context) {
   if (!context.conf.get(spark::kSkewJoinEnabled)) return plan;
-  std::vector<std::string> done;
+  std::vector<aqe::SkewSplit> done;
   NodePtr split = transform_above_stages(plan, [&](const NodePtr& node) { return split_join(node, context, done); });
   if (split == plan) return plan;
   if (!meets_requirements(split, context.conf)) {
     if (!context.conf.get(spark::kForceOptimizeSkewedJoin)) {
-      context.note(done[0].substr(0, done[0].find(':')) +
-                   ": it is skewed, but a later operator needs its partitioning, so AQE will not split it unless "
-                   "forceOptimizeSkewedJoin is set");
+      context.notes.emplace_back(aqe::SplitNeedsShuffle{done[0].join});
       return plan;
     }
     split = ensure_requirements(split, context.conf);
   }
-  for (auto& text : done) context.note(std::move(text));
+  context.notes.insert(context.notes.end(), done.begin(), done.end());
   return split;
 }
 

@@ -1,7 +1,5 @@
 #include "planner/staged_plan.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "plan/print.h"
@@ -114,11 +112,11 @@ NodePtr StagedPlan::with_reads_optimized(const NodePtr& plan) {
   if (!is_adaptive_) return plan;
   NodePtr result = plan;
   for (const auto rule : {split_skewed_rebalances, coalesce_partitions, read_locally}) {
-    std::vector<std::string> notes = notes_;
+    std::vector<AqeNote> notes;
     const NodePtr next = rule(result, {conf_, finished_, notes});
     if (next == result || !meets_requirements(next, conf_)) continue;
     result = next;
-    notes_ = std::move(notes);
+    notes_.insert(notes_.end(), notes.begin(), notes.end());
   }
   return result;
 }
@@ -138,10 +136,10 @@ NodePtr StagedPlan::final_stage() {
 void StagedPlan::replan() {
   if (!is_adaptive_) return;
   const NodePtr logical = reoptimized(with_stages_as_leaves());
-  std::vector<std::string> notes = notes_;
+  std::vector<AqeNote> notes;
   const NodePtr physical = split_skewed_joins(plan_physical(logical, conf_, &finished_), {conf_, finished_, notes});
   if (misplaces_a_broadcast(physical) || cost(physical) > cost(physical_)) return;
-  notes_ = std::move(notes);
+  notes_.insert(notes_.end(), notes.begin(), notes.end());
   note_changed_joins(physical);
   logical_ = logical;
   physical_ = physical;
@@ -186,10 +184,9 @@ void StagedPlan::note_changed_joins(const NodePtr& next) {
   for (const auto& [number, before] : joins_by_number(physical_)) {
     const auto found = after.find(number);
     if (found == after.end()) {
-      notes_.push_back(fmt::format("Join {}: it is removed, as a finished input already decides its result", number));
+      notes_.emplace_back(aqe::JoinRemoved{number});
     } else if (const Join& now = found->second; now.algorithm != before.algorithm) {
-      notes_.push_back(fmt::format("Join {}: {} becomes {}, as {}", number, to_string(*before.algorithm),
-                                   to_string(*now.algorithm), now.reasons.back().text));
+      notes_.emplace_back(aqe::JoinChanged{number, *before.algorithm, now.reasons.back()});
     }
   }
 }

@@ -6,6 +6,7 @@
 
 #include "conf/conf.h"
 #include "plan/node.h"
+#include "planner/aqe_note.h"
 #include "planner/stage_statistics.h"
 
 namespace joinsim::planner {
@@ -18,7 +19,8 @@ class StagedPlan {
   [[nodiscard]] bool is_adaptive() const { return is_adaptive_; }
   [[nodiscard]] const NodePtr& initial_plan() const { return initial_; }
   [[nodiscard]] const NodePtr& current_plan() const { return physical_; }
-  [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+  /// A rule that sees the same shuffle again notes it again.
+  [[nodiscard]] const std::vector<AqeNote>& notes() const { return notes_; }
 
   /// The QueryStage nodes that can start now and have not been handed out, broadcasts first.
   std::vector<NodePtr> start_stages();
@@ -52,7 +54,7 @@ class StagedPlan {
   FinishedStages finished_;
   std::map<std::string, int> ids_by_content_;
   int next_id_ = 0;
-  std::vector<std::string> notes_;
+  std::vector<AqeNote> notes_;
 };
 
 /// AQE's hints for a join whose inputs have finished (DynamicJoinSelection).

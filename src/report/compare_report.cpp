@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "core/text.h"
 #include "report/answers.h"
 #include "report/json.h"
 #include "report/phrases.h"
 #include "report/sections.h"
+#include "report/words.h"
 
 namespace joinsim::report {
 namespace {
@@ -69,16 +71,15 @@ List comparison_notes(const advise::Comparison& comparison) {
   for (std::size_t i = 0; i < comparison.rows.size(); ++i) {
     const advise::Answer& row = comparison.rows[i];
     if (const auto& failure = row.prediction.failure) {
-      std::string text = fmt::format("{}: {} after {}, {}", row.name, outcome_words(row.prediction.outcome),
-                                     format_duration(failure->at), failure->cause);
+      std::string text = fmt::format("{}: {} after {}, {}", row.name, words(row.prediction.outcome),
+                                     format_duration(failure->at), words(failure->cause));
       if (failure->needed.value > 0) {
         text += fmt::format(" (needs {}, has {})", format_size(failure->needed), format_size(failure->available));
       }
       list.items.push_back({sentence(text)});
     }
-    if (i < comparison.notes.size() && !comparison.notes[i].empty()) {
-      list.items.push_back({sentence(row.name + ": " + comparison.notes[i])});
-    }
+    if (const auto& hints = comparison.ignored_hints[i]; !hints.empty())
+      list.items.push_back({sentence(row.name + ": " + joined(words(hints), "; "))});
   }
   return list;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <variant>
 #include <vector>
@@ -8,7 +9,8 @@ namespace joinsim::report {
 
 /// What a shape is painted with. The series differ in pattern as well as colour.
 enum class Ink { Series1, Series2, Series3, Series4, Series5, Series6, Failure, Paper, Rule };
-inline constexpr int kSeriesInks = static_cast<int>(Ink::Failure);
+inline constexpr std::array kSeriesInks{Ink::Series1, Ink::Series2, Ink::Series3,
+                                        Ink::Series4, Ink::Series5, Ink::Series6};
 
 struct Point {
   double x = 0, y = 0;

@@ -35,7 +35,14 @@ std::string html_escaped(std::string_view text) {
 }
 
 const char* tone_class(Tone tone) {
-  return std::array{"plain", "good", "caution", "bad", "muted"}[static_cast<std::size_t>(tone)];
+  switch (tone) {
+    case Tone::Plain: return "plain";
+    case Tone::Good: return "good";
+    case Tone::Caution: return "caution";
+    case Tone::Bad: return "bad";
+    case Tone::Muted: return "muted";
+  }
+  return "";
 }
 
 std::string html_code(const std::string& text) {
@@ -71,8 +78,33 @@ std::string html_table(const Table& table) {
   return html + "</table></div>";
 }
 
+/// As in page.css.
+const char* ink_class(Ink ink) {
+  switch (ink) {
+    case Ink::Series1: return "i0";
+    case Ink::Series2: return "i1";
+    case Ink::Series3: return "i2";
+    case Ink::Series4: return "i3";
+    case Ink::Series5: return "i4";
+    case Ink::Series6: return "i5";
+    case Ink::Failure: return "i6";
+    case Ink::Paper: return "i7";
+    case Ink::Rule: return "i8";
+  }
+  return "";
+}
+
+const char* anchor_name(Label::Anchor anchor) {
+  switch (anchor) {
+    case Label::Anchor::Start: return "start";
+    case Label::Anchor::Middle: return "middle";
+    case Label::Anchor::End: return "end";
+  }
+  return "";
+}
+
 std::string svg_element(std::string_view name, Ink ink, const std::string& attributes, const std::string& tip = "") {
-  return fmt::format(R"(<{} class="i{}" {}{})", name, static_cast<int>(ink), attributes,
+  return fmt::format(R"(<{} class="{}" {}{})", name, ink_class(ink), attributes,
                      tip.empty() ? "/>" : fmt::format("><title>{}</title></{}>", html_escaped(tip), name));
 }
 
@@ -94,8 +126,8 @@ std::string html_figure(const Figure& figure) {
       },
       [](const Label& label) {
         return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}"{}>{}</text>)", label.at.x, label.at.y,
-                           std::array{"start", "middle", "end"}[static_cast<std::size_t>(label.anchor)],
-                           label.strong ? R"( class="strong")" : "", html_escaped(label.text));
+                           anchor_name(label.anchor), label.strong ? R"( class="strong")" : "",
+                           html_escaped(label.text));
       }};
   return fmt::format(
       R"(<figure><figcaption>{0}</figcaption><div class="scroll">)"

@@ -1,10 +1,11 @@
 #include "report/json.h"
 
-#include <array>
-
+#include "core/text.h"
 #include "plan/print.h"
 #include "plan/shape.h"
 #include "report/json_parts.h"
+#include "report/phrases.h"
+#include "report/words.h"
 
 namespace joinsim::report {
 namespace {
@@ -30,8 +31,8 @@ Json shape_json(const NodePtr& plan) {
 
 Json time_json(const sim::TimeByActivity& time) {
   Json json = Json::object();
-  for (std::size_t i = 0; i < time.size(); ++i) {
-    if (time[i].value > 0) json[to_string(static_cast<sim::Activity>(i))] = time[i].value;
+  for (const sim::Activity activity : sim::kActivities) {
+    if (time[activity].value > 0) json[std::string(name_of(activity))] = time[activity].value;
   }
   return json;
 }
@@ -58,8 +59,8 @@ Json stage_json(const sim::StageResult& stage) {
 }
 
 Json failure_json(const sim::Failure& failure) {
-  return {{"where", failure.where},
-          {"cause", failure.cause},
+  return {{"where", words(failure.where)},
+          {"cause", words(failure.cause)},
           {"at", failure.at.value},
           {"needed_bytes", whole(failure.needed)},
           {"available_bytes", whole(failure.available)},
@@ -68,11 +69,11 @@ Json failure_json(const sim::Failure& failure) {
 }
 
 Json margin_json(const sim::Margin& margin) {
-  return {{"what", margin.what},
-          {"unit", margin.is_time ? "seconds" : "bytes"},
+  return {{"what", words(margin.what)},
+          {"unit", margin.is_time() ? "seconds" : "bytes"},
           {"used", margin.used},
           {"limit", margin.limit},
-          {"beyond", margin.beyond == sim::Outcome::Ok ? "spill" : to_string(margin.beyond)},
+          {"beyond", margin.is_fatal() ? to_string(margin.beyond()) : "spill"},
           {"setting", margin.setting},
           {"safe_value", margin.safe_value}};
 }
@@ -85,10 +86,11 @@ Json assumption_json(const scenario::Assumption& assumption) {
 }
 
 Json finding_json(const advise::Finding& finding) {
-  return {{"kind", finding.kind},
-          {"text", finding.text},
-          {"fix", finding.fix},
-          {"seconds_after", or_null(finding.seconds_after, [](Seconds time) { return time.value; })}};
+  const FindingWords worded = words(finding);
+  return {{"kind", worded.kind},
+          {"text", worded.text},
+          {"fix", worded.fix},
+          {"seconds_after", or_null(finding.fix.seconds_after, [](Seconds time) { return time.value; })}};
 }
 
 Json answer_json(const advise::Answer& answer) {
@@ -97,7 +99,7 @@ Json answer_json(const advise::Answer& answer) {
           {"outcome", to_string(prediction.outcome)},
           {"seconds", prediction.seconds.value},
           {"seconds_range", {answer.low.value, answer.high.value}},
-          {"range_notes", answer.range_notes},
+          {"range_notes", words(answer.doubts)},
           {"failure", or_null(prediction.failure, failure_json)},
           {"cost", or_null(answer.cost)},
           {"core_seconds", prediction.core_time.value},
@@ -110,7 +112,7 @@ Json answer_json(const advise::Answer& answer) {
           {"spill_memory_bytes", whole(prediction.spill_memory_bytes)},
           {"max_task_shuffle_rows", whole(prediction.max_task_shuffle_rows)},
           {"plan", {{"initial", shape_json(prediction.initial_plan)}, {"final", shape_json(prediction.final_plan)}}},
-          {"aqe_notes", prediction.aqe_notes},
+          {"aqe_notes", words(prediction.aqe_notes)},
           {"stages", array_of(prediction.stages, stage_json)},
           {"time", time_json(prediction.time)},
           {"margins", array_of(prediction.margins, margin_json)},
@@ -122,14 +124,14 @@ Json answer_json(const advise::Answer& answer) {
 
 Json choice_json(const Join& join) {
   const auto reason_json = [](const Reason& reason) -> Json {
-    return {{"operator", to_string(reason.algorithm)}, {"chosen", reason.chosen}, {"text", reason.text}};
+    return {{"operator", to_string(reason.algorithm)}, {"chosen", reason.chosen}, {"text", words(reason)}};
   };
   return {{"operator", or_null(join.algorithm, [](JoinAlgorithm algorithm) { return to_string(algorithm); })},
           {"type", to_string(join.type)},
           {"build", side_json(join.build)},
           {"skew", join.skew},
           {"reasons", array_of(join.reasons, reason_json)},
-          {"ignored_hints", join.ignored_hints}};
+          {"ignored_hints", words(join.ignored_hints)}};
 }
 
 Json edits_json(const std::vector<advise::Edit>& edits) {
@@ -138,13 +140,21 @@ Json edits_json(const std::vector<advise::Edit>& edits) {
   return json;
 }
 
-Json change_json(const advise::Change& change) {
-  return {{"kind", std::array{"session", "restart", "query", "table"}[static_cast<std::size_t>(change.kind)]},
-          {"title", change.title},
-          {"reason", change.reason},
-          {"conf", edits_json(change.conf)},
-          {"statement", change.statement},
-          {"runs_to_pay_off", or_null(change.runs_to_pay_off)}};
+const char* reach_name(advise::Effect::Reach reach) {
+  switch (reach) {
+    case advise::Effect::Reach::Session: return "session";
+    case advise::Effect::Reach::Restart: return "restart";
+    case advise::Effect::Reach::Query: return "query";
+    case advise::Effect::Reach::Table: return "table";
+  }
+  return "";
+}
+
+Json move_json(const advise::Move& move, const MoveWords& worded, const std::optional<double>& runs_to_pay_off) {
+  const advise::Effect effect = advise::effect_of(move);
+  return {{"kind", reach_name(effect.reach)}, {"title", worded.title},
+          {"reason", worded.reason},          {"conf", edits_json(effect.settings)},
+          {"statement", statements_of(move)}, {"runs_to_pay_off", or_null(runs_to_pay_off)}};
 }
 
 }  // namespace
@@ -177,8 +187,8 @@ SharedJson json_of(const advise::Explanation& explanation) {
   json["optimizer_notes"] = explanation.optimizer_notes;
   json["joins"] = array_of(explanation.joins, [](const advise::JoinExplanation& join) -> Json {
     return {{"number", join.number},
-            {"title", join.title},
-            {"initial", or_null(join.initial, choice_json)},
+            {"title", join_title(join)},
+            {"initial", choice_json(join.initial)},
             {"final", or_null(join.final, choice_json)}};
   });
   return shared(std::move(json));
@@ -186,7 +196,8 @@ SharedJson json_of(const advise::Explanation& explanation) {
 
 SharedJson json_of(const advise::Comparison& comparison) {
   Json rows = array_of(comparison.rows, answer_json);
-  for (std::size_t i = 0; i < comparison.notes.size(); ++i) rows[i]["note"] = comparison.notes[i];
+  for (std::size_t i = 0; i < comparison.rows.size(); ++i)
+    rows[i]["note"] = joined(words(comparison.ignored_hints[i]), "; ");
   return shared({{"best", or_null(comparison.best, [&](std::size_t best) { return comparison.rows[best].name; })},
                  {"rows", std::move(rows)}});
 }
@@ -205,12 +216,13 @@ SharedJson json_of(const advise::Sweep& sweep) {
             {"plan", point.plan}};
   };
   const auto flip_json = [](const advise::Flip& flip) -> Json {
-    return {{"what", flip.what},
+    const FlipState before = flip_state(flip.before);
+    return {{"what", before.what},
             {"key", flip.key},
             {"last_before", flip.last_before},
             {"first_after", flip.first_after},
-            {"before", flip.before},
-            {"after", flip.after},
+            {"before", before.name},
+            {"after", flip_state(flip.after).name},
             {"where", edits_json(flip.where)}};
   };
   return shared({{"axes", array_of(sweep.axes, axis_json)},
@@ -222,14 +234,14 @@ SharedJson json_of(const advise::Sweep& sweep) {
 
 SharedJson json_of(const advise::Tuning& tuning) {
   const auto applied_json = [](const advise::Change& change) {
-    Json json = change_json(change);
+    Json json = move_json(change.move, words(change), std::nullopt);
     json["outcome_without"] = to_string(change.outcome_without);
     json["seconds_without"] = change.seconds_without.value;
     return json;
   };
-  const auto suggestion_json = [](const advise::Change& change) {
-    Json json = change_json(change);
-    json["seconds_after"] = change.seconds_without.value;
+  const auto suggestion_json = [](const advise::Fix& fix) {
+    Json json = move_json(fix.moves.front(), words(fix.moves.front()), fix.runs_to_pay_off);
+    json["seconds_after"] = fix.seconds_after->value;
     return json;
   };
   return shared({{"before", answer_json(tuning.before)},

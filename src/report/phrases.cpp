@@ -3,10 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 
+#include "core/named_values.h"
+#include "core/overloaded.h"
+#include "core/text.h"
+#include "plan/print.h"
 #include "plan/shape.h"
+#include "report/words.h"
 
 namespace joinsim::report {
 
@@ -28,23 +32,34 @@ std::string cost_or_blank(const std::optional<double>& cost) {
   return cost ? fmt::format("{:.{}f}", *cost, *cost < 0.1 ? 4 : 2) : "";
 }
 
-std::string outcome_words(sim::Outcome outcome) {
-  static constexpr std::array kWords{"success",
-                                     "driver out of memory",
-                                     "executor out of memory",
-                                     "broadcast timeout",
-                                     "broadcast too large",
-                                     "result too large for the driver",
-                                     "container killed",
-                                     "disk full"};
-  return kWords[static_cast<std::size_t>(outcome)];
-}
-
 std::string outcome_words(const std::string& name) {
-  for (int i = 0; i <= static_cast<int>(sim::Outcome::DiskFull); ++i) {
-    if (to_string(static_cast<sim::Outcome>(i)) == name) return outcome_words(static_cast<sim::Outcome>(i));
+  for (const sim::Outcome outcome : kNamedValues<sim::Outcome>) {
+    if (name_of(outcome) == name) return words(outcome);
   }
   return name;
+}
+
+std::string tables_text(const std::vector<std::string>& tables) { return joined(tables, " + "); }
+
+std::string join_title(const advise::JoinExplanation& join) {
+  return fmt::format("{} {} join {}", tables_text(join.left_tables), to_string(join.initial.type),
+                     tables_text(join.right_tables));
+}
+
+std::string growth_text() { return format_share(advise::kGrowth - 1); }
+
+FlipState flip_state(const advise::Flip::State& state) {
+  return std::visit(Overloaded{[](const advise::Flip::Plan& plan) {
+                                 return FlipState{"plan", plan.joins, plan.joins};
+                               },
+                               [](sim::Outcome outcome) {
+                                 return FlipState{"outcome", words(outcome), to_string(outcome)};
+                               },
+                               [](const advise::Flip::Fastest& fastest) {
+                                 const std::string value = fastest.value.value_or("none");
+                                 return FlipState{"fastest", value, value};
+                               }},
+                    state);
 }
 
 Cell time_cell(sim::Outcome outcome, Seconds seconds, Tone tone) {

@@ -4,10 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/units.h"
-#include "plan/node.h"
+#include "advise/answers.h"
 #include "report/page.h"
-#include "sim/prediction.h"
 
 // Wording that several reports share.
 namespace joinsim::report {
@@ -25,10 +23,23 @@ std::string times(double ratio);
 std::string size_or_blank(Bytes bytes);
 std::string cost_or_blank(const std::optional<double>& cost);
 
-/// "driver out of memory".
-std::string outcome_words(sim::Outcome outcome);
-/// The same for an outcome's name, "driver_oom". Any other text stays as it is.
+/// "driver out of memory" for "driver_oom", as a log's outcome is given. Any other text stays as it is.
 std::string outcome_words(const std::string& name);
+
+/// "orders", or "orders + stores".
+std::string tables_text(const std::vector<std::string>& tables);
+
+/// "orders Inner join products".
+std::string join_title(const advise::JoinExplanation& join);
+
+/// By how much advice lets the tables grow: "25%".
+std::string growth_text();
+
+/// What flips, and its state in words and as in JSON.
+struct FlipState {
+  std::string what, text, name;
+};
+FlipState flip_state(const advise::Flip::State& state);
 
 /// The time, or "fails".
 Cell time_cell(sim::Outcome outcome, Seconds seconds, Tone tone = Tone::Plain);

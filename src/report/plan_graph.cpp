@@ -12,6 +12,50 @@
 namespace joinsim::report {
 namespace {
 
+/// How an operator stands in a picture.
+struct Role {
+  std::string kind;  // stays the same through AQE, as its name may not
+  bool only_moves_rows = false;
+  bool is_hidden = false;
+};
+
+struct RoleOf {
+  static std::string aggregate_kind(Aggregate::Mode mode) {
+    switch (mode) {
+      case Aggregate::Mode::Partial: return "partial aggregate";
+      case Aggregate::Mode::Merge: return "merging aggregate";
+      case Aggregate::Mode::Final: break;
+    }
+    return "aggregate";
+  }
+
+  Role operator()(const Join& join) const { return {fmt::format("join {}", join.number)}; }
+  Role operator()(const Aggregate& aggregate) const { return {aggregate_kind(aggregate.mode)}; }
+  Role operator()(const Project&) const { return {.kind = "project", .is_hidden = true}; }
+  Role operator()(const QueryStage&) const { return {.kind = "stage", .only_moves_rows = true, .is_hidden = true}; }
+  Role operator()(const Exchange&) const { return {.kind = "exchange", .only_moves_rows = true}; }
+  Role operator()(const Broadcast&) const { return {.kind = "broadcast", .only_moves_rows = true}; }
+  Role operator()(const ShuffleRead&) const { return {.kind = "shuffle read", .only_moves_rows = true}; }
+  Role operator()(const Sort&) const { return {.kind = "sort", .only_moves_rows = true}; }
+  Role operator()(const Scan&) const { return {"scan"}; }
+  Role operator()(const Filter&) const { return {"filter"}; }
+  Role operator()(const Expand&) const { return {"expand"}; }
+  Role operator()(const Limit&) const { return {"limit"}; }
+  Role operator()(const Union&) const { return {"union"}; }
+  Role operator()(const Generate&) const { return {"generate"}; }
+  Role operator()(const Window&) const { return {"window"}; }
+  Role operator()(const GroupLimit&) const { return {"group limit"}; }
+  Role operator()(const PythonEval&) const { return {"python eval"}; }
+  Role operator()(const Coalesce&) const { return {"coalesce"}; }
+  Role operator()(const Write&) const { return {"write"}; }
+  Role operator()(const Opaque&) const { return {"opaque"}; }
+  Role operator()(const Empty&) const { return {"empty"}; }
+  Role operator()(const Hint&) const { return {"hint"}; }
+  Role operator()(const Planned&) const { return {"planned"}; }
+};
+
+Role role_of(const Node& node) { return std::visit(RoleOf(), node.op); }
+
 /// The simulator sizes the final plan. A node of the initial plan has the size of one planned from the same source.
 class SizeFinder {
  public:
@@ -27,17 +71,13 @@ class SizeFinder {
     const auto text = [](sim::NodeSize size) { return counted(size.rows, "row") + ", " + format_size(size.bytes); };
     if (const auto own = sizes_.find(&node); own != sizes_.end()) return text(own->second);
     if (const auto like = by_identity_.find(identity(node)); like != by_identity_.end()) return text(like->second);
-    return passes_rows_on(node) ? flow_of(*node.child()) : "";
+    return role_of(node).only_moves_rows ? flow_of(*node.child()) : "";
   }
-
-  static bool passes_rows_on(const Node& node) { return node.is<Exchange, Broadcast, Sort, QueryStage, ShuffleRead>(); }
 
  private:
   /// Columns keep their ids through AQE, so the kind of operator and its output name a node in either plan.
   static std::string identity(const Node& node) {
-    std::string key = std::to_string(node.op.index());
-    if (const auto* aggregate = node.as<Aggregate>()) key += fmt::format("/{}", static_cast<int>(aggregate->mode));
-    if (const auto* join = node.as<Join>()) key += fmt::format("/{}", join->number);
+    std::string key = role_of(node).kind;
     for (const auto& column : node.output) key += fmt::format(" {}", column.id);
     return key;
   }
@@ -51,7 +91,7 @@ void add_vertices(PlanGraph& graph, const Node& node, int parent, std::string fl
   const auto* stage = node.as<QueryStage>();
   if (stage && stage->reused) {
     graph.vertices.push_back({"ReusedExchange", node_line(*node.child()), flow, parent});
-  } else if (node.is<Project, QueryStage>()) {
+  } else if (role_of(node).is_hidden) {
     add_vertices(graph, *node.child(), parent, flow, sizes);
   } else {
     const int self = static_cast<int>(graph.vertices.size());

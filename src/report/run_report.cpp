@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/text.h"
 #include "report/answers.h"
 #include "report/json.h"
 #include "report/phrases.h"
 #include "report/sections.h"
+#include "report/words.h"
 
 namespace joinsim::report {
 namespace {
@@ -32,8 +32,8 @@ Table failure_table(const sim::Failure& failure) {
   const auto add = [&](const char* label, const std::string& text) {
     if (!text.empty()) table.rows.push_back({Cell(label, Tone::Muted), text});
   };
-  add("Where", fmt::format("{}, after {}", failure.where, format_duration(failure.at)));
-  add("Cause", failure.cause);
+  add("Where", fmt::format("{}, after {}", words(failure.where), format_duration(failure.at)));
+  add("Cause", words(failure.cause));
   add("Needs", size_or_blank(failure.needed));
   add("Has", failure.needed.value > 0 ? format_size(failure.available) : "");
   add("Limit set by", failure.setting);
@@ -60,15 +60,14 @@ Table stages_table(const sim::Prediction& prediction) {
 
 Table time_table(const sim::TimeByActivity& time) {
   constexpr double kWorthShowing = 0.01;
-  const Seconds total = std::accumulate(time.begin(), time.end(), Seconds());
-  std::vector<std::size_t> order(time.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return time[i].value; });
+  const Seconds total = time.total();
+  auto order = sim::kActivities;
+  std::ranges::stable_sort(order, std::greater(), [&](sim::Activity activity) { return time[activity].value; });
   Table table{{{""}, {"", Align::Right}, {"", Align::Right}, {""}}};
-  for (const std::size_t i : order) {
-    if (time[i] <= total * kWorthShowing) break;
-    table.rows.push_back({to_string(static_cast<sim::Activity>(i)), format_duration(time[i]),
-                          format_share(time[i] / total), Cell::bar_of(time[i] / time[order.front()])});
+  for (const sim::Activity activity : order) {
+    if (time[activity] <= total * kWorthShowing) break;
+    table.rows.push_back({std::string(name_of(activity)), format_duration(time[activity]),
+                          format_share(time[activity] / total), Cell::bar_of(time[activity] / time[order.front()])});
   }
   return table;
 }
@@ -76,9 +75,10 @@ Table time_table(const sim::TimeByActivity& time) {
 List findings_list(const advise::Answer& answer) {
   List list;
   for (const auto& finding : answer.findings) {
-    std::string text = sentence(finding.text);
-    if (finding.seconds_after) text += " With this change: " + format_duration(*finding.seconds_after) + '.';
-    list.items.push_back({text, finding.fix});
+    const FindingWords worded = words(finding);
+    const auto& after = finding.fix.seconds_after;
+    list.items.push_back(
+        {sentence(worded.text) + (after ? " With this change: " + format_duration(*after) + '.' : ""), worded.fix});
   }
   return list;
 }

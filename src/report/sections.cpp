@@ -8,6 +8,7 @@
 #include "report/charts.h"
 #include "report/phrases.h"
 #include "report/plan_graph.h"
+#include "report/words.h"
 
 namespace joinsim::report {
 namespace {
@@ -16,19 +17,13 @@ constexpr double kCloseToLimit = 0.8;
 
 double share_used(const sim::Margin& margin) { return margin.limit > 0 ? margin.used / margin.limit : 0; }
 
-bool is_fatal(const sim::Margin& margin) { return margin.beyond != sim::Outcome::Ok; }
-
 /// The fatal limit that a query comes closest to, if that is close.
 const sim::Margin* close_call(const sim::Prediction& prediction) {
   const sim::Margin* closest = nullptr;
   for (const auto& margin : prediction.margins) {
-    if (is_fatal(margin) && share_used(margin) > (closest ? share_used(*closest) : kCloseToLimit)) closest = &margin;
+    if (margin.is_fatal() && share_used(margin) > (closest ? share_used(*closest) : kCloseToLimit)) closest = &margin;
   }
   return closest;
-}
-
-std::string amount_text(const sim::Margin& margin, double amount) {
-  return margin.is_time ? format_duration(Seconds(amount)) : format_size(Bytes(amount));
 }
 
 }  // namespace
@@ -39,15 +34,14 @@ void add_verdict(Page& page, const advise::Answer& answer) {
   const std::string_view proviso = hangs ? ", if an assumption holds" : "";
   const std::string time = format_duration(prediction.seconds);
   if (prediction.outcome != sim::Outcome::Ok) {
-    page.add(Verdict{fmt::format("Fails after about {}{}: {}.", time, proviso, outcome_words(prediction.outcome)),
-                     Tone::Bad});
+    page.add(Verdict{fmt::format("Fails after about {}{}: {}.", time, proviso, words(prediction.outcome)), Tone::Bad});
   } else {
     const sim::Margin* close = close_call(prediction);
     page.add(Verdict{fmt::format("{} in about {} (likely {} to {}){}.", close ? "Only just succeeds" : "Succeeds", time,
                                  format_duration(answer.low), format_duration(answer.high), proviso),
                      close || hangs ? Tone::Caution : Tone::Good});
     if (close) {
-      page.add(Paragraph{fmt::format("The {} reaches {} of its limit, {}.", close->what,
+      page.add(Paragraph{fmt::format("The {} reaches {} of its limit, {}.", words(close->what),
                                      format_share(share_used(*close)), amount_text(*close, close->limit)),
                          Tone::Caution});
     }
@@ -82,15 +76,15 @@ Table limits_table(const sim::Prediction& prediction) {
   for (const auto& margin : prediction.margins) {
     if (margin.used <= 0 || margin.limit <= 0) continue;
     const double share = share_used(margin);
-    const bool is_tight = share > (is_fatal(margin) ? kCloseToLimit : 1);
-    const Tone tone = !is_tight ? Tone::Plain : share > 1 && is_fatal(margin) ? Tone::Bad : Tone::Caution;
-    std::string remedy = is_tight && !is_fatal(margin) ? "spills" : "";
+    const bool is_tight = share > (margin.is_fatal() ? kCloseToLimit : 1);
+    const Tone tone = !is_tight ? Tone::Plain : share > 1 && margin.is_fatal() ? Tone::Bad : Tone::Caution;
+    std::string remedy = is_tight && !margin.is_fatal() ? "spills" : "";
     if (is_tight && !margin.safe_value.empty()) {
       remedy =
-          fmt::format("{} {}={}", is_fatal(margin) ? "safe with" : "no spill with", margin.setting, margin.safe_value);
+          fmt::format("{} {}={}", margin.is_fatal() ? "safe with" : "no spill with", margin.setting, margin.safe_value);
     }
     const std::string used = share >= 10 ? times(share) : share < 0.01 ? "<1%" : format_share(share);
-    table.rows.push_back({margin.what, amount_text(margin, margin.used), amount_text(margin, margin.limit),
+    table.rows.push_back({words(margin.what), amount_text(margin, margin.used), amount_text(margin, margin.limit),
                           Cell(used, tone), Cell::bar_of(share, tone), remedy});
   }
   return table;
@@ -107,7 +101,7 @@ void add_assumptions(Page& page, const std::vector<scenario::Assumption>& assump
 
 void add_small_print(Page& page, const advise::Answer& answer) {
   add_assumptions(page, answer.assumptions);
-  page.add_section("Why the range is wide", list_of(answer.range_notes));
+  page.add_section("Why the range is wide", list_of(words(answer.doubts)));
   page.add_section("Not modelled", list_of(answer.not_modelled));
 }
 

@@ -27,7 +27,7 @@ std::vector<Curve> curves_along(const advise::Sweep& sweep, std::size_t along) {
     const auto curve = std::ranges::find(curves, name, &Curve::name);
     if (curve != curves.end()) {
       curve->points.push_back(&point);
-    } else if (curves.size() < kSeriesInks) {
+    } else if (curves.size() < kSeriesInks.size()) {
       curves.push_back({name, {&point}});
     }
   }
@@ -125,8 +125,8 @@ Figure sweep_figure(const advise::Sweep& sweep) {
     plot.mark_across((static_cast<double>(i) + 0.5) * step, shortened(axis->values[i], 12));
   }
   for (std::size_t i = 0; i < curves.size(); ++i) {
-    draw_curve(plot, curves[i], static_cast<Ink>(i), scale, step);
-    if (!curves[i].name.empty()) plot.explain(static_cast<Ink>(i), curves[i].name, true);
+    draw_curve(plot, curves[i], kSeriesInks[i], scale, step);
+    if (!curves[i].name.empty()) plot.explain(kSeriesInks[i], curves[i].name, true);
   }
   if (shaded) plot.explain(Ink::Failure, curves.size() > 1 ? "fails, where a curve is missing" : "fails", false);
   return {fmt::format(

@@ -9,6 +9,7 @@
 #include "report/json.h"
 #include "report/phrases.h"
 #include "report/sections.h"
+#include "report/words.h"
 
 namespace joinsim::report {
 namespace {
@@ -53,7 +54,7 @@ Table points_table(const advise::Sweep& sweep, const Extremes& extremes) {
       cells.insert(cells.end(), {Cell::bar_of(point.seconds / extremes.slowest->seconds, tone),
                                  size_or_blank(point.spill_bytes), cost_or_blank(point.cost), point.plan});
     } else {
-      cells.insert(cells.end(), {"", "", "", Cell(outcome_words(point.outcome), Tone::Bad)});
+      cells.insert(cells.end(), {"", "", "", Cell(words(point.outcome), Tone::Bad)});
     }
     table.rows.push_back(std::move(cells));
   }
@@ -64,10 +65,10 @@ List flips_list(const advise::Sweep& sweep) {
   List list;
   for (const auto& flip : sweep.flips) {
     const std::string where = joined(flip.where, ", ", [](const auto& edit) { return edit.first + '=' + edit.second; });
-    const auto state = [&](const std::string& name) { return flip.what == "outcome" ? outcome_words(name) : name; };
-    list.items.push_back({fmt::format("As {} goes from {} to {}{}, the {} turns from {} to {}.", flip.key,
-                                      flip.last_before, flip.first_after, where.empty() ? "" : " with " + where,
-                                      flip.what, state(flip.before), state(flip.after))});
+    const FlipState before = flip_state(flip.before), after = flip_state(flip.after);
+    list.items.push_back(
+        {fmt::format("As {} goes from {} to {}{}, the {} turns from {} to {}.", flip.key, flip.last_before,
+                     flip.first_after, where.empty() ? "" : " with " + where, before.what, before.text, after.text)});
   }
   return list;
 }

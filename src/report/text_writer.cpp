@@ -100,10 +100,20 @@ class TextWriter {
     follows_title_ = false;
   }
 
+  static const char* colour_code(Tone tone) {
+    switch (tone) {
+      case Tone::Plain: return "";
+      case Tone::Good: return ";32";
+      case Tone::Caution: return ";33";
+      case Tone::Bad: return ";31";
+      case Tone::Muted: return ";2";
+    }
+    return "";
+  }
+
   [[nodiscard]] std::string painted(const std::string& text, Tone tone, bool bold) const {
-    static constexpr std::array kCodes{"", ";32", ";33", ";31", ";2"};
     if (!colour_ || text.empty() || (tone == Tone::Plain && !bold)) return text;
-    return fmt::format("\x1b[{}{}m{}\x1b[0m", bold ? 1 : 0, kCodes[static_cast<std::size_t>(tone)], text);
+    return fmt::format("\x1b[{}{}m{}\x1b[0m", bold ? 1 : 0, colour_code(tone), text);
   }
 
   void words(const std::string& text, std::string_view lead, std::string_view hanging, Tone tone, bool bold) {

@@ -15,13 +15,14 @@ using Spans = std::vector<const sim::TaskSpan*>;
 using Lanes = std::map<int, std::map<int, Spans>>;  // by executor, then by slot
 
 constexpr std::size_t kMostLanes = 32;
-constexpr std::array kInkMeanings{"computing",
-                                  "reading or writing tables",
-                                  "shuffling",
-                                  "waiting for the network",
-                                  "spilling, or waiting for the disk",
-                                  "being scheduled",
-                                  "failed"};
+constexpr auto kInkMeanings =
+    std::to_array<std::pair<Ink, const char*>>({{Ink::Series1, "computing"},
+                                                {Ink::Series2, "reading or writing tables"},
+                                                {Ink::Series3, "shuffling"},
+                                                {Ink::Series4, "waiting for the network"},
+                                                {Ink::Series5, "spilling, or waiting for the disk"},
+                                                {Ink::Series6, "being scheduled"},
+                                                {Ink::Failure, "failed"}});
 
 Ink ink_of(const sim::TaskSpan& span) {
   using enum sim::Activity;
@@ -36,8 +37,13 @@ Ink ink_of(const sim::TaskSpan& span) {
     case Spill:
     case Disk: return Ink::Series5;
     case Scheduling: return Ink::Series6;
-    default: return Ink::Series1;
+    case Compute:
+    case Join:
+    case Sort:
+    case Aggregate:
+    case Broadcast: break;
   }
+  return Ink::Series1;
 }
 
 /// Keeps the executors with the longest task and with a failure, and then the first ones that there is room for.
@@ -111,7 +117,9 @@ Figure timeline_figure(const sim::Prediction& prediction) {
   plot.mark_up(0, "");
   const double step = time_step(total.value, 8);
   for (int i = 0; i * step <= total.value; ++i) plot.mark_across(i * step / total.value, time_mark(i * step));
-  for (const Ink ink : inks) plot.explain(ink, kInkMeanings[static_cast<std::size_t>(ink)], false);
+  for (const auto& [ink, meaning] : kInkMeanings) {
+    if (inks.contains(ink)) plot.explain(ink, meaning, false);
+  }
   const std::size_t drawn = shown.size() - shown.count(-1);
   return {drawn >= executors
               ? "Tasks on each executor's slots"

@@ -44,7 +44,7 @@ std::string trace_json(const sim::Prediction& prediction) {
     trace += trace_slice(names.try_emplace(span.stage, "\"task\"").first->second, kFirstExecutorProcess + span.executor,
                          span.slot + 1, span.start, span.end,
                          fmt::format(R"("tasks":{:.0f},"mostly":"{}","speculative":{},"failed":{})", span.tasks,
-                                     to_string(span.mostly), span.speculative, span.failed));
+                                     name_of(span.mostly), span.speculative, span.failed));
   }
   for (const int executor : executors) {
     trace +=

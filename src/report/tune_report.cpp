@@ -5,23 +5,23 @@
 #include "report/json.h"
 #include "report/phrases.h"
 #include "report/sections.h"
+#include "report/words.h"
 
 namespace joinsim::report {
 namespace {
 
-using ChangeKind = advise::Change::Kind;
+using Reach = advise::Effect::Reach;
 
 Verdict tuning_verdict(const advise::Tuning& tuning) {
   const sim::Prediction &before = tuning.before.prediction, &after = tuning.after.prediction;
   const std::string time = format_duration(after.seconds);
   if (after.outcome != sim::Outcome::Ok) {
-    return {fmt::format("Nothing that was tried makes it succeed: {}.", outcome_words(after.outcome)), Tone::Bad};
+    return {fmt::format("Nothing that was tried makes it succeed: {}.", words(after.outcome)), Tone::Bad};
   }
   if (tuning.changes.empty()) return {fmt::format("Nothing that was tried helps: it stays at about {}.", time)};
   const std::string changes = counted(static_cast<double>(tuning.changes.size()), "change");
   if (before.outcome != sim::Outcome::Ok) {
-    return {fmt::format("From failing ({}) to about {}, with {}.", outcome_words(before.outcome), time, changes),
-            Tone::Good};
+    return {fmt::format("From failing ({}) to about {}, with {}.", words(before.outcome), time, changes), Tone::Good};
   }
   const std::string gain =
       after.seconds < before.seconds ? ", " + times(before.seconds / after.seconds) + " as fast" : "";
@@ -47,20 +47,21 @@ List changes_list(const advise::Tuning& tuning) {
   List list;
   for (const auto& change : tuning.changes) {
     const std::string without = change.outcome_without == sim::Outcome::Ok ? format_duration(change.seconds_without)
-                                                                           : outcome_words(change.outcome_without);
-    list.items.push_back(
-        {fmt::format("{}: {} Without it: {}.", change.title, sentence(change.reason), without), change.statement});
+                                                                           : words(change.outcome_without);
+    const auto [title, reason] = words(change);
+    list.items.push_back({fmt::format("{}: {} Without it: {}.", title, sentence(reason), without)});
   }
   return list;
 }
 
 List suggestions_list(const advise::Tuning& tuning) {
   List list;
-  for (const auto& change : tuning.suggestions) {
-    std::string text = fmt::format("{}: {} After it: {}.", change.title, sentence(change.reason),
-                                   format_duration(change.seconds_without));
-    if (change.runs_to_pay_off) text += " It pays off after " + counted(*change.runs_to_pay_off, "run") + '.';
-    list.items.push_back({text, change.statement});
+  for (const auto& fix : tuning.suggestions) {
+    const auto [title, reason] = words(fix.moves.front());
+    std::string text =
+        fmt::format("{}: {} After it: {}.", title, sentence(reason), format_duration(*fix.seconds_after));
+    if (fix.runs_to_pay_off) text += " It pays off after " + counted(*fix.runs_to_pay_off, "run") + '.';
+    list.items.push_back({text, statements_of(fix.moves.front())});
   }
   return list;
 }
@@ -68,8 +69,9 @@ List suggestions_list(const advise::Tuning& tuning) {
 void add_lines_to_paste(Page& page, const advise::Tuning& tuning) {
   std::vector<std::string> session, restart, properties;
   for (const auto& change : tuning.changes) {
-    for (const auto& [key, value] : change.conf) {
-      (change.kind == ChangeKind::Restart ? restart : session)
+    const advise::Effect effect = advise::effect_of(change.move);
+    for (const auto& [key, value] : effect.settings) {
+      (effect.reach == Reach::Restart ? restart : session)
           .push_back("--conf " + shell_word(fmt::format("{}={}", key, value)));
       properties.push_back(fmt::format("{} {}", key, value));
     }
@@ -83,10 +85,12 @@ void add_lines_to_paste(Page& page, const advise::Tuning& tuning) {
 Sheet changes_sheet(const advise::Tuning& tuning) {
   Sheet sheet{{"change", "conf", "needs_restart", "outcome_without", "seconds_without", "seconds_after", "reason"}};
   for (const auto& change : tuning.changes) {
-    sheet.rows.push_back({change.title,
-                          joined(change.conf, " ", [](const auto& edit) { return edit.first + '=' + edit.second; }),
-                          change.kind == ChangeKind::Restart ? "yes" : "no", to_string(change.outcome_without),
-                          change.seconds_without.value, tuning.after.prediction.seconds.value, change.reason});
+    const advise::Effect effect = advise::effect_of(change.move);
+    const auto [title, reason] = words(change);
+    sheet.rows.push_back({title,
+                          joined(effect.settings, " ", [](const auto& edit) { return edit.first + '=' + edit.second; }),
+                          effect.reach == Reach::Restart ? "yes" : "no", to_string(change.outcome_without),
+                          change.seconds_without.value, tuning.after.prediction.seconds.value, reason});
   }
   return sheet;
 }
@@ -97,9 +101,10 @@ Report tune_report(const advise::Tuning& tuning) {
   Page page{.title = page_title("tune", tuning.before.name), .sheet = changes_sheet(tuning)};
   page.add(tuning_verdict(tuning));
   if (tuning.after.prediction.outcome == sim::Outcome::Ok) {
-    page.add(Paragraph{fmt::format("The best of {}. It {} with every table 25% larger.",
-                                   counted(tuning.simulations, "simulation"), tuning.safe ? "still succeeds" : "fails"),
-                       tuning.safe ? Tone::Plain : Tone::Caution});
+    page.add(Paragraph{
+        fmt::format("The best of {}. It {} with every table {} larger.", counted(tuning.simulations, "simulation"),
+                    tuning.safe ? "still succeeds" : "fails", growth_text()),
+        tuning.safe ? Tone::Plain : Tone::Caution});
   }
   if (!tuning.changes.empty()) page.add(before_and_after(tuning));
   page.add_section("Changes, largest gain first", changes_list(tuning));

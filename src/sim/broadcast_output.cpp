@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/text.h"
 #include "plan/print.h"
 #include "profile/group.h"
 
@@ -36,7 +35,7 @@ TableContents table_contents(profile::Profiler& profiler, const NodePtr& rows, c
 }
 
 BroadcastOutput::BroadcastOutput(Environment& environment, const NodePtr& broadcast, Bytes collected_size)
-    : name("the broadcast of " + joined(table_names(broadcast), " and ")), collected(collected_size) {
+    : tables(table_names(broadcast)), collected(collected_size) {
   using model::Cost;
   const Broadcast& op = *broadcast->as<Broadcast>();
   const Conf& conf = environment.conf;

@@ -13,7 +13,7 @@ namespace joinsim::sim {
 struct BroadcastOutput {
   BroadcastOutput(Environment& environment, const NodePtr& broadcast, Bytes collected_size);
 
-  std::string name;  // "the broadcast of products"
+  std::vector<std::string> tables;
   bool is_hashed = false, has_null_key = false;
   double rows = 0;  // collected, NULL keys too
   TableContents contents;

@@ -6,22 +6,23 @@
 
 namespace joinsim::sim {
 
-Environment::Environment(const scenario::Scenario& described, const model::CostModel& cost_model)
+Environment::Environment(const scenario::Scenario& described, const model::CostModel& cost_model,
+                         const MemoryPool& pool)
     : scenario(described),
       conf(described.conf),
       model(cost_model),
       profiler(described),
-      executor_pool(conf, conf.executor_heap(), conf.executor_cores()),
+      executor_pool(pool),
       parallelism(conf.default_parallelism()) {}
 
 model::CompressionCurve Environment::compression(const profile::Relation& rows, const profile::SampleRequest& request,
-                                                 const char* switch_key) const {
+                                                 const Key<bool>& switch_key) const {
   const std::string name = lower(conf.get(spark::kCompressionCodec));
   model::Codec codec = model::Codec::Lz4;
   if (name.find("zst") != std::string::npos) codec = model::Codec::Zstd;
   if (name.find("snappy") != std::string::npos) codec = model::Codec::Snappy;
   auto sample = profile::sample_rows(rows, request, model::CompressionCurve::kSampleSize);
-  return {std::move(sample.bytes), std::move(sample.row_ends), conf.flag(switch_key) ? codec : model::Codec::None};
+  return {std::move(sample.bytes), std::move(sample.row_ends), conf.get(switch_key) ? codec : model::Codec::None};
 }
 
 void Environment::note_margin(const Margin& margin) {

@@ -18,15 +18,15 @@ namespace joinsim::sim {
 class ShuffleOutput;
 struct BroadcastOutput;
 
-/// What every part of one simulation shares.
+/// What one query's operators are priced with, and what has been found about it so far.
 struct Environment {
-  Environment(const scenario::Scenario& described, const model::CostModel& cost_model);
+  Environment(const scenario::Scenario& described, const model::CostModel& cost_model, const MemoryPool& pool);
 
   const scenario::Scenario& scenario;
   const Conf& conf;
   const model::CostModel& model;
   profile::Profiler profiler;
-  MemoryPool executor_pool;
+  const MemoryPool& executor_pool;
   int parallelism;  // Spark's default, as of now
 
   // By the id of the QueryStage that made them.
@@ -38,7 +38,7 @@ struct Environment {
   /// How these rows compress, if the setting `switch_key` is on.
   [[nodiscard]] model::CompressionCurve compression(const profile::Relation& rows,
                                                     const profile::SampleRequest& request,
-                                                    const char* switch_key) const;
+                                                    const Key<bool>& switch_key) const;
 
   /// Keeps, for each limit, the closest that anything came to it.
   void note_margin(const Margin& margin);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <deque>
 #include <vector>
 
 #include "scenario/scenario.h"
@@ -27,6 +28,29 @@ struct Host {
         storage_read(loop, cluster.storage),
         storage_write(loop, cluster.storage_write),
         slowdown(times_slower) {}
+};
+
+/// The machines that executors run on.
+class Hosts {
+ public:
+  Hosts(EventLoop& loop, const scenario::Cluster& hardware)
+      : average_disk(loop, hardware.disk), loop_(loop), hardware_(hardware) {}
+
+  /// The first ones are the slow ones that the hardware names.
+  void add();
+  [[nodiscard]] std::size_t size() const { return hosts_.size(); }
+  Host& operator[](std::size_t index) { return hosts_[index]; }
+
+  [[nodiscard]] const scenario::Cluster& hardware() const { return hardware_; }
+  [[nodiscard]] double worst_slowdown() const;
+
+  /// Serving blocks and writing new ones compete for the same disks; this one channel stands for them all.
+  Channel average_disk;
+
+ private:
+  EventLoop& loop_;
+  const scenario::Cluster& hardware_;
+  std::deque<Host> hosts_;
 };
 
 /// Where a shuffle's output lies. Every reducer draws on the hosts in the same proportions, so the hosts with most are

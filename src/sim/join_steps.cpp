@@ -214,7 +214,7 @@ StepPtr StepBuilder::shuffled_hash_join(const NodePtr& node) {
     const TableMemory table = table_memory(own, kFirstCapacity, task.page());
     if (!task.reserve(table.peak, table.size())) {
       task.demand.shortage = {
-          .cause = "building a shuffled hash join's table, which cannot spill",
+          .need = TaskNeed::HashTable,
           .log_text = own.has_long_key ? "bytes memory to build hash relation" : "not enough memory to build hash map",
           .needed = table.peak,
           .available = task.unreserved()};

@@ -44,7 +44,7 @@ StepPtr StepBuilder::collect(const NodePtr& broadcast, Bytes& collected) {
   const StepPtr input = build(broadcast->child());
   Step step = same_tasks(broadcast, *input);
   const auto curve = std::make_shared<model::CompressionCurve>(
-      env_.compression(profiler_.of(broadcast), {broadcast->output}, "spark.broadcast.compress"));
+      env_.compression(profiler_.of(broadcast), {broadcast->output}, spark::kBroadcastCompress));
   collected = {};
   for (std::size_t run = 0; run < step.shares->size(); ++run)
     collected += curve->size_of(step.rows(run).count) * (*step.layout.counts)[run];

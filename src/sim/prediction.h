@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <map>
 #include <optional>
 #include <string>
@@ -8,65 +7,12 @@
 
 #include "core/units.h"
 #include "plan/node.h"
+#include "planner/aqe_note.h"
+#include "sim/activity.h"
+#include "sim/failure.h"
 
 // What a simulation found. Plain data, for reports and advice.
 namespace joinsim::sim {
-
-enum class Outcome {
-  Ok,
-  DriverOom,
-  ExecutorOom,
-  BroadcastTimeout,
-  BroadcastTooLarge,
-  MaxResultSize,
-  ContainerKilled,
-  DiskFull
-};
-
-/// As in the JSON output: "driver_oom".
-std::string to_string(Outcome outcome);
-
-/// Where a task's time goes. Those from Network on are waiting.
-enum class Activity {
-  Scan,
-  Compute,
-  Join,
-  Sort,
-  Aggregate,
-  ShuffleWrite,
-  ShuffleRead,
-  Spill,
-  Broadcast,
-  Write,
-  Network,
-  Disk,
-  Storage,
-  Scheduling
-};
-inline constexpr std::size_t kActivities = static_cast<std::size_t>(Activity::Scheduling) + 1;
-using TimeByActivity = std::array<Seconds, kActivities>;
-
-/// In words: "shuffle write", "waiting for the network".
-std::string to_string(Activity activity);
-
-struct Failure {
-  std::string where;  // "the driver", "stage 2, task 17"
-  std::string cause;  // "building the broadcast of products"
-  Seconds at;
-  Bytes needed, available;  // both 0 when the limit is not one of bytes
-  std::string log_text;     // what to search Spark's log for
-  std::string setting;      // the setting or scenario key that sets the limit
-};
-
-/// The closest that the query came to one limit. `used` and `limit` are bytes, unless `is_time`.
-struct Margin {
-  std::string what;  // "driver heap", "result size", "task memory"
-  double used = 0, limit = 0;
-  bool is_time = false;
-  Outcome beyond = Outcome::Ok;  // what happens past the limit; Ok if it only spills
-  std::string setting;
-  std::string safe_value;  // the smallest value of `setting` with room to spare; empty if no value helps
-};
 
 struct StageResult {
   int id = 0;
@@ -110,16 +56,17 @@ struct NodeSize {
 struct Prediction {
   Outcome outcome = Outcome::Ok;
   std::optional<Failure> failure;
-  Seconds seconds;  // to the end, or to the failure
+  Seconds start;    // on the cluster's clock, as are the times of its stages, tasks and failure
+  Seconds seconds;  // from there to the end, or to the failure
   double output_rows = 0, tasks = 0, failed_tasks = 0, max_task_shuffle_rows = 0;
   Bytes shuffle_bytes, spill_bytes, spill_memory_bytes;
-  Seconds core_time;  // executor cores held, busy or not
+  Seconds core_time;  // executor cores held meanwhile, busy or not
   int peak_executors = 0;
 
   bool adaptive = false;  // AQE ran the query
   NodePtr initial_plan, final_plan;
-  std::map<const Node*, NodeSize> sizes;                     // for the nodes of `final_plan`
-  std::vector<std::string> aqe_notes;                        // what AQE did, and why it did not do more
+  std::map<const Node*, NodeSize> sizes;  // for the nodes of `final_plan`
+  std::vector<planner::AqeNote> aqe_notes;
   std::vector<std::string> not_modelled;                     // what the query touches and the prediction leaves out
   std::vector<std::pair<std::string, std::string>> assumed;  // about the data: the key that overrides it, and the text
 

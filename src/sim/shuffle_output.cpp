@@ -32,10 +32,10 @@ ShuffleOutput::ShuffleOutput(Environment& environment, const NodePtr& exchange, 
       op.partitioning.scheme == Partitioning::Scheme::Hash ? profile::columns_read(op.partitioning.keys) : Attributes();
   const profile::SampleRequest request{
       .columns = exchange->output, .keys = keys, .partitions = static_cast<double>(partitions()), .without = &heavy};
-  usual_ = environment.compression(relation, request, "spark.shuffle.compress");
+  usual_ = environment.compression(relation, request, spark::kShuffleCompress);
   if (!heavy.empty())
     heavy_ = environment.compression(relation, {.columns = exchange->output, .keys = keys, .only = heavy.data()},
-                                     "spark.shuffle.compress");
+                                     spark::kShuffleCompress);
   group_mappers(mappers);
 
   rows_before_.assign(1, 0);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "model/cost_model.h"
 #include "scenario/scenario.h"
@@ -27,5 +28,17 @@ struct Options {
 /// Runs an optimised logical plan on the scenario's data and cluster. Throws an InputError past a limit of size.
 Prediction simulate(const scenario::Scenario& scenario, const NodePtr& optimized, const model::CostModel& model,
                     const Options& options = {});
+
+/// One of an application's queries, and when it is submitted.
+struct Submission {
+  const scenario::Scenario& scenario;
+  NodePtr optimized;
+  Seconds at;
+};
+
+/// Runs several queries on one cluster, which is that of the first. Each has its own tables and session settings, and
+/// goes on when another fails. Throws an InputError if they differ in a start-up setting.
+std::vector<Prediction> simulate_together(const std::vector<Submission>& submissions, const model::CostModel& model,
+                                          const Options& options = {});
 
 }  // namespace joinsim::sim

@@ -27,8 +27,7 @@ SpillCurve StepBuilder::spill_compression(const NodePtr& rows, const Attributes&
   return [curve, &environment = env_, rows,
           request = profile::SampleRequest{rows->output, keys, partitions,
                                            !keys.empty()}]() -> const model::CompressionCurve& {
-    if (!*curve)
-      *curve = environment.compression(environment.profiler.of(rows), request, "spark.shuffle.spill.compress");
+    if (!*curve) *curve = environment.compression(environment.profiler.of(rows), request, spark::kShuffleSpillCompress);
     return **curve;
   };
 }

@@ -1,13 +1,15 @@
+#include "sim/speculation.h"
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "sim/scheduler.h"
+#include "sim/query.h"
 
 namespace joinsim::sim {
 
-/// When a running task earns a copy (TaskSetManager), or never.
-std::optional<Seconds> Scheduler::time_to_copy(const Attempt& attempt) const {
+/// When a running task earns a copy, or never.
+std::optional<Seconds> Speculation::time_to_copy(const Attempt& attempt) const {
   if (attempt.stage == nullptr || !attempt.stage->speculation_limit || attempt.twin || attempt.is_speculative ||
       attempt.tasks > 1)
     return std::nullopt;
@@ -18,8 +20,7 @@ std::optional<Seconds> Scheduler::time_to_copy(const Attempt& attempt) const {
          *attempt.stage->speculation_limit * (is_inefficient ? 1 : conf_.get(spark::kSpeculationLongRunTaskFactor));
 }
 
-/// Looks once an interval, and sleeps for as long as no task can earn a copy.
-void Scheduler::speculate() {
+void Speculation::notice_free_slot() {
   const Seconds interval = conf_.get(spark::kSpeculationInterval);
   for (Stage* stage : active_) {
     if (stage->speculation_limit || stage->total < 2 ||
@@ -27,41 +28,39 @@ void Scheduler::speculate() {
       continue;
     stage->speculation_limit = std::max(stage->median_duration() * conf_.get(spark::kSpeculationMultiplier),
                                         conf_.get(spark::kSpeculationMinTaskRuntime));
-    look_for_stragglers_at(loop_.now() + interval);
+    look_at(cluster_.loop.now() + interval);
   }
-  if (std::exchange(wants_slot_for_copy_, false)) look_for_stragglers_at(loop_.now() + interval);
+  if (std::exchange(wants_slot_, false)) look_at(cluster_.loop.now() + interval);
 }
 
-void Scheduler::look_for_stragglers_at(Seconds time) {
-  if (next_speculation_ && *next_speculation_ <= time) return;
-  next_speculation_ = time;
-  loop_.after(time - loop_.now(), [this, time] {
-    if (next_speculation_ != time) return;
-    next_speculation_.reset();
+void Speculation::look_at(Seconds time) {
+  if (next_look_ && *next_look_ <= time) return;
+  next_look_ = time;
+  cluster_.loop.after(time - cluster_.loop.now(), [this, time] {
+    if (next_look_ != time) return;
+    next_look_.reset();
     copy_stragglers();
   });
 }
 
-void Scheduler::copy_stragglers() {
-  const Seconds interval = std::max(conf_.get(spark::kSpeculationInterval), loop_.now() * 1e-4);
-  for (std::size_t slot = 0; slot < attempts_.size() && !loop_.is_stopped(); ++slot) {
-    const auto due = time_to_copy(attempts_[slot]);
-    if (!due) continue;
-    if (*due > loop_.now()) {
-      look_for_stragglers_at(std::max(*due, loop_.now() + interval));
+void Speculation::copy_stragglers() {
+  const Seconds interval = std::max(conf_.get(spark::kSpeculationInterval), cluster_.loop.now() * 1e-4);
+  Executors& executors = cluster_.executors;
+  for (std::size_t slot = 0; slot < executors.all_slots(); ++slot) {
+    const auto due = time_to_copy(executors.attempt(slot));
+    if (!due || executors.attempt(slot).stage->query->has_ended()) continue;
+    if (*due > cluster_.loop.now()) {
+      look_at(std::max(*due, cluster_.loop.now() + interval));
       continue;
     }
-    const auto spare = std::ranges::find_if(
-        free_slots_, [&](std::size_t other) { return executor_of(other).host != executor_of(slot).host; });
-    wants_slot_for_copy_ |= spare == free_slots_.end();
-    if (spare == free_slots_.end()) continue;
-    const std::size_t copy = *spare;
-    free_slots_.erase(spare);
-    attempts_[copy] = attempts_[slot];
-    attempts_[copy].is_speculative = true;
-    attempts_[copy].twin = slot;
-    attempts_[slot].twin = copy;
-    begin(copy);
+    const auto spare = executors.take_slot_away_from(executors.of_slot(slot).host);
+    wants_slot_ |= !spare;
+    if (!spare) continue;
+    Attempt& copy = executors.attempt(*spare) = executors.attempt(slot);
+    copy.is_speculative = true;
+    copy.twin = slot;
+    executors.attempt(slot).twin = spare;
+    launch_(*spare);
   }
 }
 

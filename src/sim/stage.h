@@ -10,6 +10,8 @@
 
 namespace joinsim::sim {
 
+class Query;
+
 /// One task, by its run of like tasks and its number in the stage.
 struct TaskId {
   std::size_t run = 0;
@@ -20,14 +22,16 @@ struct TaskId {
 
 /// A stage while it runs.
 struct Stage {
+  Query* query = nullptr;
   StageResult result;
   StepPtr step;
   StageNeeds needs;
-  Bytes execution_memory;       // of each executor, beside the broadcasts that it holds
-  Placement* output = nullptr;  // if it writes a shuffle
+  std::vector<const BroadcastOutput*> broadcasts;  // those that `needs` names
+  Bytes execution_memory;                          // of each executor, beside the broadcasts that it holds
+  Placement* output = nullptr;                     // if it writes a shuffle
 
   std::function<void(Bytes result)> on_result;  // a task has a result for the driver
-  std::function<void()> on_end;
+  std::function<void()> on_end;                 // either may be empty
 
   double total = 0, launched = 0, finished = 0;
   int blockers = 0;  // stages or delays that it waits for
@@ -49,6 +53,11 @@ struct Stage {
 
   [[nodiscard]] double pending() const { return total - launched + static_cast<double>(retries.size()); }
   Seconds median_duration();
+  /// A new stage of this many of its commonest tasks, to make up for lost output.
+  [[nodiscard]] Stage repeated(double tasks) const;
 };
+
+/// The stages that have been submitted and have not ended, in order of precedence.
+using ActiveStages = std::vector<Stage*>;
 
 }  // namespace joinsim::sim

@@ -8,23 +8,30 @@
 
 namespace joinsim::sim {
 
-/// The stages so far, and which reads which.
+/// One query's stages so far, and their order: which reads which, and which waits for which.
 class StageGraph {
  public:
   StageGraph();
   ~StageGraph();
 
-  /// Gives the stage the next id. Its `result.parents` are ids of earlier ones.
+  /// Gives the stage the next id. Its `result.parents` are ids of earlier ones, which have ended.
   Stage& add(Stage stage);
   std::deque<Stage>& stages() { return stages_; }
 
-  /// The stages that read this one's output.
-  std::vector<Stage*> readers_of(const Stage& stage);
+  /// `later` starts no more tasks until `first` has ended.
+  void put_before(const Stage& first, Stage& later);
+
+  std::vector<Stage*> readers_of(const Stage& stage) { return successors(stage, Link::Reads); }
+  std::vector<Stage*> waiting_for(const Stage& stage) { return successors(stage, Link::Waits); }
 
  private:
-  struct Edges;
+  enum class Link { Reads, Waits };
+  struct Links;
+
+  std::vector<Stage*> successors(const Stage& stage, Link link);
+
   std::deque<Stage> stages_;
-  std::unique_ptr<Edges> edges_;
+  std::unique_ptr<Links> links_;
 };
 
 }  // namespace joinsim::sim

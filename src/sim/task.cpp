@@ -1,14 +1,11 @@
 #include "sim/task.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace joinsim::sim {
 
-Seconds TaskDemand::total_cpu() const { return std::accumulate(cpu.begin(), cpu.end(), Seconds()); }
-
 void TaskDemand::add(const TaskDemand& other, double times, bool alike) {
-  for (std::size_t i = 0; i < kActivities; ++i) cpu[i] += other.cpu[i] * times;
+  cpu.add(other.cpu, times);
   elsewhere += other.elsewhere * times;
   for (const Fetch& fetch : other.fetches) {
     // A task may read one shuffle twice, so its place in the list comes first.

@@ -25,11 +25,10 @@ struct Fetch {
 
 /// An allocation that was refused.
 struct Shortage {
-  Outcome outcome = Outcome::ExecutorOom;
-  bool ends_executor = false;
-  const char* cause = "";
+  TaskNeed need;
   const char* log_text = "";
   Bytes needed, available;
+  bool ends_executor = false;  // the JVM ran out, and not only Spark's account of it
 };
 
 /// All that one task needs of the cluster.
@@ -44,7 +43,6 @@ struct TaskDemand {
   Bytes untracked_heap;  // that Spark's accounting does not see
   std::optional<Shortage> shortage;
 
-  [[nodiscard]] Seconds total_cpu() const;
   /// Adds `times` runs of another task. With `alike`, it reads the same shuffles as this one.
   void add(const TaskDemand& other, double times, bool alike);
   void clear();

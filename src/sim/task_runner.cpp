@@ -13,8 +13,6 @@ double remote_share(const Fetch& fetch, std::size_t host) {
 
 }  // namespace
 
-Host& TaskRunner::add_host(double slowdown) { return hosts_.emplace_back(loop_, cluster_, slowdown); }
-
 void TaskRunner::start(std::size_t slot, const Launch& launch) {
   if (slot >= progress_.size()) progress_.resize(slot + 1);
   Progress& task = progress_[slot];
@@ -25,7 +23,7 @@ void TaskRunner::start(std::size_t slot, const Launch& launch) {
   // A task stands still while it reads or writes a table.
   task.waits = {.storage = launch.demand.storage_read / cluster_.storage +
                            launch.demand.storage_write / cluster_.storage_write};
-  const Seconds duration = launch.demand.total_cpu() * launch.stretch + launch.overhead + task.waits.storage;
+  const Seconds duration = launch.demand.cpu.total() * launch.stretch + launch.overhead + task.waits.storage;
   const Seconds overlap = overlapping_cpu(launch) * launch.stretch;
   task.overlap_end = clock_.now() + overlap;
   task.tail = duration - overlap;
@@ -94,10 +92,9 @@ void TaskRunner::start_other_transfers(std::size_t slot, const Launch& launch, S
     on_other_disks += fetch.bytes * remote_share(fetch, launch.host);
   }
   transfer(slot, own.disk, on_own_disk, OnDisk, sharing_.slots_per_host, duration);
-  // Serving blocks and writing new ones compete for the same disks; one channel stands for the average disk.
   if (on_other_disks.value > 0) {
     const auto hosts = static_cast<double>(hosts_.size());
-    transfer(slot, average_disk_, (on_own_disk + on_other_disks) / hosts, OnDisk, sharing_.slots_per_host * hosts,
+    transfer(slot, hosts_.average_disk, (on_own_disk + on_other_disks) / hosts, OnDisk, sharing_.slots_per_host * hosts,
              duration);
   }
   transfer(slot, own.storage_read, demand.storage_read, OnStorage, sharing_.slots_per_host, duration);
@@ -109,7 +106,7 @@ void TaskRunner::transfer(std::size_t slot, Channel& channel, Bytes size, Role r
                           Seconds hidden_within) {
   if (size * most_sharers / channel.rate() <= hidden_within) return;
   Progress& task = progress_[slot];
-  ++(role <= FetchFromDisk ? task.fetching : task.outstanding);
+  ++(is_fetch(role) ? task.fetching : task.outstanding);
   task.transfers.emplace_back(&channel, role);
   channel.start(size, *this, token(slot, role));
 }
@@ -132,7 +129,7 @@ void TaskRunner::on_event(std::uint64_t token) {
   const auto role = static_cast<Role>(token & 7);
   Progress& task = progress_[slot];
   if (token >> 32 != task.attempt) return;
-  if (role <= FetchFromDisk) {
+  if (is_fetch(role)) {
     if (--task.fetching > 0) return;
     (role == FetchFromDisk ? task.waits.disk : task.waits.network) +=
         std::max(Seconds(), clock_.now() - task.overlap_end);

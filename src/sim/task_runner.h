@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <deque>
 #include <functional>
 #include <vector>
 
@@ -34,17 +33,8 @@ class TaskRunner final : private Listener {
   };
   using Done = std::function<void(std::size_t slot, const Waits& waits)>;
 
-  TaskRunner(EventLoop& loop, const scenario::Cluster& cluster, Sharing sharing, Done done)
-      : loop_(loop),
-        cluster_(cluster),
-        sharing_(sharing),
-        done_(std::move(done)),
-        clock_(loop),
-        average_disk_(loop, cluster.disk) {}
-
-  Host& add_host(double slowdown);
-  [[nodiscard]] std::size_t hosts() const { return hosts_.size(); }
-  Host& host(std::size_t index) { return hosts_[index]; }
+  TaskRunner(EventLoop& loop, Hosts& hosts, Sharing sharing, Done done)
+      : hosts_(hosts), cluster_(hosts.hardware()), sharing_(sharing), done_(std::move(done)), clock_(loop) {}
 
   void start(std::size_t slot, const Launch& launch);
   void cancel(std::size_t slot);
@@ -54,6 +44,7 @@ class TaskRunner final : private Listener {
  private:
   /// What an event or a transfer means to its task.
   enum Role : std::uint8_t { FetchOverNetwork, FetchFromDisk, OnDisk, OnStorage, Clock };
+  static bool is_fetch(Role role) { return role == FetchOverNetwork || role == FetchFromDisk; }
 
   struct Progress {
     std::uint32_t attempt = 0;
@@ -73,13 +64,11 @@ class TaskRunner final : private Listener {
   }
   void on_event(std::uint64_t token) override;
 
-  EventLoop& loop_;
+  Hosts& hosts_;
   const scenario::Cluster& cluster_;
   Sharing sharing_;
   Done done_;
   PacedClock clock_;
-  Channel average_disk_;
-  std::deque<Host> hosts_;
   std::vector<Progress> progress_;
 };
 

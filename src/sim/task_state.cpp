@@ -7,13 +7,13 @@ namespace joinsim::sim {
 
 void TaskState::charge(Activity activity) {
   const Seconds time = meter.take();
-  demand.cpu[static_cast<std::size_t>(activity)] += time;
+  demand.cpu[activity] += time;
   if (!demand.fetches.empty())
     (is_streaming_ ? demand.fetches.back().streaming_cpu : demand.fetches.back().later_cpu) += time;
 }
 
 void TaskState::charge_stated(Activity activity, Seconds time) {
-  demand.cpu[static_cast<std::size_t>(activity)] += time;
+  demand.cpu[activity] += time;
   demand.elsewhere += time;
 }
 
@@ -40,7 +40,7 @@ double TaskState::run_length(double records, SorterLayout layout) {
   make_room(most);
   const double capacity = layout.capacity(unreserved() - held_, page_);
   if (capacity >= 1) return std::min(records, capacity);
-  demand.shortage = {.cause = "sorting, where not even one page fits",
+  demand.shortage = {.need = TaskNeed::SortPage,
                      .log_text = "UNABLE_TO_ACQUIRE_MEMORY",
                      .needed = layout.memory(1, page_),
                      .available = unreserved()};

@@ -1,1 +1,1 @@
-joinsim_test(advise exec)
+joinsim_test(advise exec report)

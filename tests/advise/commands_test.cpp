@@ -1,7 +1,10 @@
 #include <doctest/doctest.h>
 
+#include "advise/checklist.h"
 #include "core/error.h"
 #include "core/resources.h"
+#include "report/phrases.h"
+#include "report/words.h"
 #include "scenarios.h"
 
 namespace joinsim::advise {
@@ -11,7 +14,8 @@ constexpr const char* kShuffledJoin = "SELECT * FROM orders JOIN customers USING
 
 std::optional<Finding> finding_of(const std::string& kind, const scenario::Document& document) {
   const auto findings = run(document, {}).findings;
-  const auto found = std::ranges::find(findings, kind, &Finding::kind);
+  const auto found =
+      std::ranges::find(findings, kind, [](const Finding& finding) { return report::words(finding).kind; });
   return found == findings.end() ? std::nullopt : std::optional(*found);
 }
 
@@ -62,7 +66,34 @@ TEST_CASE("each item of the checklist is found, with a fix that helps where ther
            {"bucketing", shop(kShuffledJoin, {{"tables.orders.scale", "5"}}), true}}) {
     CAPTURE(std::string(test.kind));
     const auto finding = finding_of(test.kind, test.document);
-    CHECK((finding && finding->seconds_after.has_value() == test.has_gain));
+    CHECK((finding && finding->fix.seconds_after.has_value() == test.has_gain));
+  }
+}
+
+TEST_CASE("a skewed join's first fix lifts what kept AQE from splitting it") {
+  struct Case {
+    SplitBarrier barrier;
+    const char* query;
+    std::vector<Edit> edits;
+  };
+  const char* grouped = "SELECT customer_id, max(note) FROM orders JOIN customers USING (customer_id) GROUP BY 1";
+  for (const Case& test :
+       std::vector<Case>{{SplitBarrier::HandlingOff, kShuffledJoin, {{"spark.sql.adaptive.skewJoin.enabled", "false"}}},
+                         {SplitBarrier::NeedsShuffle, grouped, {}},
+                         {SplitBarrier::SizesAveraged, kShuffledJoin, {{"spark.sql.shuffle.partitions", "2001"}}},
+                         {SplitBarrier::UnderThreshold,
+                          kShuffledJoin,
+                          {{"spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes", "50g"}}}}) {
+    CAPTURE(test.barrier);
+    const auto document =
+        shop(test.query, test.edits).with("tables.orders.columns.customer_id.values", R"({"7": 0.3})");
+    const Trial trial = Evaluator(Context()).simulate(document);
+    const auto suspicions = find_suspicions(document, trial);
+    const auto skew = std::ranges::find_if(suspicions, [](const Suspicion& suspicion) {
+      return std::holds_alternative<symptom::Skew>(suspicion.finding.symptom);
+    });
+    REQUIRE(skew != suspicions.end());
+    CHECK(std::get<moves::LetAqeSplit>(skew->fixes.at(0)).lifts == test.barrier);
   }
 }
 
@@ -82,7 +113,8 @@ TEST_CASE("an assumed figure that decides the outcome is marked, and widens the 
 
 TEST_CASE("a sweep finds where the plan, the outcome and the winner flip") {
   const auto flip_of = [](const Sweep& result, const std::string& what) {
-    const auto found = std::ranges::find(result.flips, what, &Flip::what);
+    const auto found =
+        std::ranges::find(result.flips, what, [](const Flip& flip) { return report::flip_state(flip.before).what; });
     REQUIRE(found != result.flips.end());
     return *found;
   };
@@ -91,11 +123,11 @@ TEST_CASE("a sweep finds where the plan, the outcome and the winner flip") {
   const Flip plan = flip_of(sweep(products, {"tables.products.stats.size=1MB..1GB:4"}, {}), "plan");
   CHECK(parse_size(plan.last_before) == MiB * 10);
   CHECK(*parse_size(plan.first_after) < MiB * 10.02);
-  CHECK(plan.after == "SortMergeJoin");
+  CHECK(std::get<Flip::Plan>(plan.after).joins == "SortMergeJoin");
 
   const Sweep grid = sweep(shop(kShuffledJoin), {"tables.customers.rows=10K..100M:5", "strategy=broadcast,merge"}, {});
   CHECK(grid.points.size() == 10);
-  CHECK(flip_of(grid, "fastest").before == "broadcast");
+  CHECK(std::get<Flip::Fastest>(flip_of(grid, "fastest").before).value == "broadcast");
   const Flip outcome = flip_of(grid, "outcome");
   const auto outcome_at = [](const std::string& rows) {
     return predicted(shop(kShuffledJoin, {{"tables.customers.rows", rows}, {"strategy", "broadcast"}})).outcome;

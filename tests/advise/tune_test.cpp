@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "advise/moves.h"
+#include "advise/apply.h"
 
 #include "scenarios.h"
 
@@ -75,8 +75,9 @@ TEST_CASE("tune raises a limit only where nothing else can save the job") {
                                   {{"spark.driver.memory", "500m"}}),
                              {}, {});
   REQUIRE(forced.changes.size() == 1);
-  CHECK(forced.changes[0].conf.at(0).first == "spark.driver.memory");
-  CHECK(forced.changes[0].kind == Change::Kind::Restart);
+  const Effect effect = effect_of(forced.changes[0].move);
+  CHECK(effect.settings.at(0).first == "spark.driver.memory");
+  CHECK(effect.reach == Effect::Reach::Restart);
   CHECK(forced.safe);
 }
 

@@ -36,15 +36,16 @@ TEST_CASE("a side exactly at the threshold is broadcast, and a tie builds the ri
   };
   CHECK(join_at("1000").build == Side::Right);
   CHECK(join_at("999").algorithm == JoinAlgorithm::SortMerge);
-  CHECK(join_at("999").reasons[0].text.find("over the threshold of 999 B") != std::string::npos);
+  const auto refusal = std::get<reason::NoSideToBroadcast>(join_at("999").reasons[0].why);
+  CHECK(std::get<reason::AgainstThreshold>(refusal.obstacles[0]).threshold == Bytes(999));
 }
 
 TEST_CASE("a hint that Spark cannot follow is reported with the reason") {
   const auto prepared = prepare::prepare(
       shop("SELECT /*+ BROADCAST(c) */ * FROM customers c LEFT JOIN orders o USING (customer_id)").load());
-  CHECK(advise::ignored_hints(prepare::initial_plan(prepared)) ==
-        std::vector<std::string>{
-            "Spark ignores the BROADCAST hint on join 1: a LeftOuter join cannot build its left side"});
+  const IgnoredHint ignored = advise::ignored_hints(prepare::initial_plan(prepared)).at(0);
+  CHECK(ignored.hint == Strategy::Broadcast);
+  CHECK(std::get<reason::CannotBuild>(ignored.why).side == Side::Left);
 }
 
 }  // namespace joinsim::planner

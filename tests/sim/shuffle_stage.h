@@ -35,16 +35,17 @@ struct ShuffleStage {
     Placement placement;
     std::size_t next = 0;
     std::function<void(std::size_t)> launch;
-    TaskRunner runner(loop, cluster, {static_cast<double>(slots_per_host), MiB * 48},
+    Hosts machines(loop, cluster);
+    TaskRunner runner(loop, machines, {static_cast<double>(slots_per_host), MiB * 48},
                       [&](std::size_t slot, const Waits&) { launch(slot); });
     launch = [&](std::size_t slot) {
       if (next == reducers.size()) return;
       TaskDemand demand{.fetches = {{&placement, reducers[next]}}};
-      demand.cpu[0] = reducers[next++] / computing;
+      demand.cpu[Activity::Compute] = reducers[next++] / computing;
       runner.start(slot, {demand, slot % hosts});
     };
     for (std::size_t host = 0; host < hosts; ++host) {
-      runner.add_host(1);
+      machines.add();
       placement.add(host, Bytes(host_shares[host]));
     }
     placement.rank();

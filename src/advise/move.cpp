@@ -1,0 +1,84 @@
+#include "advise/move.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/overloaded.h"
+#include "core/text.h"
+
+namespace joinsim::advise {
+namespace {
+
+using Reach = Effect::Reach;
+
+Effect effect_of_setting(const Setting& setting, const std::string& value) {
+  return {{Dial::Kind::Setting, setting.name()},
+          setting.is_startup_only() ? Reach::Restart : Reach::Session,
+          {{setting.name(), value}}};
+}
+
+/// As under a scenario's `rewrites`.
+std::string rewrite_json(const moves::RewriteJoin& move) {
+  return std::visit(
+      Overloaded{[](const rewrite::Salt& salt) {
+                   return fmt::format(R"({{"salt":{},"keys":"{}"}})", salt.ways, salt.hot_keys_only ? "hot" : "all");
+                 },
+                 [](rewrite::SpreadNulls) -> std::string { return R"({"nulls":"spread"})"; },
+                 [](rewrite::SplitOffNulls) -> std::string { return R"({"nulls":"split"})"; },
+                 [](rewrite::BroadcastHotKeys) -> std::string { return R"({"broadcast_hot":true})"; },
+                 [](const rewrite::Bins& bins) { return fmt::format(R"({{"bins":{:.0f}}})", bins.width); }},
+      move.how);
+}
+
+struct EffectOf {
+  Effect operator()(const moves::Set& move) const { return effect_of_setting(*move.setting, move.value); }
+
+  Effect operator()(const moves::RaiseLimit& move) const {
+    const sim::Margin& margin = move.margin;
+    if (const Setting* setting = find_setting(margin.setting)) return effect_of_setting(*setting, margin.safe_value);
+    return {{Dial::Kind::Setting, margin.setting}, Reach::Restart, {}, {{margin.setting, margin.safe_value}}};
+  }
+
+  Effect operator()(const moves::LetAqeSplit& move) const {
+    const bool restarts = std::ranges::any_of(
+        move.settings, [](const Edit& edit) { return find_setting(edit.first)->is_startup_only(); });
+    return {{Dial::Kind::SkewHandling}, restarts ? Reach::Restart : Reach::Session, move.settings};
+  }
+
+  Effect operator()(const moves::HintJoin& move) const { return {{Dial::Kind::Hint, move.site}, Reach::Query}; }
+
+  Effect operator()(const moves::RewriteJoin& move) const {
+    const std::string join = std::to_string(move.join);
+    return {{Dial::Kind::Rewrite, join}, Reach::Query, {}, {{"rewrites." + join, rewrite_json(move)}}};
+  }
+
+  Effect operator()(const moves::ReorderJoins&) const { return {{Dial::Kind::Order}, Reach::Query}; }
+
+  Effect operator()(moves::DropForcedStrategy) const {
+    return {{Dial::Kind::Strategy}, Reach::Query, {}, {{"strategy", "null"}, {"strategy_join", "null"}}};
+  }
+
+  Effect operator()(const moves::Bucket& move) const {
+    Effect effect{{Dial::Kind::Table, move.tables.front().name}, Reach::Table};
+    for (const auto& [name, keys] : move.tables) {
+      effect.statements.push_back(
+          fmt::format("CREATE TABLE {0} USING parquet CLUSTERED BY ({2}) INTO {3:.0f} BUCKETS AS SELECT /*+ "
+                      "REPARTITION({3:.0f}, {2}) */ * FROM {1}",
+                      quote_name(name + "_bucketed"), quote_name(name), joined(keys, ", ", quote_name), move.buckets));
+    }
+    return effect;
+  }
+
+  Effect operator()(const moves::RefreshStatistics& move) const {
+    return {.dial = {Dial::Kind::Table, move.table},
+            .reach = Reach::Table,
+            .statements = {fmt::format("ANALYZE TABLE {} COMPUTE STATISTICS", quote_name(move.table))}};
+  }
+};
+
+}  // namespace
+
+Effect effect_of(const Move& move) { return std::visit(EffectOf(), move); }
+
+}  // namespace joinsim::advise

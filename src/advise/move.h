@@ -1,0 +1,136 @@
+#pragma once
+
+#include <compare>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "conf/settings.h"
+#include "plan/join_choice.h"
+#include "sim/failure.h"
+
+// The changes that advice can make.
+namespace joinsim::advise {
+
+/// A --conf or --set key, and its value.
+using Edit = std::pair<std::string, std::string>;
+
+/// What a setting is changed for.
+enum class Purpose {
+  FitPartitions,
+  ChooseBroadcasts,
+  CopySlowTasks,
+  SkipSorts,
+  Adapt,
+  ShareHeapWithTasks,
+  BroadcastOnceMeasured,
+  SizeMergedPartitions,
+  HashSmallPartitions,
+  CountExecutors,
+  ShapeExecutors,
+  SpillLess
+};
+
+/// What keeps AQE from splitting a skewed partition, where a setting can lift it.
+enum class SplitBarrier { HandlingOff, NeedsShuffle, SizesAveraged, UnderThreshold };
+
+namespace rewrite {
+
+struct Salt {
+  int ways = 0;
+  bool hot_keys_only = false;
+};
+struct SpreadNulls {};
+struct SplitOffNulls {};
+struct BroadcastHotKeys {};
+struct Bins {
+  double width = 0;
+};
+
+}  // namespace rewrite
+
+namespace moves {
+
+struct Set {
+  const Setting* setting = nullptr;
+  std::string value;
+  Purpose purpose;
+};
+
+/// Sets the margin's setting to its safe value.
+struct RaiseLimit {
+  sim::Margin margin;
+};
+
+struct LetAqeSplit {
+  SplitBarrier lifts;
+  std::vector<Edit> settings;
+};
+
+struct HintJoin {
+  int join = 0;
+  Strategy strategy;
+  Side side;
+  std::vector<std::string> tables;  // that the side reads
+  std::string target;               // the table or alias that the hint names
+  std::string site;                 // tells the join from others, in whatever order they are written
+};
+
+struct RewriteJoin {
+  int join = 0;
+  std::variant<rewrite::Salt, rewrite::SpreadNulls, rewrite::SplitOffNulls, rewrite::BroadcastHotKeys, rewrite::Bins>
+      how;
+};
+
+struct ReorderJoins {
+  std::string query;
+};
+
+struct DropForcedStrategy {};
+
+struct Bucket {
+  struct Table {
+    std::string name;
+    std::vector<std::string> keys;
+  };
+  int join = 0;
+  std::vector<Table> tables;
+  double buckets = 0;
+};
+
+struct RefreshStatistics {
+  std::string table;
+};
+
+}  // namespace moves
+
+using Move = std::variant<moves::Set, moves::RaiseLimit, moves::LetAqeSplit, moves::HintJoin, moves::RewriteJoin,
+                          moves::ReorderJoins, moves::DropForcedStrategy, moves::Bucket, moves::RefreshStatistics>;
+using Moves = std::vector<Move>;
+
+/// Moves on the same dial replace each other.
+struct Dial {
+  enum class Kind { Setting, SkewHandling, Hint, Rewrite, Order, Strategy, Table };
+  Kind kind;
+  std::string of;  // which setting, join or table
+
+  bool operator==(const Dial&) const = default;
+};
+
+/// What it takes to make a move.
+struct Effect {
+  enum class Reach {
+    Session,
+    Restart,
+    Query,
+    Table
+  };  // a runtime setting, a start-up one, new SQL, or work on a table
+  Dial dial;
+  Reach reach;
+  std::vector<Edit> settings, scenario_keys;  // for --conf, and for --set
+  std::vector<std::string> statements;        // SQL to run first
+};
+Effect effect_of(const Move& move);
+
+}  // namespace joinsim::advise

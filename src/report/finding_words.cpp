@@ -1,0 +1,126 @@
+#include <fmt/format.h>
+
+#include "core/overloaded.h"
+#include "plan/print.h"
+#include "report/phrases.h"
+#include "report/words.h"
+
+namespace joinsim::report {
+namespace {
+
+namespace symptom = advise::symptom;
+
+struct UnsplitWords {
+  std::string operator()(symptom::Skew::HandlingOff) const { return "AQE's skew handling is off"; }
+  std::string operator()(const planner::aqe::SkewLeftWhole& note) const { return "As AQE sees it, " + words(note); }
+  std::string operator()(const planner::aqe::SplitNeedsShuffle& note) const { return "As AQE sees it, " + words(note); }
+  std::string operator()(symptom::Skew::SizesAveraged) const {
+    return "AQE cannot see it, since above 2,000 partitions Spark averages the sizes of blocks under 100 MiB";
+  }
+  std::string operator()(symptom::Skew::NotTwoShuffles) const {
+    return "AQE splits only a join that reads two shuffles of its own";
+  }
+};
+
+/// A symptom words its own fix only where no move says it better.
+struct SymptomWords {
+  bool has_fix = false;
+
+  FindingWords operator()(const symptom::LittleHeadroom& found) const {
+    return {"headroom", words(found.margin) + ", which leaves little room to grow"};
+  }
+  FindingWords operator()(const symptom::LimitPassed& found) const { return {"limit", words(found.margin)}; }
+  FindingWords operator()(symptom::SideDoesNotFit) const {
+    return {"failure", "A join holds a side in memory that does not fit"};
+  }
+  FindingWords operator()(const IgnoredHint& hint) const { return {"hint", words(hint)}; }
+  FindingWords operator()(const symptom::WrongEstimate& found) const {
+    const std::string belief = found.believed
+                                   ? fmt::format("believes that {} is {}", found.table, format_size(*found.believed))
+                                   : "knows no size for " + found.table;
+    return {"estimate", fmt::format("Spark {}, and it is {}{}", belief, format_size(found.actual),
+                                    has_fix ? "" : "; ANALYZE TABLE would not speed up this query")};
+  }
+  FindingWords operator()(const symptom::MissedBroadcast& found) const {
+    return {"broadcast",
+            fmt::format("Join {} shuffles {} of rows to meet {} of {}, which could be broadcast", found.join,
+                        format_size(found.large), format_size(found.small), tables_text(found.small_tables))};
+  }
+  FindingWords operator()(const symptom::Skew& found) const {
+    std::string text = found.input_ratio ? fmt::format("{} make one partition of join {} {} times the others",
+                                                       found.of_nulls ? "NULL keys" : "The rows of a hot key",
+                                                       found.join, format_count(*found.input_ratio))
+                                         : fmt::format(
+                                               "A key that repeats on both sides gives one task of join {} most of its "
+                                               "output; AQE looks only at input sizes",
+                                               found.join);
+    if (found.times) {
+      text += fmt::format(": its task takes {}, against a median of {}", format_duration(found.times->longest),
+                          format_duration(found.times->median));
+    }
+    if (found.unsplit) text += ". " + std::visit(UnsplitWords(), *found.unsplit);
+    return {found.of_nulls ? "nulls" : "skew", text};
+  }
+  FindingWords operator()(const symptom::Multiplies& found) const {
+    return {"multiplies",
+            fmt::format("Join {} turns {} and {} rows into {}, because keys repeat on both sides", found.join,
+                        format_count(found.left), format_count(found.right), format_count(found.output)),
+            "If one match is enough, use a semi join or remove the repeats first"};
+  }
+  FindingWords operator()(const symptom::NoEquality& found) const {
+    return {"no equality", fmt::format("Join {} has no equality, so it compares all {} pairs of rows", found.join,
+                                       format_count(found.pairs))};
+  }
+  FindingWords operator()(const symptom::ShufflesStoredTables& found) const {
+    return {"bucketing", fmt::format("Join {} shuffles {} straight from stored tables, on every run", found.join,
+                                     format_size(found.shuffled))};
+  }
+  FindingWords operator()(const symptom::Spill& found) const {
+    return {"spill",
+            fmt::format("Stage {} spills {}: each of its {} tasks reads {}, which is more than fits its {} of memory",
+                        found.stage, format_size(found.spilled), format_count(found.tasks),
+                        format_size(found.read_by_each), format_size(found.memory))};
+  }
+  FindingWords operator()(const symptom::SmallPartitions& found) const {
+    return {"small partitions", fmt::format("Stage {} runs {} tasks that read only {} each", found.stage,
+                                            format_count(found.tasks), format_size(found.read_by_each))};
+  }
+  FindingWords operator()(const symptom::LateFilter& found) const {
+    return {
+        "filter",
+        fmt::format("`{}` drops {} of the rows, but only after join {}: Spark cannot move it, as it {}",
+                    to_plain_string(found.condition), format_share(found.dropped), found.join,
+                    found.is_deterministic ? "reads both sides, or one that the join pads" : "is not deterministic"),
+        "If the meaning allows, filter in a subquery before the join"};
+  }
+  FindingWords operator()(const symptom::LateSelectiveJoin& found) const {
+    return {"join order",
+            fmt::format("Join {} keeps only {} of its rows, but runs after joins that carry them all", found.join,
+                        format_share(found.kept)),
+            "Move it earlier; `joinsim tune` prints the SQL"};
+  }
+};
+
+}  // namespace
+
+FindingWords words(const advise::Finding& finding) {
+  FindingWords text = std::visit(SymptomWords{!finding.fix.moves.empty()}, finding.symptom);
+  if (text.fix.empty()) text.fix = instructions(finding.fix);
+  return text;
+}
+
+std::string words(const advise::Doubt& doubt) {
+  using namespace advise::doubt;
+  return std::visit(
+      Overloaded{[](ModelOfOtherMachine) -> std::string {
+                   return "the cost model was not fitted on your cluster (see `joinsim calibrate`)";
+                 },
+                 [](RowsAssumed) -> std::string { return "the number or the width of some rows is assumed"; },
+                 [](BeyondMeasurements beyond) {
+                   return fmt::format("the job has {} times the rows of any that the model was measured on",
+                                      format_count(beyond.times_the_rows));
+                 }},
+      doubt);
+}
+
+}  // namespace joinsim::report

@@ -1,0 +1,151 @@
+#include <fmt/format.h>
+
+#include "core/overloaded.h"
+#include "core/text.h"
+#include "plan/print.h"
+#include "report/phrases.h"
+#include "report/words.h"
+
+namespace joinsim::report {
+namespace {
+
+namespace moves = advise::moves;
+namespace rewrite = advise::rewrite;
+
+std::string purpose_words(advise::Purpose purpose) {
+  using enum advise::Purpose;
+  switch (purpose) {
+    case FitPartitions:
+      return "Partitions of this size fit a task's memory and fill the slots evenly, without paying for many tiny "
+             "blocks";
+    case ChooseBroadcasts: return "It decides which sides Spark broadcasts";
+    case CopySlowTasks: return "A copy of a slow task runs on another host";
+    case SkipSorts: return "A shuffled hash join needs no sort";
+    case Adapt: return "AQE merges small partitions and plans again with measured sizes";
+    case ShareHeapWithTasks: return "Tasks get more of the heap before they spill";
+    case BroadcastOnceMeasured: return "AQE broadcasts a side once it has measured it";
+    case SizeMergedPartitions: return "It sets how large AQE makes merged partitions";
+    case HashSmallPartitions: return "AQE drops the sorts when every partition of one side is small";
+    case CountExecutors: return "It trades elapsed time against idle cores";
+    case ShapeExecutors: return "An executor's tasks share its memory, its link and its disk";
+    case SpillLess: return "Tasks spill less";
+  }
+  return {};
+}
+
+std::string barrier_words(advise::SplitBarrier barrier) {
+  using enum advise::SplitBarrier;
+  switch (barrier) {
+    case HandlingOff: return "With AQE's skew handling on, several tasks share the hot partition";
+    case NeedsShuffle:
+      return "A later operator needs the join's partitioning, so AQE splits only if it may add a shuffle";
+    case SizesAveraged: return "Above 2,000 partitions Spark averages block sizes, which hides the hot one from AQE";
+    case UnderThreshold: return "The hot partition is too small, once compressed, for the default limits";
+  }
+  return {};
+}
+
+std::string hint_reason(Strategy strategy, const std::string& tables) {
+  switch (strategy) {
+    case Strategy::Broadcast:
+      return fmt::format("Sending {} to every executor spares the other side its shuffle", tables);
+    case Strategy::Merge: return "A sort-merge join can spill, so it needs no side to fit in memory";
+    case Strategy::ShuffleHash:
+    case Strategy::PreferShuffleHash:
+      return fmt::format("Each partition of {} fits in memory, so neither side needs sorting", tables);
+    case Strategy::NestedLoop:
+    case Strategy::NoBroadcastHash: return "It needs no broadcast";
+  }
+  return {};
+}
+
+struct RewriteWords {
+  MoveWords operator()(const rewrite::Salt& salt) const {
+    return {fmt::format("Salt {} {} ways", salt.hot_keys_only ? "the hot keys" : "every key", salt.ways),
+            "Several tasks share the rows of one key"};
+  }
+  MoveWords operator()(rewrite::SpreadNulls) const {
+    return {"Spread the NULL keys", "NULL keys match nothing, so they need not share one task"};
+  }
+  MoveWords operator()(rewrite::SplitOffNulls) const {
+    return {"Split off the NULL keys", "NULL keys match nothing, so they can skip the shuffle"};
+  }
+  MoveWords operator()(rewrite::BroadcastHotKeys) const {
+    return {"Broadcast the hot keys alone", "Rows with a hot key join where they are read, and skip the shuffle"};
+  }
+  MoveWords operator()(const rewrite::Bins& bins) const {
+    return {fmt::format("Use bins {} wide", format_count(bins.width)),
+            "An equality on the bin lets Spark compare only rows that are near each other"};
+  }
+};
+
+struct WordsOfMove {
+  static std::string set_to(std::string_view key, const std::string& value) {
+    return fmt::format("Set {} to {}", key, value);
+  }
+
+  MoveWords operator()(const moves::Set& move) const {
+    return {set_to(move.setting->key, move.value), purpose_words(move.purpose)};
+  }
+  MoveWords operator()(const moves::RaiseLimit& move) const {
+    return {set_to(move.margin.setting, move.margin.safe_value), words(move.margin)};
+  }
+  MoveWords operator()(const moves::LetAqeSplit& move) const {
+    return {"Let AQE split the skewed partition", barrier_words(move.lifts)};
+  }
+  MoveWords operator()(const moves::HintJoin& move) const {
+    const std::string tables = tables_text(move.tables);
+    return {fmt::format("Hint {} on {}", hint_name(move.strategy), tables), hint_reason(move.strategy, tables)};
+  }
+  MoveWords operator()(const moves::RewriteJoin& move) const {
+    MoveWords text = std::visit(RewriteWords(), move.how);
+    text.title += fmt::format(" in join {}", move.join);
+    return text;
+  }
+  MoveWords operator()(const moves::ReorderJoins&) const {
+    return {"Change the order of the joins",
+            "Spark joins in the written order, and this one carries fewer bytes from join to join"};
+  }
+  MoveWords operator()(moves::DropForcedStrategy) const {
+    return {"Drop the forced strategy", "The advice chooses a strategy for each join"};
+  }
+  MoveWords operator()(const moves::Bucket& move) const {
+    const std::string tables = joined(move.tables, " and ", [](const auto& table) { return table.name; });
+    return {fmt::format("Bucket {} on the keys of join {}", tables, move.join),
+            "Tables that are stored in like buckets join with no shuffle"};
+  }
+  MoveWords operator()(const moves::RefreshStatistics& move) const {
+    return {"Refresh the statistics of " + move.table, "Spark plans with the stored size, however stale"};
+  }
+};
+
+/// Options and statements speak for themselves; any other move is named.
+std::string how_to_make(const advise::Move& move) {
+  const advise::Effect effect = advise::effect_of(move);
+  const auto as_conf = [](const advise::Edit& edit) { return fmt::format("--conf {}={}", edit.first, edit.second); };
+  const auto as_set = [](const advise::Edit& edit) { return fmt::format("--set '{}={}'", edit.first, edit.second); };
+  if (!effect.settings.empty()) return joined(effect.settings, " ", as_conf);
+  if (!effect.statements.empty()) return statements_of(move);
+  const std::string title = words(move).title;
+  return effect.scenario_keys.empty() ? title : title + ": " + joined(effect.scenario_keys, " ", as_set);
+}
+
+}  // namespace
+
+MoveWords words(const advise::Move& move) { return std::visit(WordsOfMove(), move); }
+
+MoveWords words(const advise::Change& change) {
+  MoveWords text = words(change.move);
+  if (change.is_needed_to_grow)
+    text.reason += fmt::format(". Without it, the job fails once its tables are {} larger", growth_text());
+  return text;
+}
+
+std::string instructions(const advise::Fix& fix) {
+  if (!fix.runs_to_pay_off) return joined(fix.moves, " ", how_to_make);
+  return fmt::format("{}; the write pays off after {:.0f} runs", words(fix.moves.front()).title, *fix.runs_to_pay_off);
+}
+
+std::string statements_of(const advise::Move& move) { return joined(advise::effect_of(move).statements, ";\n"); }
+
+}  // namespace joinsim::report

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+
+#include "sim/cluster.h"
+#include "sim/stage_graph.h"
+#include "sim/task_limits.h"
+
+namespace joinsim::sim {
+
+/// One query's own state, apart from the cluster that it may share with others.
+class Query {
+ public:
+  /// `on_end` runs once, when it has succeeded or failed.
+  Query(Cluster& cluster, const scenario::Scenario& scenario, std::function<void()> on_end)
+      : env(scenario, cluster.model, cluster.pool),
+        limits(cluster, env),
+        cluster_(cluster),
+        on_end_(std::move(on_end)) {}
+
+  void begin();
+  void end();
+  void fail(Outcome outcome, Failure failure);
+  [[nodiscard]] bool has_ended() const { return has_ended_; }
+
+  /// Runs the action later, unless the query has ended by then.
+  void after(Seconds delay, std::function<void()> action);
+
+  Environment env;
+  StageGraph graph;
+  TaskLimits limits;
+
+ private:
+  Cluster& cluster_;
+  std::function<void()> on_end_;
+  Executors::Mark at_start_;
+  bool has_ended_ = false;
+};
+
+}  // namespace joinsim::sim

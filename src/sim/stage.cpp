@@ -1,0 +1,39 @@
+#include "sim/stage.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace joinsim::sim {
+
+Seconds Stage::median_duration() {
+  if (durations.empty()) return {};
+  const auto is_shorter = [](const auto& a, const auto& b) { return a.first.value < b.first.value; };
+  // Selection by halves, counting each batch for all its tasks.
+  auto first = durations.begin(), last = durations.end();
+  for (double wanted = finished / 2; last - first > 1;) {
+    const auto middle = first + (last - first) / 2;
+    std::nth_element(first, middle, last, is_shorter);
+    const double below =
+        std::accumulate(first, middle, 0.0, [](double sum, const auto& entry) { return sum + entry.second; });
+    (below > wanted ? last : first) = middle;
+    wanted -= below > wanted ? 0 : below;
+  }
+  return first->first;
+}
+
+Stage Stage::repeated(double tasks) const {
+  const auto& counts = *step->layout.counts;
+  const auto commonest = static_cast<std::size_t>(std::ranges::max_element(counts) - counts.begin());
+  const Step again{{std::make_shared<const TaskCounts>(1, tasks)},
+                   std::make_shared<const std::vector<double>>(1, (*step->shares)[commonest]),
+                   step->output,
+                   [original = step, commonest](std::size_t, TaskState& task) { original->price(commonest, task); }};
+  return {.query = query,
+          .result = {.name = result.name + " (again)", .tables = result.tables, .root = result.root},
+          .step = std::make_shared<Step>(again),
+          .needs = needs,
+          .broadcasts = broadcasts,
+          .execution_memory = execution_memory};
+}
+
+}  // namespace joinsim::sim
