@@ -139,11 +139,14 @@ std::unique_ptr<std::istream> DiskFiles::open(const Path& path) const {
 std::unique_ptr<MappedFile> DiskFiles::map(const Path& path) const { return std::make_unique<DiskMapping>(path); }
 
 void DiskFiles::write(const Path& path, const Producer& produce) {
-  const FileStatus::Kind kind = status(path).kind;
-  const bool replaces = kind == FileStatus::Kind::File;
-  if (!replaces && kind != FileStatus::Kind::Missing) {  // A pipe or a device cannot be replaced.
+  const FileStatus old = status(path);
+  const bool replaces = old.kind == FileStatus::Kind::File;
+  if (!replaces && old.kind != FileStatus::Kind::Missing) {  // A pipe or a device cannot be replaced.
     std::ofstream stream(path, std::ios::binary);
     return fill_file(stream, path, produce);
+  }
+  if (replaces && (old.identity == status("/dev/stdout").identity || old.identity == status("/dev/stderr").identity)) {
+    throw InputError("", "standard output or standard error goes there, and would be lost", "Write to another file.");
   }
   if (replaces && access(path.c_str(), W_OK) != 0) fail_to_write(path, last_error());
   const Path target = past_links(path);

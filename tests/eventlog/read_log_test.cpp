@@ -5,6 +5,7 @@
 #include "eventlog/failure.h"
 #include "eventlog/inspection.h"
 #include "eventlog/logs.h"
+#include "eventlog/plan_text.h"
 #include "eventlog/redact.h"
 #include "scratch.h"
 
@@ -131,6 +132,18 @@ TEST_CASE("a description loses its secrets, quoted values, folders and addresses
       {"SELECT * FROM parquet.`file:/user/ann`", "SELECT * FROM parquet.`...`"},
       {"run by ann@example.com on 192.0.2.7:4040", "run by ... on ..."}};
   for (const auto& one : cases) CHECK(redacted(one.first) == one.second);
+}
+
+TEST_CASE("a table is not named after the owner of a home folder") {
+  const std::map<std::string, std::string> names{{"file:/home/ann", "source"},
+                                                 {"hdfs://nn:8020/user/ann/a-long-name-that-Spark-cut...", "source"},
+                                                 {"file:/home/ann/orders", "orders"},
+                                                 {"s3a://shop/lake/raw/users/latest", "latest"}};
+  for (const auto& one : names) {
+    LoggedNode scan{"Scan", "FileScan parquet [k#1]"};
+    scan.metadata.emplace("Location", "InMemoryFileIndex(1 paths)[" + one.first + "]");
+    CHECK(source_name(scan) == one.second);
+  }
 }
 
 TEST_CASE("an error keeps only Spark's own words") {

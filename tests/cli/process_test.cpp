@@ -1,6 +1,7 @@
 #include "cli/signals.h"
 
 #include <doctest/doctest.h>
+#include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
@@ -11,7 +12,7 @@
 #include "core/disk_files.h"
 #include "scratch.h"
 
-namespace joinsim::cli::signals_test {
+namespace joinsim::cli::process_test {
 namespace {
 
 /// How a process ends that sets up its signals as the program does, and then exits with the result of `work`.
@@ -50,6 +51,20 @@ TEST_CASE("a signal in the middle of a write leaves the old file and no other") 
   }
 }
 
+TEST_CASE("the file that standard output is added to is not replaced") {
+  Scratch scratch;
+  const Path file = scratch.write("all.log", "old");
+  const int ending = ending_of([&] {
+    dup2(open(file.c_str(), O_WRONLY | O_APPEND), STDOUT_FILENO);
+    std::istringstream in(R"({"tables": {"t": {"rows": 5}}, "query": "SELECT k FROM t"})");
+    std::ostringstream out;
+    Console console(in, out, out, {});
+    return run_program({"exec", "-", "--output", file}, console);
+  });
+  CHECK(WEXITSTATUS(ending) == kBadInput);
+  check_only_old_file(file);
+}
+
 TEST_CASE("running out of room is status 3, and leaves the old file and no other") {
   Scratch scratch;
   const Path file = scratch.write("rows.csv", "old");
@@ -66,4 +81,4 @@ TEST_CASE("running out of room is status 3, and leaves the old file and no other
   check_only_old_file(file);
 }
 
-}  // namespace joinsim::cli::signals_test
+}  // namespace joinsim::cli::process_test
