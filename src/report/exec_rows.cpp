@@ -49,13 +49,17 @@ bool is_plain_ascii(std::string_view value) {
   return std::ranges::all_of(value, [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; });
 }
 
+bool needs_quotes(char c) {
+  return c == ',' || c == ';' || c == '"' || c == '|' || static_cast<unsigned char>(c) < ' ';
+}
+
 void append_csv_text(std::string_view value, bool for_terminal, std::string& text) {
+  // One pass settles most values.
+  const bool is_plain = std::ranges::all_of(value, [](char c) { return c >= ' ' && c <= '~' && !needs_quotes(c); });
   std::string shown;
-  if (!is_plain_ascii(value)) value = shown = for_terminal ? printable(value) : without_controls(value);
+  if (!is_plain) value = shown = for_terminal ? printable(value) : without_controls(value);
   const bool is_quoted = value.empty() || value == "\\N" || value.front() == ' ' || value.back() == ' ' ||
-                         std::ranges::any_of(value, [](char c) {
-                           return c == ',' || c == ';' || c == '"' || c == '|' || static_cast<unsigned char>(c) < ' ';
-                         });
+                         (!is_plain && std::ranges::any_of(value, needs_quotes));
   if (is_quoted) text += '"';
   if (would_be_formula(value)) text += '\'';
   if (!is_quoted) {
