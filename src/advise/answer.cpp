@@ -18,7 +18,8 @@ void set_range(const scenario::Scenario& scenario, const model::CostModel& model
   };
   if (model_for(scenario, model).is_built_in) widen(kOtherMachine, doubt::ModelOfOtherMachine{});
   const auto is_of_data = [](const scenario::Assumption& assumption) {
-    return assumption.key.ends_with(".more_columns") || assumption.key.ends_with(".rows");
+    return std::holds_alternative<scenario::guess::MoreColumns>(assumption.guess) ||
+           std::holds_alternative<scenario::guess::Rows>(assumption.guess);
   };
   if (std::ranges::any_of(answer.assumptions, is_of_data)) widen(kAssumedData, doubt::RowsAssumed{});
   double rows = 0;
@@ -38,12 +39,10 @@ Answer answer_of(Trial trial, const model::CostModel& model) {
   const scenario::Scenario& scenario = trial.prepared.scenario;
   Answer answer{.name = scenario.name,
                 .cost = trial.cost(),
-                .assumptions = scenario.assumptions,
-                .warnings = scenario.warnings,
-                .not_modelled = scenario.not_modelled};
+                .assumptions = trial.assumptions(),
+                .warnings = trial.prepared.warnings(),
+                .unmodelled_settings = scenario.unmodelled_settings};
   answer.prediction = std::move(trial.prediction);
-  for (const auto& [key, text] : answer.prediction.assumed) answer.assumptions.push_back({key, text});
-  std::ranges::copy(answer.prediction.not_modelled, std::back_inserter(answer.not_modelled));
   set_range(scenario, model, answer);
   return answer;
 }

@@ -6,8 +6,10 @@
 #include <variant>
 #include <vector>
 
+#include "advise/hinge.h"
 #include "advise/move.h"
 #include "advise/symptom.h"
+#include "prepare/prepare.h"
 #include "scenario/document.h"
 #include "sim/prediction.h"
 
@@ -47,7 +49,10 @@ struct Answer {
   std::vector<Doubt> doubts;
   std::optional<double> cost;  // if the cluster has a price
   std::vector<scenario::Assumption> assumptions;
-  std::vector<std::string> warnings, not_modelled;
+  std::vector<Hinge> hinges;  // at most one for each of those, in their order
+  bool has_untried_assumptions = false;
+  prepare::Warnings warnings;
+  std::vector<std::string> unmodelled_settings;
   std::vector<Finding> findings;  // largest gain first
 };
 
@@ -116,7 +121,7 @@ struct Sweep {
   std::vector<SweepPoint> points;  // the last axis varies fastest
   std::vector<Flip> flips;
   std::vector<scenario::Assumption> assumptions;
-  std::vector<std::string> warnings;
+  prepare::Warnings warnings;
 };
 
 struct Change {

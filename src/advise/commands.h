@@ -26,7 +26,7 @@ struct Context {
 /// One simulation and its range.
 Answer predict(const scenario::Document& document, const Context& context);
 
-/// The same, with findings, and with each assumed figure halved and doubled to see whether the verdict holds.
+/// The same, with findings, and with other figures tried for the assumed ones to see whether the verdict holds.
 Answer run(const scenario::Document& document, const Context& context);
 
 Explanation explain(const scenario::Document& document, const Context& context);

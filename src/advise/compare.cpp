@@ -1,4 +1,5 @@
 #include "advise/evaluator.h"
+#include "advise/hinges.h"
 #include "advise/plan_facts.h"
 #include "core/error.h"
 #include "plan/print.h"
@@ -7,24 +8,30 @@ namespace joinsim::advise {
 
 Comparison compare(const std::vector<std::pair<std::string, scenario::Document>>& rows, const Context& context) {
   Evaluator evaluator(context);
-  Comparison comparison{std::vector<Answer>(rows.size()), std::vector<std::vector<IgnoredHint>>(rows.size())};
+  std::vector<Trial> trials(rows.size());
   evaluator.in_parallel(
       rows.size(),
       [&](std::size_t i) {
         try {
-          comparison.rows[i] = answer_of(evaluator.simulate(rows[i].second, context.timeline), context.model);
+          trials[i] = evaluator.simulate(rows[i].second, context.timeline);
         } catch (const InputError& error) {
           throw i == 0 ? error : error.inside(rows[i].first);
         }
-        comparison.rows[i].name = rows[i].first;
-        comparison.ignored_hints[i] = ignored_hints(comparison.rows[i].prediction.initial_plan);
       },
       true);
+  Comparison comparison;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const sim::Prediction& prediction = comparison.rows[i].prediction;
-    if (prediction.outcome == sim::Outcome::Ok &&
-        (!comparison.best || prediction.seconds < comparison.rows[*comparison.best].prediction.seconds))
+    if (trials[i].succeeds() &&
+        (!comparison.best || trials[i].prediction.seconds < trials[*comparison.best].prediction.seconds))
       comparison.best = i;
+  }
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    comparison.ignored_hints.push_back(ignored_hints(trials[i].prediction.initial_plan));
+    // The verdict speaks of these two.
+    const bool decides = i == 0 || i == comparison.best;
+    comparison.rows.push_back(decides ? tested_answer(rows[i].second, std::move(trials[i]), evaluator)
+                                      : answer_of(std::move(trials[i]), context.model));
+    comparison.rows.back().name = rows[i].first;
   }
   return comparison;
 }

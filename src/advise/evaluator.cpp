@@ -23,6 +23,12 @@ std::optional<double> Trial::cost() const {
   return price ? std::optional(*price * prediction.core_time.value / 3600) : std::nullopt;
 }
 
+std::vector<scenario::Assumption> Trial::assumptions() const {
+  std::vector<scenario::Assumption> all = prepared.scenario.assumptions;
+  all.insert(all.end(), prediction.assumed.begin(), prediction.assumed.end());
+  return all;
+}
+
 std::size_t Trial::trials_for(double small_trials) const {
   constexpr double kSmallJoins = 5, kSmallCount = 20'000, kLeast = 2;
   const Conf& conf = prepared.scenario.conf;
@@ -60,6 +66,14 @@ Trial Evaluator::simulate_complete(scenario::Scenario scenario) const {
 std::optional<Trial> Evaluator::attempt(const scenario::Document& document, sim::Batching batching) {
   try {
     return simulate(document, false, batching);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+std::optional<Trial> Evaluator::attempt(scenario::Scenario complete, sim::Batching batching) const {
+  try {
+    return trial_of(prepare::prepare_query(std::move(complete)), context_.model, {context_.seed, false, batching});
   } catch (const InputError&) {
     return std::nullopt;
   }

@@ -15,6 +15,8 @@ struct Trial {
 
   [[nodiscard]] bool succeeds() const { return prediction.outcome == sim::Outcome::Ok; }
   [[nodiscard]] std::optional<double> cost() const;
+  /// The scenario's, then those that its plan brought up.
+  [[nodiscard]] std::vector<scenario::Assumption> assumptions() const;
   /// How many trials like this one take as long as `small_trials` of a small query. It reads no clock, so that answers
   /// repeat.
   [[nodiscard]] std::size_t trials_for(double small_trials) const;
@@ -33,6 +35,8 @@ class Evaluator {
 
   /// Like simulate(), but nothing for a scenario that is refused: advice may try a change that does not apply.
   std::optional<Trial> attempt(const scenario::Document& document, sim::Batching batching = sim::Batching::LongStages);
+  /// The same for a scenario that is complete already.
+  [[nodiscard]] std::optional<Trial> attempt(scenario::Scenario complete, sim::Batching batching) const;
 
   /// parallel_for, with the context's progress if it is wanted.
   void in_parallel(std::size_t jobs, const std::function<void(std::size_t)>& job, bool reports_progress = false) const;

@@ -1,4 +1,5 @@
 #include "advise/evaluator.h"
+#include "advise/hinges.h"
 #include "advise/plan_facts.h"
 #include "plan/print.h"
 #include "planner/estimate.h"
@@ -6,7 +7,8 @@
 namespace joinsim::advise {
 
 Explanation explain(const scenario::Document& document, const Context& context) {
-  Trial trial = Evaluator(context).simulate(document, context.timeline);
+  Evaluator evaluator(context);
+  Trial trial = evaluator.simulate(document, context.timeline);
   const prepare::Prepared& prepared = trial.prepared;
   Explanation explanation{
       .analyzed = prepared.analyzed, .optimized = prepared.optimized, .optimizer_notes = prepared.optimizer_notes};
@@ -21,7 +23,7 @@ Explanation explain(const scenario::Document& document, const Context& context) 
                                  *node->as<Join>(),
                                  after.contains(number) ? std::optional(*after.at(number)->as<Join>()) : std::nullopt});
   }
-  explanation.answer = answer_of(std::move(trial), context.model);
+  explanation.answer = tested_answer(document, std::move(trial), evaluator);
   return explanation;
 }
 

@@ -28,7 +28,7 @@ class Sweeper {
   Sweeper(const scenario::Document& document, const Values& vary, const Context& context)
       : document_(document), evaluator_(context) {
     for (const auto& option : vary) {
-      axes_.push_back(parse_axis(option));
+      axes_.push_back(parse_axis(option, document));
       sweep_.axes.push_back(axes_.back().points);
       for (auto& stride : strides_) stride *= axes_.back().points.values.size();
       strides_.push_back(1);
@@ -77,9 +77,10 @@ class Sweeper {
         document = document.with(axes_[axis].points.key, values[axis]);
       }
       const Trial trial = evaluator_.simulate(document);
-      if (keeps_remarks)
-        std::tie(sweep_.assumptions, sweep_.warnings) =
-            std::tie(trial.prepared.scenario.assumptions, trial.prepared.scenario.warnings);
+      if (keeps_remarks) {
+        sweep_.assumptions = trial.assumptions();
+        sweep_.warnings = trial.prepared.warnings();
+      }
       const sim::Prediction& result = trial.prediction;
       return {values,
               result.outcome,

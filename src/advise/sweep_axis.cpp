@@ -31,39 +31,75 @@ Reader reader_of(Parse parse) {
   return [parse](const std::string& text) { return parse(text) ? std::optional(parse(text)->value) : std::nullopt; };
 }
 
-/// Finds the one kind of quantity that all the values are.
-void find_kind(const std::string& key, const std::vector<std::string>& values, Axis& axis) {
-  const auto all = [&](auto test) { return std::ranges::all_of(values, test); };
-  const auto try_kind = [&](const Reader& read, std::function<std::string(double)> spell) {
-    if (axis.spell || !all([&](const std::string& value) { return value == "-1" || read(value).has_value(); })) return;
-    axis.spell = std::move(spell);
-    axis.read = [read](const std::string& value) { return read(value).value_or(-1); };
-  };
-  const bool is_count = key.ends_with("rows") || key.ends_with("files") || key.ends_with("distinct");
-  const bool is_fraction = key.ends_with("scale") || key.ends_with("zipf") || key.ends_with("slowdown") ||
-                           !all([](const std::string& value) {
-                             return parse_count(value).value_or(0) == std::floor(parse_count(value).value_or(0));
-                           });
-  if (is_count || all([](const std::string& value) { return parse_value(value, kDouble).has_value(); })) {
-    try_kind(parse_count, [is_fraction](double number) {
-      return is_fraction ? fmt::format("{:.3g}", number) : fmt::format("{:.0f}", to_digits(number, 4));
-    });
+using scenario::Unit;
+
+std::optional<Unit> unit_of(const Setting& setting) {
+  switch (setting.kind) {
+    case SettingKind::Integer:
+    case SettingKind::Long: return Unit::Count;
+    case SettingKind::Real: return Unit::Number;
+    case SettingKind::Size: return Unit::Size;
+    case SettingKind::Time: return Unit::Time;
+    case SettingKind::Flag:
+    case SettingKind::Text: break;
   }
-  if (key.ends_with("imeout") || key.ends_with("time") || key.ends_with("time_per_row") || key.ends_with("startup")) {
-    try_kind(reader_of(parse_duration), [](double seconds) {
-      return seconds >= 10 ? fmt::format("{:.0f}s", seconds) : fmt::format("{:.0f}us", seconds * 1e6);
-    });
+  return std::nullopt;
+}
+
+bool is_plain_number(const std::string& value) { return parse_value(value, kDouble).has_value(); }
+
+/// A key that declares no unit, such as a column's `min` or a plug-in's setting, may still be given plain numbers.
+std::optional<Unit> unit_of(const std::string& key, const std::vector<std::string>& values,
+                            const scenario::Document& document) {
+  if (const Setting* setting = find_setting(key)) return unit_of(*setting);
+  if (const auto unit = document.with(key, values.back()).unit_of(key)) return unit;
+  if (!std::ranges::all_of(values, is_plain_number)) return std::nullopt;
+  const auto is_whole = [](const std::string& value) { return std::fmod(parse_count(value).value_or(0), 1) == 0; };
+  return std::ranges::all_of(values, is_whole) ? Unit::Count : Unit::Number;
+}
+
+struct Notation {
+  Reader read;
+  std::function<std::string(double)> spell;
+};
+
+/// It follows `sample` where a unit can be written in two ways.
+Notation notation_of(Unit unit, const std::string& sample) {
+  const Notation plain{parse_count, [](double number) { return fmt::format("{:.3g}", number); }};
+  switch (unit) {
+    case Unit::Count: return {parse_count, [](double count) { return fmt::format("{:.0f}", to_digits(count, 4)); }};
+    case Unit::Number: return plain;
+    case Unit::Size: return {reader_of(parse_size), spell_size};
+    case Unit::Time:
+      return {reader_of(parse_duration), [](double seconds) {
+                return seconds >= 10 ? fmt::format("{:.0f}s", seconds) : fmt::format("{:.0f}us", seconds * 1e6);
+              }};
+    case Unit::Rate:
+      return {reader_of(parse_rate), [in_bits = lower(sample).find("bit") != std::string::npos](double rate) {
+                return in_bits ? fmt::format("{}Mbit", to_digits(rate * 8e-6, 3)) : spell_size(rate) + "/s";
+              }};
+    case Unit::Share:
+      if (!sample.ends_with('%')) return plain;
+      return {[](const std::string& text) {
+                return text.ends_with('%') ? parse_count(text.substr(0, text.size() - 1)) : std::nullopt;
+              },
+              [](double percent) { return fmt::format("{:.3g}%", percent); }};
   }
-  try_kind(reader_of(parse_size), spell_size);
-  const bool in_bits = lower(values[0]).find("bit") != std::string::npos;
-  try_kind(reader_of(parse_rate), [in_bits](double rate) {
-    return in_bits ? fmt::format("{}Mbit", to_digits(rate * 8e-6, 3)) : spell_size(rate) + "/s";
-  });
-  try_kind(
-      [](const std::string& text) {
-        return text.ends_with('%') ? parse_count(text.substr(0, text.size() - 1)) : std::nullopt;
-      },
-      [](double percent) { return fmt::format("{:.3g}%", percent); });
+  return plain;
+}
+
+/// Makes the axis numeric, if its key is a quantity and every value is one.
+void find_notation(const std::vector<std::string>& values, const scenario::Document& document, Axis& axis) {
+  const auto unit = unit_of(axis.points.key, values, document);
+  if (!unit) return;
+  Notation notation = notation_of(*unit, values.front());
+  // A bare number is in the setting's own unit, which may be MiB or milliseconds.
+  const Setting* setting = find_setting(axis.points.key);
+  const auto read = [read = notation.read, suffix = std::string(setting != nullptr ? setting->unit : "")](
+                        const std::string& value) { return read(is_plain_number(value) ? value + suffix : value); };
+  if (!std::ranges::all_of(values, [&](const std::string& value) { return value == "-1" || read(value); })) return;
+  axis.spell = std::move(notation.spell);
+  axis.read = [read](const std::string& value) { return read(value).value_or(-1); };
 }
 
 std::vector<std::string> split_list(std::string_view text) {
@@ -81,14 +117,14 @@ std::vector<std::string> split_list(std::string_view text) {
   return values;
 }
 
-void fill_range(const std::string& place, const std::string& text, Axis& axis) {
+void fill_range(const std::string& place, const std::string& text, const scenario::Document& document, Axis& axis) {
   constexpr double kDefaultPoints = 9;
   const std::size_t dots = text.find(".."), colon = std::min(text.find(':', dots), text.size());
   const std::vector<std::string> ends{text.substr(0, dots), text.substr(dots + 2, colon - dots - 2)};
   const double points = colon == text.size() ? kDefaultPoints : parse_count(text.substr(colon + 1)).value_or(0);
   if (points < 2 || points > kMaxSweepPoints)
     throw InputError(place, fmt::format("a range has from 2 to {} points", kMaxSweepPoints));
-  find_kind(axis.points.key, ends, axis);
+  find_notation(ends, document, axis);
   if (!axis.spell || !(axis.read(ends[0]) > 0) || !(axis.read(ends[1]) > 0)) {
     throw InputError(place, "a range needs two quantities of one kind, above zero",
                      "Write it as 100MB..10GB, or list the values");
@@ -102,7 +138,7 @@ void fill_range(const std::string& place, const std::string& text, Axis& axis) {
 
 }  // namespace
 
-Axis parse_axis(const std::string& option) {
+Axis parse_axis(const std::string& option, const scenario::Document& document) {
   const std::size_t equals = option.find('=');
   const std::string place = "--vary " + option;
   if (equals == 0 || equals == std::string::npos || equals + 1 == option.size()) {
@@ -112,12 +148,12 @@ Axis parse_axis(const std::string& option) {
   Axis axis{{std::string(trim(option.substr(0, equals)))}};
   const std::string text = option.substr(equals + 1);
   if (text.find("..") != std::string::npos && text.find(',') == std::string::npos) {
-    fill_range(place, text, axis);
+    fill_range(place, text, document, axis);
   } else {
     axis.points.values = split_list(text);
     if (std::ranges::any_of(axis.points.values, &std::string::empty))
       throw InputError(place, "the list has an empty value");
-    find_kind(axis.points.key, axis.points.values, axis);
+    find_notation(axis.points.values, document, axis);
   }
   for (std::size_t i = 0; axis.spell && i < axis.points.values.size(); ++i)
     axis.points.numbers.push_back(axis.read(axis.points.values[i]));

@@ -18,6 +18,6 @@ struct Axis {
 };
 
 /// "KEY=a,b,c" or "KEY=lo..hi[:points]".
-Axis parse_axis(const std::string& option);
+Axis parse_axis(const std::string& option, const scenario::Document& document);
 
 }  // namespace joinsim::advise

@@ -9,6 +9,7 @@
 
 #include "advise/apply.h"
 #include "advise/candidates.h"
+#include "advise/hinges.h"
 #include "advise/plan_facts.h"
 #include "advise/table_work.h"
 #include "core/text.h"
@@ -256,7 +257,7 @@ class Tuner {
     const Context& context = evaluator_.context();
     const scenario::Document tuned = applied(document_, base_, moves_);
     Trial after = evaluator_.simulate(tuned, context.timeline);
-    Tuning tuning{.before = answer_of(evaluator_.simulate(original_, context.timeline), context.model),
+    Tuning tuning{.before = tested_answer(original_, evaluator_.simulate(original_, context.timeline), evaluator_),
                   .scenario = tuned,
                   .safe = is_safe(moves_)};
     if (original_.json() != document_.json()) {
@@ -273,7 +274,7 @@ class Tuner {
       return std::pair(change.outcome_without != sim::Outcome::Ok, change.seconds_without.value);
     });
     add_suggestions(tuned, after, tuning);
-    tuning.after = answer_of(std::move(after), context.model);
+    tuning.after = tuning.changes.empty() ? tuning.before : tested_answer(tuned, std::move(after), evaluator_);
     tuning.simulations = static_cast<int>(known_.size());
     return tuning;
   }

@@ -13,12 +13,14 @@
 #include "plan/print.h"
 #include "prepare/catalog.h"
 #include "prepare/prepare.h"
+#include "report/words.h"
 #include "scenario/complete.h"
 
 namespace joinsim::api {
 namespace {
 
 struct PlannedScenario {
+  prepare::Warnings warnings;
   scenario::Scenario scenario;
   NodePtr plan;
 };
@@ -29,7 +31,7 @@ PlannedScenario plan_at_scale(scenario::Scenario scenario, double scale, data::T
   if (scale != 1) scenario::scale_tables(scenario, scale);
   prepare::Prepared prepared = prepare::prepare(std::move(scenario), tables);
   NodePtr plan = prepare::initial_plan(prepared);
-  return {std::move(prepared.scenario), std::move(plan)};
+  return {prepared.warnings(), std::move(prepared.scenario), std::move(plan)};
 }
 
 /// How many times too large the work is predicted to be.
@@ -85,7 +87,7 @@ report::Execution execution_of(const scenario::Document& document, const ExecReq
       .strategy = parse_strategy(loaded.strategy), .strategy_join = loaded.strategy_join, .seed = request.seed};
   std::optional<ProgressWatch> watch(workspace.begin(Step::LoadingTables));
   const PlannedScenario planned = plan_at_scale(loaded, request.scale, workspace.tables());
-  workspace.warn(planned.scenario.warnings);
+  workspace.warn(report::words(planned.warnings));
   if (request.scale != 1 && std::ranges::any_of(loaded.tables, &scenario::Table::has_real_rows)) {
     workspace.warn({"--scale leaves tables with `data` or `path` as they are"});
   }

@@ -7,6 +7,7 @@
 #include "data/measure.h"
 #include "export/job.h"
 #include "prepare/prepare.h"
+#include "report/words.h"
 #include "scenario/complete.h"
 
 namespace joinsim::api {
@@ -30,7 +31,7 @@ exporting::Job job_of(const scenario::Document& document, double scale, Workspac
   scenario::Scenario loaded = document.load();
   if (scale != 1) scenario::scale_tables(loaded, scale);
   prepare::Prepared prepared = prepare::prepare(std::move(loaded), workspace.tables());
-  workspace.warn(prepared.scenario.warnings);
+  workspace.warn(report::words(prepared.warnings()));
   for (scenario::Table& table : prepared.scenario.tables) {
     if (table.path) carry_rows(table);
   }

@@ -3,6 +3,7 @@
 #include <ostream>
 
 #include "api/inputs.h"
+#include "report/words.h"
 
 namespace joinsim::api {
 namespace {
@@ -79,7 +80,7 @@ Answers<advise::Answer> Session::run(const RunRequest& request) {
                                                return advise::run(document, context);
                                              });
   for (const auto& one : answers.each) {
-    workspace.warn(one.answer.warnings);
+    workspace.warn(report::warnings_of(one.answer));
     answers.check_failed = answers.check_failed || fails(request.check, one.answer);
   }
   if (request.trace) {
@@ -92,7 +93,7 @@ Answers<advise::Answer> Session::run(const RunRequest& request) {
 Answers<advise::Explanation> Session::explain(const ExplainRequest& request) {
   Workspace workspace(*this);
   auto answers = answer_each<advise::Explanation>(request, Step::Simulating, workspace, advise::explain);
-  for (const auto& one : answers.each) workspace.warn(one.answer.answer.warnings);
+  for (const auto& one : answers.each) workspace.warn(report::warnings_of(one.answer.answer));
   return answers;
 }
 
@@ -104,7 +105,7 @@ Compared Session::compare(const CompareRequest& request) {
   context.progress = workspace.begin(Step::Comparing);
   Compared answer = compared(inputs, request.overrides.join, context);
   for (const advise::Answer& row : answer.comparison.rows) {
-    workspace.warn(row.warnings);
+    workspace.warn(report::warnings_of(row));
     answer.check_failed = answer.check_failed || fails(request.check, row);
   }
   return answer;
@@ -121,7 +122,7 @@ Answers<advise::Sweep> Session::sweep(const SweepRequest& request) {
                                               context.timeline = false;
                                               return advise::sweep(document, request.vary, context);
                                             });
-  for (const auto& one : answers.each) workspace.warn(one.answer.warnings);
+  for (const auto& one : answers.each) workspace.warn(report::words(one.answer.warnings));
   return answers;
 }
 
@@ -133,7 +134,7 @@ Answers<advise::Tuning> Session::tune(const TuneRequest& request) {
                                                return advise::tune(document, request.goal, context);
                                              });
   for (const auto& one : answers.each) {
-    workspace.warn(one.answer.before.warnings);
+    workspace.warn(report::warnings_of(one.answer.before));
     answers.check_failed = answers.check_failed || fails(request.check, one.answer.after);
   }
   return answers;

@@ -60,7 +60,6 @@ Prepared prepare(scenario::Scenario scenario, data::TableCache& tables) {
 Prepared prepare_query(scenario::Scenario scenario) {
   std::string written = std::exchange(scenario.query, rewritten_query(scenario));
   const sql::Analysis analysis = analyze(scenario.query, scenario);
-  scenario.warnings.insert(scenario.warnings.end(), analysis.warnings.begin(), analysis.warnings.end());
   const auto forced = forced_strategy(scenario, analysis);
   auto optimized = planner::optimize(analysis.plan, analysis.next_id, scenario.conf, forced);
   if (forced) scenario.query = with_strategy_hints(scenario.query, analysis, forced->strategy, forced->join);

@@ -10,6 +10,12 @@
 
 namespace joinsim::prepare {
 
+/// The likely mistakes in a scenario and in its query.
+struct Warnings {
+  std::vector<scenario::Warning> of_scenario;
+  std::vector<std::string> of_query;
+};
+
 /// A scenario made ready for the simulator, the executor or export.
 struct Prepared {
   scenario::Scenario scenario;  // complete; its `query` has the rewrites and the strategy's hints written into it
@@ -17,6 +23,8 @@ struct Prepared {
   std::vector<std::string> optimizer_notes;  // what each rewrite rule did or declined to do
   std::string written_query;                 // as the user gave it
   sql::Analysis analysis;                    // of the query with its rewrites
+
+  [[nodiscard]] Warnings warnings() const { return {scenario.warnings, analysis.warnings}; }
 };
 
 /// Measures tables that have real rows, resolves the query's names, assumes what is missing, and optimises.

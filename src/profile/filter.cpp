@@ -137,8 +137,7 @@ std::optional<double> stated_share(const ExprPtr& test, Context& context) {
   });
   if (!is_opaque || keeps) return keeps;
   constexpr double kUnknownShare = 0.5;
-  context.assume("filters",
-                 fmt::format("`{}` keeps {} of the rows", to_plain_string(test), format_share(kUnknownShare)));
+  context.assume(scenario::guess::FilterShare{to_plain_string(test), kUnknownShare});
   return kUnknownShare;
 }
 

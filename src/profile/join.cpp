@@ -140,9 +140,8 @@ class JoinProfiler {
       const double chance = partner.occupancy.presence(partner.share * other_rows);
       if (chance <= 0 || chance > 0.999) continue;
       const double rows = chance >= 0.5 ? std::round(partner.share * other_rows / chance) : 0;
-      context_.assume("filters", fmt::format("the hot key {} of join {} finds {} partner, which has a chance of {}",
-                                             format_value(point.value, key.type), join_.number, rows > 0 ? "a" : "no",
-                                             format_share(rows > 0 ? chance : 1 - chance)));
+      context_.assume(scenario::guess::HotKeyPartner{format_value(point.value, key.type), join_.number, rows > 0,
+                                                     rows > 0 ? chance : 1 - chance});
       const auto likeliest = std::ranges::max_element(other.slices, {}, [&](const Slice& slice) {
         return slice.of(key).values->point_for(point.value).share * slice.rows;
       });

@@ -124,9 +124,4 @@ void Relation::limit_slices() {
   }
 }
 
-void Context::assume(std::string key, std::string text) {
-  std::pair entry(std::move(key), std::move(text));
-  if (std::ranges::find(assumed, entry) == assumed.end()) assumed.push_back(std::move(entry));
-}
-
 }  // namespace joinsim::profile

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -74,10 +75,17 @@ struct Relation {
 /// What the profile knows besides the plan, and what it had to assume.
 struct Context {
   const scenario::Scenario& scenario;
-  std::vector<std::pair<std::string, std::string>> assumed;  // the key that overrides it, and the text
+  std::vector<scenario::Assumption> assumed;
   int last_temporary = -1'000'000;
 
-  void assume(std::string key, std::string text);
+  /// Notes it once. The scenario's `filters` override it.
+  template <typename Guess>
+  void assume(Guess guess) {
+    const bool is_known = std::ranges::any_of(assumed, [&](const scenario::Assumption& other) {
+      return std::holds_alternative<Guess>(other.guess) && std::get<Guess>(other.guess) == guess;
+    });
+    if (!is_known) assumed.push_back({"filters", std::move(guess)});
+  }
   /// A column for a value that the plan computes but does not name.
   Attribute temporary(DataType type) { return {--last_temporary, "", type}; }
 };

@@ -7,6 +7,7 @@
 #include "report/json.h"
 #include "report/phrases.h"
 #include "report/sections.h"
+#include "report/verdict.h"
 #include "report/words.h"
 
 namespace joinsim::report {
@@ -17,7 +18,7 @@ constexpr double kNoticeablyFaster = 1.05;
 bool succeeds(const advise::Answer& answer) { return answer.prediction.outcome == sim::Outcome::Ok; }
 
 Verdict comparison_verdict(const advise::Comparison& comparison) {
-  if (!comparison.best) return {"Every one of these fails.", Tone::Bad};
+  if (!comparison.best) return {"Every one of these fails", Tone::Bad};
   const advise::Answer &best = comparison.rows[*comparison.best], &first = comparison.rows.front();
   const std::string time = format_duration(best.prediction.seconds);
   std::string text = fmt::format("Fastest: {}, in about {}", best.name, time);
@@ -28,7 +29,7 @@ Verdict comparison_verdict(const advise::Comparison& comparison) {
   } else if (&best != &first) {
     text += fmt::format(", and {} is as good", first.name);
   }
-  return {text + '.', Tone::Good};
+  return {text, Tone::Good};
 }
 
 /// One hopeless row, such as a nested loop, would flatten every other bar, so it runs off the end.
@@ -114,7 +115,7 @@ Report compare_report(const advise::Comparison& comparison) {
   rows.reserve(comparison.rows.size());
   for (const auto& row : comparison.rows) rows.push_back(&row);
   Page page{.title = page_title("compare", ""), .sheet = answers_sheet(rows)};
-  page.add(comparison_verdict(comparison));
+  add_verdict(page, comparison_verdict(comparison), rows);
   page.add(comparison_table(comparison));
   page.add(comparison_notes(comparison));
   if (!rows.empty()) add_row_figures(page, *rows.front());

@@ -9,6 +9,7 @@
 #include "plan/print.h"
 #include "report/characters.h"
 #include "report/json_parts.h"
+#include "report/words.h"
 
 namespace joinsim::report {
 namespace {
@@ -141,7 +142,7 @@ Json execution_json(const Execution& execution) {
       {"load_seconds", execution.load_time.value},
       {"seconds", result.time.value},
       {"assumptions", array_of(execution.assumptions, [](const scenario::Assumption& assumption) -> Json {
-         return {{"key", assumption.key}, {"text", assumption.text}};
+         return {{"key", assumption.key}, {"text", words(assumption)}};
        })}};
   if (execution.verification) json["verify"] = verification_json(*execution.verification);
   return json;
@@ -169,7 +170,7 @@ Report exec_report(const Execution& execution) {
   }
   List assumed;
   for (const auto& assumption : execution.assumptions)
-    assumed.items.push_back({assumption.text + " (" + assumption.key + ")", ""});
+    assumed.items.push_back({words(assumption) + " (" + assumption.key + ")", ""});
   page.add_section("Assumed", assumed);
   page.sheet = {{"row_count", "load_seconds", "seconds"},
                 {{static_cast<double>(rows.rows), execution.load_time.value, execution.result.time.value}}};

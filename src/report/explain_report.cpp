@@ -6,6 +6,7 @@
 #include "report/json.h"
 #include "report/phrases.h"
 #include "report/sections.h"
+#include "report/verdict.h"
 #include "report/words.h"
 
 namespace joinsim::report {
@@ -88,7 +89,7 @@ Report explain_report(const advise::Explanation& explanation, ExplainMode mode) 
   for (const auto& join : explanation.joins) add_join(page, join);
   page.add_section("The optimiser", list_of(explanation.optimizer_notes));
   page.add_section("Adaptive execution", list_of(words(answer.prediction.aqe_notes)));
-  add_assumptions(page, answer.assumptions);
+  add_assumptions(page, answer.assumptions, answer.hinges);
   return {std::move(page), json_of(explanation)};
 }
 

@@ -5,6 +5,7 @@
 #include "plan/shape.h"
 #include "report/json_parts.h"
 #include "report/phrases.h"
+#include "report/verdict.h"
 #include "report/words.h"
 
 namespace joinsim::report {
@@ -78,11 +79,15 @@ Json margin_json(const sim::Margin& margin) {
           {"safe_value", margin.safe_value}};
 }
 
-Json assumption_json(const scenario::Assumption& assumption) {
-  return {{"key", assumption.key},
-          {"text", assumption.text},
-          {"verdict_depends_on_it", !assumption.flips.empty()},
-          {"flips", assumption.flips}};
+Json assumptions_json(const std::vector<scenario::Assumption>& assumptions, const std::vector<advise::Hinge>& hinges) {
+  Json json = array_of(assumptions, [](const scenario::Assumption& assumption) -> Json {
+    return {{"key", assumption.key}, {"text", words(assumption)}, {"verdict_depends_on_it", false}, {"flips", ""}};
+  });
+  for (const advise::Hinge& hinge : hinges) {
+    json[hinge.assumption]["verdict_depends_on_it"] = true;
+    json[hinge.assumption]["flips"] = words(hinge);
+  }
+  return json;
 }
 
 Json finding_json(const advise::Finding& finding) {
@@ -96,6 +101,8 @@ Json finding_json(const advise::Finding& finding) {
 Json answer_json(const advise::Answer& answer) {
   const sim::Prediction& prediction = answer.prediction;
   return {{"name", answer.name},
+          {"verdict", verdict_text(answer)},
+          {"verdict_depends_on", deciding_keys(answer)},
           {"outcome", to_string(prediction.outcome)},
           {"seconds", prediction.seconds.value},
           {"seconds_range", {answer.low.value, answer.high.value}},
@@ -117,9 +124,9 @@ Json answer_json(const advise::Answer& answer) {
           {"time", time_json(prediction.time)},
           {"margins", array_of(prediction.margins, margin_json)},
           {"findings", array_of(answer.findings, finding_json)},
-          {"assumptions", array_of(answer.assumptions, assumption_json)},
-          {"warnings", answer.warnings},
-          {"not_modelled", answer.not_modelled}};
+          {"assumptions", assumptions_json(answer.assumptions, answer.hinges)},
+          {"warnings", warnings_of(answer)},
+          {"not_modelled", not_modelled_in(answer)}};
 }
 
 Json choice_json(const Join& join) {
@@ -228,8 +235,8 @@ SharedJson json_of(const advise::Sweep& sweep) {
   return shared({{"axes", array_of(sweep.axes, axis_json)},
                  {"points", array_of(sweep.points, point_json)},
                  {"flips", array_of(sweep.flips, flip_json)},
-                 {"assumptions", array_of(sweep.assumptions, assumption_json)},
-                 {"warnings", sweep.warnings}});
+                 {"assumptions", assumptions_json(sweep.assumptions, {})},
+                 {"warnings", words(sweep.warnings)}});
 }
 
 SharedJson json_of(const advise::Tuning& tuning) {

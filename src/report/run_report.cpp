@@ -7,6 +7,7 @@
 #include "report/json.h"
 #include "report/phrases.h"
 #include "report/sections.h"
+#include "report/verdict.h"
 #include "report/words.h"
 
 namespace joinsim::report {

@@ -5,52 +5,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/text.h"
 #include "report/charts.h"
 #include "report/phrases.h"
 #include "report/plan_graph.h"
+#include "report/verdict.h"
 #include "report/words.h"
 
 namespace joinsim::report {
-namespace {
-
-constexpr double kCloseToLimit = 0.8;
-
-double share_used(const sim::Margin& margin) { return margin.limit > 0 ? margin.used / margin.limit : 0; }
-
-/// The fatal limit that a query comes closest to, if that is close.
-const sim::Margin* close_call(const sim::Prediction& prediction) {
-  const sim::Margin* closest = nullptr;
-  for (const auto& margin : prediction.margins) {
-    if (margin.is_fatal() && share_used(margin) > (closest ? share_used(*closest) : kCloseToLimit)) closest = &margin;
-  }
-  return closest;
-}
-
-}  // namespace
-
-void add_verdict(Page& page, const advise::Answer& answer) {
-  const sim::Prediction& prediction = answer.prediction;
-  const bool hangs = std::ranges::any_of(answer.assumptions, [](const auto& one) { return !one.flips.empty(); });
-  const std::string_view proviso = hangs ? ", if an assumption holds" : "";
-  const std::string time = format_duration(prediction.seconds);
-  if (prediction.outcome != sim::Outcome::Ok) {
-    page.add(Verdict{fmt::format("Fails after about {}{}: {}.", time, proviso, words(prediction.outcome)), Tone::Bad});
-  } else {
-    const sim::Margin* close = close_call(prediction);
-    page.add(Verdict{fmt::format("{} in about {} (likely {} to {}){}.", close ? "Only just succeeds" : "Succeeds", time,
-                                 format_duration(answer.low), format_duration(answer.high), proviso),
-                     close || hangs ? Tone::Caution : Tone::Good});
-    if (close) {
-      page.add(Paragraph{fmt::format("The {} reaches {} of its limit, {}.", words(close->what),
-                                     format_share(share_used(*close)), amount_text(*close, close->limit)),
-                         Tone::Caution});
-    }
-  }
-  for (const auto& assumption : answer.assumptions) {
-    if (assumption.flips.empty()) continue;
-    page.add(Paragraph{sentence(fmt::format("Assumed: {}; {}", assumption.text, assumption.flips)), Tone::Caution});
-  }
-}
 
 void add_plan_figures(Page& page, const sim::Prediction& prediction) {
   for (const auto& graph : plan_graphs(prediction)) page.add(Figure{graph.title, plan_drawing(graph)});
@@ -90,31 +52,32 @@ Table limits_table(const sim::Prediction& prediction) {
   return table;
 }
 
-void add_assumptions(Page& page, const std::vector<scenario::Assumption>& assumptions) {
+void add_assumptions(Page& page, const std::vector<scenario::Assumption>& assumptions,
+                     const std::vector<advise::Hinge>& hinges) {
   Table table{{{""}, {""}}};
-  for (const auto& assumption : assumptions) {
-    table.rows.push_back({Cell(assumption.key, Tone::Muted),
-                          Cell(assumption.text, assumption.flips.empty() ? Tone::Plain : Tone::Caution)});
-  }
+  for (const auto& assumption : assumptions)
+    table.rows.push_back({Cell(assumption.key, Tone::Muted), words(assumption)});
+  for (const auto& hinge : hinges) table.rows[hinge.assumption].back().tone = Tone::Caution;
   page.add_section("Assumed, unless you set these keys", std::move(table));
 }
 
 void add_small_print(Page& page, const advise::Answer& answer) {
-  add_assumptions(page, answer.assumptions);
+  add_assumptions(page, answer.assumptions, answer.hinges);
   page.add_section("Why the range is wide", list_of(words(answer.doubts)));
-  page.add_section("Not modelled", list_of(answer.not_modelled));
+  page.add_section("Not modelled", list_of(not_modelled_in(answer)));
 }
 
 Sheet answers_sheet(const std::vector<const advise::Answer*>& answers) {
   Sheet sheet{{"name", "outcome", "seconds", "seconds_low", "seconds_high", "cost", "output_rows", "tasks",
-               "shuffle_bytes", "spill_bytes", "initial_plan", "final_plan"}};
+               "shuffle_bytes", "spill_bytes", "initial_plan", "final_plan", "verdict_depends_on"}};
   for (const auto* answer : answers) {
     const sim::Prediction& prediction = answer->prediction;
     sheet.rows.push_back({answer->name, to_string(prediction.outcome), prediction.seconds.value, answer->low.value,
                           answer->high.value, answer->cost ? Sheet::Field(*answer->cost) : "",
                           std::round(prediction.output_rows), std::round(prediction.tasks),
                           std::round(prediction.shuffle_bytes.value), std::round(prediction.spill_bytes.value),
-                          joins_in(prediction.initial_plan), joins_in(prediction.final_plan)});
+                          joins_in(prediction.initial_plan), joins_in(prediction.final_plan),
+                          joined(deciding_keys(*answer), " ")});
   }
   return sheet;
 }

@@ -8,9 +8,6 @@
 // Parts of a page that several reports share.
 namespace joinsim::report {
 
-/// Whether it succeeds, and how fast; then what that hangs on.
-void add_verdict(Page& page, const advise::Answer& answer);
-
 /// Pictures of the plan before and after AQE, of the timeline, and of the shuffles' partitions.
 void add_plan_figures(Page& page, const sim::Prediction& prediction);
 void add_task_figures(Page& page, const sim::Prediction& prediction);
@@ -18,7 +15,8 @@ void add_task_figures(Page& page, const sim::Prediction& prediction);
 /// Each peak against its limit.
 Table limits_table(const sim::Prediction& prediction);
 
-void add_assumptions(Page& page, const std::vector<scenario::Assumption>& assumptions);
+void add_assumptions(Page& page, const std::vector<scenario::Assumption>& assumptions,
+                     const std::vector<advise::Hinge>& hinges = {});
 
 /// The assumptions, why the range is wide, and what is not modelled.
 void add_small_print(Page& page, const advise::Answer& answer);

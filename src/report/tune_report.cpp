@@ -5,6 +5,7 @@
 #include "report/json.h"
 #include "report/phrases.h"
 #include "report/sections.h"
+#include "report/verdict.h"
 #include "report/words.h"
 
 namespace joinsim::report {
@@ -16,16 +17,16 @@ Verdict tuning_verdict(const advise::Tuning& tuning) {
   const sim::Prediction &before = tuning.before.prediction, &after = tuning.after.prediction;
   const std::string time = format_duration(after.seconds);
   if (after.outcome != sim::Outcome::Ok) {
-    return {fmt::format("Nothing that was tried makes it succeed: {}.", words(after.outcome)), Tone::Bad};
+    return {fmt::format("Nothing that was tried makes it succeed: {}", words(after.outcome)), Tone::Bad};
   }
-  if (tuning.changes.empty()) return {fmt::format("Nothing that was tried helps: it stays at about {}.", time)};
+  if (tuning.changes.empty()) return {fmt::format("Nothing that was tried helps: it stays at about {}", time)};
   const std::string changes = counted(static_cast<double>(tuning.changes.size()), "change");
   if (before.outcome != sim::Outcome::Ok) {
-    return {fmt::format("From failing ({}) to about {}, with {}.", words(before.outcome), time, changes), Tone::Good};
+    return {fmt::format("From failing ({}) to about {}, with {}", words(before.outcome), time, changes), Tone::Good};
   }
   const std::string gain =
       after.seconds < before.seconds ? ", " + times(before.seconds / after.seconds) + " as fast" : "";
-  return {fmt::format("From {} to about {}{}, with {}.", format_duration(before.seconds), time, gain, changes),
+  return {fmt::format("From {} to about {}{}, with {}", format_duration(before.seconds), time, gain, changes),
           Tone::Good};
 }
 
@@ -83,14 +84,15 @@ void add_lines_to_paste(Page& page, const advise::Tuning& tuning) {
 }
 
 Sheet changes_sheet(const advise::Tuning& tuning) {
-  Sheet sheet{{"change", "conf", "needs_restart", "outcome_without", "seconds_without", "seconds_after", "reason"}};
+  Sheet sheet{{"change", "conf", "needs_restart", "outcome_without", "seconds_without", "seconds_after", "reason",
+               "verdict_depends_on"}};
   for (const auto& change : tuning.changes) {
     const advise::Effect effect = advise::effect_of(change.move);
     const auto [title, reason] = words(change);
-    sheet.rows.push_back({title,
-                          joined(effect.settings, " ", [](const auto& edit) { return edit.first + '=' + edit.second; }),
-                          effect.reach == Reach::Restart ? "yes" : "no", to_string(change.outcome_without),
-                          change.seconds_without.value, tuning.after.prediction.seconds.value, reason});
+    sheet.rows.push_back(
+        {title, joined(effect.settings, " ", [](const auto& edit) { return edit.first + '=' + edit.second; }),
+         effect.reach == Reach::Restart ? "yes" : "no", to_string(change.outcome_without), change.seconds_without.value,
+         tuning.after.prediction.seconds.value, reason, joined(deciding_keys(tuning.after), " ")});
   }
   return sheet;
 }
@@ -99,7 +101,7 @@ Sheet changes_sheet(const advise::Tuning& tuning) {
 
 Report tune_report(const advise::Tuning& tuning) {
   Page page{.title = page_title("tune", tuning.before.name), .sheet = changes_sheet(tuning)};
-  page.add(tuning_verdict(tuning));
+  add_verdict(page, tuning_verdict(tuning), {&tuning.before, &tuning.after});
   if (tuning.after.prediction.outcome == sim::Outcome::Ok) {
     page.add(Paragraph{
         fmt::format("The best of {}. It {} with every table {} larger.", counted(tuning.simulations, "simulation"),
@@ -112,7 +114,7 @@ Report tune_report(const advise::Tuning& tuning) {
   page.add_section("One-off work on the tables", suggestions_list(tuning));
   add_plan_figures(page, tuning.after.prediction);
   add_task_figures(page, tuning.after.prediction);
-  add_assumptions(page, tuning.after.assumptions);
+  add_assumptions(page, tuning.after.assumptions, tuning.after.hinges);
   return {std::move(page), json_of(tuning)};
 }
 

@@ -44,6 +44,17 @@ struct FindingWords {
 FindingWords words(const advise::Finding& finding);
 std::string words(const advise::Doubt& doubt);
 
+// assumption_words.cpp
+std::string words(const scenario::Assumption& assumption);
+std::string words(const advise::Hinge& hinge);
+
+// warning_words.cpp
+std::string words(const scenario::Warning& warning);
+std::vector<std::string> words(const prepare::Warnings& warnings);
+std::vector<std::string> warnings_of(const advise::Answer& answer);
+/// What the scenario touches and the prediction leaves out.
+std::vector<std::string> not_modelled_in(const advise::Answer& answer);
+
 /// The words of each, once.
 template <typename Item>
 std::vector<std::string> words(const std::vector<Item>& items) {

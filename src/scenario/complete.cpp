@@ -21,7 +21,6 @@ namespace {
 
 constexpr int kUsualUnnamedColumns = 8;
 constexpr int kMostAssumedColumns = 100;
-constexpr double kMostPruning = 100;
 constexpr Bytes kUsualFileSize = 128 * MiB;
 
 std::string key_in(const Table& table, std::string_view key) { return fmt::format("tables.{}.{}", table.name, key); }
@@ -87,37 +86,16 @@ void assume_unnamed_columns(Scenario& scenario, Table& table) {
   if (table.columns.empty()) count = std::max(count, 1.0);
   if (count == 0) return;
   add_unnamed_columns(table, static_cast<int>(count), static_cast<int>(width));
-  Assumption assumption{key_in(table, "more_columns"),
-                        fmt::format("{} has {} more columns of {} bytes", table.name, count, width)};
-  if (!fixed_by_size) {
-    for (const double other : {count / 2, count * 2}) {
-      assumption.alternatives.push_back(fmt::format(R"({{"count": {}, "width": {}}})", other, width));
-    }
-  }
-  scenario.assumptions.push_back(std::move(assumption));
-}
-
-/// With the rows known, the size on disk flips a plan only near the broadcast threshold, allowing for pruned columns.
-bool size_may_flip_plan(const Table& table, const Conf& conf) {
-  const Bytes threshold = conf.bytes("spark.sql.autoBroadcastJoinThreshold");
-  return table.size * 2 > threshold && table.size / 2 < threshold * kMostPruning;
+  scenario.assumptions.push_back({key_in(table, "more_columns"), guess::MoreColumns{table.name, count, width}});
 }
 
 void record_amounts(Scenario& scenario, const Table& table) {
-  const auto assume = [&](std::string_view key, const std::string& text, std::optional<double> doubtful = {}) {
-    Assumption& assumption = scenario.assumptions.emplace_back(Assumption{key_in(table, key), table.name + " " + text});
-    // Where the unnamed columns are assumed, their alternatives already halve and double the figure.
-    if (!doubtful || !table.more_columns_given) return;
-    for (const double factor : {0.5, 2.0}) {
-      assumption.alternatives.push_back(fmt::format("{:.0f}", *doubtful / table.scale * factor));
-    }
+  const auto assume = [&](std::string_view key, Guess guess) {
+    scenario.assumptions.push_back({key_in(table, key), std::move(guess)});
   };
-  if (!table.rows_given) assume("rows", fmt::format("has {} rows", format_count(table.rows)), table.rows);
-  if (!table.size_given) {
-    assume("size", fmt::format("takes {} on disk", format_size(table.size)),
-           size_may_flip_plan(table, scenario.conf) ? std::optional(table.size.value) : std::nullopt);
-  }
-  if (!table.files_given && table.files > 1) assume("files", fmt::format("is in {} files", format_count(table.files)));
+  if (!table.rows_given) assume("rows", guess::Rows{table.name, table.rows});
+  if (!table.size_given) assume("size", guess::Size{table.name, table.size});
+  if (!table.files_given && table.files > 1) assume("files", guess::Files{table.name, table.files});
 }
 
 /// A table that the query neither names nor reaches through a reference cannot touch the answer.

@@ -8,11 +8,6 @@
 
 namespace joinsim::scenario {
 
-struct ColumnName {
-  std::string table, column;
-  bool operator==(const ColumnName&) const = default;
-};
-
 /// What the query shows about the tables.
 struct QueryUsage {
   std::vector<std::pair<ColumnName, DataType>> undescribed;  // named by the query alone, with the type its use implies

@@ -222,4 +222,14 @@ Scenario Document::load() const {
   return read_scenario(Field(*json_), directory_);
 }
 
+std::optional<Unit> Document::unit_of(const std::string& path) const {
+  UnitProbe probe{path};
+  try {
+    read_scenario(Field(*json_, "", "", &probe), directory_);
+  } catch (const InputError&) {
+    // Whoever loads the document hears of it.
+  }
+  return probe.unit;
+}
+
 }  // namespace joinsim::scenario

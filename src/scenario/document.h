@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "scenario/field.h"
 #include "scenario/scenario.h"
 
 namespace joinsim::scenario {
@@ -32,6 +33,9 @@ class Document {
 
   /// Checked and typed, but not yet complete: see complete.h.
   [[nodiscard]] Scenario load() const;
+
+  /// What the reader takes the value at this path for. Nothing if it is no quantity, or if reading fails before it.
+  [[nodiscard]] std::optional<Unit> unit_of(const std::string& path) const;
 
   [[nodiscard]] const nlohmann::ordered_json& json() const { return *json_; }
   [[nodiscard]] const Location& directory() const { return directory_; }

@@ -29,7 +29,11 @@ void Field::fail_as(std::string_view expected, const std::string& fix) const {
 }
 
 Field Field::child(const nlohmann::ordered_json& json, std::string_view key) const {
-  return Field(json, place_.empty() ? std::string(key) : fmt::format("{}.{}", place_, key), std::string(key));
+  return Field(json, place_.empty() ? std::string(key) : fmt::format("{}.{}", place_, key), std::string(key), probe_);
+}
+
+void Field::is_read_as(Unit unit) const {
+  if (probe_ != nullptr && !probe_->unit && same_name(probe_->place, place_)) probe_->unit = unit;
 }
 
 void Field::allow_keys(std::initializer_list<std::string_view> keys) const {
@@ -118,6 +122,7 @@ std::string Field::choice(const std::vector<std::string>& choices) const {
 bool Field::flag() const { return choice({"true", "false"}) == "true"; }
 
 double Field::number() const {
+  is_read_as(Unit::Number);
   if (json_->is_number()) return json_->get<double>();
   const std::string typed(trim(text()));
   const bool negative = typed.starts_with('-');
@@ -139,6 +144,7 @@ double Field::positive() const {
 }
 
 double Field::count(double least, double most) const {
+  is_read_as(Unit::Count);
   const double amount = number(least, most);
   // A sweep's points and "1.1M" need not be whole, but 0.5 of a row or a file is a slip.
   if (amount > 0 && amount < 1) fail_as("a count", "Write a whole number");
@@ -148,18 +154,21 @@ double Field::count(double least, double most) const {
 int Field::integer(int least, int most) const { return static_cast<int>(count(least, most)); }
 
 Bytes Field::size() const {
+  is_read_as(Unit::Size);
   const auto bytes = parse_size(text());
   if (!bytes) fail_as("a size", "Write bytes, or text like \"500MB\" or \"1.5TB\"");
   return *bytes;
 }
 
 Rate Field::rate() const {
+  is_read_as(Unit::Rate);
   const auto speed = parse_rate(text());
   if (!speed || *speed < Rate(1)) fail_as("a rate of at least 1 B/s", "Write it like \"10Gbit\" or \"500MB/s\"");
   return *speed;
 }
 
 Seconds Field::duration() const {
+  is_read_as(Unit::Time);
   constexpr Seconds kLongest{1e12};
   const auto time = parse_duration(text());
   if (!time || *time > kLongest) fail_as("a time", "Write seconds, or text like \"50us\", \"2s\" or \"10min\"");
@@ -175,6 +184,7 @@ Portion Field::portion() const {
 }
 
 double Field::share() const {
+  is_read_as(Unit::Share);
   const std::string typed(trim(text()));
   const bool percent = typed.ends_with('%');
   const auto amount = parse_count(typed.substr(0, typed.size() - (percent ? 1 : 0)));

@@ -18,11 +18,21 @@ struct Portion {
   double rows = 0;
 };
 
+/// What a key's value measures.
+enum class Unit { Count, Number, Share, Size, Rate, Time };
+
+/// Learns the unit of one place, by watching how it is read.
+struct UnitProbe {
+  std::string place;
+  std::optional<Unit> unit;
+};
+
 /// A JSON value that knows its place in the scenario. Each reader throws an InputError that names the place.
 class Field {
  public:
-  explicit Field(const nlohmann::ordered_json& json, std::string place = "", std::string key = "")
-      : json_(&json), place_(std::move(place)), key_(std::move(key)) {}
+  explicit Field(const nlohmann::ordered_json& json, std::string place = "", std::string key = "",
+                 UnitProbe* probe = nullptr)
+      : json_(&json), place_(std::move(place)), key_(std::move(key)), probe_(probe) {}
 
   [[nodiscard]] const std::string& place() const { return place_; }
   [[nodiscard]] const std::string& key() const { return key_; }
@@ -71,10 +81,13 @@ class Field {
 
  private:
   [[nodiscard]] Field child(const nlohmann::ordered_json& json, std::string_view key) const;
+  /// The first reader to say so decides.
+  void is_read_as(Unit unit) const;
   [[noreturn]] void fail_as(std::string_view expected, const std::string& fix) const;
 
   const nlohmann::ordered_json* json_;
   std::string place_, key_;
+  UnitProbe* probe_;
 };
 
 }  // namespace joinsim::scenario

@@ -57,15 +57,14 @@ void cover_numbers(Column& column, const std::vector<Value>& constants) {
   if (column.pattern == Pattern::Drawn) column.distinct = std::floor((column.max - column.min) / column.step) + 1;
 }
 
-std::string describe_guess(const Column& column, const std::vector<Value>& constants) {
-  const auto show = [&](double number) { return format_value(from_number(number, column.type), column.type); };
-  if (column.type.kind == Kind::Boolean) return "is true in half of the rows";
-  if (!column.type.is_string()) return fmt::format("runs from {} to {}", show(column.min), show(column.max));
-  if (constants.empty()) return fmt::format("has {} values of {} bytes", format_count(column.distinct), column.width);
-  return fmt::format(
-      "is {} in {} of the rows{}",
-      joined(constants, " or ", [](const Value& text) { return quote_string(std::get<std::string>(text)); }),
-      format_share(column.values.back().second), constants.size() > 1 ? " each" : "");
+Guess guess_of(const Table& table, const Column& column, const std::vector<Value>& constants) {
+  const ColumnName name{table.name, column.name};
+  if (column.type.kind == Kind::Boolean) return guess::EvenFlag{name};
+  if (!column.type.is_string()) return guess::Range{name, column.type, column.min, column.max, !constants.empty()};
+  if (constants.empty()) return guess::Texts{name, column.distinct, column.width};
+  guess::TestedTexts tested{name, {}, column.values.back().second};
+  for (const Value& text : constants) tested.texts.push_back(std::get<std::string>(text));
+  return tested;
 }
 
 }  // namespace
@@ -96,12 +95,11 @@ void guess_open_columns(Scenario& scenario, Table& table, const QueryUsage& usag
       unmentioned.push_back(column.name);
       continue;
     }
-    scenario.assumptions.push_back(
-        {key_of(table, column), fmt::format("{}.{} {}", table.name, column.name, describe_guess(column, constants))});
+    scenario.assumptions.push_back({key_of(table, column), guess_of(table, column, constants)});
   }
   if (unmentioned.empty()) return;
-  scenario.assumptions.push_back({fmt::format("tables.{}.columns", table.name),
-                                  fmt::format("{} has ordinary values in {}", table.name, joined(unmentioned, ", "))});
+  scenario.assumptions.push_back(
+      {fmt::format("tables.{}.columns", table.name), guess::OrdinaryColumns{table.name, std::move(unmentioned)}});
 }
 
 }  // namespace joinsim::scenario

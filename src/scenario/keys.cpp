@@ -13,7 +13,7 @@
 namespace joinsim::scenario {
 namespace {
 
-std::string name_of(const Key& key) { return key.table->name + "." + key.column->name; }
+ColumnName name_of(const Key& key) { return {key.table->name, key.column->name}; }
 
 bool is_open(const Key& key) {
   return !key.table->has_real_rows() && !key.column->pattern_given && key.column->pattern_share() > 0;
@@ -36,13 +36,13 @@ void assume_unique(Scenario& scenario, const Key& key) {
   Column& column = *key.column;
   set_pattern(column, Pattern::Sequence);
   column.pattern_given = true;
-  std::string text = " is a unique key";
+  guess::UniqueKey unique{name_of(key)};
   if (const double room = room_from_min(column); column.type == kBoolean || key.table->rows > room) {
     column.pattern = Pattern::Drawn;
     column.distinct = room;
-    text = fmt::format(" has {} values", format_count(room));
+    unique.room = room;
   }
-  scenario.assumptions.push_back({key_of(*key.table, column), name_of(key) + text});
+  scenario.assumptions.push_back({key_of(*key.table, column), std::move(unique)});
 }
 
 /// The column that a Referenced one is drawn from.
@@ -57,7 +57,8 @@ Key parent_of(Scenario& scenario, const Key& key) {
 Key origin_of(Scenario& scenario, Key key) {
   for (int hops = 0; key.column->pattern == Pattern::Referenced; ++hops) {
     if (hops == kMaxTables) {
-      throw InputError(fmt::format("tables.{}.references", key.table->name), name_of(key) + " refers back to itself",
+      throw InputError(fmt::format("tables.{}.references", key.table->name),
+                       dotted(name_of(key)) + " refers back to itself",
                        "Give one of the columns values of its own, such as \"unique\": true");
     }
     key = parent_of(scenario, key);
@@ -107,10 +108,10 @@ void take_type(const Key& key, const Key& origin) {
   const DataType type = origin.column->type;
   if (!column.type_given && column.values.empty()) column.type = type;
   if (column.type != type && !(column.type.is_integer() && type.is_integer())) {
-    throw InputError(
-        key_of(*key.table, column),
-        fmt::format("it is a {} and refers to {}, a {}", to_string(column.type), name_of(origin), to_string(type)),
-        "Give both the same type");
+    throw InputError(key_of(*key.table, column),
+                     fmt::format("it is a {} and refers to {}, a {}", to_string(column.type), dotted(name_of(origin)),
+                                 to_string(type)),
+                     "Give both the same type");
   }
 }
 
@@ -136,10 +137,8 @@ void assume_composite_keys(Scenario& scenario, const std::vector<KeyPair>& pairs
       column.pattern = Pattern::Referenced;
       column.pattern_given = parent.table->find(reference.table_columns[i])->pattern_given = true;
     }
-    scenario.assumptions.push_back(
-        {fmt::format("tables.{}.references", child.table->name),
-         fmt::format("each ({}) of {} matches one row of {}", joined(reference.columns, ", "), child.table->name,
-                     parent.table->name)});
+    scenario.assumptions.push_back({fmt::format("tables.{}.references", child.table->name),
+                                    guess::CompositeKey{child.table->name, reference.columns, parent.table->name}});
     child.table->references.push_back(std::move(reference));
   }
 }
@@ -197,8 +196,7 @@ bool fit_key(Scenario& scenario, const Key& open, const Key& other) {
   column.pattern = Pattern::Drawn;
   column.pattern_given = true;
   scenario.assumptions.push_back(
-      {key_of(*open.table, column), fmt::format("{} is drawn {}from the values of {}", name_of(open),
-                                                column.described ? "" : "evenly ", name_of(other))});
+      {key_of(*open.table, column), guess::ForeignKey{name_of(open), name_of(other), !column.described}});
   return !listed;
 }
 
@@ -207,9 +205,7 @@ void warn_of_random_text(Scenario& scenario, const Key& key) {
   const Column& column = *key.column;
   if (column.pattern != Pattern::RandomText || column.width < kTooWideToCollide || column.unnamed) return;
   if (key.table->has_real_rows() || column.pattern_share() == 0) return;
-  const std::string warning =
-      name_of(key) + " is a join key of random text, which matches nothing. Add `unique` or `distinct` to its `width`";
-  if (std::ranges::find(scenario.warnings, warning) == scenario.warnings.end()) scenario.warnings.push_back(warning);
+  scenario.warnings.emplace_back(warning::RandomTextKey{name_of(key)});
 }
 
 void fit_following_range(Table& table, Column& column) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "conf/grammar.h"
 #include "core/text.h"
 #include "scenario/read.h"
 
@@ -37,19 +36,19 @@ Rate default_storage(const Cluster& cluster, const Conf& conf) {
 }
 
 void read_rates(const std::optional<Field>& field, Scenario& scenario) {
-  const auto rate = [&](std::string_view key, Rate usual, bool matters, std::string_view what) {
+  using Of = guess::Speed::Of;
+  const auto rate = [&](std::string_view key, Rate usual, bool matters, Of of) {
     if (const auto given = field ? field->get(key) : std::nullopt) return given->rate();
-    const std::string shown = key == "network" ? fmt::format("{} Gbit/s", usual.value * 8e-9) : format_rate(usual);
-    if (matters) scenario.assumptions.push_back({fmt::format("cluster.{}", key), fmt::format("{} {}", what, shown)});
+    if (matters) scenario.assumptions.push_back({fmt::format("cluster.{}", key), guess::Speed{of, usual}});
     return usual;
   };
   const std::string query = lower(scenario.query);
   const bool writes = query.find("insert ") != std::string::npos || query.find("create table") != std::string::npos;
   Cluster& cluster = scenario.cluster;
-  cluster.network = rate("network", kDefaultNetwork, !scenario.conf.is_local(), "each host's link carries");
-  cluster.disk = rate("disk", kDefaultDisk, true, "each host's disk moves");
-  cluster.storage = rate("storage", default_storage(cluster, scenario.conf), true, "each host reads tables at");
-  cluster.storage_write = rate("storage_write", cluster.storage, writes, "each host writes tables at");
+  cluster.network = rate("network", kDefaultNetwork, !scenario.conf.is_local(), Of::Network);
+  cluster.disk = rate("disk", kDefaultDisk, true, Of::Disk);
+  cluster.storage = rate("storage", default_storage(cluster, scenario.conf), true, Of::Reading);
+  cluster.storage_write = rate("storage_write", cluster.storage, writes, Of::Writing);
 }
 
 }  // namespace
@@ -71,16 +70,11 @@ void read_cluster(const Field& root, Scenario& scenario) {
 
   const auto space = get("disk_space");
   cluster.disk_space = space ? space->size() : kDefaultDiskSpace;
-  if (!space) {
-    scenario.assumptions.push_back({"cluster.disk_space",
-                                    "each host's disk holds " + format_size(kDefaultDiskSpace),
-                                    {spark_size(kDefaultDiskSpace / 2), spark_size(kDefaultDiskSpace * 2)}});
-  }
+  if (!space) scenario.assumptions.push_back({"cluster.disk_space", guess::DiskSpace{kDefaultDiskSpace}});
   const auto startup = get("executor_startup");
   cluster.executor_startup = startup ? startup->duration() : kDefaultStartup;
   if (!startup && scenario.conf.get(spark::kDynamicAllocationEnabled)) {
-    scenario.assumptions.push_back(
-        {"cluster.executor_startup", "a new executor arrives in " + format_duration(kDefaultStartup)});
+    scenario.assumptions.push_back({"cluster.executor_startup", guess::ExecutorStartup{kDefaultStartup}});
   }
 }
 

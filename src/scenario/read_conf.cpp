@@ -2,7 +2,6 @@
 
 #include <cstdio>
 
-#include "conf/grammar.h"
 #include "conf/keys.h"
 #include "core/error.h"
 #include "core/text.h"
@@ -22,61 +21,38 @@ void read_version(const Field& field, Scenario& scenario) {
   if (fmt::format("{}.{}", major, minor) == nearest) return;
   const bool before_aqe = std::pair(major, minor) < std::pair(3, 2);
   if (before_aqe) scenario.conf.set(spark::kAdaptiveEnabled, "false");
-  scenario.assumptions.push_back({"spark", fmt::format("Spark {} follows the rules of {}{}", typed, nearest,
-                                                       before_aqe ? ", with AQE off by default" : "")});
-}
-
-std::string ignored_key_warning(const std::string& key) {
-  const auto meant = intended_key(key);
-  return fmt::format("Spark has no setting '{}' and ignores it{}", key,
-                     meant ? fmt::format(". Did you mean '{}'?", *meant) : "");
+  scenario.assumptions.push_back({"spark", guess::NearestRelease{typed, scenario.conf.version(), before_aqe}});
 }
 
 void read_settings(const Field& settings, Scenario& scenario) {
   const SparkVersion version = scenario.conf.version();
-  std::vector<std::string> left_out;
   for (const Field& setting : settings.members()) {
     const std::string key(trim(setting.key()));
     scenario.conf.set(key, setting.text());
     switch (status_of_key(key, version)) {
       case KeyStatus::Modelled: break;
-      case KeyStatus::NotModelled: left_out.push_back(key); break;
-      case KeyStatus::Unknown: scenario.warnings.push_back(ignored_key_warning(key)); break;
-      case KeyStatus::NotInRelease:
-        scenario.warnings.push_back(
-            fmt::format("Spark {} has no setting '{}' and ignores it", to_string(version), key));
+      case KeyStatus::NotModelled: scenario.unmodelled_settings.push_back(key); break;
+      case KeyStatus::Unknown: scenario.warnings.emplace_back(warning::UnknownSetting{key, intended_key(key)}); break;
+      case KeyStatus::NotInRelease: scenario.warnings.emplace_back(warning::SettingOfOtherRelease{key, version});
     }
   }
-  if (!left_out.empty()) scenario.not_modelled.push_back("the settings " + joined(left_out, ", "));
-}
-
-void assume_heap(Scenario& scenario, const joinsim::Key<Bytes>& key, std::string_view owner) {
-  if (scenario.conf.is_set(key)) return;
-  const Bytes heap = scenario.conf.get(key);
-  scenario.assumptions.push_back({key.name(),
-                                  fmt::format("{} has Spark's default heap of {}", owner, format_size(heap)),
-                                  {spark_size(heap / 2), spark_size(heap * 2)}});
 }
 
 void assume_resources(Scenario& scenario) {
   const Conf& conf = scenario.conf;
-  assume_heap(scenario, spark::kDriverMemory, "the driver");
+  const auto unless_set = [&](const Setting& setting, Guess guess) {
+    if (!conf.is_set(setting)) scenario.assumptions.push_back({setting.name(), std::move(guess)});
+  };
+  unless_set(spark::kDriverMemory, guess::Heap{true, conf.get(spark::kDriverMemory)});
   if (conf.is_local()) {
-    if (conf.get(spark::kMaster).find('*') == std::string::npos) return;
-    scenario.assumptions.push_back(
-        {spark::kMaster.name(), fmt::format("local[*] has {} cores", conf.executor_cores())});
+    if (conf.get(spark::kMaster).find('*') != std::string::npos)
+      scenario.assumptions.push_back({spark::kMaster.name(), guess::LocalCores{conf.executor_cores()}});
     return;
   }
-  assume_heap(scenario, spark::kExecutorMemory, "each executor");
-  if (!conf.is_set(spark::kExecutorCores)) {
-    scenario.assumptions.push_back(
-        {spark::kExecutorCores.name(), "each executor has Spark's default of 1 core", {"2"}});
-  }
-  if (!conf.is_set(spark::kExecutorInstances) && !conf.is_set(spark::kCoresMax) &&
-      !conf.get(spark::kDynamicAllocationEnabled)) {
-    scenario.assumptions.push_back(
-        {spark::kExecutorInstances.name(), "there are 2 executors, Spark's default", {"1", "4"}});
-  }
+  unless_set(spark::kExecutorMemory, guess::Heap{false, conf.executor_heap()});
+  unless_set(spark::kExecutorCores, guess::ExecutorCores{conf.executor_cores()});
+  if (!conf.is_set(spark::kCoresMax) && !conf.is_elastic())
+    unless_set(spark::kExecutorInstances, guess::Executors{conf.executors()});
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "core/files.h"
 #include "core/units.h"
 #include "core/value.h"
+#include "scenario/assumption.h"
 
 namespace joinsim::data {
 class Measured;
@@ -18,16 +19,6 @@ class Measured;
 
 // A scenario, typed and checked: the truth about the data and the cluster.
 namespace joinsim::scenario {
-
-/// Something left out that touches the answer.
-struct Assumption {
-  std::string key;   // what overrides it: a --set path, or a --conf key
-  std::string text;  // "orders has 10.7B rows"
-  /// Values for `key` at half and at double the assumed figure, where Spark allows them; none if it flips nothing.
-  std::vector<std::string> alternatives;
-  /// Filled in by a prediction: what one of the alternatives changes, or empty.
-  std::string flips;
-};
 
 /// How the rows that `nulls` and `values` leave over get their value. Numbers lie on the type's number line (see
 /// to_number), and row numbers start at 0.
@@ -173,8 +164,8 @@ struct Scenario {
   std::map<std::string, double> observed_costs;  // observed.costs: unit costs, by name, that override the model's
 
   std::vector<Assumption> assumptions;
-  std::vector<std::string> warnings;      // likely mistakes, such as a key that Spark ignores
-  std::vector<std::string> not_modelled;  // what the scenario touches and the prediction leaves out
+  std::vector<Warning> warnings;
+  std::vector<std::string> unmodelled_settings;  // that it sets, and the prediction leaves out
 
   /// By name, ignoring case; null if there is none.
   [[nodiscard]] const Table* find(std::string_view table) const;

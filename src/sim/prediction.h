@@ -8,6 +8,7 @@
 #include "core/units.h"
 #include "plan/node.h"
 #include "planner/aqe_note.h"
+#include "scenario/assumption.h"
 #include "sim/activity.h"
 #include "sim/failure.h"
 
@@ -67,8 +68,8 @@ struct Prediction {
   NodePtr initial_plan, final_plan;
   std::map<const Node*, NodeSize> sizes;  // for the nodes of `final_plan`
   std::vector<planner::AqeNote> aqe_notes;
-  std::vector<std::string> not_modelled;                     // what the query touches and the prediction leaves out
-  std::vector<std::pair<std::string, std::string>> assumed;  // about the data: the key that overrides it, and the text
+  std::vector<std::string> not_modelled;      // what the query touches and the prediction leaves out
+  std::vector<scenario::Assumption> assumed;  // about the data, once the plan was known
 
   std::vector<StageResult> stages;  // in order of submission
   TimeByActivity time{};            // summed over tasks, with the driver's work on broadcasts

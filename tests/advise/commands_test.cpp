@@ -1,8 +1,10 @@
 #include <doctest/doctest.h>
 
 #include "advise/checklist.h"
+#include "advise/sweep_axis.h"
 #include "core/error.h"
 #include "core/resources.h"
+#include "core/text.h"
 #include "report/phrases.h"
 #include "report/words.h"
 #include "scenarios.h"
@@ -97,11 +99,7 @@ TEST_CASE("a skewed join's first fix lifts what kept AQE from splitting it") {
   }
 }
 
-TEST_CASE("an assumed figure that decides the outcome is marked, and widens the range") {
-  const Answer assumed = run(shop(kShuffledJoin, {{"strategy", "broadcast"}, {"spark.driver.memory", "null"}}), {});
-  CHECK(std::ranges::any_of(assumed.assumptions, [](const auto& assumption) {
-    return assumption.key == "spark.driver.memory" && !assumption.flips.empty();
-  }));
+TEST_CASE("an assumed width of rows widens the range") {
   const Answer described = predict(shop(kShuffledJoin), {}),
                vague = predict(shop(kShuffledJoin, {{"tables.orders.columns", "null"},
                                                     {"tables.orders.rows", "null"},
@@ -138,6 +136,24 @@ TEST_CASE("a sweep finds where the plan, the outcome and the winner flip") {
   for (const char* bad :
        {"strategy", "cluster.network=0..1Gbit", "tables.orders.rows=1..9:99999", "spark.executor.cores=1,,2"}) {
     CHECK_THROWS_AS(sweep(products, {bad}, {}), InputError);
+  }
+}
+
+TEST_CASE("a sweep writes each key's values in that key's unit") {
+  const auto document = shop(kShuffledJoin);
+  for (const auto& [option, values] : std::vector<std::pair<std::string, std::string>>{
+           {"tables.orders.rows=1M..100M:3", "1000000 10000000 100000000"},
+           {"tables.orders.size=1M..100M:3", "1m 10m 100m"},
+           {"tables.orders.read_time=10s..1000s:3", "10s 100s 1000s"},
+           {"tables.orders.scale=1..2:3", "1 1.41 2"},
+           {"tables.orders.columns.amount.nulls=1%..25%:3", "1% 5% 25%"},
+           {"tables.orders.columns.product_id.min=1..100:3", "1 10 100"},
+           {"cluster.network=1Gbit..4Gbit:3", "1000Mbit 2000Mbit 4000Mbit"},
+           {"spark.driver.memory=1024..4g:3", "1g 2g 4g"},
+           {"spark.sql.adaptive.skewJoin.skewedPartitionFactor=1..2:3", "1 1.41 2"},
+           {"spark.speculation.interval=1m..4m:3", "60s 120s 240s"},
+           {"spark.sql.shuffle.partitions=100..200:3", "100 141 200"}}) {
+    CHECK(joined(parse_axis(option, document).points.values, " ") == values);
   }
 }
 

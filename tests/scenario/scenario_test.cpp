@@ -95,7 +95,7 @@ TEST_CASE("another release takes the nearest rules, and a key that Spark ignores
   CHECK(old.conf.version() == SparkVersion::V3_5);
   CHECK_FALSE(old.conf.get(spark::kAdaptiveEnabled));
   REQUIRE(old.warnings.size() == 1);
-  CHECK(old.warnings[0].ends_with("Did you mean 'spark.sql.shuffle.partitions'?"));
+  CHECK(std::get<warning::UnknownSetting>(old.warnings[0]).meant == "spark.sql.shuffle.partitions");
 }
 
 TEST_CASE("undescribed keys run from a foreign key to the smaller table's unique key") {
@@ -130,17 +130,18 @@ TEST_CASE("a hot key alone leaves the other rows to the foreign-key rule") {
   CHECK(key.distinct == scenario.tables[1].rows);
 }
 
-TEST_CASE("every assumption's alternatives can be set, and move the figure") {
-  for (const char* text : {kSound, kSizesOnly}) {
-    const Document document = Document::parse(text);
-    for (const Assumption& assumption : completed(document).assumptions) {
-      for (const std::string& value : assumption.alternatives) {
-        CAPTURE(assumption.key);
-        const auto after = completed(document.with(assumption.key, value)).assumptions;
-        CHECK(std::ranges::find(after, assumption.key, &Assumption::key) == after.end());
-      }
-    }
-  }
+TEST_CASE("a key's unit is that in which it is read") {
+  const Document document = Document::parse(kSizesOnly);
+  const auto unit = [&](const std::string& path, const char* value) {
+    return document.with(path, value).unit_of(path);
+  };
+  CHECK(unit("tables.orders.rows", "1M") == Unit::Count);
+  CHECK(unit("tables.orders.size", "1M") == Unit::Size);
+  CHECK(unit("tables.orders.read_time", "1M") == Unit::Time);
+  CHECK(unit("tables.orders.scale", "2") == Unit::Number);
+  CHECK(unit("tables.orders.columns.files.nulls", "0.5") == Unit::Share);
+  CHECK(unit("cluster.network", "1Gbit") == Unit::Rate);
+  CHECK(unit("strategy", "merge") == std::nullopt);
 }
 
 TEST_CASE("nothing is said to be assumed about a table that the query does not read") {

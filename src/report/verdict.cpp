@@ -1,0 +1,90 @@
+#include "report/verdict.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/phrases.h"
+#include "report/words.h"
+
+namespace joinsim::report {
+namespace {
+
+/// The fatal limit that a query comes closest to, if that is close.
+const sim::Margin* close_call(const sim::Prediction& prediction) {
+  const sim::Margin* closest = nullptr;
+  for (const auto& margin : prediction.margins) {
+    if (margin.is_fatal() && share_used(margin) > (closest ? share_used(*closest) : kCloseToLimit)) closest = &margin;
+  }
+  return closest;
+}
+
+}  // namespace
+
+double share_used(const sim::Margin& margin) { return margin.limit > 0 ? margin.used / margin.limit : 0; }
+
+void add_verdict(Page& page, Verdict verdict, const std::vector<const advise::Answer*>& answers) {
+  std::vector<std::string> assumed;
+  std::vector<Paragraph> provisos;
+  for (const advise::Answer* answer : answers) {
+    for (const advise::Hinge& hinge : answer->hinges) {
+      const scenario::Assumption& assumption = answer->assumptions[hinge.assumption];
+      const std::string text = words(assumption);
+      if (std::ranges::find(assumed, text) != assumed.end()) continue;
+      assumed.push_back(text);
+      provisos.push_back(
+          {fmt::format("Assumed: {}; {}. To correct it, set {}.", text, words(hinge), assumption.key), Tone::Caution});
+    }
+  }
+  if (!provisos.empty()) {
+    verdict.text +=
+        provisos.size() == 1 ? ", if an assumption holds" : fmt::format(", if {} assumptions hold", provisos.size());
+    if (verdict.tone != Tone::Bad) verdict.tone = Tone::Caution;
+  }
+  verdict.text += '.';
+  page.add(std::move(verdict));
+  for (Paragraph& proviso : provisos) page.add(std::move(proviso));
+}
+
+void add_verdict(Page& page, const advise::Answer& answer) {
+  const sim::Prediction& prediction = answer.prediction;
+  const std::string time = format_duration(prediction.seconds);
+  if (prediction.outcome != sim::Outcome::Ok) {
+    return add_verdict(page, {fmt::format("Fails after about {}: {}", time, words(prediction.outcome)), Tone::Bad},
+                       {&answer});
+  }
+  const sim::Margin* close = close_call(prediction);
+  const bool is_doubtfully_empty = prediction.output_rows == 0 && !answer.hinges.empty();
+  add_verdict(page,
+              {fmt::format("{} in about {} (likely {} to {}){}", close ? "Only just succeeds" : "Succeeds", time,
+                           format_duration(answer.low), format_duration(answer.high),
+                           is_doubtfully_empty ? " with no rows" : ""),
+               close ? Tone::Caution : Tone::Good},
+              {&answer});
+  if (close == nullptr) return;
+  page.add(Paragraph{fmt::format("The {} reaches {} of its limit, {}.", words(close->what),
+                                 format_share(share_used(*close)), amount_text(*close, close->limit)),
+                     Tone::Caution});
+}
+
+std::string verdict_text(const advise::Answer& answer) {
+  Page page;
+  add_verdict(page, answer);
+  std::string text;
+  for (const Block& block : page.blocks) {
+    if (const auto* verdict = std::get_if<Verdict>(&block)) text += verdict->text;
+    if (const auto* paragraph = std::get_if<Paragraph>(&block)) text += ' ' + paragraph->text;
+  }
+  return text;
+}
+
+std::vector<std::string> deciding_keys(const advise::Answer& answer) {
+  std::vector<std::string> keys;
+  for (const advise::Hinge& hinge : answer.hinges) {
+    const std::string& key = answer.assumptions[hinge.assumption].key;
+    if (std::ranges::find(keys, key) == keys.end()) keys.push_back(key);
+  }
+  return keys;
+}
+
+}  // namespace joinsim::report
