@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <cmath>
+#include <set>
 
 #include "plan/print.h"
 #include "plan/shape.h"
@@ -23,24 +24,28 @@ bool has_shape(const NodePtr& plan, const TestJson& recorded) {
 
 }  // namespace
 
-TEST_CASE("plans and row counts are those of real Spark") {
+// A new miss fails, and so does a listed one that has been mended: take it off the list.
+TEST_CASE("plans and row counts are those of real Spark, but for the known misses") {
+  std::map<std::string, std::set<std::string>> misses;
   for (const char* file : {"cluster/plans.jsonl", "plans.jsonl"}) {
-    double cases = 0, initial = 0, after = 0, counted = 0, close = 0;
-    for (const auto& recorded : recordings(file)) {
+    const auto cases = recordings(file);
+    REQUIRE(cases.size() > 100);
+    for (const auto& recorded : cases) {
       const Prediction run = predicted(scenario::Document(recorded["scenario"]));
       const TestJson& spark = recorded["spark"];
-      ++cases;
-      initial += has_shape(run.initial_plan, spark["plan"]["initial"]) ? 1 : 0;
-      after += has_shape(run.final_plan, spark["plan"]["final"]) ? 1 : 0;
+      const std::string name = recorded["scenario"]["name"];
+      if (!has_shape(run.initial_plan, spark["plan"]["initial"])) misses["initial plan"].insert(name);
+      if (!has_shape(run.final_plan, spark["plan"]["final"])) misses["final plan"].insert(name);
       if (!spark.contains("output_rows")) continue;
       const double rows = spark["output_rows"];
-      ++counted;
-      close += std::abs(run.output_rows - rows) <= 0.1 * rows + 3 * std::sqrt(rows) + 1 ? 1 : 0;
+      if (std::abs(run.output_rows - rows) > 0.1 * rows + 3 * std::sqrt(rows) + 1) misses["rows"].insert(name);
     }
-    REQUIRE(cases > 100);
-    CHECK(initial / cases >= 0.99);
-    CHECK(after / cases >= 0.97);
-    CHECK(close / counted >= 0.95);
+  }
+  const TestJson known = TestJson::parse(std::ifstream(JOINSIM_ROOT "/tests/sim/known_misses.json"));
+  for (const std::string figure : {"initial plan", "final plan", "rows"}) {
+    const auto listed = known.at(figure).get<std::set<std::string>>();
+    for (const auto& name : misses[figure]) CHECK_MESSAGE(listed.contains(name), name, " misses the ", figure);
+    for (const auto& name : listed) CHECK_MESSAGE(misses[figure].contains(name), name, " now has the right ", figure);
   }
 }
 
