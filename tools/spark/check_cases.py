@@ -18,9 +18,9 @@ from typing import Any
 from record import SESSION_SETTINGS
 
 INDENT = "  "
+LARGEST_TABLE = 64 << 20
 FROM_SPARK = ("rows", "ordered-rows", "columns")
-ERRORS = ("error", "exec-error")
-PLANS = ("analyzed", "optimized", "initial", "final")
+SHOWN = ("analyzed", "optimized", "initial", "final", "error", "exec-error")
 
 
 @dataclass
@@ -93,31 +93,46 @@ class Spark:
         self.joinsim, self.work = joinsim, work
         self.root: Any = None
         self.session: Any = None
-        self.scenario: Scenario | None = None
+        self.holds: list[Any] = []
 
     def exported(self, scenario: Scenario, query: str) -> dict[str, Any]:
         with tempfile.TemporaryDirectory() as folder:
             command = [str(self.joinsim), "export", "-", "-o", folder]
             for setting in (*scenario.settings, f"query={query}"):
                 command += ["--conf" if setting.startswith("spark.") else "--set", setting]
-            subprocess.run(command, input=scenario.text, cwd=scenario.folder, text=True, capture_output=True, check=True)
+            subprocess.run(
+                command, input=scenario.text, cwd=scenario.folder, text=True, capture_output=True, check=True
+            )
             return runpy.run_path(f"{folder}/job.py")
 
-    def set_up(self, scenario: Scenario) -> Any:
-        if scenario == self.scenario:
-            return self.session
-        # The case's own query may be one that joinsim refuses.
-        tables = json.loads(re.sub(r"(?m)^\s*//.*$", "", scenario.text))["tables"]
-        script = self.exported(scenario, f"SELECT 1 FROM `{next(iter(tables))}`")
+    def script_for(self, case: Case) -> dict[str, Any]:
+        try:
+            return self.exported(case.scenario, case.query)
+        except subprocess.CalledProcessError:  # Spark's answer matters even where joinsim refuses the query.
+            tables = json.loads(re.sub(r"(?m)^\s*//.*$", "", case.scenario.text))["tables"]
+            script = self.exported(case.scenario, f"SELECT 1 FROM {next(iter(tables))}")
+            script["JOB"]["query"] = case.query
+            return script
+
+    def result_of(self, case: Case) -> Any:
+        script = self.script_for(case)
+        needs = [script["JOB"][key] for key in ("conf", "tables", "functions")]
+        if needs != self.holds:
+            self.set_up(script)
+            self.holds = needs
+        return self.session.sql(script["JOB"]["query"])
+
+    def set_up(self, script: dict[str, Any]) -> None:
+        if any(table["size"] > LARGEST_TABLE for table in script["JOB"]["tables"]):
+            raise ValueError("a table is too large to build for one case")
         if self.root is None:
             settings = {**SESSION_SETTINGS, "spark.master": "local[1]"}
             self.root = script["start_spark"]({"name": "cases", "conf": settings}, self.work)
             self.root.sparkContext.setLogLevel("OFF")
         for row in self.root.sql("SHOW TABLES").collect():
             self.root.sql(f"DROP TABLE `{row.tableName}`")
-        self.session, self.scenario = self.root.newSession(), scenario
+        self.session, self.holds = self.root.newSession(), []
         script["set_up"](self.session, script["JOB"], self.work)
-        return self.session
 
 
 def cell_of(text: str | None) -> str:
@@ -138,7 +153,7 @@ def answer_of(keyword: str, result: Any) -> list[str]:
 
 def plan_of(keyword: str, result: Any) -> str:
     execution = result._jdf.queryExecution()
-    if keyword == "final":
+    if keyword in ("final", "exec-error"):
         result.collect()
     plan = {"analyzed": execution.analyzed, "optimized": execution.optimizedPlan}.get(keyword, execution.executedPlan)
     text = plan().toString().split("== Initial Plan ==")[0]
@@ -157,9 +172,9 @@ def written(entry: Entry) -> str:
 def check(entry: Entry, case: Case, spark: Spark) -> str | None:
     """Fills in a blank expectation. For any other, returns how Spark differs."""
     try:
-        found = answer_of(entry.keyword, spark.set_up(case.scenario).sql(case.query))
+        found = answer_of(entry.keyword, spark.result_of(case))
     except Exception as error:  # One query that Spark refuses must not lose the others.
-        return f"Spark refuses it: {first_line(error)}"
+        return f"Spark cannot answer: {first_line(error)}"
     entry.lines = entry.lines or found
     expected = sorted(entry.lines) if entry.keyword == "rows" else entry.lines
     return None if found == expected else "Spark gives " + written(replace(entry, lines=found))
@@ -168,8 +183,8 @@ def check(entry: Entry, case: Case, spark: Spark) -> str | None:
 def show(entry: Entry, case: Case, spark: Spark) -> str:
     """Spark's own plan or error, for a person to compare."""
     try:
-        result = spark.set_up(case.scenario).sql(case.query)
-        return plan_of(entry.keyword, result) if entry.keyword in PLANS else f"no error, and {result.count()} rows"
+        result = spark.result_of(case)
+        return plan_of(entry.keyword, result)
     except Exception as error:
         return first_line(error)
 
@@ -186,7 +201,7 @@ def check_file(file: Path, spark: Spark, options: argparse.Namespace) -> bool:
                 if difference := check(entry, case, spark):
                     print(f"{place}: {difference}", flush=True)
                     agrees = False
-            elif options.show and entry.keyword in ERRORS + PLANS:
+            elif options.show and entry.keyword in SHOWN:
                 print(f"{place}\n{written(entry)}\nSpark:\n{show(entry, case, spark)}\n", flush=True)
     for entry in reversed(blanks):
         lines[entry.start : entry.end] = [written(entry)]
