@@ -24,6 +24,7 @@ find_package(PkgConfig REQUIRED)
 find_package(simdjson 3 REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET liblz4 libzstd snappy zlib)
+find_library(CCTZ_LIBRARY cctz REQUIRED)
 
 add_subdirectory(src)
 

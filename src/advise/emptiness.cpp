@@ -5,7 +5,6 @@
 #include <set>
 
 #include "core/text.h"
-#include "profile/group.h"
 #include "profile/profiler.h"
 
 namespace joinsim::advise {
@@ -33,7 +32,7 @@ std::vector<ColumnName> columns_of(const scenario::Guess& guess) {
 /// The columns by which an operator chooses, matches or groups its rows.
 Attributes deciding_columns(const Node& node) {
   if (const auto* aggregate = node.as<Aggregate>()) return aggregate->keys;
-  return node.is<Project>() ? Attributes() : profile::columns_read(expressions_of(node));
+  return node.is<Project>() ? Attributes() : referenced(expressions_of(node));
 }
 
 class Blame {
@@ -51,7 +50,7 @@ class Blame {
           if (found != by_name.end()) guesses_[column.id] = {found->second};
         }
       } else if (const auto* project = node->as<Project>()) {
-        for (const NamedExpr& item : project->items) guesses_[item.as.id] = behind(profile::columns_read({item.expr}));
+        for (const NamedExpr& item : project->items) guesses_[item.as.id] = behind(referenced(item.expr));
       }
     });
   }

@@ -1,1 +1,1 @@
-joinsim_library(core LINKS fmt::fmt Threads::Threads)
+joinsim_library(core LINKS fmt::fmt ${CCTZ_LIBRARY} Threads::Threads)

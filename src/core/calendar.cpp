@@ -6,7 +6,6 @@
 #include <chrono>
 
 #include "core/text.h"
-#include "core/value.h"
 
 namespace joinsim {
 namespace {
@@ -55,22 +54,32 @@ std::optional<std::int64_t> take_clock(std::string_view& text) {
 
 std::optional<std::int64_t> parse_date(std::string_view text) { return take_date(text); }
 
-std::optional<std::int64_t> parse_timestamp(std::string_view text) {
+std::optional<WrittenTime> parse_timestamp(std::string_view text) {
   const auto days = take_date(text);
   const auto seconds = text.empty() ? 0 : take_clock(text);
   if (!days || !seconds) return std::nullopt;
-  std::int64_t micros = *days * kMicrosPerDay + *seconds * kMicrosPerSecond;
+  WrittenTime time{*days * kMicrosPerDay + *seconds * kMicrosPerSecond};
   if (take(text, '.')) {
     std::int64_t place = kMicrosPerSecond;
     for (int digit = take_digits(text, 1, 1); digit >= 0; digit = take_digits(text, 1, 1))
-      micros += digit * (place /= 10);
+      time.local += digit * (place /= 10);
   }
   text = trim(text);
-  if (text.empty() || text == "Z" || text == "UTC") return micros;
+  if (text.empty()) return time;
+  time.zone = TimeZone::named(text);
+  return time.zone ? std::optional(time) : std::nullopt;
+}
+
+std::optional<std::int64_t> parse_utc_offset(std::string_view text) {
+  constexpr std::int64_t kLargest = 18 * 3600;
   const bool east = take(text, '+');
-  const auto offset = east || take(text, '-') ? take_clock(text) : std::nullopt;
-  if (!offset || !text.empty()) return std::nullopt;
-  return micros + (east ? -*offset : *offset) * kMicrosPerSecond;
+  if (!east && !take(text, '-')) return std::nullopt;
+  std::string clock(text);
+  if (clock.size() == 4 && clock.find(':') == std::string::npos) clock.insert(2, ":");
+  text = clock;
+  const auto seconds = take_clock(text);
+  if (!seconds || !text.empty() || *seconds > kLargest) return std::nullopt;
+  return east ? *seconds : -*seconds;
 }
 
 std::string format_date(std::int64_t days) {
@@ -79,38 +88,36 @@ std::string format_date(std::int64_t days) {
                      static_cast<unsigned>(date.day()));
 }
 
-std::string format_timestamp(std::int64_t micros) {
-  const std::int64_t in_day = micros - floor_to(micros, kMicrosPerDay);
+std::string format_timestamp(std::int64_t local) {
+  const std::int64_t in_day = local - floor_to(local, kMicrosPerDay);
   const std::int64_t second = in_day / kMicrosPerSecond;
-  std::string text = fmt::format("{} {:02}:{:02}:{:02}.{:06}", format_date(day_of(micros)), second / 3600,
+  std::string text = fmt::format("{} {:02}:{:02}:{:02}.{:06}", format_date(day_of(local)), second / 3600,
                                  second / 60 % 60, second % 60, in_day % kMicrosPerSecond);
   text.erase(text.find_last_not_of('0') + 1);
   if (text.back() == '.') text.pop_back();
   return text;
 }
 
-std::int64_t day_of(std::int64_t micros) { return floor_to(micros, kMicrosPerDay) / kMicrosPerDay; }
-
 std::int64_t add_months(std::int64_t days, std::int64_t months) {
   const auto date = civil(days) + chrono::months(months);
   return days_of(date.ok() ? date : chrono::year_month_day(date.year() / date.month() / chrono::last));
 }
 
-std::optional<std::int64_t> truncate_timestamp(std::string_view unit, std::int64_t micros) {
+std::optional<std::int64_t> truncate_timestamp(std::string_view unit, std::int64_t local) {
   const std::string name = lower(unit);
-  const auto date = civil(day_of(micros));
+  const auto date = civil(day_of(local));
   const auto start_of = [&](unsigned month) { return days_of(date.year() / chrono::month(month) / 1) * kMicrosPerDay; };
   const auto month = static_cast<unsigned>(date.month());
   if (name == "year" || name == "yyyy" || name == "yy") return start_of(1);
   if (name == "quarter") return start_of((month - 1) / 3 * 3 + 1);
   if (name == "month" || name == "mm" || name == "mon") return start_of(month);
-  if (name == "week") return (floor_to(day_of(micros) + 3, 7) - 3) * kMicrosPerDay;  // 1970 began on a Thursday.
-  if (name == "day" || name == "dd") return floor_to(micros, kMicrosPerDay);
-  if (name == "hour") return floor_to(micros, 3600 * kMicrosPerSecond);
-  if (name == "minute") return floor_to(micros, 60 * kMicrosPerSecond);
-  if (name == "second") return floor_to(micros, kMicrosPerSecond);
-  if (name == "millisecond") return floor_to(micros, 1000);
-  if (name == "microsecond") return micros;
+  if (name == "week") return (floor_to(day_of(local) + 3, 7) - 3) * kMicrosPerDay;  // 1970 began on a Thursday.
+  if (name == "day" || name == "dd") return floor_to(local, kMicrosPerDay);
+  if (name == "hour") return floor_to(local, kMicrosPerHour);
+  if (name == "minute") return floor_to(local, kMicrosPerMinute);
+  if (name == "second") return floor_to(local, kMicrosPerSecond);
+  if (name == "millisecond") return floor_to(local, 1000);
+  if (name == "microsecond") return local;
   return std::nullopt;
 }
 

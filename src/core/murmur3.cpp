@@ -51,9 +51,13 @@ std::int32_t hash_bytes(std::string_view bytes, std::int32_t seed) {
   return finish(hash, bytes.size());
 }
 
-std::int32_t hash(const Value& value, DataType type, std::int32_t seed) {
+std::int32_t hash(const Value& value, const DataType& type, std::int32_t seed) {
   if (is_null(value)) return seed;
   if (const auto* text = std::get_if<std::string>(&value)) return hash_bytes(*text, seed);
+  if (const auto* nested = std::get_if<Nested>(&value)) {
+    for (std::size_t i = 0; i < nested->items().size(); ++i) seed = hash(nested->items()[i], item_type(type, i), seed);
+    return seed;
+  }
   if (const auto* digits = std::get_if<Int128>(&value)) {
     return type.is_wide_decimal() ? hash_bytes(minimal_bytes(*digits), seed)
                                   : hash_long(static_cast<std::int64_t>(*digits), seed);

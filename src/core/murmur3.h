@@ -15,7 +15,7 @@ std::int32_t hash_long(std::int64_t value, std::int32_t seed);
 std::int32_t hash_bytes(std::string_view bytes, std::int32_t seed);
 
 /// For several keys, pass each hash on as the next seed. NULL leaves the seed as it is.
-std::int32_t hash(const Value& value, DataType type, std::int32_t seed = kSeed);
+std::int32_t hash(const Value& value, const DataType& type, std::int32_t seed = kSeed);
 
 inline int partition_of(std::int32_t hash, int partitions) {
   const int remainder = hash % partitions;

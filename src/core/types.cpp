@@ -1,88 +1,64 @@
 #include "core/types.h"
 
-#include <fmt/format.h>
-
+#include <algorithm>
 #include <array>
-#include <charconv>
 #include <utility>
-#include <vector>
-
-#include "core/text.h"
 
 namespace joinsim {
 namespace {
 
-/// The first spelling of a kind is the one that Spark prints.
-constexpr auto kSpellings = std::to_array<std::pair<std::string_view, Kind>>({
-    {"boolean", Kind::Boolean},
-    {"bool", Kind::Boolean},
-    {"tinyint", Kind::Byte},
-    {"byte", Kind::Byte},
-    {"smallint", Kind::Short},
-    {"short", Kind::Short},
-    {"int", Kind::Int},
-    {"integer", Kind::Int},
-    {"bigint", Kind::Long},
-    {"long", Kind::Long},
-    {"decimal", Kind::Decimal},
-    {"dec", Kind::Decimal},
-    {"numeric", Kind::Decimal},
-    {"float", Kind::Float},
-    {"real", Kind::Float},
-    {"double", Kind::Double},
-    {"string", Kind::String},
-    {"varchar", Kind::String},
-    {"char", Kind::String},
-    {"date", Kind::Date},
-    {"timestamp", Kind::Timestamp},
-    {"timestamp_ltz", Kind::Timestamp},
-    {"timestamp_ntz", Kind::Timestamp},
-});
-
-/// The numbers of "(10,2)".
-std::optional<std::vector<int>> type_parameters(std::string_view text) {
-  std::vector<int> numbers;
-  if (text.empty()) return numbers;
-  const char* const end = text.data() + text.size();
-  for (const char* at = text.data(); *at == (numbers.empty() ? '(' : ',');) {
-    const auto parsed = std::from_chars(at + 1, end, numbers.emplace_back());
-    at = parsed.ptr;
-    if (parsed.ec != std::errc() || at == end) break;
-    if (*at == ')' && at + 1 == end) return numbers;
-  }
-  return std::nullopt;
+DataType nested_type(Kind kind, std::vector<StructField> fields) {
+  return {.kind = kind, .detail = std::make_shared<const DataType::Detail>(DataType::Detail{std::move(fields)})};
 }
 
 }  // namespace
 
-std::optional<DataType> parse_type(std::string_view text) {
-  std::string spelling = lower(text);
-  std::erase(spelling, ' ');
-  const std::string name = spelling.substr(0, spelling.find('('));
-  const auto numbers = type_parameters(std::string_view(spelling).substr(name.size()));
-  for (const auto& [known, kind] : kSpellings) {
-    if (!numbers || name != known) continue;
-    if (kind != Kind::Decimal) {
-      return numbers->size() <= (name.ends_with("char") ? 1U : 0U) ? std::optional(DataType{kind}) : std::nullopt;
-    }
-    const DataType type{kind, numbers->empty() ? 10 : numbers->front(), numbers->size() == 2 ? numbers->back() : 0};
-    if (numbers->size() <= 2 && type.precision >= 1 && type.precision <= DataType::kMaxPrecision && type.scale >= 0 &&
-        type.scale <= type.precision) {
-      return type;
-    }
-  }
-  return std::nullopt;
+bool DataType::operator==(const DataType& other) const {
+  if (kind != other.kind || precision != other.precision || scale != other.scale || first_unit != other.first_unit ||
+      last_unit != other.last_unit || is_zoneless != other.is_zoneless)
+    return false;
+  return detail == other.detail ||
+         std::ranges::equal(fields(), other.fields(), {}, &StructField::type, &StructField::type);
 }
 
-std::string to_string(DataType type) {
-  if (type.kind == Kind::Decimal) return fmt::format("decimal({},{})", type.precision, type.scale);
-  for (const auto& [name, kind] : kSpellings) {
-    if (kind == type.kind) return std::string(name);
-  }
-  return type.kind == Kind::Null ? "void" : "interval";
+std::span<const StructField> DataType::fields() const {
+  return detail ? std::span(detail->fields) : std::span<const StructField>();
 }
 
-int default_size(DataType type) {
+const DataType& DataType::part(std::size_t index) const { return detail->fields.at(index).type; }
+
+const TimeZone& DataType::zone() const {
+  static const TimeZone utc;
+  return detail ? detail->zone : utc;
+}
+
+DataType array_of(DataType element) { return nested_type(Kind::Array, {{"element", std::move(element)}}); }
+
+DataType map_of(DataType key, DataType value) {
+  return nested_type(Kind::Map, {{"key", std::move(key)}, {"value", std::move(value)}});
+}
+
+DataType struct_of(std::vector<StructField> fields) { return nested_type(Kind::Struct, std::move(fields)); }
+
+DataType with_parts(const DataType& nested, std::span<const DataType> parts) {
+  std::vector<StructField> fields = nested.detail->fields;
+  for (std::size_t i = 0; i < fields.size(); ++i) fields[i].type = parts[i];
+  return nested_type(nested.kind, std::move(fields));
+}
+
+DataType in_zone(const DataType& type, const TimeZone& zone) {
+  if (zone.is_utc()) return type;
+  if (type.is_nested()) {
+    std::vector<DataType> parts;
+    for (const StructField& field : type.fields()) parts.push_back(in_zone(field.type, zone));
+    return with_parts(type, parts);
+  }
+  if (type != kTimestamp) return type;
+  return {.kind = Kind::Timestamp, .detail = std::make_shared<const DataType::Detail>(DataType::Detail{.zone = zone})};
+}
+
+int default_size(const DataType& type) {
+  int parts = 0;
   switch (type.kind) {
     case Kind::Null:
     case Kind::Boolean:
@@ -92,9 +68,26 @@ int default_size(DataType type) {
     case Kind::Float:
     case Kind::Date:
     case Kind::MonthInterval: return 4;
+    case Kind::Long:
+    case Kind::Double:
+    case Kind::Timestamp:
+    case Kind::Interval: return 8;
+    case Kind::Decimal: return type.is_wide_decimal() ? 16 : 8;
     case Kind::String: return 20;
-    default: return type.is_wide_decimal() ? 16 : 8;
+    case Kind::Binary: return 100;
+    // Spark believes that an array or a map has one entry.
+    case Kind::Array:
+    case Kind::Map:
+    case Kind::Struct:
+      for (const StructField& field : type.fields()) parts += default_size(field.type);
   }
+  return parts;
+}
+
+bool is_narrower(const DataType& a, const DataType& b) {
+  constexpr std::array kWidening{Kind::Byte,    Kind::Short, Kind::Int,   Kind::Long,
+                                 Kind::Decimal, Kind::Float, Kind::Double};
+  return std::ranges::find(kWidening, a.kind) < std::ranges::find(kWidening, b.kind);
 }
 
 }  // namespace joinsim

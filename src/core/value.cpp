@@ -7,7 +7,7 @@
 #include <cmath>
 #include <limits>
 
-#include "core/calendar.h"
+#include "core/interval.h"
 #include "core/text.h"
 
 namespace joinsim {
@@ -28,7 +28,7 @@ std::optional<Value> parse_boolean(std::string_view text) {
   return std::nullopt;
 }
 
-std::optional<Int128> parse_decimal(std::string_view text, DataType type) {
+std::optional<Int128> parse_decimal(std::string_view text, const DataType& type) {
   const auto exponent_at = std::min(text.find_first_of("eE"), text.size());
   const auto exponent = exponent_at == text.size() ? 0 : whole_number<std::int16_t>(text.substr(exponent_at + 1));
   text = text.substr(0, exponent_at);
@@ -77,9 +77,35 @@ std::string format_decimal(Int128 digits, int scale) {
   return digits < 0 ? "-" + text : text;
 }
 
+std::string format_nested(const std::vector<Value>& items, const DataType& type) {
+  std::string text;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (i > 0) text += type.kind == Kind::Map && i % 2 == 1 ? " -> " : ", ";
+    text += format_value(items[i], item_type(type, i));
+  }
+  return type.kind == Kind::Array ? "[" + text + "]" : "{" + text + "}";
+}
+
+std::optional<Value> parse_time(std::string_view text, const DataType& type) {
+  const auto time = parse_timestamp(text);
+  if (!time) return std::nullopt;
+  return (time->zone && !type.is_zoneless ? *time->zone : type.zone()).to_instant(time->local);
+}
+
 }  // namespace
 
+Nested::Nested(std::vector<Value> items) : items_(std::make_shared<const Items>(Items{std::move(items)})) {}
+
+bool Nested::operator==(const Nested& other) const {
+  return items_ == other.items_ || std::ranges::equal(items(), other.items(), same_value);
+}
+
+bool Nested::operator<(const Nested& other) const {
+  return items_ != other.items_ && std::ranges::lexicographical_compare(items(), other.items(), precedes);
+}
+
 int compare(const Value& a, const Value& b) {
+  if (is_null(a) || is_null(b)) return static_cast<int>(is_null(b)) - static_cast<int>(is_null(a));
   const auto* x = std::get_if<double>(&a);
   const auto* y = std::get_if<double>(&b);
   if (x != nullptr && y != nullptr && (std::isnan(*x) || std::isnan(*y))) {
@@ -88,8 +114,8 @@ int compare(const Value& a, const Value& b) {
   return a < b ? -1 : static_cast<int>(b < a);
 }
 
-std::optional<Value> parse_value(std::string_view text, DataType type) {
-  if (type.is_string()) return std::string(text);
+std::optional<Value> parse_value(std::string_view text, const DataType& type) {
+  if (type.is_bytes()) return std::string(text);
   text = trim(text);
   switch (type.kind) {
     case Kind::Boolean: return parse_boolean(text);
@@ -100,29 +126,52 @@ std::optional<Value> parse_value(std::string_view text, DataType type) {
       return number ? std::optional<Value>(static_cast<double>(*number)) : std::nullopt;
     }
     case Kind::Date: return parse_date(text);
-    case Kind::Timestamp: return parse_timestamp(text);
-    default: {
+    case Kind::Timestamp: return parse_time(text, type);
+    case Kind::Interval:
+    case Kind::MonthInterval: return parse_interval(text, type);
+    case Kind::Byte:
+    case Kind::Short:
+    case Kind::Int:
+    case Kind::Long: {
       const auto number = whole_number<std::int64_t>(text);
       return number && fits(*number, type) ? number : std::nullopt;
     }
+    case Kind::Null:
+    case Kind::String:
+    case Kind::Binary:
+    case Kind::Array:
+    case Kind::Map:
+    case Kind::Struct: break;
   }
+  return std::nullopt;
 }
 
-std::string format_value(const Value& value, DataType type) {
+std::string format_value(const Value& value, const DataType& type) {
   if (is_null(value)) return "null";
   switch (type.kind) {
-    case Kind::String: return std::get<std::string>(value);
+    case Kind::String:
+    case Kind::Binary: return std::get<std::string>(value);
     case Kind::Boolean: return is_true(value) ? "true" : "false";
     case Kind::Decimal: return format_decimal(std::get<Int128>(value), type.scale);
     case Kind::Float:
     case Kind::Double: return format_floating(std::get<double>(value), type.kind);
     case Kind::Date: return format_date(std::get<std::int64_t>(value));
-    case Kind::Timestamp: return format_timestamp(std::get<std::int64_t>(value));
-    default: return std::to_string(std::get<std::int64_t>(value));
+    case Kind::Timestamp: return format_timestamp(type.zone().to_local(std::get<std::int64_t>(value)));
+    case Kind::Interval:
+    case Kind::MonthInterval: return format_interval(std::get<std::int64_t>(value), type);
+    case Kind::Array:
+    case Kind::Map:
+    case Kind::Struct: return format_nested(items_of(value), type);
+    case Kind::Null:
+    case Kind::Byte:
+    case Kind::Short:
+    case Kind::Int:
+    case Kind::Long: break;
   }
+  return std::to_string(std::get<std::int64_t>(value));
 }
 
-bool fits(Int128 number, DataType type) {
+bool fits(Int128 number, const DataType& type) {
   const Int128 limit = Int128{1} << (8 * default_size(type) - 1);
   return number >= -limit && number < limit;
 }
@@ -133,7 +182,7 @@ Int128 power_of_ten(int exponent) {
   return power;
 }
 
-std::optional<Int128> rescale(Int128 digits, int from_scale, DataType to) {
+std::optional<Int128> rescale(Int128 digits, int from_scale, const DataType& to) {
   const int shift = to.scale - from_scale;
   if (digits == 0 || shift < -DataType::kMaxPrecision) return 0;
   if (shift > DataType::kMaxPrecision) return std::nullopt;
@@ -148,7 +197,7 @@ std::optional<Int128> rescale(Int128 digits, int from_scale, DataType to) {
   return digits < 0 ? -size : size;
 }
 
-double to_number(const Value& value, DataType type) {
+double to_number(const Value& value, const DataType& type) {
   if (const auto* number = std::get_if<double>(&value)) return *number;
   if (const auto* digits = std::get_if<Int128>(&value))
     return static_cast<double>(*digits) / std::pow(10.0, type.scale);
@@ -156,7 +205,7 @@ double to_number(const Value& value, DataType type) {
   return type.kind == Kind::Timestamp || type.kind == Kind::Interval ? whole / kMicrosPerSecond : whole;
 }
 
-Value from_number(double number, DataType type, int width) {
+Value from_number(double number, const DataType& type, int width) {
   const auto whole = [](double x) {
     constexpr double kLargest = 9223372036854774784.0;  // The last double below 2^63.
     return static_cast<std::int64_t>(std::nearbyint(std::clamp(std::isnan(x) ? 0 : x, -kLargest, kLargest)));
@@ -166,7 +215,8 @@ Value from_number(double number, DataType type, int width) {
     case Kind::Float: return static_cast<double>(static_cast<float>(number));
     case Kind::Decimal:
       return static_cast<Int128>(std::nearbyint(std::clamp(number * std::pow(10.0, type.scale), -1e38, 1e38)));
-    case Kind::String: return fmt::format("{:0{}}", whole(number), std::max(width, 1));
+    case Kind::String:
+    case Kind::Binary: return fmt::format("{:0{}}", whole(number), std::max(width, 1));
     case Kind::Timestamp:
     case Kind::Interval: return whole(number * kMicrosPerSecond);
     default: return whole(number);

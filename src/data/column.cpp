@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "core/random.h"
+#include "data/nested_bytes.h"
 #include "data/parallel.h"
 
 namespace joinsim::data {
@@ -19,7 +20,7 @@ Column Column::of(DataType type, std::span<const Value> values) {
   Column column = make(type, values.size(), std::ranges::any_of(values, joinsim::is_null));
   const auto heap = std::make_shared<TextHeap>();
   for (std::size_t row = 0; row < values.size(); ++row) column.set(row, values[row], *heap);
-  if (type.is_string()) column.texts = heap;
+  if (!type.has_fixed_width()) column.texts = heap;
   return column;
 }
 
@@ -39,7 +40,7 @@ Value Column::at(std::size_t row) const {
   return with_storage(type, [&]<typename Stored>(Stored) -> Value {
     const Stored& stored = as<Stored>()[row];
     if constexpr (std::is_same_v<Stored, Text>) {
-      return std::string(stored.view());
+      return type.is_nested() ? nested_value(stored.view()) : std::string(stored.view());
     } else if constexpr (std::is_same_v<Stored, double>) {
       return stored;
     } else {
@@ -55,7 +56,7 @@ void Column::set(std::size_t row, const Value& value, TextHeap& heap) const {
     stored = zero;
     if (joinsim::is_null(value)) return;
     if constexpr (std::is_same_v<Stored, Text>) {
-      stored = heap.add(std::get<std::string>(value));
+      stored = type.is_nested() ? heap.add(nested_bytes(value)) : heap.add(std::get<std::string>(value));
     } else if constexpr (std::is_same_v<Stored, double>) {
       stored = std::get<double>(value);
     } else {

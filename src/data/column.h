@@ -24,7 +24,7 @@ using Flag = std::uint8_t;
 
 /// Calls `use` with a zero of the C++ type that holds values of `type`.
 template <typename Use>
-decltype(auto) with_storage(DataType type, Use use) {
+decltype(auto) with_storage(const DataType& type, Use use) {
   switch (type.kind) {
     case Kind::Null:
     case Kind::Boolean: return use(Flag{});
@@ -35,12 +35,20 @@ decltype(auto) with_storage(DataType type, Use use) {
     case Kind::MonthInterval: return use(std::int32_t{});
     case Kind::Float:
     case Kind::Double: return use(double{});
-    case Kind::String: return use(Text{});
-    default: return type.is_wide_decimal() ? use(Int128{}) : use(std::int64_t{});
+    case Kind::String:
+    case Kind::Binary:
+    case Kind::Array:
+    case Kind::Map:
+    case Kind::Struct: return use(Text{});
+    case Kind::Long:
+    case Kind::Decimal:
+    case Kind::Timestamp:
+    case Kind::Interval: break;
   }
+  return type.is_wide_decimal() ? use(Int128{}) : use(std::int64_t{});
 }
 
-inline std::size_t width_of(DataType type) {
+inline std::size_t width_of(const DataType& type) {
   return with_storage(type, [](auto zero) { return sizeof zero; });
 }
 

@@ -179,7 +179,7 @@ bool is_typical(const Field& field, DataType type) {
 DataType widened_for(const Field& field, Dialect dialect, DataType so_far) {
   if (so_far.is_string() || spells_null(trim(field.text))) return so_far;
   bool holds_earlier = so_far.kind == Kind::Null;
-  for (const DataType type : {kInt, kLong, kDouble, kDate, kTimestamp, kBoolean}) {  // Each family widens in turn.
+  for (const DataType& type : {kInt, kLong, kDouble, kDate, kTimestamp, kBoolean}) {  // Each family widens in turn.
     holds_earlier = holds_earlier || type.kind == so_far.kind;
     const bool same_family = so_far.kind == Kind::Null ||
                              (type.is_numeric() == so_far.is_numeric() && type.is_temporal() == so_far.is_temporal());

@@ -120,10 +120,10 @@ class CsvReader {
   void read_all_chunks() {
     columns_.clear();
     Bytes needed = memory_in_use();
-    for (const DataType type : types_) needed += Bytes(static_cast<double>(lines_ * width_of(type)));
+    for (const DataType& type : types_) needed += Bytes(static_cast<double>(lines_ * width_of(type)));
     if (needed > memory_limit()) throw OutOfMemory("its rows need at least", needed, "Use fewer rows or columns");
     has_fraction_.clear();
-    for (const DataType type : types_) {
+    for (const DataType& type : types_) {
       columns_.push_back(Column::make(type, lines_));
       has_fraction_.push_back(type.is_numeric() && !type.is_integer());
     }

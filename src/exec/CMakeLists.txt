@@ -1,3 +1,3 @@
-joinsim_library(exec USES core plan scenario data profile)
+joinsim_library(exec USES core function plan scenario data profile)
 # Vectorised loops make the joins a tenth faster.
 target_compile_options(joinsim_exec PRIVATE $<$<CONFIG:Release>:-O3>)

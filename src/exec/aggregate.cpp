@@ -4,6 +4,7 @@
 
 #include "exec/join.h"
 #include "exec/operators.h"
+#include "function/coercion.h"
 #include "plan/evaluate.h"
 
 namespace joinsim::exec {
@@ -36,13 +37,14 @@ Groups group_by(const std::vector<Column>& keys) {
 
 /// Marks the rows that an aggregate skips: those with a NULL argument and, for DISTINCT, repeats within a group.
 data::Buffer skipped_rows(const Expr& call, std::vector<Column> args, const Groups& groups) {
-  if (args.size() == 1 && !call.distinct) return args[0].nulls;
+  const bool is_distinct = call.as<Call>()->distinct, skips_nulls = call.function()->nulls != Nulls::Seen;
+  if (args.size() == 1 && !is_distinct) return skips_nulls ? args[0].nulls : nullptr;
   if (args.empty()) return nullptr;
   const Array<Flag> skipped(args[0].size);
   for (std::size_t row = 0; row < skipped.size(); ++row) {
-    skipped[row] = std::ranges::any_of(args, [&](const Column& arg) { return arg.is_null(row); });
+    skipped[row] = skips_nulls && std::ranges::any_of(args, [&](const Column& arg) { return arg.is_null(row); });
   }
-  if (call.distinct) {
+  if (is_distinct) {
     if (!groups.of_row.empty()) args.push_back({kInt, skipped.size(), groups.of_row.buffer()});
     const Array<Row> same = representatives(args);
     for (std::size_t row = 0; row < skipped.size(); ++row) skipped[row] |= same[row] != row;
@@ -136,7 +138,7 @@ Column floating_total(const Expr& call, const Column& values, const Folding& fol
       });
   return column_of_groups(call.type, folding.groups, [&](std::size_t group) {
     const FloatingSum& sum = sums[group];
-    return sum.count == 0 ? Value() : sum.value() / (call.op == Op::Avg ? static_cast<double>(sum.count) : 1);
+    return sum.count == 0 ? Value() : sum.value() / (call.calls(Op::Avg) ? static_cast<double>(sum.count) : 1);
   });
 }
 
@@ -155,22 +157,22 @@ struct ExactSum {
 Value finish_exact(const Expr& call, DataType from, const ExactSum& sum, bool ansi) {
   if (sum.count == 0) return {};
   if (call.type.is_floating()) {
-    return static_cast<double>(sum.digits) / (call.op == Op::Avg ? static_cast<double>(sum.count) : 1);
+    return static_cast<double>(sum.digits) / (call.calls(Op::Avg) ? static_cast<double>(sum.count) : 1);
   }
-  if (call.op == Op::Sum && call.type.kind != Kind::Decimal && fits(sum.digits, call.type)) {
+  if (call.calls(Op::Sum) && call.type.kind != Kind::Decimal && fits(sum.digits, call.type)) {
     return static_cast<std::int64_t>(sum.digits);
   }
   const DataType wide{Kind::Decimal, DataType::kMaxPrecision, from.scale};
   const Int128 digits = sum.overflowed ? power_of_ten(DataType::kMaxPrecision) : sum.digits;
   if (call.type.kind != Kind::Decimal) {
-    if (call.op == Op::Avg) return static_cast<std::int64_t>(digits / sum.count);
+    if (call.calls(Op::Avg)) return static_cast<std::int64_t>(digits / sum.count);
     if (!ansi) return static_cast<std::int64_t>(digits);
     throw InputError("query", "a sum does not fit bigint, so Spark fails with ARITHMETIC_OVERFLOW",
                      "Sum a decimal or a double, or set spark.sql.ansi.enabled=false");
   }
-  const std::array<Value, 2> operands{digits, Int128{call.op == Op::Avg && !sum.overflowed ? sum.count : 1}};
-  const Expr quotient{Op::Divide, call.type, {literal({}, wide), literal({}, {Kind::Decimal, 20, 0})}};
-  return joinsim::apply(quotient, operands, ansi);
+  const std::array<Value, 2> operands{digits, Int128{call.calls(Op::Avg) && !sum.overflowed ? sum.count : 1}};
+  const std::array types{wide, as_decimal(kLong)};
+  return function_of(Op::Divide).evaluate({operands, types, call.type, {}, ansi});
 }
 
 Column exact_total(const Expr& call, const Column& values, const Folding& folding, bool ansi) {
@@ -188,7 +190,27 @@ Column exact_total(const Expr& call, const Column& values, const Folding& foldin
                           [&](std::size_t group) { return finish_exact(call, values.type, sums[group], ansi); });
 }
 
+/// Lists each group's values, and hands the lists to the entry's evaluator.
+Column evaluated_by_group(const Expr& call, const std::vector<Column>& args, const Folding& folding, bool ansi) {
+  std::vector<std::vector<Row>> members(folding.groups.count);
+  for (std::size_t row = 0; row < folding.rows; ++row) {
+    if (folding.skipped == nullptr || folding.skipped[row] == 0) members[folding.groups[row]].push_back(row);
+  }
+  return column_of_groups(call.type, folding.groups, [&](std::size_t group) {
+    std::vector<Value> lists;
+    for (const Column& arg : args) {
+      std::vector<Value> values;
+      values.reserve(members[group].size());
+      for (const Row row : members[group]) values.push_back(arg.at(row));
+      lists.emplace_back(Nested(std::move(values)));
+    }
+    return joinsim::apply(call, lists, ansi);
+  });
+}
+
 }  // namespace
+
+bool is_folded_by_column(const Expr& call) { return call.calls(Op::Count, Op::Sum, Op::Avg, Op::Min, Op::Max); }
 
 Relation aggregate(const Relation& input, const Aggregate& op, const Evaluator& evaluator) {
   const Groups groups = group_by(evaluator.compute(columns(op.keys), input));
@@ -204,10 +226,12 @@ Relation aggregate(const Relation& input, const Aggregate& op, const Evaluator& 
     const data::Buffer skipped = skipped_rows(call, args, groups);
     const Folding folding{groups, input.rows, reinterpret_cast<const Flag*>(skipped.get())};
     Column& result = output.columns[item.as.id];
-    if (call.op == Op::Count) {
+    if (!is_folded_by_column(call)) {
+      result = evaluated_by_group(call, args, folding, evaluator.ansi());
+    } else if (call.calls(Op::Count)) {
       result = count_of(folding);
-    } else if (call.op == Op::Min || call.op == Op::Max) {
-      result = extreme_of(args[0], call.op == Op::Max, folding);
+    } else if (call.calls(Op::Min, Op::Max)) {
+      result = extreme_of(args[0], call.calls(Op::Max), folding);
     } else {
       result = args[0].type.is_floating() ? floating_total(call, args[0], folding)
                                           : exact_total(call, args[0], folding, evaluator.ansi());

@@ -9,10 +9,10 @@
 namespace joinsim::exec {
 namespace {
 
-Column row_by_row(DataType type, std::size_t count, const std::function<Value(std::size_t)>& value_at) {
+Column row_by_row(const DataType& type, std::size_t count, const std::function<Value(std::size_t)>& value_at) {
   Column out = Column::make(type, count, true);
   const auto heap = std::make_shared<data::TextHeap>();
-  if (type.is_string()) out.texts = heap;
+  if (!type.has_fixed_width()) out.texts = heap;
   for (std::size_t i = 0; i < count; ++i) out.set(i, value_at(i), *heap);
   out.drop_unused_nulls();
   return out;
@@ -22,16 +22,15 @@ Column row_by_row(DataType type, std::size_t count, const std::function<Value(st
 
 Evaluator::Evaluator(const NodePtr& plan, bool ansi, std::uint64_t seed) : ansi_(ansi) {
   const auto give_stream = [&](const Expr& expr) {
-    if (expr.op == Op::Rand) random_streams_.emplace(&expr, random_bits(~seed, random_streams_.size()));
-    return false;
+    if (is_random_call(expr)) random_streams_.emplace(&expr, random_bits(~seed, random_streams_.size()));
   };
   for_each_node(plan, [&](const NodePtr& node) {
-    for (const ExprPtr& expr : expressions_of(*node)) contains(expr, give_stream);
+    for (const ExprPtr& expr : expressions_of(*node)) for_each_part(expr, give_stream);
   });
 }
 
 Column Evaluator::compute(const ExprPtr& expr, const Relation& relation, data::Buffer room) const {
-  if (expr->op == Op::Column) return relation.columns.at(expr->column.id);
+  if (expr->is<Attribute>()) return relation.columns.at(expr->column().id);
   const auto part = [&](std::size_t begin, std::size_t count) {
     return evaluate_batch(*expr, {relation, begin, count}, nullptr);
   };
@@ -60,37 +59,68 @@ Column Evaluator::evaluate_batch(const Expr& expr, const Batch& batch, const Fla
   } catch (const InputError&) {
     return row_by_row(expr.type, batch.count, [&](std::size_t i) {
       if (wanted != nullptr && wanted[i] == 0) return Value();
-      return evaluate(
-          expr, [&](const Expr& part) { return leaf(part, batch, i); }, ansi_);
+      return in_batch(expr, batch, i);
     });
   }
 }
 
 Column Evaluator::eagerly(const Expr& expr, const Batch& batch) const {
-  if (expr.op == Op::Column) return batch.relation.columns.at(expr.column.id).slice(batch.begin, batch.count);
-  if (expr.op == Op::Literal) return Column::repeated(expr.type, expr.value, batch.count);
-  if (expr.op > Op::DateTrunc) {
-    return row_by_row(expr.type, batch.count, [&](std::size_t i) { return leaf(expr, batch, i); });
-  }
+  return match<Column>(
+      expr.form,
+      [&](const Attribute& column) { return batch.relation.columns.at(column.id).slice(batch.begin, batch.count); },
+      [&](const Literal& literal) { return Column::repeated(expr.type, literal.value, batch.count); },
+      [&](const Call&) { return called(expr, batch); },
+      [&](const OneOf<UserCall, Subquery, RuntimeFilter> auto&) {
+        return Column::repeated(expr.type, leaf(expr, batch, 0), batch.count);
+      });
+}
+
+Column Evaluator::called(const Expr& call, const Batch& batch) const {
+  // A constant list would be unpacked again for every row, so it never becomes a column.
+  const auto is_list = [](const ExprPtr& arg) { return arg->is<Literal>() && arg->type.is_nested(); };
   std::vector<Column> args;
-  args.reserve(expr.args.size());
-  for (const ExprPtr& arg : expr.args) args.push_back(eagerly(*arg, batch));
-  if (auto result = apply_kernel(expr, args)) return std::move(*result);
-  std::vector<Value> values(args.size());
-  return row_by_row(expr.type, batch.count, [&](std::size_t i) {
-    std::ranges::transform(args, values.begin(), [&](const Column& arg) { return arg.at(i); });
-    return joinsim::apply(expr, values, ansi_);
+  std::vector<Value> values;
+  for (const ExprPtr& arg : call.args) {
+    args.push_back(is_list(arg) ? Column() : eagerly(*arg, batch));
+    values.push_back(arg->is<Literal>() ? arg->value() : Value());
+  }
+  if (std::ranges::none_of(call.args, is_list)) {
+    if (auto result = apply_kernel(call.op(), call.type, args)) return std::move(*result);
+  }
+  return row_by_row(call.type, batch.count, [&](std::size_t i) {
+    for (std::size_t k = 0; k < args.size(); ++k) {
+      if (!call.args[k]->is<Literal>()) values[k] = args[k].at(i);
+    }
+    return joinsim::apply(call, values, ansi_, chance_of(call, batch, i));
   });
 }
 
+Value Evaluator::of_row(const Expr& expr, const Relation& relation, std::size_t row) const {
+  return in_batch(expr, {relation, row, 1}, 0);
+}
+
+Value Evaluator::in_batch(const Expr& expr, const Batch& batch, std::size_t i) const {
+  const auto supply = [&](const Expr& part) { return leaf(part, batch, i); };
+  return evaluate(expr, std::cref(supply), ansi_);
+}
+
 Value Evaluator::leaf(const Expr& expr, const Batch& batch, std::size_t i) const {
+  return match<Value>(
+      expr.form, [&](const Attribute& column) { return batch.relation.columns.at(column.id).at(batch.begin + i); },
+      [&](const Call&) {
+        std::vector<Value> args;
+        for (const ExprPtr& arg : expr.args) args.push_back(in_batch(*arg, batch, i));
+        return joinsim::apply(expr, args, ansi_, chance_of(expr, batch, i));
+      },
+      [](const RuntimeFilter&) { return truth(true); },
+      [](const OneOf<Literal, UserCall, Subquery> auto&) -> Value {
+        throw std::logic_error("check_executable() lets no such leaf through");
+      });
+}
+
+Chance Evaluator::chance_of(const Expr& call, const Batch& batch, std::size_t i) const {
   const std::uint64_t number = batch.numbered_from + batch.begin + i;
-  switch (expr.op) {
-    case Op::Column: return batch.relation.columns.at(expr.column.id).at(batch.begin + i);
-    case Op::Rand: return random_unit(random_streams_.at(&expr), number);
-    case Op::MonotonicId: return static_cast<std::int64_t>(number);
-    default: return truth(true);  // A runtime filter only saves work. Every other leaf was refused beforehand.
-  }
+  return is_random_call(call) ? Chance{number, random_bits(random_streams_.at(&call), number)} : Chance();
 }
 
 }  // namespace joinsim::exec

@@ -26,13 +26,18 @@ class Evaluator {
   [[nodiscard]] Column compute(const ExprPtr& expr, const Relation& relation, data::Buffer room = nullptr) const;
   [[nodiscard]] std::vector<Column> compute(const Exprs& exprs, const Relation& relation) const;
 
+  [[nodiscard]] Value of_row(const Expr& expr, const Relation& relation, std::size_t row) const;
+
   /// Clears the flag of each row for which `condition` is false or NULL. Rows already cleared raise no error.
   void test(const Expr& condition, const Batch& batch, Flag* passing) const;
 
  private:
   [[nodiscard]] Column evaluate_batch(const Expr& expr, const Batch& batch, const Flag* wanted) const;
   [[nodiscard]] Column eagerly(const Expr& expr, const Batch& batch) const;
+  [[nodiscard]] Column called(const Expr& call, const Batch& batch) const;
+  [[nodiscard]] Value in_batch(const Expr& expr, const Batch& batch, std::size_t i) const;
   [[nodiscard]] Value leaf(const Expr& expr, const Batch& batch, std::size_t i) const;
+  [[nodiscard]] Chance chance_of(const Expr& call, const Batch& batch, std::size_t i) const;
 
   bool ansi_;
   std::map<const Expr*, std::uint64_t> random_streams_;

@@ -1,5 +1,7 @@
 #include "exec/executor.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <chrono>
 
@@ -8,6 +10,7 @@
 #include "data/measure.h"
 #include "exec/join.h"
 #include "exec/operators.h"
+#include "plan/print.h"
 
 namespace joinsim::exec {
 namespace {
@@ -40,6 +43,22 @@ data::Buffer spare_room(const ExprPtr& expr, const Relation& input, const std::m
   return nullptr;
 }
 
+[[noreturn]] void refuse(const std::string& what) {
+  throw InputError("query", "exec cannot run " + what, "Only the simulator models it: use `joinsim run`");
+}
+
+void check_evaluable(const Expr& expr) {
+  match(
+      expr.form,
+      [&](const Call& call) {
+        if (!call.function->has_evaluator() && !is_folded_by_column(expr))
+          refuse(fmt::format("the function {}()", call.name));
+      },
+      [](const UserCall& call) { refuse("the function " + call.name + "()"); },
+      [](const Subquery&) { refuse("a subquery that is not turned into a join"); },
+      [](const OneOf<Literal, Attribute, RuntimeFilter> auto&) {});
+}
+
 /// Runs operators from the leaves up. Each is told which of its columns are needed, and computes no others.
 class Execution {
  public:
@@ -59,9 +78,14 @@ class Execution {
   }
 
   /// Operators that only move rows about, or only save work for one above.
-  template <typename Other>
-  Relation apply(const Other&, const NodePtr& node, const IdSet& needed) {
+  Relation apply(const OneOf<Expand, GroupLimit, Coalesce, Hint, Exchange, Broadcast, QueryStage, ShuffleRead> auto&,
+                 const NodePtr& node, const IdSet& needed) {
     return rows_of(node->child(), needed);
+  }
+
+  static Relation apply(const OneOf<Window, PythonEval, Write, Opaque, Planned> auto&, const NodePtr& node,
+                        const IdSet&) {
+    refuse("the operator " + node_name(*node));
   }
 
   Relation apply(const Scan& scan, const NodePtr& node, const IdSet& needed) {
@@ -146,10 +170,6 @@ class Execution {
   Evaluator evaluator_;
 };
 
-[[noreturn]] void refuse(const std::string& what) {
-  throw InputError("query", "exec cannot run " + what, "Only the simulator models it: use `joinsim run`");
-}
-
 }  // namespace
 
 std::string algorithm_name(const JoinRun& run) {
@@ -168,19 +188,13 @@ void check_executable(const NodePtr& plan) {
   if (plan->is<Write>()) refuse("INSERT or CREATE TABLE");
   for_each_node(plan, [](const NodePtr& node) {
     if (const auto* window = node->as<Window>()) {
-      const bool is_named = !window->functions.empty() && !window->functions[0].expr->name.empty();
-      refuse(is_named ? "the window function " + window->functions[0].expr->name + "()" : "a window function (OVER)");
+      const Call* call = window->functions[0].expr->as<Call>();
+      const bool is_named = call != nullptr && call->function->kind == FunctionKind::Window;
+      refuse(is_named ? fmt::format("the window function {}()", call->name) : "a window function (OVER)");
     }
-
-    if (const auto* opaque = node->as<Opaque>()) refuse("the operator " + opaque->name);
+    if (node->is<Opaque>()) refuse("the operator " + node_name(*node));
     if (node->is<GroupLimit>()) return;  // The window above it is refused.
-    for (const ExprPtr& expr : expressions_of(*node)) {
-      contains(expr, [](const Expr& part) {
-        if (part.op == Op::Function) refuse("the function " + part.name + "()");
-        if (part.op == Op::Exists || part.op == Op::InSubquery) refuse("a subquery that is not turned into a join");
-        return false;
-      });
-    }
+    for (const ExprPtr& expr : expressions_of(*node)) for_each_part(expr, check_evaluable);
   });
 }
 

@@ -14,8 +14,7 @@ constexpr double kBytesPerIndexedRow = 32, kBytesPerStreamedRow = 12, kBytesPerP
 
 ExprPtr without_runtime_filters(const ExprPtr& condition) {
   Exprs parts = conjuncts(condition);
-  std::erase_if(parts,
-                [](const ExprPtr& part) { return part->op == Op::MightContain || part->op == Op::DynamicPruning; });
+  std::erase_if(parts, [](const ExprPtr& part) { return part->is<RuntimeFilter>(); });
   return conjunction(parts);
 }
 
@@ -68,25 +67,31 @@ Forecast::Memory Forecast::memory_of(const NodePtr& node, const Attributes& want
     all_rows += profiler_->rows(child);
   }
   const double rows = profiler_->rows(node);
-  double output = rows * row_width(wanted), working = 0;
-  const auto* sort = node->as<Sort>();
-  if (node->is<Join>()) {
-    working = largest * kBytesPerStreamedRow + (all_rows - largest) * kBytesPerIndexedRow +
-              (wanted.empty() ? 0 : std::max(rows - largest, 0.0) * kBytesPerPair);
-  } else if (const auto* aggregate = node->as<Aggregate>()) {
-    working = aggregate->keys.empty() ? 0 : all_rows * kBytesPerStreamedRow + rows * kBytesPerIndexedRow;
-  } else if (sort != nullptr && sort->global) {
-    working = all_rows * kBytesPerStreamedRow;
-  } else if (node->is<Project>()) {
-    const IdSet shared = ids_of(node->child()->output);
-    Attributes computed = wanted;
-    std::erase_if(computed, [&](const Attribute& column) { return shared.contains(column.id); });
-    const double held = inputs.held + rows * row_width(computed);
-    return {held, std::max(inputs.peak, held)};
-  } else if (!node->is<Union, Generate>() && !(node->is<Filter>() && rows < all_rows)) {
-    return inputs;
-  }
-  return {output, std::max(inputs.peak, inputs.held + working + output)};
+  const double output = rows * row_width(wanted);
+  const auto copying = [&](double working) {
+    return Memory{output, std::max(inputs.peak, inputs.held + working + output)};
+  };
+  return match<Memory>(
+      node->op,
+      [&](const Join&) {
+        return copying(largest * kBytesPerStreamedRow + (all_rows - largest) * kBytesPerIndexedRow +
+                       (wanted.empty() ? 0 : std::max(rows - largest, 0.0) * kBytesPerPair));
+      },
+      [&](const Aggregate& aggregate) {
+        return copying(aggregate.keys.empty() ? 0 : all_rows * kBytesPerStreamedRow + rows * kBytesPerIndexedRow);
+      },
+      [&](const Sort& sort) { return sort.global ? copying(all_rows * kBytesPerStreamedRow) : inputs; },
+      [&](const Project&) {
+        const IdSet shared = ids_of(node->child()->output);
+        Attributes computed = wanted;
+        std::erase_if(computed, [&](const Attribute& column) { return shared.contains(column.id); });
+        const double held = inputs.held + rows * row_width(computed);
+        return Memory{held, std::max(inputs.peak, held)};
+      },
+      [&](const Filter&) { return rows < all_rows ? copying(0) : inputs; },
+      [&](const OneOf<Union, Generate> auto&) { return copying(0); },
+      [&](const OneOf<Scan, Expand, Limit, Window, GroupLimit, PythonEval, Coalesce, Write, Opaque, Empty, Hint,
+                      Exchange, Broadcast, QueryStage, ShuffleRead, Planned> auto&) { return inputs; });
 }
 
 Bytes Forecast::peak_memory() const {

@@ -40,7 +40,7 @@ class PairCheck {
 
   std::size_t operator()(Row* probe, Row* build, std::size_t count) const {
     for (std::size_t k = 0; k < keys_ && count > 0; ++k) {
-      const Column equal = *apply_kernel({Op::Equal, kBoolean},
+      const Column equal = *apply_kernel(Op::Equal, kBoolean,
                                          {take(probe_.keys[k], {probe, count}), take(build_.keys[k], {build, count})});
       for (std::size_t i = 0; equal.nulls && i < count; ++i) equal.as<Flag>()[i] &= equal.null_flags()[i] ^ 1;
       count = keep_pairs(equal.as<Flag>(), probe, build, count);
@@ -92,8 +92,8 @@ Overlap find_overlap(const Exprs& conditions, const Relation& probe, const Relat
   };
   Overlap overlap;
   for (const ExprPtr& condition : conditions) {
-    if (condition->op < Op::Less || condition->op > Op::GreaterOrEqual) continue;
-    const bool is_less = condition->op <= Op::LessOrEqual;
+    if (!is_ordering(condition->op())) continue;
+    const bool is_less = condition->calls(Op::Less, Op::LessOrEqual);
     const ExprPtr& low = condition->args[is_less ? 0 : 1];
     const ExprPtr& high = condition->args[is_less ? 1 : 0];
     try {
@@ -220,7 +220,7 @@ Array<Row> representatives(const std::vector<Column>& keys) {
     if (known == key.size) continue;
     const Value filler = key.at(known);
     side.keys.push_back(data::assemble(key.type, key.size, [&](std::size_t begin, std::size_t count) {
-      return *apply_kernel({Op::Coalesce, key.type},
+      return *apply_kernel(Op::Coalesce, key.type,
                            {key.slice(begin, count), Column::repeated(key.type, filler, count)});
     }));
   }

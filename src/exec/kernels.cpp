@@ -113,20 +113,20 @@ bool fails(Op op, Number a, Number b, Number& result) {
 }
 
 template <typename Number>
-std::optional<Column> arithmetic_of(const Expr& expr, const Column& a, const Column& b) {
-  Column out = result_for(expr.type, a, b);
+std::optional<Column> arithmetic_of(Op op, const DataType& type, const Column& a, const Column& b) {
+  Column out = result_for(type, a, b);
   const Number* const x = a.as<Number>();
   const Number* const y = b.as<Number>();
   auto* const results = out.as<Number>();
   for (std::size_t i = 0; i < out.size; ++i) {
-    if (fails(expr.op, x[i], y[i], results[i]) && !out.is_null(i)) return std::nullopt;
+    if (fails(op, x[i], y[i], results[i]) && !out.is_null(i)) return std::nullopt;
   }
   return out;
 }
 
 Int128 digits_at(const Column& column, std::size_t i) {
   if (column.type.is_wide_decimal()) return column.as<Int128>()[i];
-  return column.type.kind >= Kind::Long ? column.as<std::int64_t>()[i] : column.as<std::int32_t>()[i];
+  return default_size(column.type) == 8 ? column.as<std::int64_t>()[i] : column.as<std::int32_t>()[i];
 }
 
 /// Fills a decimal column with `digits_of(row, digits)`, which returns whether it overflowed.
@@ -146,13 +146,13 @@ std::optional<Column> exact_decimals(Column out, Digits digits_of) {
 }
 
 /// Only where the result needs no rounding.
-std::optional<Column> decimal_arithmetic(const Expr& expr, const Column& a, const Column& b) {
-  const bool multiplies = expr.op == Op::Multiply;
+std::optional<Column> decimal_arithmetic(Op op, const DataType& type, const Column& a, const Column& b) {
+  const bool multiplies = op == Op::Multiply;
   const int scale = multiplies ? a.type.scale + b.type.scale : std::max(a.type.scale, b.type.scale);
-  if (expr.op > Op::Multiply || scale != expr.type.scale) return std::nullopt;
+  if (!(multiplies || op == Op::Add || op == Op::Subtract) || scale != type.scale) return std::nullopt;
   const Int128 a_unit = power_of_ten(scale - a.type.scale);
-  const Int128 b_unit = power_of_ten(scale - b.type.scale) * (expr.op == Op::Subtract ? -1 : 1);
-  return exact_decimals(result_for(expr.type, a, b), [&](std::size_t i, Int128& digits) {
+  const Int128 b_unit = power_of_ten(scale - b.type.scale) * (op == Op::Subtract ? -1 : 1);
+  return exact_decimals(result_for(type, a, b), [&](std::size_t i, Int128& digits) {
     Int128 x = digits_at(a, i), y = digits_at(b, i);
     if (multiplies) return __builtin_mul_overflow(x, y, &digits);
     return __builtin_mul_overflow(x, a_unit, &x) || __builtin_mul_overflow(y, b_unit, &y) ||
@@ -160,14 +160,15 @@ std::optional<Column> decimal_arithmetic(const Expr& expr, const Column& a, cons
   });
 }
 
-std::optional<Column> arithmetic(const Expr& expr, const Column& a, const Column& b) {
-  if (a.type.kind == Kind::Decimal && b.type.kind == Kind::Decimal) return decimal_arithmetic(expr, a, b);
-  if (a.type != expr.type) return std::nullopt;
-  if (a.type == kDouble) return expr.op <= Op::Divide ? arithmetic_of<double>(expr, a, b) : std::nullopt;
-  if (expr.op == Op::Divide) return std::nullopt;
-  if ((a.type == kInt || a.type == kDate) && b.type == kInt) return arithmetic_of<std::int32_t>(expr, a, b);
-  const bool adds_interval = a.type == kTimestamp && b.type.kind == Kind::Interval;
-  if (adds_interval || (a.type == kLong && b.type == kLong)) return arithmetic_of<std::int64_t>(expr, a, b);
+std::optional<Column> arithmetic(Op op, const DataType& type, const Column& a, const Column& b) {
+  if (a.type.kind == Kind::Decimal && b.type.kind == Kind::Decimal) return decimal_arithmetic(op, type, a, b);
+  if (a.type != type) return std::nullopt;
+  if (a.type == kDouble)
+    return op != Op::Remainder && op != Op::Pmod ? arithmetic_of<double>(op, type, a, b) : std::nullopt;
+  if (op == Op::Divide) return std::nullopt;
+  if ((a.type == kInt || a.type == kDate) && b.type == kInt) return arithmetic_of<std::int32_t>(op, type, a, b);
+  const bool adds_interval = a.type.kind == Kind::Timestamp && a.type.zone().is_utc() && b.type.kind == Kind::Interval;
+  if (adds_interval || (a.type == kLong && b.type == kLong)) return arithmetic_of<std::int64_t>(op, type, a, b);
   return std::nullopt;
 }
 
@@ -195,17 +196,17 @@ std::optional<Column> widening(const Column& column, DataType to) {
 
 }  // namespace
 
-std::optional<Column> apply_kernel(const Expr& expr, const std::vector<Column>& args) {
+std::optional<Column> apply_kernel(Op op, const DataType& type, const std::vector<Column>& args) {
   const auto all_are = [&](DataType type) {
     return std::ranges::all_of(args, [&](const Column& arg) { return arg.type == type; });
   };
-  if (is_comparison(expr.op) || expr.op == Op::NullSafeEqual) {
-    return all_are(args[0].type) ? std::optional(comparison(expr.op, args[0], args[1])) : std::nullopt;
+  if (is_comparison(op)) {
+    return all_are(args[0].type) ? std::optional(comparison(op, args[0], args[1])) : std::nullopt;
   }
-  switch (expr.op) {
-    case Op::Cast: return widening(args[0], expr.type);
+  switch (op) {
+    case Op::Cast: return widening(args[0], type);
     case Op::And:
-    case Op::Or: return connective(expr.op == Op::Or, args[0], args[1]);
+    case Op::Or: return connective(op == Op::Or, args[0], args[1]);
     case Op::Not: return negation(args[0]);
     case Op::IsNull: return null_marks(args[0]);
     case Op::IsNotNull: return negation(null_marks(args[0]));
@@ -218,16 +219,22 @@ std::optional<Column> apply_kernel(const Expr& expr, const std::vector<Column>& 
     }
     case Op::Case:
     case Op::Coalesce: {
-      const std::size_t step = expr.op == Op::Case ? 2 : 1;
+      const std::size_t step = op == Op::Case ? 2 : 1;
       Column result = args.back();
       for (std::size_t i = args.size() - 1; i >= step; i -= step) {
         const Column& value = args[i - 1];
-        if (value.type != expr.type || result.type != expr.type) return std::nullopt;
+        if (value.type != type || result.type != type) return std::nullopt;
         result = step == 2 ? choice(args[i - 2], value, result) : choice(null_marks(value), result, value);
       }
       return result;
     }
-    default: return expr.op >= Op::Add && expr.op <= Op::Pmod ? arithmetic(expr, args[0], args[1]) : std::nullopt;
+    case Op::Add:
+    case Op::Subtract:
+    case Op::Multiply:
+    case Op::Divide:
+    case Op::Remainder:
+    case Op::Pmod: return arithmetic(op, type, args[0], args[1]);
+    default: return std::nullopt;
   }
 }
 

@@ -33,7 +33,9 @@ WordBounds bounds_of(const Column& key, std::size_t begin, std::size_t end) {
 /// Nothing if equal words do not prove equal values.
 std::optional<KeyCoder::Range> range_of(const Column& key) {
   if (key.type.is_wide_decimal()) return std::nullopt;
-  const auto is_long_text = [&](std::uint64_t word) { return key.type.is_string() && !data::Text{word}.is_inline(); };
+  const auto is_long_text = [&](std::uint64_t word) {
+    return !key.type.has_fixed_width() && !data::Text{word}.is_inline();
+  };
   if (is_long_text(bounds_of(key, 0, std::min(key.size, kBatchRows)).any_bits)) return std::nullopt;
   std::vector<WordBounds> morsels(data::pieces_in(key.size));
   data::for_each_morsel(
@@ -113,7 +115,7 @@ std::uint64_t order_word(std::string_view text) {
 }
 
 void read_order_words(const Column& column, std::size_t begin, std::size_t count, std::uint64_t* words) {
-  if (column.type.is_string()) {
+  if (!column.type.has_fixed_width()) {
     for (std::size_t i = 0; i < count; ++i) words[i] = order_word(column.as<data::Text>()[begin + i].view());
   } else if (column.type.is_wide_decimal()) {
     const Int128* const digits = column.as<Int128>() + begin;

@@ -7,9 +7,9 @@ namespace joinsim::exec {
 Relation filter(const Relation& input, const ExprPtr& condition, const IdSet& needed, const Evaluator& evaluator) {
   Exprs tests = conjuncts(condition);
   std::erase_if(tests, [&](const ExprPtr& test) {
-    if (test->op == Op::MightContain || test->op == Op::DynamicPruning) return true;
-    return test->op == Op::IsNotNull && test->args[0]->op == Op::Column &&
-           !input.columns.at(test->args[0]->column.id).nulls;
+    if (test->is<RuntimeFilter>()) return true;
+    return test->calls(Op::IsNotNull) && test->args[0]->is<Attribute>() &&
+           !input.columns.at(test->args[0]->column().id).nulls;
   });
   if (tests.empty()) return input;
   const Array<Flag> passing(input.rows);

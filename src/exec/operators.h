@@ -21,4 +21,7 @@ Relation first_in_order(const Relation& input, const std::vector<SortKey>& order
 
 Relation aggregate(const Relation& input, const Aggregate& op, const Evaluator& evaluator);
 
+/// Whether aggregate() has a loop of its own for the call. It gives any other to its entry's evaluator, group by group.
+bool is_folded_by_column(const Expr& call);
+
 }  // namespace joinsim::exec

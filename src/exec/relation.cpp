@@ -85,7 +85,7 @@ Relation Gather::finish() && {
 Column take(const Column& column, std::span<const Row> rows) {
   Column taken = shaped_like(column, rows.size());
   copy_column(column, rows, taken, 0);
-  for (std::size_t i = 0; column.type.is_string() && i < rows.size(); ++i) {
+  for (std::size_t i = 0; !column.type.has_fixed_width() && i < rows.size(); ++i) {
     if (const data::Text text = taken.as<data::Text>()[i]; !text.is_inline()) __builtin_prefetch(text.address());
   }
   return taken;

@@ -32,7 +32,7 @@ struct SortColumn {
     constexpr Code kLast = std::numeric_limits<Code>::max() - 1;
     if (values.is_null(row)) return nulls_first ? 0 : kLast;
     Code word = 0;
-    if (values.type.is_string()) {
+    if (!values.type.has_fixed_width()) {
       word = order_word(text_at(row).substr(std::min(offset, text_at(row).size())));
     } else {
       read_order_words(values, row, 1, &word);
@@ -46,7 +46,7 @@ struct SortColumn {
   template <typename RowAt>
   [[nodiscard]] std::size_t common_prefix(std::size_t count, RowAt row_at) const {
     std::optional<std::string_view> prefix;
-    for (std::size_t i = 0; i < count && values.type.is_string() && prefix != ""; ++i) {
+    for (std::size_t i = 0; i < count && !values.type.has_fixed_width() && prefix != ""; ++i) {
       if (values.is_null(row_at(i))) continue;
       const std::string_view text = text_at(row_at(i));
       prefix = std::string_view(text.begin(), std::ranges::mismatch(text, prefix.value_or(text)).in1);

@@ -1,1 +1,1 @@
-joinsim_library(plan USES core)
+joinsim_library(plan USES core function)

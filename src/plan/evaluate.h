@@ -4,23 +4,29 @@
 #include <optional>
 #include <span>
 
+#include "function/cast.h"
 #include "plan/expression.h"
 
-// Spark's rules for one row: NULLs, casts, overflow and decimals. With `ansi` (spark.sql.ansi.enabled), overflow,
-// division by zero and a bad cast throw an InputError that names Spark's error class; without it they wrap or give
-// NULL.
+// An expression's value for one row. With `ansi` (spark.sql.ansi.enabled), overflow, division by zero and a bad cast
+// throw an InputError that names Spark's error class; without it they wrap or give NULL.
 namespace joinsim {
 
-Value cast_value(const Value& value, DataType from, DataType to, bool ansi);
+/// One call applied to its evaluated arguments. Its function must have an evaluator.
+Value apply(const Expr& call, std::span<const Value> args, bool ansi, Chance chance = {});
 
-/// One operator applied to its evaluated arguments: any from Cast to DateTrunc.
-Value apply(const Expr& expr, std::span<const Value> args, bool ansi);
-
-/// `leaf` supplies columns and whatever else has no rule of its own: Rand, MonotonicId, Function and subqueries.
-/// And, Or, Case and Coalesce evaluate only the arguments that they need.
+/// `leaf` supplies columns, random calls, and whatever has no evaluator.
 Value evaluate(const Expr& expr, const std::function<Value(const Expr&)>& leaf, bool ansi);
 
 /// Whether the result depends on nothing but the columns read.
 bool is_evaluable(const ExprPtr& expr);
+
+/// Nothing if it reads a column, cannot be evaluated, or fails.
+std::optional<Value> constant_value(const ExprPtr& expr, bool ansi);
+
+/// The value when every column holds `value`. It never fails: an overflow wraps, and any other fault is NULL.
+Value evaluate_at(const Expr& expr, const Value& value);
+
+/// Likewise, with the columns that `leaf` supplies.
+Value evaluate_leniently(const Expr& expr, const std::function<Value(const Expr&)>& leaf);
 
 }  // namespace joinsim

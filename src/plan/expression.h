@@ -5,10 +5,13 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
-#include "core/value.h"
+#include "core/overloaded.h"
+#include "function/function.h"
 
+// Expressions are immutable trees that share their parts.
 namespace joinsim {
 
 struct Node;
@@ -25,82 +28,97 @@ struct Attribute {
 using Attributes = std::vector<Attribute>;
 using IdSet = boost::container::flat_set<int>;
 
-/// Name resolution inserts casts, so comparisons, In, Case and Coalesce have operands of one type. So has arithmetic,
-/// except that decimals keep their own scales, and dates and timestamps take an int of days or an interval on the
-/// right.
-enum class Op {
-  Literal,
-  Column,
-  Cast,
-  And,
-  Or,
-  Not,
-  Equal,
-  NullSafeEqual,
-  Less,
-  LessOrEqual,
-  Greater,
-  GreaterOrEqual,
-  IsNull,
-  IsNotNull,
-  In,    // value, then the list
-  Like,  // value, pattern
-  Add,
-  Subtract,
-  Multiply,
-  Divide,
-  Remainder,
-  Pmod,
-  Negate,
-  Floor,
-  Case,  // when, then, when, then, ..., else
-  Coalesce,
-  Concat,
-  DateTrunc,  // unit, timestamp
-  Rand,
-  MonotonicId,
-  Array,
-  Sequence,  // only as a Generate's generator; `type` is the element's
-  Function,  // opaque: known only by `name`
-  Count,
-  Sum,
-  Min,
-  Max,
-  Avg,  // count(*) has no arguments
-  // These hold a `subquery`.
-  Exists,          // the correlated conditions; the optimizer turns it into a join
-  InSubquery,      // `value` equalities with its columns, then the correlated conditions; likewise
-  MightContain,    // key, subquery's key: a runtime bloom filter. It only saves work, so TRUE is a valid result
-  DynamicPruning,  // key, subquery's key: dynamic partition pruning, likewise. `value`: the subquery is a job of its
-                   // own
+/// Users hint the first four. AQE adds the last two.
+enum class Strategy { Broadcast, Merge, ShuffleHash, NestedLoop, NoBroadcastHash, PreferShuffleHash };
+
+struct Literal {
+  Value value;
 };
 
-/// The first four are users' hints, in order of precedence. AQE adds the last two.
-enum class Strategy { Broadcast, Merge, ShuffleHash, NestedLoop, NoBroadcastHash, PreferShuffleHash };
+/// A call of one of Spark's functions or operators. The analyser has cast the arguments to the types that it takes.
+struct Call {
+  const Function* function = nullptr;
+  std::string_view name;  // the one of its names that the query used
+  bool distinct = false;
+  Clock clock;
+  std::vector<DataType> operand_types;  // make_expr() fills these in
+};
+
+/// A call of a function that joinsim cannot see into.
+struct UserCall {
+  std::string name;
+  bool python = false;
+  bool is_typed = false;  // or else it is taken to return whatever is wanted of it
+};
+
+/// EXISTS or IN, which the optimiser turns into a join. The arguments are the join's conditions.
+struct Subquery {
+  NodePtr plan;
+  std::size_t compared = 0;  // how many of the conditions are IN's equalities, which come first
+  int join_number = 0;
+  std::optional<Strategy> hint;
+  Attribute exists;  // for the result, if it becomes an existence join
+};
+
+/// One side of a join filters the other. The arguments are the key, and the key of `source`. It only saves work, so
+/// TRUE is always a valid result.
+struct RuntimeFilter {
+  enum class Method { Bloom, PartitionPruning };
+  Method method = Method::Bloom;
+  NodePtr source;
+  int join_number = 0;
+  bool runs_alone = true;  // as a job of its own, rather than on its join's broadcast
+};
 
 struct Expr;
 using ExprPtr = std::shared_ptr<const Expr>;
 using Exprs = std::vector<ExprPtr>;
 
 struct Expr {
-  Op op = Op::Literal;
+  using Form = std::variant<Literal, Attribute, Call, UserCall, Subquery, RuntimeFilter>;
+
+  /// What holds anywhere in the tree. It is worked out once, so that rules need not walk long expressions to ask.
+  struct Summary {
+    std::size_t hash = 0;
+    double size = 1;  // nodes, with a shared part counted each time
+    bool reads_columns = false, reads_clock = false, is_random = false;
+    bool is_opaque = false;  // some part cannot be evaluated
+    bool has_aggregate = false, has_subquery = false, calls_python = false;
+  };
+
+  Form form;
   DataType type;
   Exprs args;
-  Value value;            // Literal
-  Attribute column;       // Column
-  std::string name;       // Function
-  bool distinct = false;  // aggregates
-  bool python = false;    // Function
-  NodePtr subquery;
-  // The join that replaces Exists or InSubquery takes these, and `column` for its result.
-  int join_number = 0;
-  std::optional<Strategy> hint;
+  Summary summary;
+
+  template <typename Alternative>
+  [[nodiscard]] const Alternative* as() const {
+    return std::get_if<Alternative>(&form);
+  }
+  template <typename... Alternatives>
+  [[nodiscard]] bool is() const {
+    return (std::holds_alternative<Alternatives>(form) || ...);
+  }
+  /// The entry that it calls, or null.
+  [[nodiscard]] const Function* function() const { return is<Call>() ? as<Call>()->function : nullptr; }
+  [[nodiscard]] Op op() const { return is<Call>() ? function()->op : Op::Other; }
+  template <typename... Ops>
+  [[nodiscard]] bool calls(Ops... ops) const {
+    return ((op() == ops) || ...);
+  }
+  [[nodiscard]] bool calls_kind(FunctionKind kind) const { return is<Call>() && function()->kind == kind; }
+
+  /// Only of a literal, and only of a column.
+  [[nodiscard]] const Value& value() const { return std::get<Literal>(form).value; }
+  [[nodiscard]] const Attribute& column() const { return std::get<Attribute>(form); }
 };
 
 /// An expression and the column that holds its result.
 struct NamedExpr {
   ExprPtr expr;
   Attribute as;
+
+  [[nodiscard]] bool is_pass_through() const { return expr->is<Attribute>() && expr->column() == as; }
 };
 
 struct SortKey {
@@ -109,6 +127,7 @@ struct SortKey {
   bool nulls_first = true;
 };
 
+ExprPtr make_expr(Expr::Form form, DataType type, Exprs args = {});
 ExprPtr literal(Value value, DataType type);
 ExprPtr column(const Attribute& attribute);
 Exprs columns(const Attributes& attributes);
@@ -117,38 +136,71 @@ ExprPtr call(Op op, DataType type, Exprs args);
 ExprPtr predicate(Op op, Exprs args);
 ExprPtr with_args(const ExprPtr& expr, Exprs args);
 
-/// The parts between top-level ANDs; none for a null pointer.
+/// Whether `value` is among the constants, which are looked up rather than compared one by one.
+ExprPtr in_set(const ExprPtr& value, std::vector<Value> constants);
+
+/// The parts between top-level ANDs (or ORs); none for a null pointer.
 Exprs conjuncts(const ExprPtr& condition);
+Exprs disjuncts(const ExprPtr& condition);
 
 /// The parts joined by AND (or OR); a null pointer for none.
 ExprPtr conjunction(const Exprs& parts);
 ExprPtr disjunction(const Exprs& parts);
 
-/// Rewrites bottom-up. `rule` returns its argument to leave it alone.
-ExprPtr transform(const ExprPtr& expr, const std::function<ExprPtr(const ExprPtr&)>& rule);
+using ExprRule = std::function<ExprPtr(const ExprPtr&)>;
+
+/// Rewrites each argument. A rule returns its argument to leave it alone.
+ExprPtr map_args(const ExprPtr& expr, const ExprRule& rule);
+/// Rewrites bottom-up.
+ExprPtr transform(const ExprPtr& expr, const ExprRule& rule);
 bool contains(const ExprPtr& expr, const std::function<bool(const Expr&)>& test);
+void for_each_part(const ExprPtr& expr, const std::function<void(const Expr&)>& visit);
 
 /// Replaces each column that `definitions` names by its expression.
 ExprPtr substitute(const ExprPtr& expr, const std::vector<NamedExpr>& definitions);
 
-/// The columns read, without those of the expression's own subquery.
+/// The same, or null where the copies would make it far larger than its parts. A chain of steps that each use a column
+/// several times would otherwise grow without bound.
+ExprPtr substitute_if_compact(const ExprPtr& expr, const std::vector<NamedExpr>& definitions);
+
+/// The columns read, without those of an expression's own subquery.
 Attributes referenced(const ExprPtr& expr);
+Attributes referenced(const Exprs& exprs);
 void add_references(const ExprPtr& expr, IdSet& ids);
 IdSet ids_of(const Attributes& attributes);
 bool reads_only(const ExprPtr& expr, const IdSet& ids);
 
 /// The column that the expression is, or null if it is computed.
 const Attribute* as_column(const ExprPtr& expr);
-bool tests_for_null(const ExprPtr& expr);
+/// The value of a literal that holds that alternative, or null.
+template <typename Held>
+const Held* as_constant(const ExprPtr& expr) {
+  return expr->is<Literal>() ? std::get_if<Held>(&expr->value()) : nullptr;
+}
+/// The constants, NULL aside, that an equality or IN compares its first argument with.
+std::vector<Value> listed_values(const Expr& test);
+const ExprPtr& without_cast(const ExprPtr& expr);
+/// The plan of a subquery or of a runtime filter; null for any other expression.
+NodePtr subquery_of(const Expr& expr);
+ExprPtr with_subquery(const Expr& expr, NodePtr plan);
 
 bool same_expr(const ExprPtr& a, const ExprPtr& b);
 bool contains_expr(const Exprs& list, const ExprPtr& expr);
-bool is_comparison(Op op);
-bool is_aggregate(Op op);
-bool is_deterministic(const ExprPtr& expr);
 
-/// Whether a NULL argument always makes the result NULL.
-bool is_null_intolerant(Op op);
+/// Of the call itself, whatever its arguments.
+bool is_random_call(const Expr& expr);
+bool is_deterministic(const ExprPtr& expr);
+bool has_subquery(const ExprPtr& expr);
+bool has_aggregate(const ExprPtr& expr);
+bool tests_for_null(const ExprPtr& expr);
+
+/// <, <=, > or >=.
+bool is_ordering(Op op);
+/// Those, = or <=>.
+bool is_comparison(Op op);
+
+/// Whether Spark knows that a NULL argument always makes the result NULL.
+bool is_null_intolerant(const Expr& expr);
 
 /// The comparison that holds with its operands swapped.
 Op mirrored(Op comparison);

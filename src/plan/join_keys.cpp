@@ -1,6 +1,9 @@
 #include "plan/join_keys.h"
 
 #include <algorithm>
+#include <limits>
+
+#include "function/coercion.h"
 
 namespace joinsim {
 namespace {
@@ -21,9 +24,17 @@ std::optional<std::pair<ExprPtr, ExprPtr>> key_pair(const Expr& equality, const 
   return std::nullopt;
 }
 
+Value zero_of(const DataType& type) {
+  if (type.is_bytes()) return std::string();
+  if (!type.is_nested()) return from_number(0, type);
+  std::vector<Value> fields;
+  for (std::size_t i = 0; type.kind == Kind::Struct && i < type.fields().size(); ++i)
+    fields.push_back(zero_of(type.part(i)));
+  return Nested(std::move(fields));
+}
+
 void add_null_safe_keys(const ExprPtr& key, Exprs& keys) {
-  const Value zero = key->type.is_string() ? Value(std::string()) : from_number(0, key->type);
-  keys.push_back(call(Op::Coalesce, key->type, {key, literal(zero, key->type)}));
+  keys.push_back(call(Op::Coalesce, key->type, {key, literal(zero_of(key->type), key->type)}));
   keys.push_back(predicate(Op::IsNull, {key}));
 }
 
@@ -33,10 +44,10 @@ JoinKeys split_join_keys(const Node& join) {
   JoinKeys keys;
   Exprs residual;
   for (const auto& part : conjuncts(join.as<Join>()->condition)) {
-    const auto pair = part->op == Op::Equal || part->op == Op::NullSafeEqual ? key_pair(*part, join) : std::nullopt;
+    const auto pair = part->calls(Op::Equal, Op::NullSafeEqual) ? key_pair(*part, join) : std::nullopt;
     if (!pair) {
       residual.push_back(part);
-    } else if (part->op == Op::Equal) {
+    } else if (part->calls(Op::Equal)) {
       keys.left.push_back(pair->first);
       keys.right.push_back(pair->second);
     } else {
@@ -50,12 +61,20 @@ JoinKeys split_join_keys(const Node& join) {
 
 std::optional<JoinKeys> null_aware_keys(const Node& join) {
   const ExprPtr& condition = join.as<Join>()->condition;
-  if (join.as<Join>()->type != JoinType::LeftAnti || !condition || condition->op != Op::Or) return std::nullopt;
+  if (join.as<Join>()->type != JoinType::LeftAnti || !condition || !condition->calls(Op::Or)) return std::nullopt;
   const ExprPtr& equality = condition->args[0];
-  if (equality->op != Op::Equal || !same_expr(condition->args[1], predicate(Op::IsNull, {equality})))
+  if (!equality->calls(Op::Equal) || !same_expr(condition->args[1], predicate(Op::IsNull, {equality})))
     return std::nullopt;
   const auto pair = key_pair(*equality, join);
   return pair ? std::optional(JoinKeys{{pair->first}, {pair->second}}) : std::nullopt;
+}
+
+bool is_cast_with_loss(const ExprPtr& key) {
+  if (!key->calls(Op::Cast) || !key->type.is_floating()) return false;
+  const DataType& from = key->args[0]->type;
+  const int digits =
+      key->type.kind == Kind::Float ? std::numeric_limits<float>::digits10 : std::numeric_limits<double>::digits10;
+  return from.is_string() || as_decimal(from).precision > digits;
 }
 
 bool can_broadcast_side(JoinType type, Side side) { return can_hash_side(type, side) && !preserves(type, side); }

@@ -17,6 +17,9 @@ JoinKeys split_join_keys(const Node& join);
 /// The one pair of keys of a single-column NOT IN, or nothing (ExtractSingleColumnNullAwareAntiJoin).
 std::optional<JoinKeys> null_aware_keys(const Node& join);
 
+/// Whether the key is cast to a float or a double that cannot tell all values of its own type apart.
+bool is_cast_with_loss(const ExprPtr& key);
+
 bool can_broadcast_side(JoinType type, Side side);
 bool can_hash_side(JoinType type, Side side);
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/overloaded.h"
-#include "core/text.h"
 
 namespace joinsim {
 namespace {
@@ -19,69 +18,68 @@ Attributes join_output(const Join& join, Attributes output, const Attributes& ri
   return output;
 }
 
-/// A partial aggregate hands on buffers, and an average's buffer is a sum and a count.
+/// A partial aggregate hands on its functions' states. One field stands for the result, and another for the rest.
 Attributes aggregate_output(const Aggregate& aggregate) {
   Attributes output = extended(aggregate.keys, aggregate.aggregates);
+  if (aggregate.mode == Aggregate::Mode::Final) return output;
   for (const auto& item : aggregate.aggregates) {
-    if (aggregate.mode != Aggregate::Mode::Final && item.expr->op == Op::Avg)
-      output.push_back({-item.as.id, "count", kLong});
+    const AggregateState& state = item.expr->function()->state;
+    const bool is_its_result = state.grows() ? item.as.type.kind == Kind::Array : state.bytes <= 8;
+    if (is_its_result) continue;
+    output.push_back(item.expr->calls(Op::Avg) ? Attribute{-item.as.id, "count", kLong}
+                                               : Attribute{-item.as.id, "buf", kBinary});
   }
   return output;
 }
 
 Attributes derive_output(const Operator& op, const std::vector<NodePtr>& children) {
   const auto input = [&]() -> const Attributes& { return children[0]->output; };
-  return std::visit(
-      Overloaded{[](const Scan& scan) { return scan.all_columns; },
-                 [](const Project& project) { return extended({}, project.items); },
-                 [&](const Join& join) { return join_output(join, input(), children[1]->output); },
-                 [](const Aggregate& aggregate) { return aggregate_output(aggregate); },
-                 [](const Union& all) { return all.output; },
-                 [&](const Generate& generate) {
-                   return extended(input(), {{generate.generator, generate.element}});
-                 },
-                 [&](const Window& window) { return extended(input(), window.functions); },
-                 [&](const PythonEval& python) { return extended(input(), python.calls); },
-                 [](const Write&) { return Attributes(); }, [](const Empty& empty) { return empty.output; },
-                 [](const Planned& planned) { return planned.logical->output; }, [&](const auto&) { return input(); }},
-      op);
+  return match<Attributes>(
+      op, [](const Scan& scan) { return scan.all_columns; },
+      [](const Project& project) { return extended({}, project.items); },
+      [&](const Join& join) { return join_output(join, input(), children[1]->output); },
+      [](const Aggregate& aggregate) { return aggregate_output(aggregate); },
+      [](const OneOf<Union, Empty> auto& own) { return own.output; },
+      [&](const Generate& generate) { return extended(input(), pass_through(generate.elements)); },
+      [&](const Window& window) { return extended(input(), window.functions); },
+      [&](const PythonEval& python) { return extended(input(), python.calls); },
+      [](const Write&) { return Attributes(); }, [](const Planned& planned) { return planned.logical->output; },
+      [&](const OneOf<Filter, Expand, Sort, Limit, GroupLimit, Coalesce, Opaque, Hint, Exchange, Broadcast, QueryStage,
+                      ShuffleRead> auto&) { return input(); });
 }
 
-/// Calls `visit` on a reference to each expression slot of `op`, which may be const.
-template <typename AnyOperator, typename Visit>
-void visit_expressions(AnyOperator& any, Visit visit) {
-  const auto each = [&](auto& list) {
-    for (auto& item : list) {
-      if constexpr (requires { item.expr; }) {
-        visit(item.expr);
-      } else {
-        visit(item);
-      }
-    }
+/// Calls `visit` on each of the operator's expressions, some of which may be null.
+template <typename Visit>
+void visit_expressions(const Operator& op, Visit visit) {
+  const auto each = [&](const auto&... lists) {
+    const auto one = Overloaded{[&](const ExprPtr& expr) { visit(expr); },
+                                [&](const OneOf<NamedExpr, SortKey> auto& item) { visit(item.expr); }};
+    (std::ranges::for_each(lists, one), ...);
   };
-  std::visit(
-      [&](auto& op) {
-        if constexpr (requires { op.condition; }) visit(op.condition);
-        if constexpr (requires { op.partition_filter; }) visit(op.partition_filter);
-        if constexpr (requires { op.generator; }) visit(op.generator);
-        if constexpr (requires { op.items; }) each(op.items);
-        if constexpr (requires { op.left_keys; }) each(op.left_keys), each(op.right_keys);
-        if constexpr (requires { op.aggregates; }) {
-          each(op.aggregates);
-        } else if constexpr (requires { op.keys; }) {
-          each(op.keys);
-        }
-        if constexpr (requires { op.order; }) each(op.order);
-        if constexpr (requires { op.partition_by; }) each(op.partition_by), each(op.order_by);
-        if constexpr (requires { op.functions; }) each(op.functions);
-        if constexpr (requires { op.calls; }) each(op.calls);
-        if constexpr (requires { op.clustered_by; }) each(op.clustered_by);
-        if constexpr (requires { op.partitioning; }) each(op.partitioning.keys);
+  match(
+      op, [&](const Scan& scan) { visit(scan.partition_filter); },
+      [&](const Filter& filter) { visit(filter.condition); }, [&](const Project& project) { each(project.items); },
+      [&](const Join& join) {
+        visit(join.condition);
+        each(join.left_keys, join.right_keys);
       },
-      any);
+      [&](const Aggregate& aggregate) { each(aggregate.aggregates); },
+      [&](const OneOf<Sort, Broadcast> auto& own) { each(own.keys); }, [&](const Limit& limit) { each(limit.order); },
+      [&](const Generate& generate) { visit(generate.generator); },
+      [&](const Window& window) { each(window.partition_by, window.order_by, window.functions); },
+      [&](const GroupLimit& limit) { each(limit.partition_by, limit.order_by); },
+      [&](const PythonEval& python) { each(python.calls); }, [&](const Opaque& opaque) { each(opaque.clustered_by); },
+      [&](const Exchange& exchange) { each(exchange.partitioning.keys); },
+      [](const OneOf<Expand, Union, Coalesce, Write, Empty, Hint, QueryStage, ShuffleRead, Planned> auto&) {});
 }
 
 }  // namespace
+
+bool Aggregate::holds_objects() const {
+  return std::ranges::any_of(aggregates, [](const NamedExpr& item) {
+    return item.expr->function()->state.holds != AggregateState::Holds::FixedFields;
+  });
+}
 
 NodePtr make_node(Operator op, std::vector<NodePtr> children, NodePtr logical) {
   Attributes output = derive_output(op, children);
@@ -138,7 +136,7 @@ Exprs expressions_of(const Node& node) {
   return found;
 }
 
-NodePtr map_expressions(const NodePtr& node, const std::function<ExprPtr(const ExprPtr&)>& rewrite) {
+NodePtr map_expressions(const NodePtr& node, const ExprRule& rewrite) {
   Exprs rewritten;
   bool changed = false;
   visit_expressions(node->op, [&](const ExprPtr& expr) {
@@ -148,7 +146,8 @@ NodePtr map_expressions(const NodePtr& node, const std::function<ExprPtr(const E
   if (!changed) return node;
   Operator op = node->op;
   auto next = rewritten.begin();
-  visit_expressions(op, [&](ExprPtr& expr) { expr = *next++; });
+  // The operator is our own copy, so its expressions may be changed in place.
+  visit_expressions(op, [&](const ExprPtr& expr) { const_cast<ExprPtr&>(expr) = *next++; });
   return with_operator(node, std::move(op));
 }
 
@@ -156,10 +155,9 @@ std::map<std::string, DataType> user_functions(const NodePtr& plan) {
   std::map<std::string, DataType> functions;
   for_each_node(plan, [&](const NodePtr& node) {
     for (const ExprPtr& expression : expressions_of(*node)) {
-      contains(expression, [&](const Expr& expr) {
-        if (expr.subquery) functions.merge(user_functions(expr.subquery));
-        if (expr.op == Op::Function) functions[lower(expr.name)] = expr.type;
-        return false;
+      for_each_part(expression, [&](const Expr& expr) {
+        if (const NodePtr inner = subquery_of(expr)) functions.merge(user_functions(inner));
+        if (const auto* call = expr.as<UserCall>()) functions[call->name] = expr.type;
       });
     }
   });
@@ -172,6 +170,8 @@ bool preserves(JoinType type, Side side) {
   return type == JoinType::LeftOuter || type == JoinType::LeftAnti || type == JoinType::Existence;
 }
 
-bool is_left_existence(JoinType type) { return type >= JoinType::LeftSemi; }
+bool is_left_existence(JoinType type) {
+  return type == JoinType::LeftSemi || type == JoinType::LeftAnti || type == JoinType::Existence;
+}
 
 }  // namespace joinsim

@@ -69,6 +69,9 @@ struct Aggregate {
   // Physical.
   Mode mode = Mode::Final;
   bool sort_based = false;
+
+  /// Whether some function's state is an object on the heap, and not fields of a row (ObjectHashAggregate).
+  [[nodiscard]] bool holds_objects() const;
 };
 
 /// Copies each row once for each group of DISTINCT aggregates. Physical.
@@ -94,10 +97,10 @@ struct Union {
   Attributes output;
 };
 
-/// explode(): the child's columns, then `element`.
+/// explode() and its kin: the child's columns, then `elements`.
 struct Generate {
   ExprPtr generator;
-  Attribute element;
+  Attributes elements;
   bool outer = false;
 };
 
@@ -231,11 +234,12 @@ bool any_node(const NodePtr& node, const std::function<bool(const Node&)>& test)
 
 /// Every expression that the node's own operator holds.
 Exprs expressions_of(const Node& node);
-NodePtr map_expressions(const NodePtr& node, const std::function<ExprPtr(const ExprPtr&)>& rewrite);
+NodePtr map_expressions(const NodePtr& node, const ExprRule& rewrite);
 
 /// The functions that Spark lacks, in subqueries too, by their names in lower case and with their result types.
 std::map<std::string, DataType> user_functions(const NodePtr& plan);
 
+constexpr std::size_t position_of(Side side) { return side == Side::Left ? 0 : 1; }
 constexpr Side opposite(Side side) { return side == Side::Left ? Side::Right : Side::Left; }
 
 /// Whether rows of that side come out even when nothing matches them.

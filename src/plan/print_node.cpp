@@ -1,24 +1,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
-#include "core/overloaded.h"
 #include "core/text.h"
 #include "plan/print.h"
 
 namespace joinsim {
 namespace {
 
-constexpr std::array kStrategyNames{"broadcast",          "merge", "shuffle_hash", "nested_loop", "no_broadcast_hash",
-                                    "prefer_shuffle_hash"};
-
 std::string item_text(const ExprPtr& expr) { return to_string(expr); }
 std::string item_text(const Attribute& attribute) { return to_string(attribute); }
 
 std::string item_text(const NamedExpr& item) {
-  const bool is_bare = item.expr->op == Op::Column && item.expr->column == item.as;
-  return is_bare ? to_string(item.as) : to_string(item.expr) + " AS " + to_string(item.as);
+  return item.is_pass_through() ? to_string(item.as) : to_string(item.expr) + " AS " + to_string(item.as);
 }
 
 std::string item_text(const SortKey& key) {
@@ -38,8 +32,10 @@ std::string partitioning_text(const Partitioning& partitioning) {
     case Partitioning::Scheme::Range:
       return fmt::format("rangepartitioning({}, {})", list_text(partitioning.keys), partitioning.count);
     case Partitioning::Scheme::RoundRobin: return fmt::format("RoundRobinPartitioning({})", partitioning.count);
-    default: return "SinglePartition";
+    case Partitioning::Scheme::Single:
+    case Partitioning::Scheme::Unknown: break;
   }
+  return "SinglePartition";
 }
 
 std::string join_arguments(const Join& join) {
@@ -70,76 +66,107 @@ std::string scan_arguments(const Scan& scan, const Attributes& output) {
 }
 
 std::string aggregate_arguments(const Aggregate& aggregate) {
-  const char* prefix = std::array{"", "partial_", "merge_"}[static_cast<std::size_t>(aggregate.mode)];
+  const char* prefix = aggregate.mode == Aggregate::Mode::Final     ? ""
+                       : aggregate.mode == Aggregate::Mode::Partial ? "partial_"
+                                                                    : "merge_";
   return fmt::format(
       "(keys=[{}], functions=[{}])", list_text(aggregate.keys),
       joined(aggregate.aggregates, ", ", [&](const NamedExpr& item) { return prefix + to_string(item.expr); }));
 }
 
+const char* origin_name(Exchange::Origin origin) {
+  switch (origin) {
+    case Exchange::Origin::EnsureRequirements: return "ENSURE_REQUIREMENTS";
+    case Exchange::Origin::RepartitionByColumn: return "REPARTITION_BY_COL";
+    case Exchange::Origin::RepartitionByCount: return "REPARTITION_BY_NUM";
+    case Exchange::Origin::Rebalance: break;
+  }
+  return "REBALANCE_PARTITIONS";
+}
+
 std::string arguments_text(const Node& node) {
-  return std::visit(
-      Overloaded{[&](const Scan& scan) { return scan_arguments(scan, node.output); },
-                 [](const Filter& filter) { return to_string(filter.condition); },
-                 [](const Project& project) { return fmt::format("[{}]", list_text(project.items)); },
-                 [](const Join& join) { return join_arguments(join); },
-                 [](const Aggregate& aggregate) { return aggregate_arguments(aggregate); },
-                 [](const Expand& expand) { return fmt::format("{} projections", expand.copies); },
-                 [](const Sort& sort) { return fmt::format("[{}], {}", list_text(sort.keys), sort.global); },
-                 [](const Limit& limit) {
-                   return limit.order.empty()
-                              ? fmt::format("{:.0f}", limit.rows)
-                              : fmt::format("(limit={:.0f}, orderBy=[{}])", limit.rows, list_text(limit.order));
-                 },
-                 [](const Generate& generate) {
-                   return fmt::format("explode({}), [{}]", to_string(generate.generator), to_string(generate.element));
-                 },
-                 [](const Window& window) {
-                   return fmt::format("[{}], [{}], [{}]", list_text(window.functions), list_text(window.partition_by),
-                                      list_text(window.order_by));
-                 },
-                 [](const GroupLimit& limit) {
-                   return fmt::format("[{}], [{}], {:.0f}, {}", list_text(limit.partition_by),
-                                      list_text(limit.order_by), limit.rows, limit.is_partial ? "Partial" : "Final");
-                 },
-                 [](const PythonEval& python) { return fmt::format("[{}]", list_text(python.calls)); },
-                 [](const Coalesce& coalesce) { return std::to_string(coalesce.partitions); },
-                 [](const Write& write) { return write.format + " " + write.table; },
-                 [](const Empty& empty) { return fmt::format("[{}]", list_text(empty.output)); },
-                 [](const Exchange& exchange) {
-                   constexpr std::array kOrigins{"ENSURE_REQUIREMENTS", "REPARTITION_BY_COL", "REPARTITION_BY_NUM",
-                                                 "REBALANCE_PARTITIONS"};
-                   return partitioning_text(exchange.partitioning) + ", " +
-                          kOrigins[static_cast<std::size_t>(exchange.origin)];
-                 },
-                 [](const Broadcast& broadcast) -> std::string {
-                   if (broadcast.keys.empty()) return "IdentityBroadcastMode";
-                   return fmt::format("HashedRelationBroadcastMode(List({}),{})", list_text(broadcast.keys),
-                                      broadcast.null_aware);
-                 },
-                 [](const QueryStage& stage) { return std::to_string(stage.id); },
-                 [](const ShuffleRead& read) -> std::string {
-                   if (read.local) return "local";
-                   if (read.coalesced && read.skewed) return "coalesced and skewed";
-                   return read.skewed ? "skewed" : "coalesced";
-                 },
-                 [](const auto&) { return std::string(); }},
-      node.op);
+  return match<std::string>(
+      node.op, [&](const Scan& scan) { return scan_arguments(scan, node.output); },
+      [](const Filter& filter) { return to_string(filter.condition); },
+      [](const Project& project) { return fmt::format("[{}]", list_text(project.items)); },
+      [](const Join& join) { return join_arguments(join); },
+      [](const Aggregate& aggregate) { return aggregate_arguments(aggregate); },
+      [](const Expand& expand) { return fmt::format("{} projections", expand.copies); },
+      [](const Sort& sort) { return fmt::format("[{}], {}", list_text(sort.keys), sort.global); },
+      [](const Limit& limit) {
+        return limit.order.empty() ? fmt::format("{:.0f}", limit.rows)
+                                   : fmt::format("(limit={:.0f}, orderBy=[{}])", limit.rows, list_text(limit.order));
+      },
+      [](const Generate& generate) {
+        return fmt::format("{}, [{}]", to_string(generate.generator), list_text(generate.elements));
+      },
+      [](const Window& window) {
+        return fmt::format("[{}], [{}], [{}]", list_text(window.functions), list_text(window.partition_by),
+                           list_text(window.order_by));
+      },
+      [](const GroupLimit& limit) {
+        return fmt::format("[{}], [{}], {:.0f}, {}", list_text(limit.partition_by), list_text(limit.order_by),
+                           limit.rows, limit.is_partial ? "Partial" : "Final");
+      },
+      [](const PythonEval& python) { return fmt::format("[{}]", list_text(python.calls)); },
+      [](const Coalesce& coalesce) { return std::to_string(coalesce.partitions); },
+      [](const Write& write) { return write.format + " " + write.table; },
+      [](const Empty& empty) { return fmt::format("[{}]", list_text(empty.output)); },
+      [](const Exchange& exchange) {
+        return partitioning_text(exchange.partitioning) + ", " + origin_name(exchange.origin);
+      },
+      [](const Broadcast& broadcast) -> std::string {
+        if (broadcast.keys.empty()) return "IdentityBroadcastMode";
+        return fmt::format("HashedRelationBroadcastMode(List({}),{})", list_text(broadcast.keys), broadcast.null_aware);
+      },
+      [](const QueryStage& stage) { return std::to_string(stage.id); },
+      [](const ShuffleRead& read) -> std::string {
+        if (read.local) return "local";
+        if (read.coalesced && read.skewed) return "coalesced and skewed";
+        return read.skewed ? "skewed" : "coalesced";
+      },
+      [](const OneOf<Union, Opaque, Hint, Planned> auto&) { return ""; });
 }
 
 }  // namespace
 
 std::string to_string(JoinType type) {
-  return std::array{"Inner", "LeftOuter", "RightOuter", "FullOuter", "LeftSemi", "LeftAnti", "ExistenceJoin"}
-      [static_cast<std::size_t>(type)];
+  switch (type) {
+    case JoinType::Inner: return "Inner";
+    case JoinType::LeftOuter: return "LeftOuter";
+    case JoinType::RightOuter: return "RightOuter";
+    case JoinType::FullOuter: return "FullOuter";
+    case JoinType::LeftSemi: return "LeftSemi";
+    case JoinType::LeftAnti: return "LeftAnti";
+    case JoinType::Existence: break;
+  }
+  return "ExistenceJoin";
 }
 
 std::string to_string(JoinAlgorithm algorithm) {
-  return std::array{"BroadcastHashJoin", "SortMergeJoin", "ShuffledHashJoin", "BroadcastNestedLoopJoin",
-                    "CartesianProduct"}[static_cast<std::size_t>(algorithm)];
+  switch (algorithm) {
+    case JoinAlgorithm::BroadcastHash: return "BroadcastHashJoin";
+    case JoinAlgorithm::SortMerge: return "SortMergeJoin";
+    case JoinAlgorithm::ShuffledHash: return "ShuffledHashJoin";
+    case JoinAlgorithm::BroadcastNestedLoop: return "BroadcastNestedLoopJoin";
+    case JoinAlgorithm::Cartesian: break;
+  }
+  return "CartesianProduct";
 }
 
 std::string to_string(Side side) { return side == Side::Left ? "left" : "right"; }
-std::string to_string(Strategy strategy) { return kStrategyNames[static_cast<std::size_t>(strategy)]; }
+
+std::string to_string(Strategy strategy) {
+  switch (strategy) {
+    case Strategy::Broadcast: return "broadcast";
+    case Strategy::Merge: return "merge";
+    case Strategy::ShuffleHash: return "shuffle_hash";
+    case Strategy::NestedLoop: return "nested_loop";
+    case Strategy::NoBroadcastHash: return "no_broadcast_hash";
+    case Strategy::PreferShuffleHash: break;
+  }
+  return "prefer_shuffle_hash";
+}
 
 std::optional<Strategy> parse_strategy(std::string_view text) {
   for (const Strategy strategy : {Strategy::Broadcast, Strategy::Merge, Strategy::ShuffleHash, Strategy::NestedLoop}) {
@@ -154,57 +181,39 @@ std::string hint_name(Strategy strategy) {
 
 std::string node_name(const Node& node) {
   const bool physical = node.logical != nullptr;
-  return std::visit(
-      Overloaded{[&](const Scan& scan) -> std::string {
-                   if (scan.table->is_values)
-                     return (physical ? "LocalTableScan " : "LocalRelation ") + scan.table->name;
-                   return fmt::format("{} {} {}", physical ? "Scan" : "Relation", scan.table->format, scan.table->name);
-                 },
-                 [](const Join& join) -> std::string {
-                   if (join.is_subquery) return "Subquery";
-                   return join.algorithm ? to_string(*join.algorithm) + (join.skew ? "(skew=true)" : "") : "Join";
-                 },
-                 [&](const Aggregate& aggregate) -> std::string {
-                   if (!physical) return "Aggregate";
-                   return aggregate.sort_based ? "SortAggregate" : "HashAggregate";
-                 },
-                 [](const Limit& limit) -> std::string {
-                   if (limit.scope == Limit::Scope::Local) return "LocalLimit";
-                   if (!limit.order.empty()) return "TakeOrderedAndProject";
-                   return limit.scope == Limit::Scope::Collect ? "CollectLimit" : "GlobalLimit";
-                 },
-                 [](const Opaque& opaque) { return opaque.name; },
-                 [&](const QueryStage& stage) -> std::string {
-                   if (stage.reused) return "ReusedExchange";
-                   return node.child()->is<Broadcast>() ? "BroadcastQueryStage" : "ShuffleQueryStage";
-                 },
-                 [&](const auto&) -> std::string {
-                   constexpr std::array<const char*, std::variant_size_v<Operator>> kNames{"",
-                                                                                           "Filter",
-                                                                                           "Project",
-                                                                                           "",
-                                                                                           "",
-                                                                                           "Expand",
-                                                                                           "Sort",
-                                                                                           "",
-                                                                                           "Union",
-                                                                                           "Generate",
-                                                                                           "Window",
-                                                                                           "WindowGroupLimit",
-                                                                                           "BatchEvalPython",
-                                                                                           "Coalesce",
-                                                                                           "WriteFiles",
-                                                                                           "",
-                                                                                           "EmptyRelation",
-                                                                                           "ResolvedHint",
-                                                                                           "Exchange",
-                                                                                           "BroadcastExchange",
-                                                                                           "",
-                                                                                           "AQEShuffleRead",
-                                                                                           "LogicalQueryStage"};
-                   return kNames[node.op.index()];
-                 }},
-      node.op);
+  return match<std::string>(
+      node.op,
+      [&](const Scan& scan) {
+        if (scan.table->is_values) return (physical ? "LocalTableScan " : "LocalRelation ") + scan.table->name;
+        return fmt::format("{} {} {}", physical ? "Scan" : "Relation", scan.table->format, scan.table->name);
+      },
+      [](const Join& join) -> std::string {
+        if (join.is_subquery) return "Subquery";
+        return join.algorithm ? to_string(*join.algorithm) + (join.skew ? "(skew=true)" : "") : "Join";
+      },
+      [&](const Aggregate& aggregate) -> std::string {
+        if (!physical) return "Aggregate";
+        if (aggregate.holds_objects()) return "ObjectHashAggregate";
+        return aggregate.sort_based ? "SortAggregate" : "HashAggregate";
+      },
+      [](const Limit& limit) -> std::string {
+        if (limit.scope == Limit::Scope::Local) return "LocalLimit";
+        if (!limit.order.empty()) return "TakeOrderedAndProject";
+        return limit.scope == Limit::Scope::Collect ? "CollectLimit" : "GlobalLimit";
+      },
+      [](const Opaque& opaque) { return opaque.name; },
+      [&](const QueryStage& stage) -> std::string {
+        if (stage.reused) return "ReusedExchange";
+        return node.child()->is<Broadcast>() ? "BroadcastQueryStage" : "ShuffleQueryStage";
+      },
+      [](const Filter&) { return "Filter"; }, [](const Project&) { return "Project"; },
+      [](const Expand&) { return "Expand"; }, [](const Sort&) { return "Sort"; }, [](const Union&) { return "Union"; },
+      [](const Generate&) { return "Generate"; }, [](const Window&) { return "Window"; },
+      [](const GroupLimit&) { return "WindowGroupLimit"; }, [](const PythonEval&) { return "BatchEvalPython"; },
+      [](const Coalesce&) { return "Coalesce"; }, [](const Write&) { return "WriteFiles"; },
+      [](const Empty&) { return "EmptyRelation"; }, [](const Hint&) { return "ResolvedHint"; },
+      [](const Exchange&) { return "Exchange"; }, [](const Broadcast&) { return "BroadcastExchange"; },
+      [](const ShuffleRead&) { return "AQEShuffleRead"; }, [](const Planned&) { return "LogicalQueryStage"; });
 }
 
 std::string node_line(const Node& node) {

@@ -20,14 +20,17 @@ const std::vector<NodePtr>& shown_children(const Node& node) {
 
 bool is_generated(const Node& node) {
   if (!node.logical && !node.is<Sort>()) return false;
-  if (const auto* sort = node.as<Sort>()) return node.logical || !sort->global;
-  if (const auto* join = node.as<Join>()) {
-    if (join->algorithm != JoinAlgorithm::BroadcastNestedLoop) return join->algorithm != JoinAlgorithm::Cartesian;
-    return !preserves(join->type, *join->build) && !(is_left_existence(join->type) && join->build == Side::Left);
-  }
-  if (const auto* aggregate = node.as<Aggregate>()) return !aggregate->sort_based;
-  if (const auto* limit = node.as<Limit>()) return limit->order.empty() && limit->scope != Limit::Scope::Collect;
-  return node.is<Filter, Project, Expand, Generate>();
+  return match<bool>(
+      node.op, [&](const Sort& sort) { return node.logical || !sort.global; },
+      [](const Join& join) {
+        if (join.algorithm != JoinAlgorithm::BroadcastNestedLoop) return join.algorithm != JoinAlgorithm::Cartesian;
+        return !preserves(join.type, *join.build) && !(is_left_existence(join.type) && join.build == Side::Left);
+      },
+      [](const Aggregate& aggregate) { return !aggregate.sort_based && !aggregate.holds_objects(); },
+      [](const Limit& limit) { return limit.order.empty() && limit.scope != Limit::Scope::Collect; },
+      [](const OneOf<Filter, Project, Expand, Generate> auto&) { return true; },
+      [](const OneOf<Scan, Union, Window, GroupLimit, PythonEval, Coalesce, Write, Opaque, Empty, Hint, Exchange,
+                     Broadcast, QueryStage, ShuffleRead, Planned> auto&) { return false; });
 }
 
 /// Numbers the runs of operators that Spark compiles into one function (CollapseCodegenStages).
@@ -77,6 +80,27 @@ std::string attributes_line(const char* title, const Attributes& attributes) {
                      joined(attributes, ", ", [](const Attribute& attribute) { return to_string(attribute); }));
 }
 
+/// What sets an operator apart, besides its name, its output and its expressions.
+std::string settings_text(const Operator& op) {
+  const auto directions = [](const std::vector<SortKey>& keys) {
+    return joined(keys, ",",
+                  [](const SortKey& key) { return fmt::format("{:d}{:d}", key.ascending, key.nulls_first); });
+  };
+  return match<std::string>(
+      op, [](const Join& join) { return to_string(join.type); },
+      [](const Exchange& exchange) {
+        return fmt::format("{} {}", fmt::underlying(exchange.partitioning.scheme), exchange.partitioning.count);
+      },
+      [&](const Limit& limit) { return fmt::format("{} {}", limit.rows, directions(limit.order)); },
+      [&](const GroupLimit& limit) { return fmt::format("{} {}", limit.rows, directions(limit.order_by)); },
+      [&](const Sort& sort) { return directions(sort.keys); },
+      [&](const Window& window) { return directions(window.order_by); },
+      [](const Generate& generate) { return generate.outer ? "outer" : ""; },
+      [](const Coalesce& coalesce) { return std::to_string(coalesce.partitions); },
+      [](const OneOf<Scan, Filter, Project, Aggregate, Expand, Union, PythonEval, Write, Opaque, Empty, Hint, Broadcast,
+                     QueryStage, ShuffleRead, Planned> auto&) { return ""; });
+}
+
 void append_canonical(const NodePtr& node, std::map<int, int>& ids, std::string& text) {
   if (node->is<QueryStage>()) return append_canonical(node->child(), ids, text);
   for (const auto& child : node->children) append_canonical(child, ids, text);
@@ -90,19 +114,14 @@ void append_canonical(const NodePtr& node, std::map<int, int>& ids, std::string&
     std::vector<std::string> parts;
     for (const auto& part : conjuncts(expr)) {
       parts.push_back(to_string(transform(part, [&](const ExprPtr& e) {
-        if (e->subquery) append_canonical(e->subquery, ids, text);
-        return e->op == Op::Column ? column(renumbered(e->column)) : e;
+        if (const NodePtr inner = subquery_of(*e)) append_canonical(inner, ids, text);
+        return e->is<Attribute>() ? column(renumbered(e->column())) : e;
       })));
     }
     std::ranges::sort(parts);
     text += joined(parts, "&") + ";";
   }
-  if (const auto* join = node->as<Join>()) text += to_string(join->type);
-  if (const auto* exchange = node->as<Exchange>()) {
-    text += fmt::format("{} {}", static_cast<int>(exchange->partitioning.scheme), exchange->partitioning.count);
-  }
-  if (const auto* limit = node->as<Limit>()) text += std::to_string(limit->rows);
-  text += "\n";
+  text += settings_text(node->op) + "\n";
 }
 
 }  // namespace

@@ -1,1 +1,1 @@
-joinsim_library(planner USES core conf plan)
+joinsim_library(planner USES core function conf plan)

@@ -11,40 +11,39 @@ void add_constraint(Exprs& constraints, const ExprPtr& expr) {
 }
 
 void add_not_null(const ExprPtr& expr, Exprs& constraints) {
-  if (expr->op == Op::Column) add_constraint(constraints, predicate(Op::IsNotNull, {expr}));
-  if (!is_null_intolerant(expr->op)) return;
+  if (expr->is<Attribute>()) add_constraint(constraints, predicate(Op::IsNotNull, {expr}));
+  if (!is_null_intolerant(*expr)) return;
   for (const auto& arg : expr->args) add_not_null(arg, constraints);
 }
 
-bool is_column_or_cast(const ExprPtr& expr) { return (expr->op == Op::Cast ? expr->args[0] : expr)->op == Op::Column; }
+bool is_column_or_cast(const ExprPtr& expr) { return without_cast(expr)->is<Attribute>(); }
 
 /// Adds what equalities between columns imply, and then that null-intolerant operands are not NULL.
 Exprs with_inferences(Exprs constraints) {
   constexpr std::size_t kMostConstraints = 200;  // Equalities among many columns would otherwise multiply without end.
   const Exprs given = constraints;
   for (const auto& equality : given) {
-    if (equality->op != Op::Equal || !std::ranges::all_of(equality->args, is_column_or_cast)) continue;
+    if (!equality->calls(Op::Equal) || !std::ranges::all_of(equality->args, is_column_or_cast)) continue;
     for (const int from : {0, 1}) {
-      if (equality->args[from]->op != Op::Column) continue;
-      const std::vector<NamedExpr> replacement{{equality->args[1 - from], equality->args[from]->column}};
+      if (!equality->args[from]->is<Attribute>()) continue;
+      const std::vector<NamedExpr> replacement{{equality->args[1 - from], equality->args[from]->column()}};
       for (const auto& other : given) {
-        if (other == equality || other->op == Op::IsNotNull || constraints.size() >= kMostConstraints) continue;
+        if (other == equality || other->calls(Op::IsNotNull) || constraints.size() >= kMostConstraints) continue;
         const ExprPtr copy = substitute(other, replacement);
-        if (copy != other && !(copy->op == Op::Equal && same_expr(copy->args[0], copy->args[1])))
+        if (copy != other && !(copy->calls(Op::Equal) && same_expr(copy->args[0], copy->args[1])))
           add_constraint(constraints, copy);
       }
     }
   }
   for (const auto& constraint : given)
-    add_not_null(constraint->op == Op::IsNotNull ? constraint->args[0] : constraint, constraints);
+    add_not_null(constraint->calls(Op::IsNotNull) ? constraint->args[0] : constraint, constraints);
   return constraints;
 }
 
 Exprs reading_only(Exprs constraints, const Attributes& output) {
   const IdSet ids = ids_of(output);
   std::erase_if(constraints, [&](const ExprPtr& expr) {
-    return !reads_only(expr, ids) || referenced(expr).empty() || !is_deterministic(expr) ||
-           contains(expr, [](const Expr& part) { return part.subquery != nullptr; });
+    return !reads_only(expr, ids) || !expr->summary.reads_columns || !is_deterministic(expr) || has_subquery(expr);
   });
   return constraints;
 }
@@ -68,25 +67,34 @@ class Constraints {
 
  private:
   Exprs derive(const NodePtr& node) {
-    if (node->children.empty() || node->is<Union>()) return {};
-    if (const auto* join = node->as<Join>()) {
-      if (join->type == JoinType::FullOuter) return {};
-      if (join->type == JoinType::Inner || join->type == JoinType::LeftSemi) return of_matches(node);
-      return of(node->child(join->type == JoinType::RightOuter ? Side::Right : Side::Left));
-    }
-    Exprs all = of(node->child());
-    if (const auto* filter = node->as<Filter>()) {
-      for (const auto& part : conjuncts(filter->condition)) add_constraint(all, part);
-      return with_inferences(std::move(all));
-    }
-    if (const auto* project = node->as<Project>()) {
-      for (const auto& item : project->items) {
-        if (item.expr->column == item.as) continue;
-        const ExprPtr alias = column(item.as);
-        for (const auto& known : of(node->child())) {
-          add_constraint(
-              all, transform(known, [&](const ExprPtr& part) { return same_expr(part, item.expr) ? alias : part; }));
-        }
+    return match<Exprs>(
+        node->op, [&](const Join& join) { return of_join(node, join.type); },
+        [&](const Filter& filter) {
+          Exprs all = of(node->child());
+          for (const auto& part : conjuncts(filter.condition)) add_constraint(all, part);
+          return with_inferences(std::move(all));
+        },
+        [&](const Project& project) { return with_aliases(of(node->child()), project); },
+        [&](const OneOf<Aggregate, Sort, Limit, Generate, Window, GroupLimit, PythonEval, Coalesce, Write, Opaque, Hint,
+                        Exchange, Broadcast, QueryStage, ShuffleRead> auto&) { return of(node->child()); },
+        [](const OneOf<Scan, Empty, Planned, Union, Expand> auto&) { return Exprs(); });
+  }
+
+  Exprs of_join(const NodePtr& node, JoinType type) {
+    if (type == JoinType::FullOuter) return {};
+    if (type == JoinType::Inner || type == JoinType::LeftSemi) return of_matches(node);
+    return of(node->child(type == JoinType::RightOuter ? Side::Right : Side::Left));
+  }
+
+  /// What is known of an expression is known of the column that holds it.
+  static Exprs with_aliases(const Exprs& known, const Project& project) {
+    Exprs all = known;
+    for (const auto& item : project.items) {
+      if (item.is_pass_through()) continue;
+      const ExprPtr alias = column(item.as);
+      for (const auto& constraint : known) {
+        add_constraint(
+            all, transform(constraint, [&](const ExprPtr& part) { return same_expr(part, item.expr) ? alias : part; }));
       }
     }
     return all;

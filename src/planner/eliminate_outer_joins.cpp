@@ -15,9 +15,7 @@ bool is_outer(const Join& join) { return join.type != JoinType::Inner && !is_lef
 bool rejects_padding(const Exprs& conditions, const NodePtr& side) {
   const IdSet ids = ids_of(side->output);
   return std::ranges::any_of(conditions, [&](const ExprPtr& part) {
-    return reads_only(part, ids) && is_evaluable(part) &&
-           !is_true(evaluate(
-               *part, [](const Expr&) { return Value(); }, false));
+    return reads_only(part, ids) && is_evaluable(part) && !is_true(evaluate_at(*part, Value()));
   });
 }
 
@@ -44,7 +42,7 @@ NodePtr with_stricter_join(const NodePtr& filter, RuleContext& context) {
 bool ignores_duplicates(const Node& node) {
   const auto* aggregate = node.as<Aggregate>();
   return aggregate != nullptr && std::ranges::all_of(aggregate->aggregates, [](const NamedExpr& item) {
-           return item.expr->distinct || item.expr->op == Op::Min || item.expr->op == Op::Max;
+           return item.expr->as<Call>()->distinct || item.expr->function()->ignores_duplicates;
          });
 }
 

@@ -27,34 +27,50 @@ bool is_shuffled_join(const Node& node) {
          (join->algorithm == JoinAlgorithm::SortMerge || join->algorithm == JoinAlgorithm::ShuffledHash);
 }
 
-/// The keys by which a one-input operator needs its rows grouped. No keys means all rows in one partition.
-std::optional<Exprs> needed_clustering(const Node& node) {
-  if (const auto* aggregate = node.as<Aggregate>(); aggregate != nullptr && aggregate->mode != Aggregate::Mode::Partial)
-    return columns(aggregate->keys);
-  if (const auto* window = node.as<Window>()) return window->partition_by;
-  if (const auto* limit = node.as<GroupLimit>(); limit != nullptr && !limit->is_partial) return limit->partition_by;
-  if (const auto* limit = node.as<Limit>();
-      limit != nullptr && limit->scope == Limit::Scope::Global && limit->order.empty())
-    return Exprs();
-  if (const auto* opaque = node.as<Opaque>(); opaque != nullptr && !opaque->clustered_by.empty())
-    return opaque->clustered_by;
-  return std::nullopt;
+/// What an operator of one input needs of that input's rows.
+struct Requirement {
+  std::optional<Exprs> clustering;  // no keys means all rows in one partition
+  std::vector<SortKey> order;
+  std::string label;  // for the exchange that meets it
+};
+
+std::vector<SortKey> order_of_files(const Write& write) {
+  Exprs keys = columns(write.partition_columns);
+  if (write.buckets > 0) {
+    const ExprPtr hash = call(Op::Hash, kInt, columns(write.bucket_columns));
+    keys.push_back(call(Op::Pmod, kInt, {hash, literal(std::int64_t{write.buckets}, kInt)}));
+  }
+  return ascending(keys, ascending(columns(write.sort_columns)));
 }
 
-std::vector<SortKey> needed_order(const Node& node) {
-  if (const auto* aggregate = node.as<Aggregate>(); aggregate != nullptr && aggregate->sort_based)
-    return ascending(columns(aggregate->keys));
-  if (const auto* window = node.as<Window>()) return ascending(window->partition_by, window->order_by);
-  if (const auto* limit = node.as<GroupLimit>()) return ascending(limit->partition_by, limit->order_by);
-  const auto* write = node.as<Write>();
-  if (write == nullptr) return {};
-  Exprs keys = columns(write->partition_columns);
-  if (write->buckets > 0) {
-    const auto hash = std::make_shared<Expr>(
-        Expr{.op = Op::Function, .type = kInt, .args = columns(write->bucket_columns), .name = "hash"});
-    keys.push_back(call(Op::Pmod, kInt, {hash, literal(std::int64_t{write->buckets}, kInt)}));
-  }
-  return ascending(keys, ascending(columns(write->sort_columns)));
+Requirement requirement_of(const Operator& op) {
+  const auto only_if = [](bool is_needed, Exprs keys) {
+    return is_needed ? std::optional(std::move(keys)) : std::nullopt;
+  };
+  return match<Requirement>(
+      op,
+      [&](const Aggregate& aggregate) {
+        const Exprs keys = columns(aggregate.keys);
+        return Requirement{only_if(aggregate.mode != Aggregate::Mode::Partial, keys),
+                           ascending(aggregate.sort_based ? keys : Exprs()),
+                           fmt::format("aggregate {} input", aggregate.number)};
+      },
+      [](const Window& window) {
+        return Requirement{window.partition_by, ascending(window.partition_by, window.order_by)};
+      },
+      [&](const GroupLimit& limit) {
+        return Requirement{only_if(!limit.is_partial, limit.partition_by),
+                           ascending(limit.partition_by, limit.order_by)};
+      },
+      [&](const Limit& limit) {
+        return Requirement{only_if(limit.scope == Limit::Scope::Global && limit.order.empty(), {})};
+      },
+      [&](const Opaque& opaque) { return Requirement{only_if(!opaque.clustered_by.empty(), opaque.clustered_by)}; },
+      [](const Write& write) {
+        return Requirement{std::nullopt, order_of_files(write)};
+      },
+      [](const OneOf<Scan, Filter, Project, Join, Expand, Sort, Union, Generate, PythonEval, Coalesce, Empty, Hint,
+                     Exchange, Broadcast, QueryStage, ShuffleRead, Planned> auto&) { return Requirement(); });
 }
 
 /// How one side of a join is hashed: for each of its partitioning's keys, which join keys that is.
@@ -83,11 +99,9 @@ class EnsureRequirements {
     if (const auto* exchange = node->as<Exchange>(); exchange != nullptr && is_redundant(*exchange, input))
       return input;
     if (const auto* sort = node->as<Sort>(); sort != nullptr && sort->global) input = ranged(input, sort->keys);
-    if (const auto keys = needed_clustering(*node)) {
-      const auto* aggregate = node->as<Aggregate>();
-      input = clustered(input, *keys, aggregate != nullptr ? fmt::format("aggregate {} input", aggregate->number) : "");
-    }
-    return with_children(node, {sorted(input, needed_order(*node))});
+    const Requirement needed = requirement_of(node->op);
+    if (needed.clustering) input = clustered(input, *needed.clustering, needed.label);
+    return with_children(node, {sorted(input, needed.order)});
   }
 
  private:
@@ -131,7 +145,7 @@ class EnsureRequirements {
     const Join& join = *node->as<Join>();
     if (!join.build) return node;
     std::vector<NodePtr> children = node->children;
-    NodePtr& build = children[static_cast<std::size_t>(*join.build)];
+    NodePtr& build = children[position_of(*join.build)];
     if ((build->is<QueryStage>() ? build->child() : build)->is<Broadcast>()) return node;
     build = make_node(Broadcast{join.build == Side::Left ? join.left_keys : join.right_keys, join.null_aware}, {build});
     return with_children(node, std::move(children));
@@ -179,18 +193,18 @@ class EnsureRequirements {
 
   bool fits_one_partition(const NodePtr& input) {
     return properties_.of(input).is_single() && input->logical &&
-           Estimator(conf_).of(input->logical).size <= conf_.bytes("spark.sql.maxSinglePartitionBytes").value;
+           Estimator(conf_).of(input->logical).size <= conf_.get(spark::kMaxSinglePartitionBytes).value;
   }
 
   /// The partitioning that both sides are brought to: one that needs no shuffle if possible, and then the widest.
   std::optional<ShuffleSpec> best_spec(const std::vector<NodePtr>& children, const std::array<const Exprs*, 2>& keys) {
-    const bool on_all = conf_.flag("spark.sql.requireAllClusterKeysForCoPartition");
+    const bool on_all = conf_.get(spark::kRequireAllClusterKeysForCoPartition);
     std::vector<std::pair<bool, ShuffleSpec>> candidates;
     for (const int side : {0, 1}) {
       const auto specs = specs_of(children[side], *keys[side], on_all);
       if (!specs.empty()) candidates.emplace_back(!children[side]->is<Exchange>(), specs[0]);
     }
-    const int least = conf_.integer("spark.sql.shuffle.partitions");
+    const int least = conf_.get(spark::kShufflePartitions);
     std::erase_if(candidates,
                   [&](const auto& candidate) { return !candidate.first && candidate.second.count < least; });
     if (candidates.empty()) return std::nullopt;
@@ -273,7 +287,7 @@ NodePtr without_idle_bucketing(const NodePtr& node, bool is_wanted, bool has_exc
   if (const auto* scan = node->as<Scan>())
     return scan->bucket_tasks > 0 && (!is_wanted || (has_exchange && is_plain_path)) ? with_bucket_tasks(node, 0)
                                                                                      : node;
-  const bool needs_clustering = is_shuffled_join(*node) || needed_clustering(*node);
+  const bool needs_clustering = is_shuffled_join(*node) || requirement_of(node->op).clustering;
   return map_children(node, [&](const NodePtr& child) {
     if (needs_clustering) return without_idle_bucketing(child, true, false, true);
     if (node->is<Exchange, Broadcast>()) return without_idle_bucketing(child, is_wanted, true, is_plain_path);
@@ -286,13 +300,11 @@ NodePtr without_idle_bucketing(const NodePtr& node, bool is_wanted, bool has_exc
 
 NodePtr ensure_requirements(const NodePtr& physical, const Conf& conf) {
   NodePtr plan = physical;
-  if (conf.flag("spark.sql.bucketing.coalesceBucketsInJoin.enabled")) {
-    plan = with_buckets_coalesced(plan, conf.integer("spark.sql.bucketing.coalesceBucketsInJoin.maxBucketRatio"));
+  if (conf.get(spark::kCoalesceBucketsEnabled)) {
+    plan = with_buckets_coalesced(plan, conf.get(spark::kMaxBucketRatio));
   }
   plan = EnsureRequirements(conf).apply(plan);
-  return conf.flag("spark.sql.sources.bucketing.autoBucketedScan.enabled")
-             ? without_idle_bucketing(plan, false, false, true)
-             : plan;
+  return conf.get(spark::kAutoBucketedScanEnabled) ? without_idle_bucketing(plan, false, false, true) : plan;
 }
 
 bool meets_requirements(const NodePtr& physical, const Conf& conf) {

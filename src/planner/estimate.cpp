@@ -42,6 +42,13 @@ Magnitude size_of_rows(Magnitude rows, const Attributes& output, const std::map<
   return rows > 0 ? rows * believed_width(output, columns) : 1;
 }
 
+bool needs_rows(const ExprPtr& expr) {
+  const auto is_bloom = [](const Expr& part) {
+    return part.is<RuntimeFilter>() && part.as<RuntimeFilter>()->method == RuntimeFilter::Method::Bloom;
+  };
+  return expr->summary.calls_python || (has_subquery(expr) && contains(expr, is_bloom));
+}
+
 Exprs partition_conditions(const Scan& scan, const ExprPtr& condition) {
   Exprs found;
   if (scan.table->partition_columns.empty()) return found;
@@ -50,38 +57,45 @@ Exprs partition_conditions(const Scan& scan, const ExprPtr& condition) {
     const auto is_partition = [&](const Attribute& attribute) {
       return is_among(scan.table->partition_columns, attribute.name);
     };
-    const bool needs_rows = contains(part, [](const Expr& expr) { return expr.python || expr.op == Op::MightContain; });
-    if (!read.empty() && std::ranges::all_of(read, is_partition) && is_deterministic(part) && !needs_rows)
+
+    if (!read.empty() && std::ranges::all_of(read, is_partition) && is_deterministic(part) && !needs_rows(part))
       found.push_back(part);
   }
   return found;
 }
 
 bool is_unique_on(const NodePtr& node, const Exprs& keys) {
-  if (const auto* aggregate = node->as<Aggregate>()) {
-    return std::ranges::all_of(aggregate->keys,
-                               [&](const Attribute& key) { return contains_expr(keys, column(key)); }) &&
-           !aggregate->keys.empty();
-  }
-  if (const auto* project = node->as<Project>()) {
-    Exprs beneath;
-    for (const auto& key : keys) beneath.push_back(substitute(key, project->items));
-    return is_unique_on(node->child(), beneath);
-  }
-  if (const auto* join = node->as<Join>()) {
-    if (is_left_existence(join->type)) return is_unique_on(node->child(), keys);
-    const JoinKeys pairs = split_join_keys(*node);
-    const auto keeps = [&](Side side) {
-      return !preserves(join->type, opposite(side)) && is_unique_on(node->child(side), keys) &&
-             is_unique_on(node->child(opposite(side)), pairs.of(opposite(side)));
-    };
-    return !pairs.left.empty() && (keeps(Side::Left) || keeps(Side::Right));
-  }
-  return node->is<Filter, Limit, Sort, Exchange, Coalesce, Window, GroupLimit>() && is_unique_on(node->child(), keys);
+  return match<bool>(
+      node->op,
+      [&](const Aggregate& aggregate) {
+        const auto is_among_keys = [&](const Attribute& key) { return contains_expr(keys, column(key)); };
+        return !aggregate.keys.empty() && std::ranges::all_of(aggregate.keys, is_among_keys);
+      },
+      [&](const Project& project) {
+        Exprs beneath;
+        for (const auto& key : keys) {
+          if (ExprPtr restated = substitute_if_compact(key, project.items)) beneath.push_back(std::move(restated));
+        }
+        return is_unique_on(node->child(), beneath);
+      },
+      [&](const Join& join) {
+        if (is_left_existence(join.type)) return is_unique_on(node->child(), keys);
+        const auto keeps = [&](Side side) {
+          if (preserves(join.type, opposite(side)) || !is_unique_on(node->child(side), keys)) return false;
+          const JoinKeys pairs = split_join_keys(*node);
+          return !pairs.left.empty() && is_unique_on(node->child(opposite(side)), pairs.of(opposite(side)));
+        };
+        return keeps(Side::Left) || keeps(Side::Right);
+      },
+      [&](const OneOf<Filter, Limit, Sort, Exchange, Coalesce, Window, GroupLimit> auto&) {
+        return is_unique_on(node->child(), keys);
+      },
+      [](const OneOf<Scan, Expand, Union, Generate, PythonEval, Write, Opaque, Empty, Hint, Broadcast, QueryStage,
+                     ShuffleRead, Planned> auto&) { return false; });
 }
 
 Estimator::Estimator(const Conf& conf, const FinishedStages* stages)
-    : conf_(conf), stages_(stages), is_cost_based_(conf.flag("spark.sql.cbo.enabled")) {}
+    : conf_(conf), stages_(stages), is_cost_based_(conf.get(spark::kCboEnabled)) {}
 
 const Estimate& Estimator::of(const NodePtr& logical) {
   if (const auto found = known_.find(logical); found != known_.end()) return found->second;
@@ -90,9 +104,7 @@ const Estimate& Estimator::of(const NodePtr& logical) {
 }
 
 Bytes Estimator::broadcast_threshold(const NodePtr& logical) {
-  constexpr const char* kAdaptive = "spark.sql.adaptive.autoBroadcastJoinThreshold";
-  return conf_.bytes(of(logical).is_runtime && conf_.is_set(kAdaptive) ? kAdaptive
-                                                                       : "spark.sql.autoBroadcastJoinThreshold");
+  return conf_.get(of(logical).is_runtime ? spark::kAdaptiveBroadcastThreshold : spark::kBroadcastThreshold);
 }
 
 bool Estimator::can_broadcast_by_size(const NodePtr& logical) {
@@ -101,47 +113,56 @@ bool Estimator::can_broadcast_by_size(const NodePtr& logical) {
 
 /// SizeInBytesOnlyStatsPlanVisitor.
 Estimate Estimator::from_sizes(const NodePtr& node) {
-  if (node->is<Scan>()) return of_scan(*node, nullptr);
-  if (node->is<Join>()) return of_join(*node);
-  if (node->is<Empty>()) return {0, 0};
-  if (const auto* planned = node->as<Planned>()) return of_planned(*planned);
-  if (node->is<Union>()) {
-    Magnitude total = 0;
-    for (const auto& child : node->children) total += of(child).size;
-    return {total};
-  }
-  const NodePtr& child = node->child();
-  const Estimate& input = of(child);
-  if (node->is<Sort, Exchange, Coalesce>()) return input;
-  if (node->is<Generate>()) return {input.size};
-  if (const auto* limit = node->as<Limit>()) {
-    const Magnitude rows = std::min<Magnitude>(limit->rows, input.rows.value_or(limit->rows));
-    return {size_of_rows(rows, node->output, input.columns), rows};
-  }
-  if (const auto* aggregate = node->as<Aggregate>(); aggregate != nullptr && aggregate->keys.empty()) {
-    return {size_of_rows(1, node->output), 1};
-  }
-  if (const auto* scan = child->as<Scan>(); scan != nullptr && node->is<Filter>()) {
-    return {std::max<Magnitude>(
-        1, of_scan(*child, conjunction(partition_conditions(*scan, node->as<Filter>()->condition))).size)};
-  }
-  // In Spark an aggregate includes the projection above it, so a stage's measurements pass through.
-  const auto* planned = child->as<Planned>();
-  if (node->is<Project>() && planned != nullptr && planned->physical->is<Aggregate>() && input.is_runtime) return input;
-  return {
-      std::max<Magnitude>(1, std::floor(input.size * believed_width(node->output) / believed_width(child->output)))};
+  const auto input = [&]() -> const Estimate& { return of(node->child()); };
+  const auto by_width = [&] {
+    return Estimate{std::max<Magnitude>(
+        1, std::floor(input().size * believed_width(node->output) / believed_width(node->child()->output)))};
+  };
+  return match<Estimate>(
+      node->op, [&](const Scan&) { return of_scan(*node, nullptr); }, [&](const Join&) { return of_join(*node); },
+      [](const Empty&) {
+        return Estimate{0, 0};
+      },
+      [&](const Planned& planned) { return of_planned(planned); },
+      [&](const Union&) {
+        Estimate total;
+        for (const auto& child : node->children) total.size += of(child).size;
+        return total;
+      },
+      [&](const OneOf<Sort, Exchange, Coalesce> auto&) { return input(); },
+      [&](const Generate&) { return Estimate{input().size}; },
+      [&](const Limit& limit) {
+        const Magnitude rows = std::min<Magnitude>(limit.rows, input().rows.value_or(limit.rows));
+        return Estimate{size_of_rows(rows, node->output, input().columns), rows};
+      },
+      [&](const Aggregate& aggregate) {
+        return aggregate.keys.empty() ? Estimate{size_of_rows(1, node->output), 1} : by_width();
+      },
+      [&](const Filter& filter) {
+        const auto* scan = node->child()->as<Scan>();
+        if (scan == nullptr) return by_width();
+        const ExprPtr on_partitions = conjunction(partition_conditions(*scan, filter.condition));
+        return Estimate{std::max<Magnitude>(1, of_scan(*node->child(), on_partitions).size)};
+      },
+      [&](const Project&) {
+        // In Spark an aggregate includes the projection above it, so a stage's measurements pass through.
+        const auto* planned = node->child()->as<Planned>();
+        return planned != nullptr && planned->physical->is<Aggregate>() && input().is_runtime ? input() : by_width();
+      },
+      [&](const OneOf<Expand, Window, GroupLimit, PythonEval, Write, Opaque, Hint, Broadcast, QueryStage,
+                      ShuffleRead> auto&) { return by_width(); });
 }
 
 Estimate Estimator::of_scan(const Node& node, const ExprPtr& partition_filter) {
   const CatalogTable& table = *node.as<Scan>()->table;
   if (table.is_values) return {*table.stored_rows * believed_width(node.output), *table.stored_rows};
-  const Magnitude unknown = conf_.bytes("spark.sql.defaultSizeInBytes").value;
+  const Magnitude unknown = conf_.get(spark::kDefaultSizeInBytes).value;
   if (!table.size_is_known) return {unknown};
   const bool is_partitioned = table.in_catalog && !table.partition_columns.empty();
   if (is_partitioned && partition_filter) {
     return {std::floor(table.file_bytes.value * table.share_in_partitions(node, partition_filter))};
   }
-  if (table.stored_rows && (is_cost_based_ || conf_.flag("spark.sql.cbo.planStats.enabled"))) {
+  if (table.stored_rows && (is_cost_based_ || conf_.get(spark::kCboPlanStatsEnabled))) {
     Estimate estimate{0, *table.stored_rows};
     for (std::size_t i = 0; i < table.columns.size(); ++i) {
       if (const auto& statistics = table.columns[i].statistics) estimate.columns[node.output[i].id] = *statistics;
@@ -150,9 +171,7 @@ Estimate Estimator::of_scan(const Node& node, const ExprPtr& partition_filter) {
     return estimate;
   }
   if (table.stored_bytes) return {std::floor(table.stored_bytes->value)};
-  return {is_partitioned
-              ? unknown
-              : std::floor(table.file_bytes.value * conf_.number("spark.sql.sources.fileCompressionFactor"))};
+  return {is_partitioned ? unknown : std::floor(table.file_bytes.value * conf_.get(spark::kFileCompressionFactor))};
 }
 
 Estimate Estimator::of_join(const Node& node) {

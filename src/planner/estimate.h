@@ -47,6 +47,9 @@ std::optional<Estimate> estimate_from_rows(const NodePtr& node, Estimator& estim
 /// rows x the believed row width, and at least 1.
 Magnitude size_of_rows(Magnitude rows, const Attributes& output, const std::map<int, ColumnStatistics>& columns = {});
 
+/// Whether it calls Python or tests a bloom filter, neither of which can be done while files are listed.
+bool needs_rows(const ExprPtr& expr);
+
 /// The parts of a filter that read only the scan's partition columns.
 Exprs partition_conditions(const Scan& scan, const ExprPtr& condition);
 

@@ -10,6 +10,9 @@ namespace {
 
 using Columns = std::map<int, ColumnStatistics>;
 
+/// No column has the id of a computed value.
+int id_of(const ExprPtr& expr) { return expr->is<Attribute>() ? expr->column().id : 0; }
+
 Estimate with_rows(Magnitude rows, Columns columns, const Node& node) {
   const IdSet output = ids_of(node.output);
   std::erase_if(columns, [&](const auto& entry) { return rows == 0 || !output.contains(entry.first); });
@@ -34,24 +37,24 @@ class FilterEstimation {
   /// Nothing for a condition that Spark cannot judge. With `narrow`, the columns' statistics follow the condition.
   std::optional<double> selectivity(const ExprPtr& condition, bool narrow) {
     const Exprs& args = condition->args;
-    if (condition->op == Op::And) {
+    if (condition->calls(Op::And)) {
       const double first = selectivity(args[0], narrow).value_or(1);
       return first * selectivity(args[1], narrow).value_or(1);
     }
-    if (condition->op == Op::Or) {
+    if (condition->calls(Op::Or)) {
       const double a = selectivity(args[0], false).value_or(1);
       const double b = selectivity(args[1], false).value_or(1);
       return a + b - a * b;
     }
-    if (condition->op == Op::Not) {
+    if (condition->calls(Op::Not)) {
       const auto inner = selectivity(args[0], false);
       return inner ? std::optional(1 - *inner) : std::nullopt;
     }
-    if (is_comparison(condition->op) && args[0]->op == Op::Literal && args[1]->op != Op::Literal) {
-      return selectivity(predicate(mirrored(condition->op), {args[1], args[0]}), narrow);
+    if (is_comparison(condition->op()) && args[0]->is<Literal>() && !args[1]->is<Literal>()) {
+      return selectivity(predicate(mirrored(condition->op()), {args[1], args[0]}), narrow);
     }
-    const auto known = args.empty() || args[0]->op != Op::Column ? columns.end() : columns.find(args[0]->column.id);
-    const auto is_constant = [](const ExprPtr& arg) { return arg->op == Op::Literal && !is_null(arg->value); };
+    const auto known = args.empty() || !args[0]->is<Attribute>() ? columns.end() : columns.find(args[0]->column().id);
+    const auto is_constant = [](const ExprPtr& arg) { return arg->is<Literal>() && !is_null(arg->value()); };
     if (known == columns.end() || !std::all_of(args.begin() + 1, args.end(), is_constant)) return std::nullopt;
     ColumnStatistics statistics = known->second;
     const auto share = of_column(*condition, statistics);
@@ -63,22 +66,22 @@ class FilterEstimation {
 
  private:
   std::optional<double> of_column(const Expr& test, ColumnStatistics& statistics) const {
-    if (test.op == Op::IsNull || test.op == Op::IsNotNull) {
+    if (test.calls(Op::IsNull, Op::IsNotNull)) {
       if (!over_leaf_) return std::nullopt;
       const double nulls = rows_ > 0 ? std::min(statistics.nulls / rows_, 1.0) : 0;
-      if (test.op == Op::IsNotNull) statistics.nulls = 0;
-      return test.op == Op::IsNull ? nulls : 1 - nulls;
+      if (test.calls(Op::IsNotNull)) statistics.nulls = 0;
+      return test.calls(Op::IsNull) ? nulls : 1 - nulls;
     }
-    if (test.op == Op::In || test.op == Op::Equal || test.op == Op::NullSafeEqual) return of_values(test, statistics);
-    if (!is_comparison(test.op) || !statistics.min || !statistics.max) return std::nullopt;
-    return of_range(test.op, to_number(test.args[1]->value, test.args[1]->type), *statistics.min, *statistics.max,
+    if (test.calls(Op::In, Op::InSet, Op::Equal, Op::NullSafeEqual)) return of_values(test, statistics);
+    if (!is_comparison(test.op()) || !statistics.min || !statistics.max) return std::nullopt;
+    return of_range(test.op(), to_number(test.args[1]->value(), test.args[1]->type), *statistics.min, *statistics.max,
                     statistics.distinct);
   }
 
   static double of_values(const Expr& test, ColumnStatistics& statistics) {
     std::vector<double> inside;
-    for (std::size_t i = 1; i < test.args.size(); ++i) {
-      const double value = statistics.min ? to_number(test.args[i]->value, test.args[i]->type) : 0;
+    for (const Value& listed : listed_values(test)) {
+      const double value = statistics.min ? to_number(listed, test.args[0]->type) : 0;
       if (value >= statistics.min.value_or(0) && value <= statistics.max.value_or(0)) inside.push_back(value);
     }
     if (inside.empty() || statistics.distinct == 0) return 0;
@@ -133,8 +136,8 @@ Magnitude matching_rows(const Node& node, const JoinKeys& keys, Magnitude left_r
   if (left_unique) rows = std::min(rows, right_rows);
   if (right_unique) rows = std::min(rows, left_rows);
   for (std::size_t i = 0; i < keys.left.size(); ++i) {
-    const auto left = columns.find(keys.left[i]->column.id);
-    const auto right = columns.find(keys.right[i]->column.id);
+    const auto left = columns.find(id_of(keys.left[i]));
+    const auto right = columns.find(id_of(keys.right[i]));
     if (left == columns.end() || right == columns.end()) continue;
     ColumnStatistics& a = left->second;
     const ColumnStatistics& b = right->second;
@@ -167,7 +170,7 @@ Estimate join_estimate(const Node& node, const Estimate& left, const Estimate& r
   thinned.merge(thinned_right);
   for (const Side side : {Side::Left, Side::Right}) {
     for (const auto& key : keys.of(side)) {
-      if (narrowed.contains(key->column.id)) thinned[key->column.id] = narrowed[key->column.id];
+      if (narrowed.contains(id_of(key))) thinned[id_of(key)] = narrowed[id_of(key)];
     }
   }
   return with_rows(rows, std::move(thinned), node);
@@ -188,28 +191,36 @@ std::optional<Estimate> aggregate_estimate(const Node& node, const Estimate& inp
 std::optional<Estimate> estimate_from_rows(const NodePtr& node, Estimator& estimator) {
   if (node->children.empty() || !estimator.of(node->child()).rows) return std::nullopt;
   const Estimate& input = estimator.of(node->child());
-  if (node->is<Filter>()) return filter_estimate(*node, input);
-  if (node->is<Aggregate>()) return aggregate_estimate(*node, input);
-  if (const auto* project = node->as<Project>()) {
-    Columns columns;
-    for (const auto& item : project->items) {
-      if (const auto known = input.columns.find(item.expr->column.id); known != input.columns.end())
-        columns[item.as.id] = known->second;
-    }
-    return with_rows(*input.rows, std::move(columns), *node);
-  }
-  const auto* join = node->as<Join>();
-  if (join != nullptr && join->type != JoinType::Existence && is_left_existence(join->type))
-    return with_rows(*input.rows, input.columns, *node);
-  if (!std::ranges::all_of(node->children, [&](const NodePtr& child) { return estimator.of(child).rows.has_value(); }))
-    return std::nullopt;
-  if (join != nullptr && join->type != JoinType::Existence)
-    return join_estimate(*node, input, estimator.of(node->children[1]));
-  if (!node->is<Union>()) return std::nullopt;
-  Estimate total{0, 0};
-  for (const auto& child : node->children)
-    total = {total.size + estimator.of(child).size, *total.rows + *estimator.of(child).rows};
-  return total;
+  const bool knows_all =
+      std::ranges::all_of(node->children, [&](const NodePtr& child) { return estimator.of(child).rows.has_value(); });
+  using Result = std::optional<Estimate>;
+  return match<Result>(
+      node->op, [&](const Filter&) { return filter_estimate(*node, input); },
+      [&](const Aggregate&) { return aggregate_estimate(*node, input); },
+      [&](const Project& project) {
+        Columns columns;
+        for (const auto& item : project.items) {
+          if (const auto known = input.columns.find(id_of(item.expr)); known != input.columns.end())
+            columns[item.as.id] = known->second;
+        }
+        return with_rows(*input.rows, std::move(columns), *node);
+      },
+      [&](const Join& join) -> Result {
+        if (join.type == JoinType::Existence) return std::nullopt;
+        if (is_left_existence(join.type)) return with_rows(*input.rows, input.columns, *node);
+        return knows_all ? Result(join_estimate(*node, input, estimator.of(node->children[1]))) : std::nullopt;
+      },
+      [&](const Union&) -> Result {
+        if (!knows_all) return std::nullopt;
+        Estimate total{0, 0};
+        for (const auto& child : node->children)
+          total = {total.size + estimator.of(child).size, *total.rows + *estimator.of(child).rows};
+        return total;
+      },
+      [](const OneOf<Scan, Expand, Sort, Limit, Generate, Window, GroupLimit, PythonEval, Coalesce, Write, Opaque,
+                     Empty, Hint, Exchange, Broadcast, QueryStage, ShuffleRead, Planned> auto&) {
+        return std::nullopt;
+      });
 }
 
 }  // namespace joinsim::planner

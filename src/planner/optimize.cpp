@@ -31,16 +31,15 @@ NodePtr optimize_operators(const NodePtr& plan, RuleContext& context) {
 NodePtr optimize_query(NodePtr plan, RuleContext& context) {
   plan = transform_up(plan, [&](const NodePtr& node) {
     return map_expressions(node, [&](const ExprPtr& expr) {
-      return transform(expr, [&](const ExprPtr& part) -> ExprPtr {
-        if (!part->subquery) return part;
-        auto copy = std::make_shared<Expr>(*part);
-        copy->subquery = optimize_query(part->subquery, context);
-        return copy;
+      if (!has_subquery(expr)) return expr;
+      return transform(expr, [&](const ExprPtr& part) {
+        const NodePtr inner = subquery_of(*part);
+        return inner ? with_subquery(*part, optimize_query(inner, context)) : part;
       });
     });
   });
   plan = optimize_operators(plan, context);
-  if (context.conf.flag("spark.sql.constraintPropagation.enabled"))
+  if (context.conf.get(spark::kConstraintPropagationEnabled))
     plan = optimize_operators(infer_filters(plan, context), context);
   plan = to_fixed_point(push_extra_predicates(plan, context), context, {push_down_predicates});
   plan = reorder_joins_by_cost(plan, context);
@@ -79,7 +78,7 @@ NodePtr with_strategy(const NodePtr& plan, const ForcedStrategy& forced) {
 Optimized optimize(const NodePtr& analyzed, int next_id, const Conf& conf, std::optional<ForcedStrategy> forced) {
   RuleContext context{conf, next_id};
   NodePtr plan = optimize_query(analyzed, context);
-  if (!conf.flag("spark.sql.crossJoin.enabled")) refuse_implicit_products(plan);
+  if (!conf.get(spark::kCrossJoinEnabled)) refuse_implicit_products(plan);
   if (forced) plan = with_strategy(plan, *forced);
   plan = to_fixed_point(inject_runtime_filters(plan, context), context, {push_down_predicates, prune_columns});
   plan = prune_columns(extract_python_calls(infer_group_limits(plan, context), context), context);

@@ -20,10 +20,12 @@ NodePtr relinked(const NodePtr& physical, const NodePtr& logical) {
 
 /// A hash table can update only values of a fixed width in place.
 bool needs_sorted_groups(const Aggregate& aggregate) {
-  return std::ranges::any_of(aggregate.aggregates, [](const NamedExpr& item) {
-    return item.as.type.is_string() && item.expr->op != Op::Function;
+  return !aggregate.holds_objects() && std::ranges::any_of(aggregate.aggregates, [](const NamedExpr& item) {
+    return !item.as.type.has_fixed_width();
   });
 }
+
+bool is_distinct(const NamedExpr& aggregate) { return aggregate.expr->as<Call>()->distinct; }
 
 class PhysicalPlanner {
  public:
@@ -33,23 +35,33 @@ class PhysicalPlanner {
   NodePtr collected_limit;
 
   NodePtr plan(const NodePtr& node) {
-    if (const auto* planned = node->as<Planned>()) return relinked(planned->physical, node);
     if (const NodePtr scan = scan_beneath(node)) return plan_scan(node, scan);
-    if (node->is<Aggregate>()) return plan_aggregate(node);
-    if (node->is<Limit>()) return plan_limit(node);
-    std::vector<NodePtr> children;
-    for (const auto& child : node->children) children.push_back(plan(child));
-    Operator op = node->op;
-    if (node->is<Join>()) op = select_join(node, estimator_, conf_);
-    if (auto* exchange = std::get_if<Exchange>(&op)) {
-      Partitioning& partitioning = exchange->partitioning;
-      if (partitioning.count == 0) partitioning.count = shuffle_partitions(conf_);
-      if (partitioning.count == 1) partitioning = {Partitioning::Scheme::Single, {}, 1};
-    }
-    if (const auto* limit = node->as<GroupLimit>()) {
-      children = {make_node(GroupLimit{limit->partition_by, limit->order_by, limit->rows, true}, children, node)};
-    }
-    return make_node(std::move(op), std::move(children), node);
+    const auto planned_inputs = [&] {
+      std::vector<NodePtr> inputs;
+      for (const auto& child : node->children) inputs.push_back(plan(child));
+      return inputs;
+    };
+    return match<NodePtr>(
+        node->op, [&](const Planned& planned) { return relinked(planned.physical, node); },
+        [&](const Aggregate&) { return plan_aggregate(node); }, [&](const Limit&) { return plan_limit(node); },
+        [&](const Join&) {
+          std::vector<NodePtr> inputs = planned_inputs();
+          return make_node(select_join(node, estimator_, conf_), std::move(inputs), node);
+        },
+        [&](Exchange exchange) {
+          Partitioning& partitioning = exchange.partitioning;
+          if (partitioning.count == 0) partitioning.count = shuffle_partitions(conf_);
+          if (partitioning.count == 1) partitioning = {Partitioning::Scheme::Single, {}, 1};
+          return make_node(std::move(exchange), planned_inputs(), node);
+        },
+        [&](const GroupLimit& limit) {
+          const GroupLimit partial{limit.partition_by, limit.order_by, limit.rows, true};
+          return make_node(limit, {make_node(partial, planned_inputs(), node)}, node);
+        },
+        [&](const OneOf<Scan, Filter, Project, Expand, Sort, Union, Generate, Window, PythonEval, Coalesce, Write,
+                        Opaque, Empty, Hint, Broadcast, QueryStage, ShuffleRead> auto& op) {
+          return make_node(op, planned_inputs(), node);
+        });
   }
 
   /// A pruning filter stays only if its join broadcasts the other side, or it is worth a subquery of its own.
@@ -95,8 +107,7 @@ class PhysicalPlanner {
     Attributes output = scan.all_columns;
     std::erase_if(output, [&](const Attribute& attribute) { return !needed.contains(attribute.id); });
     const bool reads_bucket_columns = bucket_keys(*scan.table, output).size() == scan.table->bucket_columns.size();
-    if (reads_bucket_columns && conf_.flag("spark.sql.sources.bucketing.enabled"))
-      scan.bucket_tasks = scan.table->buckets;
+    if (reads_bucket_columns && conf_.get(spark::kBucketingEnabled)) scan.bucket_tasks = scan.table->buckets;
     NodePtr result = std::make_shared<Node>(Node{std::move(scan), {}, std::move(output), top});
     if (!conditions.empty()) result = make_node(Filter{conjunction(conditions)}, {result}, top);
     return project == nullptr || top->output == result->output ? result : make_node(*project, {result}, top);
@@ -112,10 +123,10 @@ class PhysicalPlanner {
       result = make_node(std::move(step), {result}, node);
     };
     Aggregate widened = aggregate;
-    std::erase_if(widened.aggregates, [](const NamedExpr& item) { return item.expr->distinct; });
+    std::erase_if(widened.aggregates, is_distinct);
     std::set<IdSet> distinct_groups;
     for (const auto& item : aggregate.aggregates) {
-      if (!item.expr->distinct) continue;
+      if (!is_distinct(item)) continue;
       distinct_groups.insert(ids_of(referenced(item.expr)));
       for (const auto& read : referenced(item.expr)) {
         if (std::ranges::find(widened.keys, read) == widened.keys.end()) widened.keys.push_back(read);
@@ -138,7 +149,7 @@ class PhysicalPlanner {
     const double rows = node->as<Limit>()->rows;
     const NodePtr& child = node->child();
     const NodePtr& below = child->is<Project>() ? child->child() : child;
-    if (below->is<Sort>() && rows < conf_.number("spark.sql.execution.topKSortFallbackThreshold")) {
+    if (below->is<Sort>() && rows < conf_.get(spark::kTopKSortFallbackThreshold)) {
       const NodePtr top =
           make_node(Limit{rows, Limit::Scope::Global, below->as<Sort>()->keys}, {plan(below->child())}, node);
       return child->is<Project>() ? make_node(child->op, {top}, node) : top;
@@ -148,20 +159,21 @@ class PhysicalPlanner {
   }
 
   ExprPtr resolve_subqueries(const ExprPtr& condition, const std::map<int, NodePtr>& broadcasts) {
-    if (!contains(condition, [](const Expr& part) { return part.subquery != nullptr; })) return condition;
+    if (!has_subquery(condition)) return condition;
     Exprs kept;
     for (const auto& part : conjuncts(condition)) {
-      if (!part->subquery || part->subquery->logical) {
+      const auto* filter = part->as<RuntimeFilter>();
+      if (filter == nullptr || filter->source->logical) {
         kept.push_back(part);
         continue;
       }
-      const auto broadcast = part->op == Op::DynamicPruning ? broadcasts.find(part->join_number) : broadcasts.end();
-      if (part->op == Op::DynamicPruning && broadcast == broadcasts.end() && !is_true(part->value)) continue;
-      auto resolved = std::make_shared<Expr>(*part);
-      resolved->subquery =
-          broadcast != broadcasts.end() ? broadcast->second : with_pruning_resolved(plan(part->subquery), {});
-      resolved->value = truth(broadcast == broadcasts.end());
-      kept.push_back(resolved);
+      const bool is_shared =
+          filter->method == RuntimeFilter::Method::PartitionPruning && broadcasts.contains(filter->join_number);
+      if (!is_shared && !filter->runs_alone) continue;
+      const NodePtr source =
+          is_shared ? broadcasts.at(filter->join_number) : with_pruning_resolved(plan(filter->source), {});
+      kept.push_back(
+          make_expr(RuntimeFilter{filter->method, source, filter->join_number, !is_shared}, kBoolean, part->args));
     }
     return conjunction(kept);
   }

@@ -46,15 +46,17 @@ NodePtr union_with_known_rows(const NodePtr& node, const RowKnowledge& known) {
 
 NodePtr propagate_empty(const NodePtr& plan, const RowKnowledge& known) {
   return transform_up(plan, [&](const NodePtr& node) {
-    if (node->is<Join>()) return join_with_known_rows(node, known);
-    if (node->is<Union>()) return union_with_known_rows(node, known);
-    if (const auto* planned = node->as<Planned>())
-      return planned->physical->is<Aggregate>() && known.is_empty(node) ? no_rows(node) : node;
-    const auto* aggregate = node->as<Aggregate>();
-    const bool always_has_a_row = aggregate != nullptr && aggregate->keys.empty();
-    return !node->children.empty() && !node->is<Write>() && !always_has_a_row && known.is_empty(node->child())
-               ? no_rows(node)
-               : node;
+    const auto follows_input = [&] { return known.is_empty(node->child()) ? no_rows(node) : node; };
+    return match<NodePtr>(
+        node->op, [&](const Join&) { return join_with_known_rows(node, known); },
+        [&](const Union&) { return union_with_known_rows(node, known); },
+        [&](const Planned& planned) {
+          return planned.physical->is<Aggregate>() && known.is_empty(node) ? no_rows(node) : node;
+        },
+        [&](const Aggregate& aggregate) { return aggregate.keys.empty() ? node : follows_input(); },
+        [&](const OneOf<Filter, Project, Expand, Sort, Limit, Generate, Window, GroupLimit, PythonEval, Coalesce,
+                        Opaque, Hint, Exchange, Broadcast, QueryStage, ShuffleRead> auto&) { return follows_input(); },
+        [&](const OneOf<Scan, Empty, Write> auto&) { return node; });
   });
 }
 

@@ -23,7 +23,7 @@ Exprs restatements(const ExprPtr& expr, const std::vector<NamedExpr>& items) {
   for (const auto& item : items) {
     if (same_expr(item.expr, expr)) found.push_back(column(item.as));
   }
-  if (expr->op == Op::Column) return found;
+  if (expr->is<Attribute>()) return found;
   Exprs args;
   for (const auto& arg : expr->args) {
     const Exprs options = restatements(arg, items);
@@ -112,29 +112,34 @@ const Properties& PropertyCache::of(const NodePtr& physical) {
 }
 
 Properties PropertyCache::derive(const Node& node) {
-  if (node.is<Scan>()) return of_scan(node);
-  if (node.is<Join>()) return of_join(node);
-  if (node.is<Union>()) return of_union(node);
-  if (node.is<Empty, Broadcast, Expand>()) return {};
-  if (const auto* exchange = node.as<Exchange>()) return {{exchange->partitioning}};
   const Partitioning single{Scheme::Single, {}, 1};
-  if (const auto* coalesce = node.as<Coalesce>())
-    return coalesce->partitions == 1 ? Properties{{single}} : Properties();
-  if (const auto* limit = node.as<Limit>(); limit != nullptr && !limit->order.empty())
-    return {{single}, as_ordering(limit->order)};
-  Properties result = of(node.child());
-  if (const auto* project = node.as<Project>()) return through_items(result, project->items);
-  if (const auto* sort = node.as<Sort>()) result.ordering = as_ordering(sort->keys);
-  if (const auto* aggregate = node.as<Aggregate>()) {
-    if (!aggregate->sort_based) result.ordering.clear();
-    return through_items(result, pass_through(aggregate->keys));
-  }
-  if (const auto* read = node.as<ShuffleRead>()) {
-    if (read->local || read->skewed) return {};
-    for (auto& partitioning : result.partitionings) partitioning.count = static_cast<int>(read->specs->size());
-  }
-  if (node.is<Generate>()) result.ordering.clear();
-  return result;
+  const auto input = [&]() -> const Properties& { return of(node.child()); };
+  return match<Properties>(
+      node.op, [&](const Scan&) { return of_scan(node); }, [&](const Join&) { return of_join(node); },
+      [&](const Union&) { return of_union(node); },
+      [](const Exchange& exchange) { return Properties{{exchange.partitioning}}; },
+      [&](const Coalesce& coalesce) { return coalesce.partitions == 1 ? Properties{{single}} : Properties(); },
+      [&](const Limit& limit) {
+        return limit.order.empty() ? input() : Properties{{single}, as_ordering(limit.order)};
+      },
+      [&](const Project& project) { return through_items(input(), project.items); },
+      [&](const Sort& sort) {
+        return Properties{input().partitionings, as_ordering(sort.keys)};
+      },
+      [&](const Aggregate& aggregate) {
+        return through_items(aggregate.sort_based ? input() : Properties{input().partitionings},
+                             pass_through(aggregate.keys));
+      },
+      [&](const ShuffleRead& read) {
+        Properties result = read.local || read.skewed ? Properties() : input();
+        for (auto& partitioning : result.partitionings) partitioning.count = static_cast<int>(read.specs->size());
+        return result;
+      },
+      [&](const Generate&) { return Properties{input().partitionings}; },
+      [&](const OneOf<Filter, Window, GroupLimit, PythonEval, Write, Opaque, Hint, QueryStage> auto&) {
+        return input();
+      },
+      [](const OneOf<Empty, Broadcast, Expand, Planned> auto&) { return Properties(); });
 }
 
 Properties PropertyCache::of_scan(const Node& node) {
@@ -142,7 +147,7 @@ Properties PropertyCache::of_scan(const Node& node) {
   if (scan.bucket_tasks == 0) return {};
   Properties result{{{Scheme::Hash, bucket_keys(*scan.table, node.output), scan.bucket_tasks}}};
   if (scan.table->has_one_sorted_file_per_bucket && scan.bucket_tasks == scan.table->buckets &&
-      conf_.flag("spark.sql.legacy.bucketedTableScan.outputOrdering")) {
+      conf_.get(spark::kBucketedScanOrdering)) {
     for (const auto& key : result.partitionings[0].keys) result.ordering.push_back({{key}});
   }
   return result;
@@ -167,8 +172,7 @@ Properties PropertyCache::of_join(const Node& node) {
       }
       return equal;
     };
-    const std::size_t most =
-        std::max(1, conf_.integer("spark.sql.execution.broadcastHashJoin.outputPartitioningExpandLimit"));
+    const std::size_t most = std::max(1, conf_.get(spark::kOutputPartitioningExpandLimit));
     for (const auto& partitioning : of(node.child(streamed)).partitionings) {
       add_forms(partitioning, options, result.partitionings.size() < most ? most : 1, result.partitionings);
     }
@@ -184,7 +188,7 @@ Properties PropertyCache::of_join(const Node& node) {
 }
 
 Properties PropertyCache::of_union(const Node& node) {
-  if (!conf_.flag("spark.sql.unionOutputPartitioning")) return {};
+  if (!conf_.get(spark::kUnionOutputPartitioning)) return {};
   std::optional<Partitioning> common;
   for (const auto& input : node.children) {
     std::vector<NamedExpr> renamed;

@@ -35,13 +35,11 @@ NodePtr without_unread(const NodePtr& node, std::vector<NamedExpr> Kind::*list, 
 /// Inlining must not repeat a random draw or a costly expression.
 bool can_inline(const Project& upper, const Project& lower) {
   return std::ranges::all_of(lower.items, [&](const NamedExpr& definition) {
-    if (definition.expr->op == Op::Column || definition.expr->op == Op::Literal) return true;
+    if (definition.expr->is<Attribute>() || definition.expr->is<Literal>()) return true;
     int uses = 0;
     for (const auto& item : upper.items) {
-      contains(item.expr, [&](const Expr& part) {
-        uses += part.op == Op::Column && part.column == definition.as ? 1 : 0;
-        return false;
-      });
+      for_each_part(item.expr,
+                    [&](const Expr& part) { uses += part.is<Attribute>() && part.column() == definition.as ? 1 : 0; });
     }
     return uses <= 1 && is_deterministic(definition.expr);
   });
@@ -73,21 +71,32 @@ NodePtr pruned_union(const NodePtr& node, const IdSet& needed) {
 }
 
 NodePtr pruned(const NodePtr& node, const IdSet& needed) {
-  if (node->is<Project>()) return pruned_project(node, needed);
-  if (node->is<Union>()) return pruned_union(node, needed);
-  if (node->is<Write>())
-    return with_children(node,
-                         {projected(node->child()->output, pruned(node->child(), ids_of(node->child()->output)))});
-  NodePtr result = node;
-  if (node->is<Aggregate>()) result = without_unread(node, &Aggregate::aggregates, needed);
-  if (node->is<Window>()) {
-    result = without_unread(node, &Window::functions, needed);
-    if (result->as<Window>()->functions.empty()) return pruned(node->child(), needed);
-  }
-  const IdSet below = with_references(node->is<Aggregate>() ? IdSet() : needed, *result);
-  return map_children(result, [&](const NodePtr& child) {
-    return node->is<Filter>() ? pruned(child, below) : pruned_exactly(child, below);
-  });
+  // Each input keeps what the node reads of it, and what it hands on to those above.
+  const auto with_pruned_inputs = [](const NodePtr& own, const IdSet& handed_on, auto prune) {
+    const IdSet below = with_references(handed_on, *own);
+    return map_children(own, [&](const NodePtr& child) { return prune(child, below); });
+  };
+  return match<NodePtr>(
+      node->op, [&](const Project&) { return pruned_project(node, needed); },
+      [&](const Union&) { return pruned_union(node, needed); },
+      [&](const Write&) {
+        return with_children(node,
+                             {projected(node->child()->output, pruned(node->child(), ids_of(node->child()->output)))});
+      },
+      [&](const Aggregate&) {
+        return with_pruned_inputs(without_unread(node, &Aggregate::aggregates, needed), {}, pruned_exactly);
+      },
+      [&](const Window&) {
+        const NodePtr lean = without_unread(node, &Window::functions, needed);
+        return lean->as<Window>()->functions.empty() ? pruned(node->child(), needed)
+                                                     : with_pruned_inputs(lean, needed, pruned_exactly);
+      },
+      [&](const Filter&) { return with_pruned_inputs(node, needed, pruned); },
+      [&](const OneOf<Join, Expand, Sort, Limit, Generate, GroupLimit, PythonEval, Coalesce, Opaque, Hint, Exchange,
+                      Broadcast, QueryStage, ShuffleRead> auto&) {
+        return with_pruned_inputs(node, needed, pruned_exactly);
+      },
+      [&](const OneOf<Scan, Empty, Planned> auto&) { return node; });
 }
 
 }  // namespace

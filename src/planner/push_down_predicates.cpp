@@ -33,13 +33,11 @@ NodePtr filter_into_join(const NodePtr& filter, Exprs parts) {
   const std::size_t count = parts.size();
   std::vector<NodePtr> children = node->children;
   for (const Side side : {Side::Left, Side::Right}) {
-    NodePtr& child = children[static_cast<std::size_t>(side)];
+    NodePtr& child = children[position_of(side)];
     if (accepts_where(join.type, side)) child = filtered(take_reading(parts, child->output), child);
   }
   if (join.type == JoinType::Inner) {
-    Exprs condition = take_movable(parts, [](const ExprPtr& part) {
-      return !contains(part, [](const Expr& e) { return e.subquery != nullptr; });
-    });
+    Exprs condition = take_movable(parts, [](const ExprPtr& part) { return !has_subquery(part); });
     for (const auto& part : conjuncts(join.condition)) {
       if (!contains_expr(condition, part)) condition.push_back(part);
     }
@@ -53,25 +51,12 @@ NodePtr condition_into_inputs(const NodePtr& node) {
   Exprs parts = conjuncts(join.condition);
   std::vector<NodePtr> children = node->children;
   for (const Side side : {Side::Left, Side::Right}) {
-    NodePtr& child = children[static_cast<std::size_t>(side)];
+    NodePtr& child = children[position_of(side)];
     if (accepts_on(join.type, side)) child = filtered(take_reading(parts, child->output), child);
   }
   if (children == node->children) return node;
   join.condition = conjunction(parts);
   return make_node(std::move(join), std::move(children));
-}
-
-/// The columns on which a filter gives the same result above and below this node.
-Attributes transparent_columns(const Node& node) {
-  if (const auto* aggregate = node.as<Aggregate>()) return aggregate->keys;
-  if (const auto* window = node.as<Window>()) {
-    Attributes keys;
-    for (const auto& key : window->partition_by) {
-      if (key->op == Op::Column) keys.push_back(key->column);
-    }
-    return keys;
-  }
-  return node.is<Sort, Exchange, Coalesce, Generate>() ? node.child()->output : Attributes();
 }
 
 NodePtr filter_down(const NodePtr& filter) {
@@ -89,13 +74,11 @@ NodePtr filter_down(const NodePtr& filter) {
     return moved.empty() ? filter : filtered(parts, filter_down(filtered(merged, child->child())));
   }
   if (const auto* project = child->as<Project>()) {
-    if (!std::ranges::all_of(expressions_of(*child), is_deterministic)) return filter;
-    return with_children(child, {make_node(Filter{substitute(condition, project->items)}, {child->child()})});
+    const ExprPtr restated = restated_beneath(condition, *project);
+    return restated ? with_children(child, {make_node(Filter{restated}, {child->child()})}) : filter;
   }
   if (child->is<Union>()) {
-    const ExprPtr moved = conjunction(take_movable(parts, [](const ExprPtr& part) {
-      return !contains(part, [](const Expr& e) { return e.subquery != nullptr; });
-    }));
+    const ExprPtr moved = conjunction(take_movable(parts, [](const ExprPtr& part) { return !has_subquery(part); }));
     if (!moved) return filter;
     return filtered(parts, map_children(child, [&](const NodePtr& input) {
                       return filtered({for_union_input(moved, *child, input)}, input);
@@ -108,13 +91,33 @@ NodePtr filter_down(const NodePtr& filter) {
 
 /// The strongest condition on `ids` alone that `condition` implies, or null.
 ExprPtr implied_on(const ExprPtr& condition, const IdSet& ids) {
-  if (condition->op != Op::And && condition->op != Op::Or) return reads_only(condition, ids) ? condition : nullptr;
+  if (!condition->calls(Op::And, Op::Or)) return reads_only(condition, ids) ? condition : nullptr;
   Exprs parts{implied_on(condition->args[0], ids), implied_on(condition->args[1], ids)};
-  if (std::erase(parts, nullptr) > 0) return condition->op == Op::And ? conjunction(parts) : nullptr;
-  return predicate(condition->op, std::move(parts));
+  if (std::erase(parts, nullptr) > 0) return condition->calls(Op::And) ? conjunction(parts) : nullptr;
+  return predicate(condition->op(), std::move(parts));
 }
 
 }  // namespace
+
+ExprPtr restated_beneath(const ExprPtr& condition, const Project& project) {
+  const bool is_stable = std::ranges::all_of(project.items, is_deterministic, &NamedExpr::expr);
+  return is_stable ? substitute_if_compact(condition, project.items) : nullptr;
+}
+
+Attributes transparent_columns(const Node& node) {
+  return match<Attributes>(
+      node.op, [](const Aggregate& aggregate) { return aggregate.keys; },
+      [](const Window& window) {
+        Attributes keys;
+        for (const auto& key : window.partition_by) {
+          if (key->is<Attribute>()) keys.push_back(key->column());
+        }
+        return keys;
+      },
+      [&](const OneOf<Sort, Exchange, Coalesce, Generate> auto&) { return node.child()->output; },
+      [](const OneOf<Scan, Filter, Project, Join, Expand, Limit, Union, GroupLimit, PythonEval, Write, Opaque, Empty,
+                     Hint, Broadcast, QueryStage, ShuffleRead, Planned> auto&) { return Attributes(); });
+}
 
 ExprPtr for_union_input(const ExprPtr& expr, const Node& all, const NodePtr& input) {
   std::vector<NamedExpr> definitions;

@@ -18,21 +18,18 @@ class SemiJoinSinker {
 
   [[nodiscard]] NodePtr below_one_input() const {
     if (const auto* project = left_->as<Project>()) {
-      if (!std::ranges::all_of(expressions_of(*left_), is_deterministic)) return node_;
-      return with_children(left_, {applied_to(left_->child(), substitute(join_.condition, project->items))});
+      const ExprPtr restated =
+          restated_beneath(join_.condition ? join_.condition : literal(truth(true), kBoolean), *project);
+      return restated ? with_children(left_, {applied_to(left_->child(), join_.condition ? restated : nullptr)})
+                      : node_;
     }
     if (left_->is<Union>() && join_.condition) {
       return map_children(left_, [&](const NodePtr& input) {
         return applied_to(input, for_union_input(join_.condition, *left_, input));
       });
     }
-    Attributes transparent;
-    if (left_->is<Sort, Exchange, Coalesce, Generate>()) transparent = left_->child()->output;
-    if (const auto* aggregate = left_->as<Aggregate>(); aggregate != nullptr && would_broadcast())
-      transparent = aggregate->keys;
-    if (const auto* window = left_->as<Window>()) {
-      for (const auto& key : window->partition_by) transparent.push_back(key->column);
-    }
+    if (left_->is<Aggregate>() && !would_broadcast()) return node_;
+    const Attributes transparent = transparent_columns(*left_);
     if (transparent.empty() || !reads_besides_right(transparent)) return node_;
     return with_children(left_, {applied_to(left_->child(), join_.condition)});
   }
@@ -45,7 +42,7 @@ class SemiJoinSinker {
       context_.note(
           fmt::format("PushLeftSemiLeftAntiThroughJoin: join {} runs before join {}", join_.number, below->number));
       std::vector<NodePtr> children = left_->children;
-      children[static_cast<std::size_t>(side)] = applied_to(left_->child(side), join_.condition);
+      children[position_of(side)] = applied_to(left_->child(side), join_.condition);
       return with_children(left_, std::move(children));
     }
     return node_;

@@ -7,22 +7,18 @@
 namespace joinsim::planner {
 namespace {
 
-bool calls_python(const ExprPtr& expr) {
-  return contains(expr, [](const Expr& part) { return part.python; });
-}
+bool calls_python(const ExprPtr& expr) { return expr && expr->summary.calls_python; }
 
 /// Replaces the outermost Python calls that read only `ids` by new columns.
 ExprPtr with_calls_extracted(const ExprPtr& expr, const IdSet& ids, PythonEval& eval, RuleContext& context) {
-  if (expr->python && reads_only(expr, ids)) {
+  if (expr->is<UserCall>() && expr->as<UserCall>()->python && reads_only(expr, ids)) {
     const auto same =
         std::ranges::find_if(eval.calls, [&](const NamedExpr& known) { return same_expr(known.expr, expr); });
     if (same != eval.calls.end()) return column(same->as);
     eval.calls.push_back({expr, {context.next_id++, fmt::format("pythonUDF{}", eval.calls.size()), expr->type}});
     return column(eval.calls.back().as);
   }
-  Exprs args;
-  for (const auto& arg : expr->args) args.push_back(with_calls_extracted(arg, ids, eval, context));
-  return with_args(expr, std::move(args));
+  return map_args(expr, [&](const ExprPtr& arg) { return with_calls_extracted(arg, ids, eval, context); });
 }
 
 NodePtr with_python_beneath(const NodePtr& original, RuleContext& context) {

@@ -54,9 +54,7 @@ bool links(const ExprPtr& condition, const NodePtr& left, const NodePtr& right) 
   return reads_only(condition, both);
 }
 
-bool fits_in_join(const ExprPtr& condition) {
-  return is_deterministic(condition) && !contains(condition, [](const Expr& part) { return part.subquery != nullptr; });
-}
+bool fits_in_join(const ExprPtr& condition) { return is_deterministic(condition) && !has_subquery(condition); }
 
 /// Joins `right` on whichever of `conditions` link it to `left`, and removes them.
 NodePtr joined_on(const NodePtr& left, const JoinInput& right, Exprs& conditions) {
@@ -93,9 +91,7 @@ NodePtr without_needless_products(const NodePtr& node, RuleContext& context) {
 /// CostBasedJoinReorder looks down both sides, and through projections of plain columns.
 void flatten_both(const NodePtr& node, InnerRun& run, std::vector<int>& numbers) {
   const auto* project = node->as<Project>();
-  const bool is_plain = project != nullptr && std::ranges::all_of(project->items, [](const NamedExpr& item) {
-                          return item.expr->column == item.as;
-                        });
+  const bool is_plain = project != nullptr && std::ranges::all_of(project->items, &NamedExpr::is_pass_through);
   const NodePtr& inner = is_plain ? node->child() : node;
   const auto* join = as_reorderable(inner);
   if (join == nullptr || !join->condition) return run.inputs.push_back({node});
@@ -109,10 +105,7 @@ void flatten_both(const NodePtr& node, InnerRun& run, std::vector<int>& numbers)
 class CheapestOrder {
  public:
   CheapestOrder(const InnerRun& run, const Attributes& wanted, const Conf& conf)
-      : run_(run),
-        wanted_(ids_of(wanted)),
-        estimator_(conf),
-        weight_(conf.number("spark.sql.cbo.joinReorder.card.weight")) {}
+      : run_(run), wanted_(ids_of(wanted)), estimator_(conf), weight_(conf.get(spark::kCboJoinReorderCardWeight)) {}
 
   NodePtr search(const std::vector<int>& numbers) {
     std::vector<std::vector<Candidate>> levels(1);
@@ -202,7 +195,7 @@ NodePtr cheapest_order(const NodePtr& node, RuleContext& context) {
   std::vector<int> numbers;
   flatten_both(node, run, numbers);
   const auto recurse = [&](const NodePtr& child) { return cheapest_order(child, context); };
-  const auto most = std::min<std::size_t>(kMostInputs, context.conf.integer("spark.sql.cbo.joinReorder.dp.threshold"));
+  const auto most = std::min<std::size_t>(kMostInputs, context.conf.get(spark::kCboJoinReorderThreshold));
   if (run.inputs.size() < 3 || run.inputs.size() > most) return map_children(node, recurse);
   for (auto& input : run.inputs) input.plan = map_children(input.plan, recurse);
   const NodePtr best = CheapestOrder(run, node->output, context.conf).search(numbers);
@@ -227,8 +220,7 @@ NodePtr reorder_joins(const NodePtr& plan, RuleContext& context) {
 }
 
 NodePtr reorder_joins_by_cost(const NodePtr& plan, RuleContext& context) {
-  const bool is_on =
-      context.conf.flag("spark.sql.cbo.enabled") && context.conf.flag("spark.sql.cbo.joinReorder.enabled");
+  const bool is_on = context.conf.get(spark::kCboEnabled) && context.conf.get(spark::kCboJoinReorderEnabled);
   return is_on ? cheapest_order(plan, context) : plan;
 }
 

@@ -7,34 +7,34 @@
 namespace joinsim::planner {
 namespace {
 
-bool is_predicate_subquery(const Expr& expr) { return expr.op == Op::Exists || expr.op == Op::InSubquery; }
+bool is_predicate_subquery(const Expr& expr) { return expr.is<Subquery>(); }
 
 /// For NOT IN, a comparison with NULL counts as a match.
-NodePtr subquery_join(const NodePtr& left, const Expr& subquery, JoinType type, bool is_negated, RuleContext& context) {
-  Exprs conditions = subquery.args;
-  for (std::int64_t i = 0; is_negated && i < std::get<std::int64_t>(subquery.value); ++i) {
+NodePtr subquery_join(const NodePtr& left, const Expr& test, JoinType type, bool is_negated, RuleContext& context) {
+  const Subquery& subquery = *test.as<Subquery>();
+  Exprs conditions = test.args;
+  for (std::size_t i = 0; is_negated && i < subquery.compared; ++i) {
     conditions[i] = predicate(Op::Or, {conditions[i], predicate(Op::IsNull, {conditions[i]})});
   }
   const Join join{.type = type,
                   .condition = conjunction(conditions),
                   .number = subquery.join_number,
                   .right_hint = subquery.hint,
-                  .exists = subquery.column,
+                  .exists = subquery.exists,
                   .is_subquery = conditions.empty()};
-  if (join.is_subquery) return make_node(join, {left, make_node(Limit{1}, {subquery.subquery})});
+  if (join.is_subquery) return make_node(join, {left, make_node(Limit{1}, {subquery.plan})});
   context.note(fmt::format("RewritePredicateSubquery: the subquery becomes join {}, {}", join.number, to_string(type)));
-  return make_node(join, {left, subquery.subquery});
+  return make_node(join, {left, subquery.plan});
 }
 
 /// Replaces each subquery within `expr` by the flag of an existence join, which it adds to `input`.
 ExprPtr with_existence_joins(const ExprPtr& expr, bool is_negated, NodePtr& input, RuleContext& context) {
   if (is_predicate_subquery(*expr)) {
     input = subquery_join(input, *expr, JoinType::Existence, is_negated, context);
-    return column(expr->column);
+    return column(expr->as<Subquery>()->exists);
   }
-  Exprs args;
-  for (const auto& arg : expr->args) args.push_back(with_existence_joins(arg, expr->op == Op::Not, input, context));
-  return with_args(expr, std::move(args));
+  return map_args(expr,
+                  [&](const ExprPtr& arg) { return with_existence_joins(arg, expr->calls(Op::Not), input, context); });
 }
 
 NodePtr rewritten_filter(const NodePtr& node, RuleContext& context) {
@@ -43,7 +43,7 @@ NodePtr rewritten_filter(const NodePtr& node, RuleContext& context) {
     (contains(part, is_predicate_subquery) ? with_subquery : plain).push_back(part);
   NodePtr result = filtered(plain, node->child());
   for (const auto& part : with_subquery) {
-    const bool is_negated = part->op == Op::Not;
+    const bool is_negated = part->calls(Op::Not);
     const Expr& test = is_negated ? *part->args[0] : *part;
     if (is_predicate_subquery(test)) {
       result = subquery_join(result, test, is_negated ? JoinType::LeftAnti : JoinType::LeftSemi, is_negated, context);

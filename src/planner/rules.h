@@ -38,6 +38,12 @@ NodePtr extract_python_calls(const NodePtr& plan, RuleContext& context);    // p
 /// Conditions that hold for every row of the node's output (constraints.cpp).
 Exprs constraints_of(const NodePtr& node);
 
+/// A condition on a projection's output, restated over its input; null if it cannot move (push_down_predicates.cpp).
+ExprPtr restated_beneath(const ExprPtr& condition, const Project& project);
+
+/// The columns on which a filter gives the same result above and below this node (push_down_predicates.cpp).
+Attributes transparent_columns(const Node& node);
+
 /// An expression over a Union's output, restated for one of its inputs (push_down_predicates.cpp).
 ExprPtr for_union_input(const ExprPtr& expr, const Node& all, const NodePtr& input);
 

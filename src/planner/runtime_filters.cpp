@@ -10,14 +10,12 @@ namespace joinsim::planner {
 namespace {
 
 bool is_likely_selective(const ExprPtr& test) {
-  if (test->op == Op::Not) return is_likely_selective(test->args[0]);
-  if (test->op == Op::And) return std::ranges::any_of(test->args, is_likely_selective);
-  if (test->op == Op::Or) return std::ranges::all_of(test->args, is_likely_selective);
-  return is_comparison(test->op) || test->op == Op::In || test->op == Op::Like;
-}
-
-bool is_simple(const ExprPtr& expr) {
-  return !contains(expr, [](const Expr& part) { return part.python || part.op == Op::MightContain; });
+  if (test->calls(Op::Not)) return is_likely_selective(test->args[0]);
+  if (test->calls(Op::And)) return std::ranges::any_of(test->args, is_likely_selective);
+  if (test->calls(Op::Or)) return std::ranges::all_of(test->args, is_likely_selective);
+  const bool matches_text =
+      test->is<Call>() && test->args.size() > 1 && test->type == kBoolean && test->args[0]->type.is_string();
+  return is_comparison(test->op()) || test->calls(Op::In, Op::InSet) || matches_text;
 }
 
 /// A key, restated over the scan that it comes from.
@@ -27,8 +25,9 @@ struct Lineage {
 };
 
 std::optional<Lineage> trace_to_scan(const ExprPtr& key, const NodePtr& node) {
-  if (referenced(key).empty()) return std::nullopt;
-  if (const auto* project = node->as<Project>()) return trace_to_scan(substitute(key, project->items), node->child());
+  if (!key || !key->summary.reads_columns) return std::nullopt;
+  if (const auto* project = node->as<Project>())
+    return trace_to_scan(substitute_if_compact(key, project->items), node->child());
   if (node->is<Union>()) return trace_to_scan(for_union_input(key, *node, node->child()), node->child());
   if (node->is<Scan>()) return Lineage{key, node};
   for (const auto& child : node->children) {
@@ -39,11 +38,6 @@ std::optional<Lineage> trace_to_scan(const ExprPtr& key, const NodePtr& node) {
 
 bool can_prune_side(JoinType type, Side side) {
   return !preserves(type, side) && (side == Side::Left || !is_left_existence(type));
-}
-
-ExprPtr runtime_filter(Op op, const ExprPtr& key, const ExprPtr& other_key, const NodePtr& other, int join_number) {
-  return std::make_shared<Expr>(
-      Expr{.op = op, .type = kBoolean, .args = {key, other_key}, .subquery = other, .join_number = join_number});
 }
 
 class RuntimeFilters {
@@ -65,23 +59,20 @@ class RuntimeFilters {
             "PartitionPruning: join {} cannot prune {}, as its other side has no selective filter", number, table));
         return nullptr;
       }
-      auto filter = std::make_shared<Expr>(*runtime_filter(Op::DynamicPruning, key, other_key, other, number));
-      filter->value = truth(is_worth_own_subquery(lineage->scan, other));
+      const RuntimeFilter filter{RuntimeFilter::Method::PartitionPruning, other, number,
+                                 is_worth_own_subquery(lineage->scan, other)};
       context_.note(fmt::format("PartitionPruning: join {} prunes the partitions of {}{}", number, table,
-                                is_true(filter->value) ? "" : ", provided that it broadcasts its other side"));
-      return filter;
+                                filter.runs_alone ? "" : ", provided that it broadcasts its other side"));
+      return make_expr(filter, kBoolean, {key, other_key});
     });
   }
 
   NodePtr with_bloom_filters(const NodePtr& node) {
     return with_filters(node, [&](Side side, const ExprPtr& key, const ExprPtr& other_key) -> ExprPtr {
       const NodePtr& large = node->child(side);
-      if (bloom_filters_ >= conf_.integer("spark.sql.optimizer.runtimeFilter.number.threshold") || !is_simple(key) ||
-          !is_simple(other_key) ||
-          largest_scan(large) <
-              conf_.bytes("spark.sql.optimizer.runtime.bloomFilter.applicationSideScanSizeThreshold").value ||
-          !trace_to_scan(key, large) || is_filtered_on(key, large) ||
-          is_filtered_on(other_key, node->child(opposite(side))) ||
+      if (bloom_filters_ >= conf_.get(spark::kMaxRuntimeFilters) || needs_rows(key) || needs_rows(other_key) ||
+          largest_scan(large) < conf_.get(spark::kBloomFilterScanSizeThreshold).value || !trace_to_scan(key, large) ||
+          is_filtered_on(key, large) || is_filtered_on(other_key, node->child(opposite(side))) ||
           !(is_probably_shuffled(*node) ||
             any_node(large, [&](const Node& n) { return n.is<Aggregate, Window>() || is_probably_shuffled(n); }))) {
         return nullptr;
@@ -92,7 +83,7 @@ class RuntimeFilters {
       const int number = node->as<Join>()->number;
       const NodePtr creation = prune_columns(projected(referenced(source->key), source->scan), context_);
       const Magnitude size = estimator_.of(source->scan).size;
-      const Bytes limit = conf_.bytes("spark.sql.optimizer.runtime.bloomFilter.creationSideThreshold");
+      const Bytes limit = conf_.get(spark::kBloomFilterCreationSideThreshold);
       if (size > limit.value) {
         context_.note(fmt::format(
             "InjectRuntimeFilter: join {} gets no bloom filter, as its filtered side is estimated at {}, over {}",
@@ -102,7 +93,7 @@ class RuntimeFilters {
       ++bloom_filters_;
       context_.note(
           fmt::format("InjectRuntimeFilter: join {} gets a bloom filter on {}", number, to_plain_string(key)));
-      return runtime_filter(Op::MightContain, key, source->key, creation, number);
+      return make_expr(RuntimeFilter{RuntimeFilter::Method::Bloom, creation, number}, kBoolean, {key, source->key});
     });
   }
 
@@ -119,7 +110,7 @@ class RuntimeFilters {
                                    ? make_filter(side, keys.of(side)[i], keys.of(opposite(side))[i])
                                    : nullptr;
         if (!filter) continue;
-        NodePtr& child = children[static_cast<std::size_t>(side)];
+        NodePtr& child = children[position_of(side)];
         child = filtered({filter}, child);
         break;
       }
@@ -128,17 +119,16 @@ class RuntimeFilters {
   }
 
   bool is_worth_own_subquery(const NodePtr& scan, const NodePtr& other) {
-    if (conf_.flag("spark.sql.optimizer.dynamicPartitionPruning.reuseBroadcastOnly")) return false;
+    if (conf_.get(spark::kPartitionPruningReuseBroadcastOnly)) return false;
     Magnitude overhead = 0;
     for_each_node(other, [&](const NodePtr& leaf) { overhead += leaf->is<Scan>() ? estimator_.of(leaf).size : 0; });
-    return conf_.number("spark.sql.optimizer.dynamicPartitionPruning.fallbackFilterRatio") * estimator_.of(scan).size >
-           overhead;
+    return conf_.get(spark::kPartitionPruningFallbackFilterRatio) * estimator_.of(scan).size > overhead;
   }
 
   Magnitude largest_scan(const NodePtr& node) {
     const bool is_scan = node->is<Scan>() || (node->is<Filter>() && node->child()->is<Scan>());
     Magnitude largest = is_scan ? estimator_.of(node).size : 0;
-    if (is_scan) return largest >= conf_.bytes("spark.sql.defaultSizeInBytes").value ? 0 : largest;
+    if (is_scan) return largest >= conf_.get(spark::kDefaultSizeInBytes).value ? 0 : largest;
     for (const auto& child : node->children) largest = std::max(largest, largest_scan(child));
     return largest;
   }
@@ -151,9 +141,7 @@ class RuntimeFilters {
   }
 
   static bool is_filtered_on(const ExprPtr& key, const NodePtr& side) {
-    const auto guards_key = [&](const Expr& part) {
-      return part.op >= Op::MightContain && same_expr(part.args[0], key);
-    };
+    const auto guards_key = [&](const Expr& part) { return part.is<RuntimeFilter>() && same_expr(part.args[0], key); };
     return any_node(side, [&](const Node& node) {
       return node.is<Filter>() && contains(node.as<Filter>()->condition, guards_key);
     });
@@ -162,11 +150,12 @@ class RuntimeFilters {
   /// The join-free plan, with a selective filter, that the key comes from. `top` is where the search last left a join.
   std::optional<Lineage> selective_source(const ExprPtr& key, const NodePtr& node, const Lineage& top,
                                           bool is_selective) {
+    if (!key) return std::nullopt;
     if (node->is<Scan>()) return is_selective ? std::optional(top) : std::nullopt;
     if (const auto* project = node->as<Project>())
-      return selective_source(substitute(key, project->items), node->child(), top, is_selective);
+      return selective_source(substitute_if_compact(key, project->items), node->child(), top, is_selective);
     if (const auto* filter = node->as<Filter>()) {
-      if (!is_simple(filter->condition)) return std::nullopt;
+      if (needs_rows(filter->condition)) return std::nullopt;
       return selective_source(key, node->child(), top, is_selective || is_likely_selective(filter->condition));
     }
     if (!node->is<Join>()) return std::nullopt;
@@ -193,10 +182,10 @@ class RuntimeFilters {
 NodePtr inject_runtime_filters(const NodePtr& plan, RuleContext& context) {
   RuntimeFilters filters(context);
   NodePtr result = plan;
-  if (context.conf.flag("spark.sql.optimizer.dynamicPartitionPruning.enabled")) {
+  if (context.conf.get(spark::kPartitionPruningEnabled)) {
     result = transform_up(result, [&](const NodePtr& node) { return filters.with_partition_pruning(node); });
   }
-  if (context.conf.flag("spark.sql.optimizer.runtime.bloomFilter.enabled")) {
+  if (context.conf.get(spark::kBloomFilterEnabled)) {
     result = transform_up(result, [&](const NodePtr& node) { return filters.with_bloom_filters(node); });
   }
   return result;

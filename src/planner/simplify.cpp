@@ -2,27 +2,27 @@
 #include "planner/estimate.h"
 #include "planner/rules.h"
 
-#include "core/error.h"
-
 namespace joinsim::planner {
 namespace {
 
-bool is_literal(const ExprPtr& expr) { return expr->op == Op::Literal; }
-bool is_constant(const ExprPtr& expr, bool value) { return is_literal(expr) && expr->value == truth(value); }
+bool is_literal(const ExprPtr& expr) { return expr->is<Literal>(); }
+bool is_constant(const ExprPtr& expr, bool value) { return is_literal(expr) && expr->value() == truth(value); }
 
-/// A constant that fails is left for the rows to meet, since a CASE may never reach it.
-ExprPtr folded(const ExprPtr& expr, bool ansi) {
-  try {
-    return literal(evaluate(*expr, {}, ansi), expr->type);
-  } catch (const InputError&) {
-    return expr;
-  }
+/// A long list of constants is looked up (OptimizeIn).
+ExprPtr simplified_in(const ExprPtr& expr) {
+  constexpr std::size_t kLongestPlainList = 10;  // spark.sql.optimizer.inSetConversionThreshold
+  const auto list = std::span(expr->args).subspan(1);
+  if (list.size() == 1) return predicate(Op::Equal, expr->args);
+  if (list.size() <= kLongestPlainList || !std::ranges::all_of(list, is_literal)) return expr;
+  std::vector<Value> constants;
+  for (const ExprPtr& item : list) constants.push_back(item->value());
+  return in_set(expr->args[0], std::move(constants));
 }
 
 ExprPtr simplified_not(const ExprPtr& expr) {
   const ExprPtr& inner = expr->args[0];
   const auto negation = [](const ExprPtr& arg) { return predicate(Op::Not, {arg}); };
-  switch (inner->op) {
+  switch (inner->op()) {
     case Op::Not: return inner->args[0];
     case Op::IsNull: return predicate(Op::IsNotNull, inner->args);
     case Op::IsNotNull: return predicate(Op::IsNull, inner->args);
@@ -52,44 +52,48 @@ ExprPtr factored_or(const ExprPtr& expr) {
 /// cast(int_column AS bigint) > 5L is int_column > 5 (UnwrapCastInBinaryComparison).
 ExprPtr unwrapped_cast(const ExprPtr& expr) {
   const ExprPtr& cast = expr->args[0];
-  const auto* bound = std::get_if<std::int64_t>(&expr->args[1]->value);
-  if (cast->op != Op::Cast || bound == nullptr || !cast->type.is_integer()) return expr;
-  const DataType narrow = cast->args[0]->type;
-  if (!narrow.is_integer() || narrow.kind > cast->type.kind || !fits(*bound, narrow)) return expr;
-  return predicate(expr->op, {cast->args[0], literal(*bound, narrow)});
+  const auto* bound = as_constant<std::int64_t>(expr->args[1]);
+  if (!cast->calls(Op::Cast) || bound == nullptr || !cast->type.is_integer()) return expr;
+  const DataType& narrow = cast->args[0]->type;
+  if (!narrow.is_integer() || is_narrower(cast->type, narrow) || !fits(*bound, narrow)) return expr;
+  return predicate(expr->op(), {cast->args[0], literal(*bound, narrow)});
 }
 
 ExprPtr simplified(const ExprPtr& expr, bool ansi) {
   const Exprs& args = expr->args;
-  if (args.empty() || expr->op > Op::DateTrunc) return expr;
-  if (std::ranges::all_of(args, is_literal)) return folded(expr, ansi);
-  const auto is_null_literal = [](const ExprPtr& arg) { return is_literal(arg) && is_null(arg->value); };
-  if (is_null_intolerant(expr->op) && std::ranges::any_of(args, is_null_literal)) return literal({}, expr->type);
-  if (expr->op == Op::And || expr->op == Op::Or) {
-    const bool decisive = expr->op == Op::Or;
+  if (!expr->calls_kind(FunctionKind::Scalar)) return expr;
+  // A constant that fails is left for the rows to meet, since a CASE may never reach it. A sequence may be huge.
+  if (std::ranges::all_of(args, is_literal) && !expr->calls(Op::Sequence)) {
+    auto value = constant_value(expr, ansi);
+    return value ? literal(std::move(*value), expr->type) : expr;
+  }
+  const auto is_null_literal = [](const ExprPtr& arg) { return is_literal(arg) && is_null(arg->value()); };
+  if (is_null_intolerant(*expr) && std::ranges::any_of(args, is_null_literal)) return literal({}, expr->type);
+  if (expr->calls(Op::And, Op::Or)) {
+    const bool decisive = expr->calls(Op::Or);
     for (const int i : {0, 1}) {
       if (is_constant(args[i], decisive)) return args[i];
       if (is_constant(args[i], !decisive)) return args[1 - i];
     }
-    return expr->op == Op::Or ? factored_or(expr) : expr;
+    return expr->calls(Op::Or) ? factored_or(expr) : expr;
   }
-  if (expr->op == Op::Not) return simplified_not(expr);
-  if (expr->op == Op::In && args.size() == 2) return predicate(Op::Equal, args);
-  if (expr->op == Op::NullSafeEqual && is_null_literal(args[1])) return predicate(Op::IsNull, {args[0]});
-  if (!is_comparison(expr->op)) return expr;
-  return is_literal(args[0]) ? predicate(mirrored(expr->op), {args[1], args[0]}) : unwrapped_cast(expr);
+  if (expr->calls(Op::Not)) return simplified_not(expr);
+  if (expr->calls(Op::In)) return simplified_in(expr);
+  if (expr->calls(Op::NullSafeEqual) && is_null_literal(args[1])) return predicate(Op::IsNull, {args[0]});
+  if (!is_comparison(expr->op())) return expr;
+  return is_literal(args[0]) ? predicate(mirrored(expr->op()), {args[1], args[0]}) : unwrapped_cast(expr);
 }
 
 /// With `a = 1` in force, other comparisons on `a` have a known result (ConstantPropagation).
 /// Spark 3.5 leaves a second equality alone.
 bool contradicts_itself(const Exprs& parts, SparkVersion version) {
   for (const auto& equality : parts) {
-    if (equality->op != Op::Equal || equality->args[0]->op != Op::Column || !is_literal(equality->args[1])) continue;
+    if (!equality->calls(Op::Equal) || !equality->args[0]->is<Attribute>() || !is_literal(equality->args[1])) continue;
     for (const auto& other : parts) {
-      if (!is_comparison(other->op) || !same_expr(other->args[0], equality->args[0]) || !is_literal(other->args[1]))
+      if (!is_comparison(other->op()) || !same_expr(other->args[0], equality->args[0]) || !is_literal(other->args[1]))
         continue;
-      if (other->op == Op::Equal && version == SparkVersion::V3_5) continue;
-      if (!is_true(joinsim::apply(*other, std::vector{equality->args[1]->value, other->args[1]->value}, false)))
+      if (other->calls(Op::Equal) && version == SparkVersion::V3_5) continue;
+      if (!is_true(joinsim::apply(*other, std::vector{equality->args[1]->value(), other->args[1]->value()}, false)))
         return true;
     }
   }
@@ -100,7 +104,7 @@ NodePtr without_redundant_conditions(const NodePtr& node, SparkVersion version) 
   const Exprs parts = conjuncts(node->as<Filter>()->condition);
   Exprs kept;
   for (const auto& part : parts) {
-    if (is_literal(part) && !is_true(part->value)) return make_node(Empty{node->output});
+    if (is_literal(part) && !is_true(part->value())) return make_node(Empty{node->output});
     if (!is_literal(part) && !(contains_expr(kept, part) && is_deterministic(part))) kept.push_back(part);
   }
   if (contradicts_itself(kept, version)) return make_node(Empty{node->output});
@@ -116,7 +120,7 @@ NodePtr without_order(const NodePtr& node) {
 }  // namespace
 
 NodePtr simplify_expressions(const NodePtr& plan, RuleContext& context) {
-  const bool ansi = context.conf.flag("spark.sql.ansi.enabled");
+  const bool ansi = context.conf.get(spark::kAnsiEnabled);
   return transform_up(plan, [&](const NodePtr& node) {
     return map_expressions(node, [&](const ExprPtr& expr) {
       return transform(expr, [&](const ExprPtr& part) { return simplified(part, ansi); });

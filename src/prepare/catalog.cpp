@@ -41,7 +41,7 @@ void add_statistics(const scenario::Scenario& scenario, const scenario::Table& t
   } else if (table.data) {
     entry.is_values = true;
     entry.stored_rows = table.rows;
-  } else if (entry.in_catalog && scenario.conf.flag("spark.sql.cbo.enabled")) {
+  } else if (entry.in_catalog && scenario.conf.get(spark::kCboEnabled)) {
     entry.stored_bytes = table.size;
     entry.stored_rows = std::round(table.rows);
     for (std::size_t i = 0; i < table.columns.size(); ++i) {
@@ -65,7 +65,7 @@ std::function<double(const Node&, const ExprPtr&)> partition_lister(const scenar
         all.columns[attribute.id] = {partitions.at(attribute.name), attribute.id};
     }
     Exprs known = conjuncts(filter);
-    std::erase_if(known, [](const ExprPtr& part) { return part->subquery != nullptr; });
+    std::erase_if(known, has_subquery);
     const scenario::Scenario nothing_described;
     profile::Context context{nothing_described};
     return rows > 0 ? profile::keep({{all}}, conjunction(known), context).rows() / rows : 0;

@@ -66,7 +66,7 @@ std::string edited(const std::string& text, sql::ast::Span window, std::vector<T
 
 std::string hint_target(const sql::JoinSite& site, Side side) {
   if (site.syntax == nullptr) return "";
-  const sql::ast::Relation* input = &site.syntax->inputs[static_cast<std::size_t>(side)];
+  const sql::ast::Relation* input = &site.syntax->inputs[position_of(side)];
   while (input->form == sql::ast::Relation::Form::LateralView) input = input->inputs.data();
   return input->name();
 }

@@ -37,10 +37,12 @@ std::optional<planner::ForcedStrategy> forced_strategy(const scenario::Scenario&
   return planner::ForcedStrategy{*strategy, scenario.strategy_join};
 }
 
+sql::Semantics semantics_of(const scenario::Scenario& scenario) { return {scenario.conf.get(spark::kAnsiEnabled)}; }
+
 }  // namespace
 
 sql::Analysis analyze(const std::string& query, const scenario::Scenario& scenario) {
-  return sql::analyze(query, catalog_of(scenario), scenario.conf.get(spark::kAnsiEnabled));
+  return sql::analyze(query, catalog_of(scenario), semantics_of(scenario));
 }
 
 Prepared prepare(scenario::Scenario scenario) {
@@ -51,7 +53,7 @@ Prepared prepare(scenario::Scenario scenario) {
 Prepared prepare(scenario::Scenario scenario, data::TableCache& tables) {
   tables.measure(scenario);
   const scenario::QueryUsage usage =
-      usage_of(sql::analyze(scenario.query, outline_catalog_of(scenario), scenario.conf.get(spark::kAnsiEnabled)));
+      usage_of(sql::analyze(scenario.query, outline_catalog_of(scenario), semantics_of(scenario)));
   scenario::complete(scenario, usage);
   data::measure_joins(scenario, usage);
   return prepare_query(std::move(scenario));

@@ -53,7 +53,7 @@ bool is_driven_by(const ast::Relation& from, const ast::Relation& relation) {
   if (from.form == ast::Relation::Form::LateralView) return is_driven_by(from.inputs[0], relation);
   const Side side = contains_span(from.inputs[0].span, relation.span) ? Side::Left : Side::Right;
   return !preserves(from.type, opposite(side)) && can_hash_side(from.type, opposite(side)) &&
-         is_driven_by(from.inputs[static_cast<std::size_t>(side)], relation);
+         is_driven_by(from.inputs[position_of(side)], relation);
 }
 
 class JoinRewriter {
@@ -127,11 +127,11 @@ class JoinRewriter {
   [[nodiscard]] std::vector<std::pair<Operand, Operand>> equal_columns() const {
     std::vector<std::pair<Operand, Operand>> pairs;
     const auto is_plain = [](const ExprPtr& key) {
-      return key->op == Op::Column || (key->op == Op::Cast && key->type.is_integer() &&
-                                       key->args[0]->type.is_integer() && key->args[0]->op == Op::Column);
+      return key->is<Attribute>() || (key->calls(Op::Cast) && key->type.is_integer() &&
+                                      key->args[0]->type.is_integer() && key->args[0]->is<Attribute>());
     };
     for (const auto& part : conjuncts(site_->condition)) {
-      if (part->op != Op::Equal || !std::ranges::all_of(part->args, is_plain)) continue;
+      if (!part->calls(Op::Equal) || !std::ranges::all_of(part->args, is_plain)) continue;
       const Operand a = operand(part->args[0]), b = operand(part->args[1]);
       if (a.relation != nullptr && b.relation != nullptr && a.relation->side != b.relation->side) {
         pairs.push_back(a.relation->side == Side::Left ? std::pair(a, b) : std::pair(b, a));
@@ -229,8 +229,9 @@ class JoinRewriter {
   [[nodiscard]] std::optional<std::string> binned_between(const ExprPtr& lower, const ExprPtr& upper,
                                                           double width) const {
     const auto as_less = [](const ExprPtr& test) -> Exprs {
-      if (test->op == Op::Less || test->op == Op::LessOrEqual) return test->args;
-      return test->op == Op::Greater || test->op == Op::GreaterOrEqual ? Exprs{test->args[1], test->args[0]} : Exprs();
+      if (test->calls(Op::Less, Op::LessOrEqual)) return test->args;
+      return test->calls(Op::Greater) || test->calls(Op::GreaterOrEqual) ? Exprs{test->args[1], test->args[0]}
+                                                                         : Exprs();
     };
     const Exprs from = as_less(lower), to = as_less(upper);
     if (from.empty() || to.empty() || !same_expr(from[1], to[0]) ||

@@ -68,7 +68,7 @@ std::optional<Range> affine_image(const Expr& expr, const Distribution& input, c
 }
 
 Distribution image_of(const Expr& expr, const Distribution& input) {
-  if (expr.op == Op::Cast && expr.args[0]->op == Op::Column) return converted(input, expr.type);
+  if (expr.calls(Op::Cast) && expr.args[0]->is<Attribute>()) return converted(input, expr.type);
   Distribution result{expr.type};
   add_value(result, evaluate_at(expr, Value()), input.nulls);
   for (const auto& point : input.points)
@@ -99,8 +99,8 @@ Distribution image_of(const Expr& expr, const Distribution& input) {
 }
 
 Column computed_column(const Slice& slice, const ExprPtr& expr, int id) {
-  if (expr->op == Op::Column) return slice.of(expr->column);
-  const Attributes variables = slice.variables_in(expr);
+  if (expr->is<Attribute>()) return slice.of(expr->column());
+  const Attributes variables = slice.variables_in(referenced(expr));
   if (variables.empty()) return {share(constant(evaluate_at(*expr, {}), expr->type)), id};
   const Column& first = slice.of(variables[0]);
   if (variables.size() == 1) {
@@ -124,10 +124,11 @@ Column computed_column(const Slice& slice, const ExprPtr& expr, int id) {
 
 /// A function that cannot be seen into keeps the distribution of its first column.
 Column unknown_column(const Slice& slice, const ExprPtr& call, int id) {
-  if (call->op == Op::Rand) return {share(uniform(kDouble, 0, 1 / kContinuum, kContinuum)), id};
-  const Attributes read = call->op == Op::Function ? referenced(call) : Attributes();
+  if (call->calls(Op::Rand)) return {share(uniform(kDouble, 0, 1 / kContinuum, kContinuum)), id};
+  const Attributes read = referenced(call);
   if (call->type == kBoolean) return {share(uniform(kBoolean, 0, 1, 2)), id};
-  if (read.empty()) return {share(uniform(call->type, 0, 1, call->op == Op::MonotonicId ? slice.rows : 1, {1, 1})), id};
+  if (read.empty())
+    return {share(uniform(call->type, 0, 1, call->calls(Op::MonotonicId) ? slice.rows : 1, {1, 1})), id};
   Column result = slice.of(read[0]);
   const bool keeps_numbers = !result.values->type.is_string() && !call->type.is_string();
   if (result.values->type != call->type) {
@@ -181,7 +182,7 @@ double mean_sequence_length(const Slice& slice, const Exprs& ends) {
 
 ExprPtr with_unknowns_as_columns(const ExprPtr& expr, Relation& relation, Context& context) {
   return transform(expr, [&](const ExprPtr& part) {
-    if (part->op <= Op::DateTrunc) return part;
+    if (is_evaluable(part)) return part;
     const Attribute stand_in = context.temporary(part->type);
     for (auto& slice : relation.slices) slice.columns[stand_in.id] = unknown_column(slice, part, stand_in.id);
     return column(stand_in);
@@ -189,18 +190,23 @@ ExprPtr with_unknowns_as_columns(const ExprPtr& expr, Relation& relation, Contex
 }
 
 void add_column(Relation& relation, const NamedExpr& item, Context& context) {
-  if (item.expr->op == Op::Column && item.expr->column == item.as) return;
-  if (item.expr->op == Op::Case) return add_case_column(relation, item.expr->args, item.as, context);
-  if (item.expr->op == Op::Coalesce) return add_case_column(relation, as_case(item.expr)->args, item.as, context);
+  if (item.expr->is<Attribute>() && item.expr->column() == item.as) return;
+  if (item.expr->calls(Op::Case)) return add_case_column(relation, item.expr->args, item.as, context);
+  if (item.expr->calls(Op::Coalesce)) return add_case_column(relation, as_case(item.expr)->args, item.as, context);
   const ExprPtr plain = with_unknowns_as_columns(item.expr, relation, context);
   for (auto& slice : relation.slices) slice.columns[item.as.id] = computed_column(slice, plain, item.as.id);
 }
 
 Relation exploded(const Relation& input, const Generate& generate, Context& context) {
   Relation relation = input;
-  const Attribute& element = generate.element;
+  const Attribute& element = generate.elements.back();
+  const ExprPtr& list = generate.generator->args[0];
+  Exprs items = list->args;
+  if (list->is<Literal>()) {
+    for (const Value& item : items_of(list->value())) items.push_back(literal(item, element.type));
+  }
   Attributes parts;
-  for (const auto& arg : generate.generator->args)
+  for (const auto& arg : items)
     add_column(relation, {arg, parts.emplace_back(context.temporary(element.type))}, context);
   for (auto& slice : relation.slices) {
     std::vector<std::pair<const Distribution*, double>> ends;
@@ -210,9 +216,9 @@ Relation exploded(const Relation& input, const Generate& generate, Context& cont
                   .is_exhaustive = true,
                   .derived_from = slice.of(parts[0]).derived_from,
                   .copies = static_cast<double>(parts.size())};
-    if (generate.generator->op == Op::Sequence) {
+    if (list->calls(Op::Sequence)) {
       const auto from = sole_number(*ends[0].first), to = sole_number(*ends[1].first);
-      column.copies = from && to ? std::abs(*to - *from) + 1 : mean_sequence_length(slice, generate.generator->args);
+      column.copies = from && to ? std::abs(*to - *from) + 1 : mean_sequence_length(slice, items);
       if (const auto bounds = column.values->bounds())
         column.values = share(uniform(element.type, bounds->first, 1, bounds->second - bounds->first + 1));
     }

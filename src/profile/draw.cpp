@@ -14,15 +14,10 @@ double even_unit(std::size_t dimension, std::size_t index) {
   return position - std::floor(position);
 }
 
-Value evaluate_at(const Expr& expr, const Value& value) {
-  return evaluate(
-      expr, [&](const Expr&) { return value; }, false);
-}
-
 Value RowDraw::evaluate(const Expr& expr, std::size_t index) {
-  return joinsim::evaluate(
-      expr, [&](const Expr& leaf) { return leaf.op == Op::Column ? value_of(slice_.of(leaf.column), index) : Value(); },
-      false);
+  return evaluate_leniently(expr, [&](const Expr& leaf) {
+    return leaf.is<Attribute>() ? value_of(slice_.of(leaf.column()), index) : Value();
+  });
 }
 
 Value RowDraw::value_of(const Column& column, std::size_t index) {

@@ -10,9 +10,6 @@ namespace joinsim::profile {
 /// Draw `index` of a sequence that covers [0, 1) evenly, and that is unrelated from one `dimension` to the next.
 double even_unit(std::size_t dimension, std::size_t index);
 
-/// An expression's value when all its columns hold `value`. It never fails: an overflow wraps, and a bad cast is NULL.
-Value evaluate_at(const Expr& expr, const Value& value);
-
 /// Evaluates expressions on made-up rows of a slice. The same index gives the same row.
 class RowDraw {
  public:

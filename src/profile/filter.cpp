@@ -25,8 +25,11 @@ class ColumnCut {
       : values_(values), test_(*test), wanted_(wanted) {
     // A test that only compares the column with constants can change its answer only at those constants.
     is_stepwise_ = !values.is_text && !contains(test, [&](const Expr& part) {
-      if (part.op == Op::Literal && !is_null(part.value)) note_constant(part);
-      return part.op > Op::In || (values.type.is_string() && part.op >= Op::Less && part.op <= Op::GreaterOrEqual);
+      if (part.is<Literal>() && !is_null(part.value())) note_constant(part);
+      if (!part.is<Call>()) return false;
+      return is_ordering(part.op()) ? values.type.is_string()
+                                    : !part.calls(Op::Cast, Op::And, Op::Or, Op::Not, Op::Equal, Op::NullSafeEqual,
+                                                  Op::IsNull, Op::IsNotNull, Op::In, Op::InSet);
     });
   }
 
@@ -41,7 +44,11 @@ class ColumnCut {
 
  private:
   void note_constant(const Expr& constant) {
-    const Value value = cast_value(constant.value, constant.type, values_.type, false);
+    if (constant.type.is_nested()) {
+      for (const Value& item : items_of(constant.value())) note_constant(*literal(item, constant.type.part(0)));
+      return;
+    }
+    const Value value = cast_value(constant.value(), constant.type, values_.type, false);
     if (!is_null(value) && !std::isnan(values_.number_of(value))) constants_.push_back(values_.number_of(value));
   }
 
@@ -99,12 +106,13 @@ class ColumnCut {
   }
 
   [[nodiscard]] bool contains_periodic() const {
-    return std::ranges::any_of(
-               test_.args,
-               [](const ExprPtr& arg) {
-                 return contains(arg, [](const Expr& part) { return part.op == Op::Pmod || part.op == Op::Remainder; });
-               }) ||
-           test_.op == Op::Like;
+    return std::ranges::any_of(test_.args,
+                               [](const ExprPtr& arg) {
+                                 return contains(arg, [](const Expr& part) {
+                                   return part.calls(Op::Pmod) || part.calls(Op::Remainder);
+                                 });
+                               }) ||
+           test_.calls(Op::Like);
   }
 
   const Distribution& values_;
@@ -123,17 +131,17 @@ std::optional<double> stated_share(const ExprPtr& test, Context& context) {
       if (const auto stated = scenario.filters.find(key); stated != scenario.filters.end()) return stated->second;
     }
   }
-  if (test->op == Op::And || test->op == Op::Or || test->op == Op::IsNull || test->op == Op::IsNotNull)
-    return std::nullopt;
-  if (test->op == Op::Not) {
+  if (test->calls(Op::And, Op::Or, Op::IsNull, Op::IsNotNull)) return std::nullopt;
+  if (test->calls(Op::Not)) {
     const auto inner = stated_share(test->args[0], context);
     return inner ? std::optional(1 - *inner) : std::nullopt;
   }
   std::optional<double> keeps;
   const bool is_opaque = contains(test, [&](const Expr& part) {
-    const auto described = part.op == Op::Function ? scenario.functions.find(part.name) : scenario.functions.end();
+    const auto described =
+        part.is<UserCall>() ? scenario.functions.find(part.as<UserCall>()->name) : scenario.functions.end();
     if (described != scenario.functions.end()) keeps = described->second.keeps;
-    return part.op == Op::Function;
+    return part.is<UserCall>();
   });
   if (!is_opaque || keeps) return keeps;
   constexpr double kUnknownShare = 0.5;
@@ -147,8 +155,7 @@ Relation where_all(const Relation& input, const Exprs& tests, Context& context) 
   Relation result = input;
   Exprs across_columns;
   for (const auto& test : tests) {
-    const bool is_band =
-        test->op >= Op::Less && test->op <= Op::GreaterOrEqual && referenced(test).size() > 1 && is_evaluable(test);
+    const bool is_band = is_ordering(test->op()) && referenced(test).size() > 1 && is_evaluable(test);
     if (is_band && !stated_share(test, context)) {
       across_columns.push_back(test);
     } else {
@@ -192,16 +199,14 @@ void narrow_sequences(Slice& slice, const Column& cut) {
 }
 
 void add_passing(Slice slice, const ExprPtr& test, bool wanted, Relation& result) {
-  const Attributes variables = slice.variables_in(test);
-  const auto is_column = [](const ExprPtr& arg) {
-    return (arg->op == Op::Cast ? arg->args[0] : arg)->op == Op::Column;
-  };
+  const Attributes variables = slice.variables_in(referenced(test));
+  const auto is_column = [](const ExprPtr& arg) { return without_cast(arg)->is<Attribute>(); };
   if (variables.size() == 1) {
     Distribution values = ColumnCut(*slice.of(variables[0]).values, test, wanted).passing();
     slice.rows *= values.tidy();
     slice.set_values(slice.of(variables[0]).variable, values);
     narrow_sequences(slice, slice.of(variables[0]));
-  } else if (variables.size() == 2 && test->op == Op::Equal && std::ranges::all_of(test->args, is_column)) {
+  } else if (variables.size() == 2 && test->calls(Op::Equal) && std::ranges::all_of(test->args, is_column)) {
     Slice equal = slice;
     equal.rows *= equate(equal, variables[0], variables[1], test->args[0]->type);
     slice.rows -= equal.rows;
@@ -215,8 +220,8 @@ void add_passing(Slice slice, const ExprPtr& test, bool wanted, Relation& result
 
 /// AND and OR over several columns split the rows by their first operand.
 Relation where_either(const Relation& input, const ExprPtr& test, bool wanted, Context& context) {
-  if (test->op == Op::And && wanted) return where_all(input, conjuncts(test), context);
-  if (test->op == Op::Or && !wanted)
+  if (test->calls(Op::And) && wanted) return where_all(input, conjuncts(test), context);
+  if (test->calls(Op::Or) && !wanted)
     return where(where(input, test->args[0], false, context), test->args[1], false, context);
   Relation result = where(input, test->args[0], wanted, context);
   result.add(where(where(input, test->args[0], !wanted, context), test->args[1], wanted, context));
@@ -231,14 +236,13 @@ Relation where(const Relation& input, const ExprPtr& test, bool wanted, Context&
     return result;
   }
   const bool reads_one_column = referenced(test).size() == 1 && is_evaluable(test) && context.scenario.filters.empty();
-  if ((test->op == Op::And || test->op == Op::Or) && !reads_one_column)
-    return where_either(input, test, wanted, context);
-  if (test->op == Op::Not && !reads_one_column) {
+  if ((test->calls(Op::And, Op::Or)) && !reads_one_column) return where_either(input, test, wanted, context);
+  if (test->calls(Op::Not) && !reads_one_column) {
     Exprs present;
     for (const auto& read : referenced(test)) present.push_back(predicate(Op::IsNotNull, {column(read)}));
     const bool needs_values =
-        wanted && is_null_intolerant(test->args[0]->op) &&
-        std::ranges::all_of(test->args[0]->args, [](const ExprPtr& arg) { return arg->op <= Op::Cast; });
+        wanted && is_null_intolerant(*test->args[0]) &&
+        std::ranges::all_of(test->args[0]->args, [](const ExprPtr& arg) { return !without_cast(arg)->is<Call>(); });
     return where(needs_values ? where_all(input, present, context) : input, test->args[0], !wanted, context);
   }
   Relation source = input;

@@ -105,11 +105,11 @@ Distribution around(DataType type, double mean, double rows, double least) {
 }
 
 Distribution aggregate_values(const Relation& input, const ExprPtr& call, DataType type, double group_rows) {
-  if (call->op == Op::Count || call->args.empty())
+  if (call->calls(Op::Count) || call->args.empty())
     return group_rows < 1.001 ? uniform(type, 1, 1, 1) : around(type, group_rows, group_rows, 1);
   const ExprPtr& argument = call->args[0];
-  if (call->op == Op::Sum) return around(type, mean_of(input, argument) * group_rows, group_rows, -kUnbounded);
-  if (call->op == Op::Avg) return around(type, mean_of(input, argument), group_rows, -kUnbounded);
+  if (call->calls(Op::Sum)) return around(type, mean_of(input, argument) * group_rows, group_rows, -kUnbounded);
+  if (call->calls(Op::Avg)) return around(type, mean_of(input, argument), group_rows, -kUnbounded);
   const Attributes read = referenced(argument);
   if (read.empty() || read[0].type != type) return uniform(type, 1, 1, input.rows());
   Distribution values = input.values_of(read[0]);
@@ -118,8 +118,6 @@ Distribution aggregate_values(const Relation& input, const ExprPtr& call, DataTy
 }
 
 }  // namespace
-
-Attributes columns_read(const Exprs& exprs) { return referenced(call(Op::Array, kLong, exprs)); }
 
 double count_groups(const Relation& input, const Attributes& keys, double share) {
   if (input.slices.empty()) return 0;
@@ -175,10 +173,10 @@ void add_aggregates(Relation& groups, const Relation& input, const Aggregate& ag
 
 void add_window_functions(Relation& relation, const Window& window) {
   const double partition_rows =
-      relation.rows() / std::max(1.0, count_groups(relation, columns_read(window.partition_by)));
+      relation.rows() / std::max(1.0, count_groups(relation, referenced(window.partition_by)));
   for (const auto& item : window.functions) {
     if (relation.slices.empty()) return;
-    const bool is_rank = item.expr->op == Op::Function && item.expr->args.empty();
+    const bool is_rank = item.expr->calls(Op::RowNumber, Op::Rank, Op::DenseRank);
     Distribution values = aggregate_values(relation, item.expr, item.as.type, partition_rows);
     if (is_rank) {
       // Every partition has a first row, and the last rank is only partly filled.

@@ -16,7 +16,4 @@ void add_aggregates(Relation& groups, const Relation& input, const Aggregate& ag
 
 void add_window_functions(Relation& relation, const Window& window);
 
-/// The columns that a list of expressions reads.
-Attributes columns_read(const Exprs& exprs);
-
 }  // namespace joinsim::profile

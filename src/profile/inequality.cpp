@@ -27,10 +27,10 @@ class LinearSystem {
  public:
   LinearSystem(const Slice& slice, const Exprs& tests) : slice_(slice) {
     for (const auto& test : tests) {
-      LinearTest linear{test->op};
-      const bool is_ordering = test->op >= Op::Less && test->op <= Op::GreaterOrEqual;
-      const bool is_linear =
-          (is_ordering || test->op == Op::Equal) && add(*test->args[0], 1, linear) && add(*test->args[1], -1, linear);
+      LinearTest linear{test->op()};
+
+      const bool is_linear = (is_ordering(test->op()) || test->calls(Op::Equal)) && add(*test->args[0], 1, linear) &&
+                             add(*test->args[1], -1, linear);
       if (is_linear) {
         tests_.push_back(std::move(linear));
       } else {
@@ -123,14 +123,15 @@ class LinearSystem {
   bool add(const Expr& expr, double factor, LinearTest& test) {
     const auto constant = [&](std::size_t i) {
       const Expr& arg = *expr.args[i];
-      return arg.op == Op::Literal && arg.type.is_numeric() && !is_null(arg.value) ? to_number(arg.value, arg.type) : 0;
+      return arg.is<Literal>() && arg.type.is_numeric() && !is_null(arg.value()) ? to_number(arg.value(), arg.type) : 0;
     };
-    switch (expr.op) {
-      case Op::Literal:
-        if (is_null(expr.value) || expr.type.is_string() || expr.type.kind == Kind::MonthInterval) return false;
-        test.constant += factor * to_number(expr.value, expr.type);
-        return true;
-      case Op::Column: return add_column(expr.column, factor, test);
+    if (expr.is<Attribute>()) return add_column(expr.column(), factor, test);
+    if (expr.is<Literal>()) {
+      if (is_null(expr.value()) || !expr.type.has_fixed_width() || expr.type.kind == Kind::MonthInterval) return false;
+      test.constant += factor * to_number(expr.value(), expr.type);
+      return true;
+    }
+    switch (expr.op()) {
       case Op::Cast:
         if (expr.type.is_temporal() && expr.args[0]->type.is_temporal())
           factor *= expr.type == kDate ? 1 / kSecondsPerDay : kSecondsPerDay;
@@ -141,7 +142,7 @@ class LinearSystem {
         if (expr.type.kind == Kind::Interval && expr.args[0]->type == kDate) factor *= kSecondsPerDay;
         const double unit = expr.type == kDate && expr.args[1]->type.kind == Kind::Interval ? 1 / kSecondsPerDay : 1;
         return add(*expr.args[0], factor, test) &&
-               add(*expr.args[1], (expr.op == Op::Add ? factor : -factor) * unit, test);
+               add(*expr.args[1], (expr.calls(Op::Add) ? factor : -factor) * unit, test);
       }
       case Op::Multiply:
         return constant(0) != 0 ? add(*expr.args[1], factor * constant(0), test)

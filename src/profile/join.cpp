@@ -27,7 +27,7 @@ bool is_hot(const Point& point, double rows) { return point.share >= kHotShare &
 /// NOT IN's `a = b OR isnull(a = b)` is an equality, once NULLs are dealt with.
 ExprPtr without_null_awareness(const ExprPtr& part) {
   const bool is_null_aware =
-      part->op == Op::Or && part->args[1]->op == Op::IsNull && same_expr(part->args[1]->args[0], part->args[0]);
+      part->calls(Op::Or) && part->args[1]->calls(Op::IsNull) && same_expr(part->args[1]->args[0], part->args[0]);
   return is_null_aware ? part->args[0] : part;
 }
 
@@ -85,7 +85,7 @@ class JoinProfiler {
     split.right.insert(split.right.begin(), join_.right_keys.begin(), join_.right_keys.end());
     for (std::size_t i = 0; i < split.left.size(); ++i) {
       const bool is_null_safe =
-          i + 1 < split.left.size() && split.left[i + 1]->op == Op::IsNull && split.left[i]->op == Op::Coalesce;
+          i + 1 < split.left.size() && split.left[i + 1]->calls(Op::IsNull) && split.left[i]->calls(Op::Coalesce);
       if (is_null_safe) ++i;
       add_key(is_null_safe ? split.left[i]->args[0] : split.left[i],
               is_null_safe ? split.right[i]->args[0] : split.right[i], is_null_safe);
@@ -109,18 +109,18 @@ class JoinProfiler {
   }
 
   void add_key(const ExprPtr& left, const ExprPtr& right, bool nulls_match) {
-    if (left->op == Op::Concat && right->op == Op::Concat && left->args.size() == right->args.size()) {
+    if (left->calls(Op::Concat) && right->calls(Op::Concat) && left->args.size() == right->args.size()) {
       for (std::size_t i = 0; i < left->args.size(); ++i) {
-        if (left->args[i]->op != Op::Literal) add_key(left->args[i], right->args[i], nulls_match);
+        if (!left->args[i]->is<Literal>()) add_key(left->args[i], right->args[i], nulls_match);
       }
       return;
     }
     KeyPair key{.type = left->type, .nulls_match = nulls_match};
     for (const int side : {0, 1}) {
       const ExprPtr& expr = side == 0 ? left : right;
-      const ExprPtr& bare = expr->op == Op::Cast ? expr->args[0] : expr;
-      key.columns[side] = bare->op == Op::Column ? bare->column : context_.temporary(expr->type);
-      if (bare->op != Op::Column) add_column(sides_[side], {expr, key.columns[side]}, context_);
+      const ExprPtr& bare = expr->calls(Op::Cast) ? expr->args[0] : expr;
+      key.columns[side] = bare->is<Attribute>() ? bare->column() : context_.temporary(expr->type);
+      if (!bare->is<Attribute>()) add_column(sides_[side], {expr, key.columns[side]}, context_);
     }
     keys_.push_back(key);
   }
@@ -245,7 +245,7 @@ class JoinProfiler {
   /// Without keys: the chance that a row passes the condition with some row of the other side.
   [[nodiscard]] double chance_in_loop(const Slice& own, int side) const {
     const bool is_plain = std::ranges::all_of(
-        residual_, [](const ExprPtr& part) { return is_evaluable(part) && part->op != Op::Or && part->op != Op::Not; });
+        residual_, [](const ExprPtr& part) { return is_evaluable(part) && !part->calls(Op::Or, Op::Not); });
     if (!is_plain || residual_.empty())
       return Occupancy{1, residual_.empty() ? 1 : kUnbounded}.presence(pairs_ / sides_[side].rows());
     double missed = 1;

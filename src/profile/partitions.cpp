@@ -72,7 +72,7 @@ class Partitioner {
     slice_ = &slice;
     slice_index_ = index;
     keys_ = &keys;
-    variables_ = slice.variables_in(call(Op::Array, kLong, keys));
+    variables_ = slice.variables_in(referenced(keys));
     const double budget = std::min(kMostHashed, kEvenKeysPerPartition * partitions_);
     cells_.clear();
     double combinations = 1;
@@ -122,10 +122,9 @@ class Partitioner {
   void place(double rows) {
     std::int32_t hash = murmur3::kSeed;
     for (const auto& key : *keys_) {
-      hash = key->op == Op::Column
-                 ? murmur3::hash(value_of(key->column), key->type, hash)
-                 : murmur3::hash(evaluate(
-                                     *key, [&](const Expr& leaf) { return value_of(leaf.column); }, false),
+      hash = key->is<Attribute>()
+                 ? murmur3::hash(value_of(key->column()), key->type, hash)
+                 : murmur3::hash(evaluate_leniently(*key, [&](const Expr& leaf) { return value_of(leaf.column()); }),
                                  key->type, hash);
     }
     const int partition = murmur3::partition_of(hash, partitions_);
@@ -168,7 +167,7 @@ class Partitioner {
 
 /// Range bounds come from a sample, so partitions are even except where one value is too heavy to fit.
 PartitionRows range_partition_rows(const Relation& relation, const Exprs& keys, int partitions) {
-  const Attributes read = columns_read(keys);
+  const Attributes read = referenced(keys);
   const double groups = std::clamp(std::round(count_groups(relation, read)), 1.0, static_cast<double>(partitions));
   std::vector<double> heavy;
   if (read.size() == 1) {
@@ -195,7 +194,7 @@ PartitionRows hash_partition_rows(const Relation& relation, const std::vector<Ex
     const Slice& slice = relation.slices[index];
     const auto usability = [&](const Exprs& keys) {
       int score = 2;
-      for (const auto& read : columns_read(keys))
+      for (const auto& read : referenced(keys))
         score = std::min(score, slice.columns.contains(read.id) ? 2 - static_cast<int>(slice.of(read).is_padding) : 0);
       return score;
     };

@@ -33,16 +33,17 @@ Relation sorted_by(Relation relation, const ExprPtr& key) {
 
 /// The chance that a bloom filter lets an absent key through.
 double false_positive_rate(double keys, const Conf& conf) {
-  const double bits = conf.number("spark.sql.optimizer.runtime.bloomFilter.numBits");
-  const double hashes = std::max(
-      1.0, std::round(bits / conf.number("spark.sql.optimizer.runtime.bloomFilter.expectedNumItems") * std::log(2.0)));
+  const double bits = conf.get(spark::kBloomFilterNumBits);
+  const double hashes = std::max(1.0, std::round(bits / conf.get(spark::kBloomFilterExpectedNumItems) * std::log(2.0)));
   return std::pow(-std::expm1(-hashes * keys / bits), hashes);
 }
 
 bool holds_runtime_filter(const Node& node, int join_number) {
   const ExprPtr condition = node.is<Filter>() ? node.as<Filter>()->condition
                                               : (node.is<Scan>() ? node.as<Scan>()->partition_filter : nullptr);
-  return contains(condition, [&](const Expr& part) { return part.subquery && part.join_number == join_number; });
+  return contains(condition, [&](const Expr& part) {
+    return part.is<RuntimeFilter>() && part.as<RuntimeFilter>()->join_number == join_number;
+  });
 }
 
 /// The rows that a final aggregate's partial steps began with.
@@ -115,25 +116,27 @@ Relation Profiler::derive(const NodePtr& node) {
 
 Relation Profiler::filtered(Relation input, const ExprPtr& condition) {
   Exprs plain = conjuncts(condition);
-  std::erase_if(plain, [](const ExprPtr& part) { return part->subquery != nullptr; });
+  std::erase_if(plain, has_subquery);
   // A Python function's result stands in a column of its own by now, but the scenario names the function.
   for (auto& part : plain) part = substitute(part, python_calls_);
   input = keep(input, conjunction(plain), context_);
   for (const auto& part : conjuncts(condition)) {
-    if (part->subquery && !ignored_filters_.contains(part->join_number)) input = runtime_filtered(input, *part);
+    if (part->is<RuntimeFilter>() && !ignored_filters_.contains(part->as<RuntimeFilter>()->join_number))
+      input = runtime_filtered(input, *part);
   }
   return input;
 }
 
 Relation Profiler::runtime_filtered(const Relation& input, const Expr& filter) {
-  const Relation& source = of(filter.subquery);
+  const RuntimeFilter& own_filter = *filter.as<RuntimeFilter>();
+  const Relation& source = of(own_filter.source);
   Attributes own;
   if (!input.slices.empty()) own = referenced(filter.args[0]);
-  const std::vector inputs{make_node(Empty{own}), filter.subquery};
+  const std::vector inputs{make_node(Empty{own}), own_filter.source};
   const auto side = [&](JoinType type) {
     return join_relations(input, source,
                           *make_node(Join{.type = type,
-                                          .number = filter.join_number,
+                                          .number = own_filter.join_number,
                                           .left_keys = {filter.args[0]},
                                           .right_keys = {filter.args[1]}},
                                      inputs),
@@ -141,7 +144,7 @@ Relation Profiler::runtime_filtered(const Relation& input, const Expr& filter) {
         .output;
   };
   Relation passing = side(JoinType::LeftSemi);
-  if (filter.op == Op::DynamicPruning) return passing;
+  if (own_filter.method == RuntimeFilter::Method::PartitionPruning) return passing;
   Relation mistaken = side(JoinType::LeftAnti);
   mistaken.scale(false_positive_rate(count_groups(source, referenced(filter.args[1])), context_.scenario.conf));
   passing.add(std::move(mistaken));
@@ -177,7 +180,7 @@ Relation Profiler::top_of_groups(const NodePtr& node) {
   const GroupLimit& limit = *node->as<GroupLimit>();
   NodePtr beneath = node->child();
   while (beneath->is<Sort, Exchange, QueryStage, ShuffleRead, GroupLimit>()) beneath = beneath->child();
-  const Attributes keys = columns_read(limit.partition_by);
+  const Attributes keys = referenced(limit.partition_by);
   const Relation groups = grouped(of(beneath), keys, parts_of(node) * limit.rows);
   Relation result = at_most({of(node->child()).slices}, groups.rows());
   for (auto& slice : result.slices) {

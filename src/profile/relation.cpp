@@ -33,9 +33,9 @@ const Column* Slice::find_variable(int variable) const {
   return found == columns.end() ? nullptr : &found->second;
 }
 
-Attributes Slice::variables_in(const ExprPtr& expr) const {
+Attributes Slice::variables_in(const Attributes& reads) const {
   Attributes found;
-  for (const auto& read : referenced(expr)) {
+  for (const auto& read : reads) {
     const auto is_same = [&](const Attribute& other) {
       return of(other).variable == of(read).variable && other.type == read.type;
     };

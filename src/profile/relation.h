@@ -43,8 +43,8 @@ struct Slice {
 
   [[nodiscard]] const Column& of(const Attribute& attribute) const { return columns.at(attribute.id); }
   [[nodiscard]] const Column* find_variable(int variable) const;
-  /// The variables that an expression reads, each as one of its columns.
-  [[nodiscard]] Attributes variables_in(const ExprPtr& expr) const;
+  /// The variables of these columns, each as one of them.
+  [[nodiscard]] Attributes variables_in(const Attributes& read) const;
 
   /// Gives these values to every column of a variable.
   void set_values(int variable, const Distribution& values);

@@ -19,7 +19,7 @@ constexpr Bytes kPublishedAddress{4};
 TableContents table_contents(profile::Profiler& profiler, const NodePtr& rows, const Exprs& keys,
                              bool keeps_null_keys) {
   const profile::Relation& relation = profiler.of(rows);
-  const Attributes read = profile::columns_read(keys);
+  const Attributes read = referenced(keys);
   TableContents contents{relation.rows(), profile::count_groups(relation, read), profiler.row_size(rows)};
   int packed_size = 0;
   contents.key_row =

@@ -44,11 +44,11 @@ double share_of_pages_read(const profile::Relation& before, const profile::Relat
   constexpr double kPageRows = 20'000;  // parquet.page.row.count.limit
   double share = 1;
   for (const auto& part : conditions) {
-    const bool is_pushed = (is_comparison(part->op) || part->op == Op::In) && part->args[0]->op == Op::Column &&
-                           part->args[1]->op == Op::Literal;
-    if (!is_pushed || table.buckets || before.ordered_share(part->args[0]->column) < 1) continue;
-    const profile::Distribution all = before.values_of(part->args[0]->column);
-    const auto bounds = after.values_of(part->args[0]->column).bounds();
+    const bool is_pushed = (is_comparison(part->op()) || part->calls(Op::In, Op::InSet)) &&
+                           part->args[0]->is<Attribute>() && part->args[1]->is<Literal>();
+    if (!is_pushed || table.buckets || before.ordered_share(part->args[0]->column()) < 1) continue;
+    const profile::Distribution all = before.values_of(part->args[0]->column());
+    const auto bounds = after.values_of(part->args[0]->column()).bounds();
     const double inside = bounds ? all.share_below(bounds->second, true) - all.share_below(bounds->first) : 0;
     share = std::min(share, std::ceil(inside * table.rows / kPageRows) * kPageRows / table.rows);
   }
@@ -66,7 +66,7 @@ StepPtr StepBuilder::scan(const NodePtr& node, const NodePtr& filter) {
   const double listed = table.rows > 0 ? profiler_.rows(node) / table.rows : 1;
   const double files = std::max(1.0, std::round(table.files * listed));
   const bool skips_pages =
-      filter && encoding == Encoding::Columnar && !table.read_time && conf_.flag("spark.sql.parquet.filterPushdown");
+      filter && encoding == Encoding::Columnar && !table.read_time && conf_.get(spark::kParquetFilterPushdown);
   const double pages = skips_pages ? share_of_pages_read(profiler_.of(node), profiler_.of(filter),
                                                          conjuncts(filter->as<Filter>()->condition), table)
                                    : 1;

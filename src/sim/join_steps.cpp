@@ -44,12 +44,12 @@ std::optional<profile::HeavyKey> heaviest_matched_key(profile::Profiler& profile
                                                       int partitions) {
   const Join& join = *node.as<Join>();
   const profile::Relation& streamed = profiler.of(node.child(opposite(buffered)));
-  const Attributes streamed_keys = profile::columns_read(keys_of(join, opposite(buffered)));
+  const Attributes streamed_keys = referenced(keys_of(join, opposite(buffered)));
 
   auto heavy_keys = profile::hash_partition_rows(profiler.of(node.child(buffered)), {keys_of(join, buffered)},
                                                  partitions, profiler.context())
                         .heavy_keys;
-  const bool is_null_safe = keys_of(join, buffered).back()->op == Op::IsNull;
+  const bool is_null_safe = keys_of(join, buffered).back()->op() == Op::IsNull;
   for (auto& heavy : heavy_keys) {
     if (heavy.parts.empty() || streamed_keys.empty()) continue;
     const Value& value = heavy.parts[0].value;
@@ -159,9 +159,8 @@ StepPtr StepBuilder::merge_join(const NodePtr& node) {
     profile::HeavyKey key;
   };
   std::vector<Buffer> buffers;
-  const double most_listed = join.type == JoinType::FullOuter
-                                 ? profile::kUnbounded
-                                 : conf_.number("spark.sql.sortMergeJoinExec.buffer.in.memory.threshold");
+  const double most_listed =
+      join.type == JoinType::FullOuter ? profile::kUnbounded : conf_.get(spark::kSortMergeJoinBufferInMemoryThreshold);
   for (const Side side : {Side::Left, Side::Right}) {
     if ((side != buffered_side && join.type != JoinType::FullOuter) || stops_at_first_match(join)) continue;
     auto key = heaviest_matched_key(profiler_, *node, side, std::max(1, step.layout.partitions));

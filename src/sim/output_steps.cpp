@@ -15,7 +15,7 @@ StepPtr StepBuilder::shuffle_write(const NodePtr& exchange, std::shared_ptr<Shuf
   output = std::make_shared<ShuffleOutput>(env_, exchange, step);
   const double partitions = output->partitions();
   const Bytes row_compressed = step.output.count > 0 ? output->total_bytes() / step.output.count : Bytes();
-  const bool has_file_per_reducer = partitions <= conf_.number("spark.shuffle.sort.bypassMergeThreshold");
+  const bool has_file_per_reducer = partitions <= conf_.get(spark::kBypassMergeThreshold);
   const double entropy = has_file_per_reducer ? output->partition_entropy() : 0;
   const auto scheme = exchange->as<Exchange>()->partitioning.scheme;
 

@@ -29,7 +29,7 @@ ShuffleOutput::ShuffleOutput(Environment& environment, const NodePtr& exchange, 
       heavy, [&](const profile::HeavyKey& key) { return key.rows * partitions() < rows_.count / 2 || key.rows < 2; });
   for (const auto& key : heavy) heavy_rows_[key.partition] += key.rows;
   Attributes keys =
-      op.partitioning.scheme == Partitioning::Scheme::Hash ? profile::columns_read(op.partitioning.keys) : Attributes();
+      op.partitioning.scheme == Partitioning::Scheme::Hash ? referenced(op.partitioning.keys) : Attributes();
   const profile::SampleRequest request{
       .columns = exchange->output, .keys = keys, .partitions = static_cast<double>(partitions()), .without = &heavy};
   usual_ = environment.compression(relation, request, spark::kShuffleCompress);

@@ -11,7 +11,7 @@ namespace {
 /// A radix sort skips the bytes in which all keys agree. 0 where Spark sorts by comparing.
 double radix_passes(const profile::Relation& rows, const std::vector<SortKey>& keys, const Conf& conf) {
   const DataType type = keys[0].expr->type;
-  if (keys.size() > 1 || type.is_string() || type.is_wide_decimal() || !conf.flag("spark.sql.sort.enableRadixSort"))
+  if (keys.size() > 1 || !type.has_fixed_width() || type.is_wide_decimal() || !conf.get(spark::kRadixSortEnabled))
     return 0;
   const Attributes read = referenced(keys[0].expr);
   const auto bounds = read.size() == 1 && !type.is_floating() ? rows.values_of(read[0]).bounds() : std::nullopt;
@@ -42,7 +42,7 @@ StepPtr StepBuilder::sort(const NodePtr& node) {
   const double passes = radix_passes(rows, op.keys, conf_);
   const SorterLayout layout = SorterLayout::for_rows(input->output.size, passes > 0);
   const SpillCurve spilled =
-      spill_compression(node->child(), profile::columns_read({keys[0]}), std::max(1, input->layout.partitions));
+      spill_compression(node->child(), referenced(keys[0]), std::max(1, input->layout.partitions));
 
   // Rows of a heavy key cost little to sort, and they all lie in the few tasks that are larger than the rest.
   const double easy = easy_share(rows, keys);

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "core/error.h"
+#include "core/text.h"
 #include "profile/group.h"
 #include "sim/simulate.h"
 
@@ -30,7 +31,7 @@ std::pair<int, int> TaskLayout::partitions_of(std::size_t run) const {
 
 double easy_share(const profile::Relation& relation, const Exprs& keys) {
   constexpr double kFewValues = 1000;
-  const Attributes read = profile::columns_read(keys);
+  const Attributes read = referenced(keys);
   double easy = 0;
   for (const auto& slice : relation.slices) {
     double share = 1;
@@ -46,33 +47,33 @@ double easy_share(const profile::Relation& relation, const Exprs& keys) {
 }
 
 StepPtr StepBuilder::build(const NodePtr& node) {
-  StepPtr step;
-  if (const auto* join = node->as<Join>()) {
-    switch (*join->algorithm) {
-      case JoinAlgorithm::SortMerge: step = merge_join(node); break;
-      case JoinAlgorithm::ShuffledHash: step = shuffled_hash_join(node); break;
-      case JoinAlgorithm::Cartesian: step = cartesian(node); break;
-      default: step = broadcast_join(node);
-    }
-  } else if (node->is<Scan>()) {
-    step = scan(node, nullptr);
-  } else if (node->is<QueryStage, ShuffleRead>()) {
-    step = shuffle_read(node);
-  } else if (node->is<Sort>()) {
-    step = sort(node);
-  } else if (node->is<Aggregate>()) {
-    step = aggregate(node);
-  } else if (node->is<Union, Empty>()) {
-    step = union_all(node);
-  } else if (node->is<Coalesce>()) {
-    step = build(node->child());
-    if (const double tasks = node->as<Coalesce>()->partitions; tasks < step->layout.tasks())
-      step = narrowed(node, step, tasks);
-  } else if (node->is<Limit>()) {
-    step = limit(node);
-  } else {
-    step = node->is<Write>() ? write(node) : row_by_row(node);
-  }
+  const auto step = match<StepPtr>(
+      node->op,
+      [&](const Join& join) {
+        switch (*join.algorithm) {
+          case JoinAlgorithm::SortMerge: return merge_join(node);
+          case JoinAlgorithm::ShuffledHash: return shuffled_hash_join(node);
+          case JoinAlgorithm::Cartesian: return cartesian(node);
+          case JoinAlgorithm::BroadcastHash:
+          case JoinAlgorithm::BroadcastNestedLoop: break;
+        }
+        return broadcast_join(node);
+      },
+      [&](const Scan&) { return scan(node, nullptr); },
+      [&](const OneOf<QueryStage, ShuffleRead> auto&) { return shuffle_read(node); },
+      [&](const Sort&) { return sort(node); }, [&](const Aggregate&) { return aggregate(node); },
+      [&](const OneOf<Union, Empty> auto&) { return union_all(node); },
+      [&](const Coalesce& coalesce) {
+        const StepPtr input = build(node->child());
+        return coalesce.partitions < input->layout.tasks() ? narrowed(node, input, coalesce.partitions) : input;
+      },
+      [&](const Limit&) { return limit(node); }, [&](const Write&) { return write(node); },
+      [&](const OneOf<Filter, Project, Expand, Generate, Window, GroupLimit, PythonEval, Opaque> auto&) {
+        return row_by_row(node);
+      },
+      [](const OneOf<Hint, Exchange, Broadcast, Planned> auto&) -> StepPtr {
+        throw std::logic_error("this operator cannot stand inside a stage");
+      });
   if (step->layout.tasks() > kMaxTasks)
     throw InputError("query", fmt::format("a stage has more than the limit of {} tasks", format_count(kMaxTasks)));
   return step;
@@ -107,25 +108,30 @@ Shares StepBuilder::hash_shares(const NodePtr& node, const TaskLayout& layout) {
 
 StepBuilder::ExpressionCost StepBuilder::expression_cost(const Node& node) {
   ExpressionCost cost;
-  for (const auto& expr : expressions_of(node)) {
-    contains(expr, [&](const Expr& part) {
-      cost.operators += part.op > Op::Column ? 1 : 0;
-      if (part.op == Op::MightContain || (part.op == Op::DynamicPruning && is_true(part.value)))
-        needs_.subqueries.push_back(part.subquery);
-      if (part.op != Op::Function || node.is<Window, Sort>()) return false;
-      const auto described = env_.scenario.functions.find(part.name);
-      if (described == env_.scenario.functions.end()) {
+  const auto add_stated = [&](const std::string& name, bool is_known) {
+    const auto described = env_.scenario.functions.find(name);
+    if (described == env_.scenario.functions.end()) {
+      if (!is_known)
         env_.note_not_modelled(
-            fmt::format("the time of {0}(), beyond that of one operator (set functions.{0}.time_per_row)", part.name));
-        return false;
-      }
-      cost.stated += described->second.time_per_row;
-      if (part.python)
-        needs_.python_worker =
-            std::max(needs_.python_worker, described->second.worker_memory.value_or(env_.model.machine.python_worker));
-      return false;
-    });
-  }
+            fmt::format("the time of {0}(), beyond that of one operator (set functions.{0}.time_per_row)", name));
+      return;
+    }
+    cost.stated += described->second.time_per_row;
+    if (described->second.python)
+      needs_.python_worker =
+          std::max(needs_.python_worker, described->second.worker_memory.value_or(env_.model.machine.python_worker));
+  };
+  const auto add = [&](const Expr& part) {
+    cost.operators += part.is<Literal, Attribute>() ? 0 : 1;
+    match(
+        part.form, [&](const Call& call) { add_stated(lower(call.name), true); },
+        [&](const UserCall& call) { add_stated(call.name, false); },
+        [&](const RuntimeFilter& filter) {
+          if (filter.runs_alone) needs_.subqueries.push_back(filter.source);
+        },
+        [](const OneOf<Literal, Attribute, Subquery> auto&) {});
+  };
+  for (const auto& expr : expressions_of(node)) for_each_part(expr, add);
   if (const auto* opaque = node.as<Opaque>()) cost.stated += opaque->time_per_row;
   return cost;
 }
@@ -146,7 +152,7 @@ StepPtr StepBuilder::row_by_row(const NodePtr& node) {
   const StepPtr input =
       node->is<Filter>() && node->child()->is<Scan>() ? scan(node->child(), node) : build(node->child());
   if (const auto* limit = node->as<GroupLimit>(); limit != nullptr && limit->is_partial) {
-    profiler_.set_parts(node, parts_of_groups(*input, node->child(), profile::columns_read(limit->partition_by)));
+    profiler_.set_parts(node, parts_of_groups(*input, node->child(), referenced(limit->partition_by)));
   }
   Step step =
       node->is<Filter, GroupLimit>() && !node->child()->is<Scan>() ? regrouped(node, *input) : same_tasks(node, *input);
@@ -155,7 +161,7 @@ StepPtr StepBuilder::row_by_row(const NodePtr& node) {
   const double window_functions = window != nullptr ? static_cast<double>(window->functions.size()) : 0;
   if (window != nullptr) needs_.operators.emplace_back("window");
   const bool is_python = node->is<PythonEval>();
-  const Bytes pickled = is_python ? profiler_.of(node).row_size(profile::columns_read(expressions_of(*node))) : Bytes();
+  const Bytes pickled = is_python ? profiler_.of(node).row_size(referenced(expressions_of(*node))) : Bytes();
   const bool copies_rows = node->is<Window, PythonEval, Expand, Generate, GroupLimit>();
   step.price = [=, output = step.output, shares = step.shares](std::size_t run, TaskState& task) {
     input->price(run, task);

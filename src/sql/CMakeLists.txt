@@ -1,1 +1,1 @@
-joinsim_library(sql USES core plan)
+joinsim_library(sql USES core function plan)

@@ -8,11 +8,11 @@
 
 namespace joinsim::sql {
 
-Analysis analyze(std::string_view text, const Catalog& catalog, bool ansi) {
-  const auto statement = std::make_shared<const ast::Statement>(parse(text));
+Analysis analyze(std::string_view text, const Catalog& catalog, const Semantics& semantics) {
+  const auto statement = std::make_shared<const ast::Statement>(parse(text, semantics.clock.zone));
   for (std::vector<AssumedColumn> assumed;;) {
     try {
-      Analysis analysis = Analyzer(text, catalog, ansi, assumed).run(*statement);
+      Analysis analysis = Analyzer(text, catalog, semantics, assumed).run(*statement);
       analysis.syntax = statement;
       for (const auto& column : assumed) analysis.undescribed.emplace_back(column.name, column.type);
       return analysis;

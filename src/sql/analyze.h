@@ -9,6 +9,7 @@
 
 #include "plan/node.h"
 #include "sql/ast.h"
+#include "sql/typing.h"
 
 namespace joinsim::sql {
 
@@ -44,15 +45,19 @@ struct Analysis {
   std::map<const ast::Expression*, std::vector<std::string>> stars;  // each `*`, as the columns that it stands for
   std::set<const ast::Select*> row_by_row;                           // those with no aggregate, window or DISTINCT
 
+  std::vector<const ast::Expression*> clock_readings;  // current_date() and its kin
+
   // What the query shows about the tables.
   std::map<int, TableColumn> origins;  // by attribute id
   std::vector<std::pair<TableColumn, DataType>> undescribed;
   std::vector<std::pair<TableColumn, TableColumn>> equated;
   std::vector<std::pair<TableColumn, Value>> compared_with;
+  std::vector<TableColumn> compared_with_clock;
+  std::vector<std::vector<TableColumn>> deduplicated_by;  // the keys of DISTINCT, or of a filter on the first rank
 };
 
 /// Parses a query and resolves its names and types. Throws an InputError that points at the line and column.
-Analysis analyze(std::string_view text, const Catalog& catalog, bool ansi);
+Analysis analyze(std::string_view text, const Catalog& catalog, const Semantics& semantics);
 
 /// The strategy that a hint asks for, under any of its names; none for other hints.
 std::optional<Strategy> strategy_of_hint(const ast::Expression& hint);

@@ -80,7 +80,7 @@ Scope Analyzer::table(const ast::Relation& syntax, Block& block) {
 
 Scope Analyzer::scan(const std::shared_ptr<const CatalogTable>& described) {
   Scan scan{described};
-  const auto add = [&](const std::string& column_name, DataType type) {
+  const auto add = [&](const std::string& column_name, const DataType& type) {
     scan.all_columns.push_back(new_attribute(column_name, type));
     result_.origins[scan.all_columns.back().id] = {described->name, column_name};
   };
@@ -148,26 +148,10 @@ Scope Analyzer::join(const ast::Relation& syntax, Block& block) {
 
 Scope Analyzer::lateral_view(const ast::Relation& syntax, Block& block) {
   Scope scope = relation(syntax.inputs[0], block);
-  scope.plan = exploded(*syntax.condition, syntax.column_names[0], syntax.is_outer, {"LATERAL VIEW", scope, block});
-  scope.columns.push_back({syntax.alias, scope.plan->output.back()});
+  scope.plan = generated(*syntax.condition, syntax.column_names, syntax.is_outer, {"LATERAL VIEW", scope, block});
+  for (const Attribute& element : scope.plan->as<Generate>()->elements)
+    scope.columns.push_back({syntax.alias, element});
   return scope;
-}
-
-NodePtr Analyzer::exploded(const ast::Expression& call, const std::string& name, bool outer, const Clause& clause) {
-  const auto is_call_of = [](const ast::Expression& syntax, const char* function) {
-    return syntax.form == ast::Expression::Form::Call && same_name(syntax.path.back(), function);
-  };
-  const bool is_explode = (is_call_of(call, "explode") || is_call_of(call, "explode_outer")) && call.args.size() == 1;
-  const bool is_sequence = is_explode && is_call_of(call.args[0], "sequence") && call.args[0].args.size() == 2;
-  if (!is_sequence && !(is_explode && is_call_of(call.args[0], "array") && !call.args[0].args.empty())) {
-    fail(call.span, "joinsim supports only explode(array(...)) and explode(sequence(from, to)) here");
-  }
-  Exprs args;
-  for (const auto& arg : call.args[0].args) args.push_back(resolve(arg, {"explode", clause.scope, clause.block}));
-  const ExprPtr generator = typed(is_sequence ? Op::Sequence : Op::Array, std::move(args), call.span);
-  return make_node(Generate{generator, new_attribute(name.empty() ? "col" : name, generator->type),
-                            outer || is_call_of(call, "explode_outer")},
-                   {clause.scope.plan});
 }
 
 }  // namespace joinsim::sql

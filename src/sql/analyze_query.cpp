@@ -5,7 +5,6 @@
 #include "core/text.h"
 #include "plan/print.h"
 #include "sql/analyzer.h"
-#include "sql/typing.h"
 
 namespace joinsim::sql {
 namespace {
@@ -16,6 +15,10 @@ Attributes results_of(const std::vector<NamedExpr>& items) {
   return output;
 }
 
+std::string name_for(const ExprPtr& expr) {
+  return expr->calls(Op::Field) ? *as_constant<std::string>(expr->args[1]) : default_name(expr);
+}
+
 /// The item that computes `expr`, or null.
 const NamedExpr* find_item(const std::vector<NamedExpr>& items, const ExprPtr& expr) {
   const auto found = std::ranges::find_if(items, [&](const NamedExpr& item) { return same_expr(item.expr, expr); });
@@ -23,11 +26,9 @@ const NamedExpr* find_item(const std::vector<NamedExpr>& items, const ExprPtr& e
 }
 
 /// Rewrites top-down, and does not look inside a replacement. `rule` returns null to go on down.
-ExprPtr replace_parts(const ExprPtr& expr, const std::function<ExprPtr(const ExprPtr&)>& rule) {
+ExprPtr replace_parts(const ExprPtr& expr, const ExprRule& rule) {
   if (auto replacement = rule(expr)) return replacement;
-  Exprs args;
-  for (const auto& arg : expr->args) args.push_back(replace_parts(arg, rule));
-  return with_args(expr, std::move(args));
+  return map_args(expr, [&](const ExprPtr& arg) { return replace_parts(arg, rule); });
 }
 
 /// Every expression that is computed after grouping.
@@ -116,19 +117,18 @@ Scope Analyzer::select(const ast::Select& syntax, const std::vector<ast::OrderIt
   std::vector<OpenTable> still_open;
   select_items(from, block, still_open);
   const Exprs groups = grouping(from, block);
-  ExprPtr having = syntax.having ? condition(*syntax.having, {"HAVING", from, block, true, true}) : nullptr;
+  ExprPtr having =
+      syntax.having ? condition(*syntax.having, {"HAVING", from, block, true, true, true, groups}) : nullptr;
   auto order = sort_keys(order_by, {"ORDER BY", from, block, true, false, true});
 
   NodePtr plan = from.plan;
   const auto uses = late_expressions(block.items, block.windows, having, order);
-  const auto has_aggregate = [&](ExprPtr* use) {
+  const auto aggregates = [&](ExprPtr* use) {
     const bool is_window_call = std::ranges::any_of(
         block.windows, [&](const Window& window) { return find_item(window.functions, *use) != nullptr; });
-    return is_window_call
-               ? std::ranges::any_of((*use)->args, [](const ExprPtr& arg) { return contains(arg, is_aggregate_call); })
-               : contains(*use, is_aggregate_call);
+    return is_window_call ? std::ranges::any_of((*use)->args, has_aggregate) : has_aggregate(*use);
   };
-  const bool is_grouped = !groups.empty() || having || std::ranges::any_of(uses, has_aggregate);
+  const bool is_grouped = !groups.empty() || having || std::ranges::any_of(uses, aggregates);
   if (is_grouped) {
     // A window's own call is no aggregate of the group, though its arguments may hold some.
     std::vector<ExprPtr*> grouped_uses = uses;
@@ -172,6 +172,7 @@ Scope Analyzer::select(const ast::Select& syntax, const std::vector<ast::OrderIt
     }
     key.expr = column(find_item(block.items, key.expr)->as);
   }
+  if (syntax.distinct) note_deduplication(columns(output));
   plan = make_node(Project{block.items}, {plan});
   plan = with_block_hints(syntax.distinct ? projected(output, distinct(plan)) : plan, block, from, still_open);
   if (!order.empty()) plan = projected(output, make_node(Sort{std::move(order), true}, {plan}));
@@ -187,7 +188,7 @@ NodePtr Analyzer::where(const Scope& from, Block& block, const Surroundings& aro
   for (const auto& part : conjuncts(condition(*block.syntax->where, {"WHERE", from, block, false, true}))) {
     if (reads_only(part, local)) {
       own.push_back(part);
-    } else if (around.correlated != nullptr && !contains(part, [](const Expr& e) { return e.subquery != nullptr; })) {
+    } else if (around.correlated != nullptr && !has_subquery(part)) {
       around.correlated->push_back(part);
     } else {
       fail(block.syntax->where->span, "joinsim does not support a reference to the outer query from here",
@@ -198,10 +199,11 @@ NodePtr Analyzer::where(const Scope& from, Block& block, const Surroundings& aro
 }
 
 NamedExpr Analyzer::named(const ExprPtr& expr, const std::string& alias) {
-  if (expr->op == Op::Column && alias.empty()) return {expr, expr->column};
-  NamedExpr item{expr, new_attribute(alias.empty() ? default_name(expr) : alias, expr->type)};
-  const auto origin = expr->op == Op::Column ? result_.origins.find(expr->column.id) : result_.origins.end();
-  if (origin != result_.origins.end()) result_.origins[item.as.id] = origin->second;
+  if (expr->is<Attribute>() && alias.empty()) return {expr, expr->column()};
+  NamedExpr item{expr, new_attribute(alias.empty() ? name_for(expr) : alias, expr->type)};
+  if (const TableColumn* origin = origin_of(expr)) result_.origins[item.as.id] = *origin;
+  if (expr->is<Attribute>() && ranked_within_.contains(expr->column().id))
+    ranked_within_[item.as.id] = ranked_within_.at(expr->column().id);
   return item;
 }
 
@@ -209,15 +211,16 @@ void Analyzer::select_items(Scope& from, Block& block, std::vector<OpenTable>& s
   const Clause clause{"SELECT", from, block, true, true};
   for (const auto& item : block.syntax->items) {
     const ast::Expression& syntax = item.expression;
-    const bool is_call = syntax.form == ast::Expression::Form::Call;
+
     if (syntax.form == ast::Expression::Form::Star) {
       expand_star(syntax, from, block, still_open);
-    } else if (is_call &&
-               (same_name(syntax.path.back(), "explode") || same_name(syntax.path.back(), "explode_outer"))) {
-      from.plan = exploded(syntax, item.alias, false, clause);
-      block.items.push_back(named(column(from.plan->output.back()), ""));
+    } else if (generator_named(syntax) != nullptr) {
+      from.plan = generated(syntax, item.aliases, false, clause);
+      std::ranges::copy(pass_through(from.plan->as<Generate>()->elements), std::back_inserter(block.items));
+    } else if (item.aliases.size() > 1) {
+      fail(syntax.span, fmt::format("{} names are given for one column", item.aliases.size()));
     } else {
-      block.items.push_back(named(resolve(syntax, clause), item.alias));
+      block.items.push_back(named(resolve(syntax, clause), item.aliases.empty() ? "" : item.aliases[0]));
     }
   }
 }
@@ -250,10 +253,10 @@ Exprs Analyzer::grouping(const Scope& from, Block& block) {
   Exprs groups;
   for (const auto& key : block.syntax->group_by) {
     groups.push_back(resolve_or_position(key, {"GROUP BY", from, block}));
-    if (contains(groups.back(), is_aggregate_call)) fail(key.span, "GROUP BY cannot hold an aggregate");
+    if (has_aggregate(groups.back())) fail(key.span, "GROUP BY cannot hold an aggregate");
   }
   for (const auto& item : block.items) {
-    if (block.syntax->group_by_all && !contains(item.expr, is_aggregate_call)) groups.push_back(item.expr);
+    if (block.syntax->group_by_all && !has_aggregate(item.expr)) groups.push_back(item.expr);
   }
   return groups;
 }
@@ -264,16 +267,16 @@ NodePtr Analyzer::aggregated(NodePtr input, const Exprs& groups, const std::vect
   Project widened{pass_through(input->output)};
   for (const auto& group : groups) {
     if (find_item(keys, group) != nullptr) continue;
-    keys.push_back(named(group, group->op == Op::Column ? "" : "_groupingexpression"));
-    if (group->op != Op::Column) widened.items.push_back(keys.back());
+    keys.push_back(named(group, group->is<Attribute>() ? "" : "_groupingexpression"));
+    if (!group->is<Attribute>()) widened.items.push_back(keys.back());
   }
   if (widened.items.size() > input->output.size()) input = make_node(std::move(widened), {input});
   Aggregate aggregate{.keys = results_of(keys), .number = ++aggregates_};
   for (ExprPtr* use : uses) {
     *use = replace_parts(*use, [&](const ExprPtr& part) -> ExprPtr {
       if (const auto* key = find_item(keys, part)) return column(key->as);
-      if (!is_aggregate_call(*part)) return nullptr;
-      if (std::ranges::any_of(part->args, [](const ExprPtr& arg) { return contains(arg, is_aggregate_call); })) {
+      if (!part->calls_kind(FunctionKind::Aggregate)) return nullptr;
+      if (std::ranges::any_of(part->args, has_aggregate)) {
         fail(syntax.span, "an aggregate cannot hold another aggregate", "Use a subquery");
       }
       if (find_item(aggregate.aggregates, part) == nullptr) aggregate.aggregates.push_back(named(part, ""));

@@ -24,8 +24,9 @@ struct LearnedOfColumn : std::exception {};
 /// One attempt at turning the syntax into a logical plan.
 class Analyzer {
  public:
-  Analyzer(std::string_view text, const Catalog& catalog, bool ansi, std::vector<AssumedColumn>& assumed)
-      : text_(text), catalog_(catalog), ansi_(ansi), assumed_(assumed) {}
+  Analyzer(std::string_view text, const Catalog& catalog, const Semantics& semantics,
+           std::vector<AssumedColumn>& assumed)
+      : text_(text), catalog_(catalog), semantics_(semantics), assumed_(assumed) {}
 
   Analysis run(const ast::Statement& statement);
 
@@ -60,6 +61,7 @@ class Analyzer {
     Block& block;
     bool allows_aggregates = false, allows_subqueries = false;
     bool prefers_aliases = false;
+    std::span<const ExprPtr> groups;  // in HAVING, a grouping column comes even before an alias
   };
 
   // analyze_query.cpp
@@ -82,23 +84,36 @@ class Analyzer {
   Scope renamed(Scope scope, const std::vector<std::string>& names, ast::Span span);
   Scope join(const ast::Relation& syntax, Block& block);
   Scope lateral_view(const ast::Relation& syntax, Block& block);
-  NodePtr exploded(const ast::Expression& call, const std::string& name, bool outer, const Clause& clause);
+
   [[nodiscard]] std::shared_ptr<const CatalogTable> find_table(const std::vector<std::string>& path) const;
 
   // analyze_expression.cpp
   ExprPtr resolve(const ast::Expression& syntax, const Clause& clause);
   ExprPtr resolve_or_position(const ast::Expression& syntax, const Clause& clause);
   ExprPtr condition(const ast::Expression& syntax, const Clause& clause);
+  ExprPtr as_condition(const ExprPtr& expr, ast::Span span);
   ExprPtr name(const ast::Expression& syntax, const Clause& clause);
+  ExprPtr field_of_struct(const ast::Expression& syntax, const Scope& scope);
   Attribute find_column(const Scope& scope, const std::string& qualifier, const std::string& name, ast::Span span);
-  ExprPtr function(const ast::Expression& syntax, const Clause& clause);
-  ExprPtr known_function(const ast::Expression& syntax, const std::string& name, Exprs args);
-  ExprPtr opaque_function(const std::string& name, Exprs args);
-  ExprPtr window(const ast::Expression& syntax, const ExprPtr& function, const Clause& clause);
   ExprPtr subquery(const ast::Expression& syntax, const Clause& clause);
+
+  // analyze_call.cpp
+  ExprPtr function(const ast::Expression& syntax, const Clause& clause);
+  ExprPtr builtin_call(const Function& function, const ast::Expression& syntax, Exprs args);
+  [[nodiscard]] const CatalogFunction* find_described(const std::string& name) const;
+  ExprPtr user_call(const std::string& name, Exprs args);
+  ExprPtr window(const ast::Expression& syntax, const ExprPtr& function, const Clause& clause);
+  NodePtr generated(const ast::Expression& call, const std::vector<std::string>& names, bool outer,
+                    const Clause& clause);
   ExprPtr typed(Op op, Exprs args, ast::Span span);
-  void learn_from(Op op, const Exprs& args);
-  void learn_type(const ExprPtr& maybe_assumed, DataType type);
+  ExprPtr typed(Call call, Exprs args, ast::Span span);
+
+  // analyze_usage.cpp
+  void learn_from(const Function& function, const Exprs& args);
+  void learn_from_comparison(const ExprPtr& subject, const ExprPtr& other);
+  void note_deduplication(const Exprs& keys);
+  void learn_type(const ExprPtr& maybe_assumed, const DataType& type);
+  [[nodiscard]] const TableColumn* origin_of(const ExprPtr& expr) const;
   AssumedColumn* assumption_behind(const ExprPtr& expr);
 
   // analyze_hints.cpp
@@ -109,19 +124,22 @@ class Analyzer {
   NodePtr without_hints(const NodePtr& plan, std::optional<Strategy>& outermost);
   NodePtr hints_moved_to_joins(const NodePtr& plan);
 
-  Attribute new_attribute(std::string name, DataType type) { return {++result_.next_id, std::move(name), type}; }
+  Attribute new_attribute(std::string name, DataType type) {
+    return {++result_.next_id, std::move(name), std::move(type)};
+  }
   NamedExpr named(const ExprPtr& expr, const std::string& alias);
   [[noreturn]] void fail(ast::Span span, const std::string& problem, const std::string& fix = "") const;
 
   std::string_view text_;
   const Catalog& catalog_;
-  bool ansi_;
+  const Semantics& semantics_;
   std::vector<AssumedColumn>& assumed_;
   Analysis result_;
+  std::map<int, Exprs> ranked_within_;  // for the column of a rank, the keys of its window's partitions
   int relations_ = 0, aggregates_ = 0;
 };
 
-/// Count, Sum and the like, or an opaque function that Spark knows as an aggregate.
-bool is_aggregate_call(const Expr& expr);
+/// The entry of explode() or its kin, if that is what the expression calls.
+const Function* generator_named(const ast::Expression& syntax);
 
 }  // namespace joinsim::sql

@@ -25,11 +25,11 @@ struct Expression {
   enum class Form { Literal, Name, Star, Operator, Call, Tuple, Subquery };
   Form form = Form::Literal;
   Span span;
-  Op op = Op::Literal;            // Operator and Subquery. AND and OR take any number of arguments
+  Op op = Op::Other;              // Operator. AND and OR take any number of arguments
   Value value;                    // Literal
   DataType type;                  // Literal, and a cast
   std::vector<std::string> path;  // Name; a Star's qualifier; a Call's function
-  std::vector<Expression> args;   // for a Star, its EXCEPT list
+  std::vector<Expression> args;   // for a Star, its EXCEPT list; for a Subquery, what stands before IN
   bool distinct = false;
   bool is_window = false;
   std::vector<Expression> partition_by;
@@ -46,7 +46,7 @@ struct OrderItem {
 
 struct SelectItem {
   Expression expression;
-  std::string alias;
+  std::vector<std::string> aliases;  // a generator may have several
 };
 
 struct Relation {

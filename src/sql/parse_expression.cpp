@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "core/text.h"
 #include "sql/parser.h"
@@ -13,33 +12,26 @@ namespace {
 using ast::Expression;
 using Form = Expression::Form;
 
-struct IntervalUnit {
-  std::string_view name;
-  Kind kind;
-  double size;  // in months or seconds
-};
-constexpr auto kIntervalUnits = std::to_array<IntervalUnit>({{"year", Kind::MonthInterval, 12},
-                                                             {"month", Kind::MonthInterval, 1},
-                                                             {"week", Kind::Interval, 7 * 86400},
-                                                             {"day", Kind::Interval, 86400},
-                                                             {"hour", Kind::Interval, 3600},
-                                                             {"minute", Kind::Interval, 60},
-                                                             {"second", Kind::Interval, 1},
-                                                             {"millisecond", Kind::Interval, 1e-3},
-                                                             {"microsecond", Kind::Interval, 1e-6}});
+/// The operators between two values, from those that bind least. Each is the name of an entry of the registry.
+const std::vector<std::vector<std::string_view>> kCalculations{
+    {"|"}, {"^"}, {"&"}, {"<<", ">>", ">>>"}, {"+", "-", "||"}, {"*", "/", "%", "div"}};
 
-const IntervalUnit* find_interval_unit(std::string_view word) {
-  if (word.ends_with('s') || word.ends_with('S')) word.remove_suffix(1);
-  const auto* found = std::ranges::find(kIntervalUnits, lower(word), &IntervalUnit::name);
-  return found == kIntervalUnits.end() ? nullptr : found;
-}
-
-/// The narrowest decimal that holds these digits, or a double if none does.
-DataType decimal_type_of(std::string_view digits) {
-  const std::size_t point = std::min(digits.find('.'), digits.size());
-  const auto scale = static_cast<int>(digits.size() - std::min(point + 1, digits.size()));
-  const auto whole = static_cast<int>(point - std::min(digits.find_first_not_of('0'), point));
-  return whole + scale > DataType::kMaxPrecision ? kDouble : DataType{Kind::Decimal, std::max(whole + scale, 1), scale};
+/// With three arguments these take a bare unit first, as in dateadd(DAY, 1, d), and are all one of two functions.
+void read_bare_unit(Expression& call) {
+  constexpr auto kNames = std::to_array<std::pair<std::string_view, const char*>>({{"timestampadd", "timestampadd"},
+                                                                                   {"dateadd", "timestampadd"},
+                                                                                   {"date_add", "timestampadd"},
+                                                                                   {"timestampdiff", "timestampdiff"},
+                                                                                   {"datediff", "timestampdiff"},
+                                                                                   {"date_diff", "timestampdiff"},
+                                                                                   {"timediff", "timestampdiff"}});
+  if (call.args.size() != 3 || call.args[0].form != Form::Name) return;
+  for (const auto& [written, meant] : kNames) {
+    if (!same_name(written, call.path.back())) continue;
+    call.args[0] = {.span = call.args[0].span, .value = call.args[0].path.back(), .type = kString};
+    call.path = {meant};
+    return;
+  }
 }
 
 }  // namespace
@@ -51,6 +43,13 @@ Expression Parser::operation(Op op, std::size_t begin, std::vector<Expression> a
   return result;
 }
 
+Expression Parser::call_named(std::string name, std::size_t begin, std::vector<Expression> args) {
+  Expression result = operation(Op::Other, begin, std::move(args));
+  result.form = Form::Call;
+  result.path = {std::move(name)};
+  return result;
+}
+
 Expression Parser::binary(Op op, Expression left, Expression right) {
   const std::size_t begin = left.span.begin;
   std::vector<Expression> args;
@@ -59,12 +58,8 @@ Expression Parser::binary(Op op, Expression left, Expression right) {
   return operation(op, begin, std::move(args));
 }
 
-Expression Parser::constant(std::size_t begin, Value value, DataType type) {
-  return {.span = tokens_.span_from(begin), .value = std::move(value), .type = type};
-}
-
 Expression Parser::expression() {
-  const Nested nested(*this);
+  const Level level(*this);
   return logical(Op::Or);
 }
 
@@ -88,12 +83,12 @@ Expression Parser::logical(Op op) {
 Expression Parser::negation() {
   const std::size_t begin = tokens_.peek().span.begin;
   if (!tokens_.take("NOT") && !tokens_.take("!")) return comparison();
-  const Nested nested(*this);
+  const Level level(*this);
   return operation(Op::Not, begin, {negation()});
 }
 
 Expression Parser::comparison() {
-  Expression left = sum();
+  Expression left = calculation();
   const std::size_t begin = left.span.begin;
   constexpr auto kSymbols = std::to_array<std::pair<std::string_view, Op>>({{"=", Op::Equal},
                                                                             {"==", Op::Equal},
@@ -103,18 +98,21 @@ Expression Parser::comparison() {
                                                                             {">", Op::Greater},
                                                                             {">=", Op::GreaterOrEqual}});
   for (const auto& [symbol, op] : kSymbols) {
-    if (tokens_.take(symbol)) return binary(op, std::move(left), sum());
+    if (tokens_.take(symbol)) return binary(op, std::move(left), calculation());
   }
   if (tokens_.take("<>") || tokens_.take("!="))
-    return operation(Op::Not, begin, {binary(Op::Equal, std::move(left), sum())});
+    return operation(Op::Not, begin, {binary(Op::Equal, std::move(left), calculation())});
   if (tokens_.take("IS")) return is_test(std::move(left));
   const bool negated = tokens_.take("NOT");
   if (tokens_.take("BETWEEN")) {
-    Expression from = binary(Op::GreaterOrEqual, left, sum());
+    Expression from = binary(Op::GreaterOrEqual, left, calculation());
     tokens_.expect("AND");
-    left = binary(Op::And, std::move(from), binary(Op::LessOrEqual, left, sum()));
-  } else if (tokens_.take("LIKE")) {
-    left = binary(Op::Like, std::move(left), sum());
+    left = binary(Op::And, std::move(from), binary(Op::LessOrEqual, left, calculation()));
+  } else if (tokens_.at_any({"LIKE", "ILIKE", "RLIKE", "REGEXP"})) {
+    std::string test = lower(tokens_.next().text);
+    std::vector<Expression> args{std::move(left), calculation()};
+    if (tokens_.take("ESCAPE")) args.push_back(primary());
+    left = call_named(std::move(test), begin, std::move(args));
   } else if (tokens_.take("IN")) {
     left = in_test(std::move(left));
   } else if (negated) {
@@ -133,13 +131,13 @@ Expression Parser::is_test(Expression left) {
   } else if (!tokens_.at_any({"TRUE", "FALSE"})) {
     tokens_.fail_expecting("NULL or DISTINCT FROM");
   }
-  left = binary(Op::NullSafeEqual, std::move(left), sum());
+  left = binary(Op::NullSafeEqual, std::move(left), calculation());
   return negated ? operation(Op::Not, begin, {std::move(left)}) : left;
 }
 
 Expression Parser::in_test(Expression left) {
   const std::size_t begin = left.span.begin;
-  if (at_subquery()) return subquery(Op::InSubquery, begin, left.form == Form::Tuple ? left.args : std::vector{left});
+  if (at_subquery()) return subquery(begin, left.form == Form::Tuple ? left.args : std::vector{left});
   tokens_.expect("(");
   auto args = expressions();
   tokens_.expect(")");
@@ -147,64 +145,89 @@ Expression Parser::in_test(Expression left) {
   return operation(Op::In, begin, std::move(args));
 }
 
-Expression Parser::subquery(Op op, std::size_t begin, std::vector<Expression> values) {
+Expression Parser::subquery(std::size_t begin, std::vector<Expression> values) {
   const int join_number = ++joins_;
   auto inner = parenthesised_query();
-  Expression result = operation(op, begin, std::move(values));
+  Expression result = operation(Op::Other, begin, std::move(values));
   result.form = Form::Subquery;
   result.query = std::move(inner);
   result.join_number = join_number;
   return result;
 }
 
-Expression Parser::sum() {
-  Expression result = product();
-  while (tokens_.at_any({"+", "-", "||"})) {
-    const char symbol = tokens_.next().text[0];
-    const Op additive = symbol == '+' ? Op::Add : Op::Subtract;
-    result = binary(symbol == '|' ? Op::Concat : additive, std::move(result), product());
-  }
-  return result;
-}
-
-Expression Parser::product() {
-  Expression result = signed_value();
-  while (tokens_.at_any({"*", "/", "%"})) {
-    const char symbol = tokens_.next().text[0];
-    const Op dividing = symbol == '/' ? Op::Divide : Op::Remainder;
-    result = binary(symbol == '*' ? Op::Multiply : dividing, std::move(result), signed_value());
+Expression Parser::calculation(int level) {
+  if (level == std::ssize(kCalculations)) return signed_value();
+  Expression result = calculation(level + 1);
+  while (std::ranges::any_of(kCalculations[level], [&](std::string_view symbol) { return tokens_.at(symbol); })) {
+    std::string symbol = lower(tokens_.next().text);
+    const std::size_t begin = result.span.begin;
+    std::vector<Expression> args;
+    args.push_back(std::move(result));
+    args.push_back(calculation(level + 1));
+    result = call_named(std::move(symbol), begin, std::move(args));
   }
   return result;
 }
 
 Expression Parser::signed_value() {
   const std::size_t begin = tokens_.peek().span.begin;
-  if (tokens_.at("-") && tokens_.peek(1).type == Token::Type::Number) return number(true);
-  if (tokens_.take("-")) {
-    const Nested nested(*this);
-    return operation(Op::Negate, begin, {signed_value()});
+  if (tokens_.at("~") || (tokens_.at("-") && tokens_.peek(1).type != Token::Type::Number)) {
+    const Level level(*this);
+    const bool negates = tokens_.next().text == "-";
+    return call_named(negates ? "negative" : "~", begin, {signed_value()});
   }
   tokens_.take("+");
-  Expression result = primary();
-  while (tokens_.take("::")) result = cast_to_type(begin, std::move(result));
-  return result;
+  return with_suffixes(primary());
+}
+
+/// `x::int`, `list[0]` and `f(x).field`.
+Expression Parser::with_suffixes(Expression value) {
+  for (const std::size_t begin = value.span.begin;;) {
+    if (tokens_.take("::")) {
+      value = cast_to_type(begin, std::move(value));
+    } else if (tokens_.take("[")) {
+      Expression index = expression();
+      tokens_.expect("]");
+      value = binary(Op::Subscript, std::move(value), std::move(index));
+    } else if (tokens_.take(".")) {
+      value = binary(Op::Field, std::move(value), constant(begin, name(), kString));
+    } else {
+      return value;
+    }
+  }
+}
+
+/// EXTRACT(YEAR FROM day).
+Expression Parser::extraction() {
+  const std::size_t begin = tokens_.next().span.begin;
+  tokens_.expect("(");
+  std::vector<Expression> args{constant(begin, tokens_.next().text, kString)};
+  tokens_.expect("FROM");
+  args.push_back(expression());
+  tokens_.expect(")");
+  return call_named("extract", begin, std::move(args));
+}
+
+/// TRIM([BOTH | LEADING | TRAILING] [characters] FROM text), or TRIM as an ordinary call.
+Expression Parser::trimming() {
+  const std::size_t begin = tokens_.next().span.begin;
+  tokens_.expect("(");
+  const bool names_side = tokens_.at_any({"BOTH", "LEADING", "TRAILING"}) && !tokens_.at(")", 1);
+  const std::string side = names_side ? upper(tokens_.next().text) : "BOTH";
+  std::vector<Expression> args = tokens_.at("FROM") ? std::vector<Expression>() : expressions();
+  if (tokens_.take("FROM")) args.push_back(expression());
+  tokens_.expect(")");
+  return call_named(side == "BOTH" ? "trim" : side == "LEADING" ? "ltrim" : "rtrim", begin, std::move(args));
 }
 
 Expression Parser::primary() {
+  if (auto value = literal()) return std::move(*value);
   const Token& token = tokens_.peek();
   const std::size_t begin = token.span.begin;
-  const auto following = tokens_.peek(1).type;
-  if (token.type == Token::Type::Number) return number(false);
-  if (token.type == Token::Type::String) return constant(begin, tokens_.next().text, kString);
-  if (tokens_.take("NULL")) return constant(begin, Value(), DataType{Kind::Null});
-  if (tokens_.at_any({"TRUE", "FALSE"}))
-    return constant(begin, truth(same_name(tokens_.next().text, "TRUE")), kBoolean);
-  if (following == Token::Type::String && tokens_.take("DATE")) return typed_literal(kDate);
-  if (following == Token::Type::String && tokens_.take("TIMESTAMP")) return typed_literal(kTimestamp);
-  if (tokens_.at("INTERVAL") && (following == Token::Type::String || following == Token::Type::Number))
-    return interval();
+  if (tokens_.at("EXTRACT") && tokens_.at("(", 1) && tokens_.at("FROM", 3)) return extraction();
+  if (tokens_.at("TRIM") && tokens_.at("(", 1)) return trimming();
   if (tokens_.at("CASE")) return case_expression();
-  if (tokens_.at("(", 1) && tokens_.take("EXISTS")) return subquery(Op::Exists, begin, {});
+  if (tokens_.at("(", 1) && tokens_.take("EXISTS")) return subquery(begin, {});
   if (tokens_.at("(", 1) && tokens_.take("CAST")) {
     tokens_.next();
     Expression value = expression();
@@ -240,15 +263,32 @@ Expression Parser::case_expression() {
     tokens_.expect("THEN");
     args.push_back(expression());
   } while (tokens_.at("WHEN"));
-  args.push_back(tokens_.take("ELSE") ? expression() : constant(begin, Value(), DataType{Kind::Null}));
+  args.push_back(tokens_.take("ELSE") ? expression() : constant(begin, Value(), kVoid));
   tokens_.expect("END");
   return operation(Op::Case, begin, std::move(args));
 }
 
 Expression Parser::cast_to_type(std::size_t begin, Expression value) {
-  std::string spelling = tokens_.peek().text;
-  std::size_t length = 1;
-  while (tokens_.at("(", 1) && length < 6 && !spelling.ends_with(')')) spelling += tokens_.peek(length++).text;
+  std::string spelling;
+  std::size_t length = 0;
+  const auto read = [&] {
+    const Token& token = tokens_.peek(length++);
+    spelling += (token.type == Token::Type::QuotedName ? quote_name(token.text) : token.text) + " ";
+    return token.type != Token::Type::End;
+  };
+  const bool is_nested = tokens_.at_any({"ARRAY", "MAP", "STRUCT"});
+  if (tokens_.at("INTERVAL")) {
+    while (length < (tokens_.at("TO", 2) ? 3U : 1U)) read();
+  }
+  read();
+  const char open = is_nested ? '<' : '(', close = is_nested ? '>' : ')';
+  for (int depth = 0; depth > 0 || (length == 1 && tokens_.at({&open, 1}, length));) {
+    // The end of array<array<int>> is one token.
+    const std::string& text = tokens_.peek(length).text;
+    if (tokens_.peek(length).type == Token::Type::Symbol)
+      depth += static_cast<int>(std::ranges::count(text, open) - std::ranges::count(text, close));
+    if (!read()) break;
+  }
   const auto type = parse_type(spelling);
   if (!type) tokens_.fail_expecting("a type, such as BIGINT, STRING, DATE or DECIMAL(10,2)");
   while (length-- > 0) tokens_.next();
@@ -272,6 +312,9 @@ Expression Parser::name_or_call() {
     result.distinct = tokens_.take("DISTINCT");
     if (!tokens_.at(")")) result.args = expressions();
     tokens_.expect(")");
+    read_bare_unit(result);
+    for (const auto& arg : result.args) result.depth = std::max(result.depth, arg.depth + 1);
+    check_nesting(result.depth);
     if (tokens_.take("OVER")) window_clause(result);
   }
   result.span = tokens_.span_from(begin);
@@ -291,54 +334,6 @@ void Parser::window_clause(Expression& call) {
     while (!tokens_.at(")") && tokens_.peek().type != Token::Type::End) tokens_.next();
   }
   tokens_.expect(")");
-}
-
-Expression Parser::number(bool negative) {
-  const std::size_t begin = tokens_.peek().span.begin;
-  if (negative) tokens_.next();
-  const std::string spelling = lower(tokens_.peek().text);
-  const std::string digits = spelling.substr(0, spelling.find_last_of("0123456789.") + 1);
-  const std::string suffix = spelling.substr(digits.size());
-  std::vector<DataType> candidates;
-  if (suffix == "d" || (suffix.empty() && digits.find('e') != std::string::npos)) candidates = {kDouble};
-  if (suffix == "f") candidates = {{Kind::Float}};
-  if (suffix == "l") candidates = {kLong};
-  if (suffix == "s") candidates = {{Kind::Short}};
-  if (suffix == "y") candidates = {{Kind::Byte}};
-  if (suffix == "bd") candidates = {decimal_type_of(digits)};
-  if (suffix.empty() && candidates.empty()) candidates = {kInt, kLong, decimal_type_of(digits)};
-  for (const DataType type : candidates) {
-    if (auto value = parse_value((negative ? "-" : "") + digits, type)) {
-      tokens_.next();
-      return constant(begin, std::move(*value), type);
-    }
-  }
-  tokens_.fail(fmt::format("'{}' is not a number", tokens_.peek().text));
-}
-
-Expression Parser::typed_literal(DataType type) {
-  const std::size_t begin = tokens_.span_from(0).end - to_string(type).size();
-  auto value = parse_value(tokens_.peek().text, type);
-  if (!value)
-    tokens_.fail(fmt::format("'{}' is not a {}", tokens_.peek().text, to_string(type)), "Write it as '2024-01-31'");
-  tokens_.next();
-  return constant(begin, std::move(*value), type);
-}
-
-Expression Parser::interval() {
-  const std::size_t begin = tokens_.next().span.begin;
-  const std::string text(trim(tokens_.peek().text));
-  const std::size_t space = text.find(' ');
-  const auto amount = parse_value(text.substr(0, space), kDouble);
-  const auto* unit =
-      find_interval_unit(space == std::string::npos ? tokens_.peek(1).text : text.substr(text.rfind(' ') + 1));
-  if (!amount || unit == nullptr || !(std::abs(std::get<double>(*amount)) < 1e9)) {
-    tokens_.fail("this is not an interval that joinsim knows", "Write it as INTERVAL 30 DAYS");
-  }
-  tokens_.next();
-  if (space == std::string::npos) tokens_.next();
-  const DataType type{unit->kind};
-  return constant(begin, from_number(std::get<double>(*amount) * unit->size, type), type);
 }
 
 }  // namespace joinsim::sql

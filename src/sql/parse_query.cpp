@@ -5,9 +5,9 @@
 
 namespace joinsim::sql {
 
-ast::Statement parse(std::string_view text) { return Parser(text).statement(); }
+ast::Statement parse(std::string_view text, const TimeZone& zone) { return Parser(text, zone).statement(); }
 
-Parser::Nested::Nested(Parser& parser) : parser_(parser) { parser.check_nesting(++parser.nesting_); }
+Parser::Level::Level(Parser& parser) : parser_(parser) { parser.check_nesting(++parser.nesting_); }
 
 void Parser::check_nesting(int depth) const {
   if (depth > ast::kMaxNesting)
@@ -98,7 +98,7 @@ std::vector<ast::CommonTable> Parser::with_clause() {
 }
 
 ast::Query Parser::query() {
-  const Nested nested(*this);
+  const Level level(*this);
   ast::Query result{.with = with_clause()};
   result.terms.push_back(term());
   while (tokens_.take("UNION")) {
@@ -143,9 +143,12 @@ ast::Select Parser::select() {
   result.distinct = tokens_.take("DISTINCT");
   if (!result.distinct) tokens_.take("ALL");
   do {
-    result.items.push_back({expression(), ""});
-    if (result.items.back().expression.form != ast::Expression::Form::Star)
-      result.items.back().alias = optional_alias();
+    ast::SelectItem& item = result.items.emplace_back(ast::SelectItem{expression()});
+    if (tokens_.at("(", 1) && tokens_.take("AS")) {
+      item.aliases = name_list();
+    } else if (item.expression.form != ast::Expression::Form::Star) {
+      if (std::string alias = optional_alias(); !alias.empty()) item.aliases = {std::move(alias)};
+    }
   } while (tokens_.take(","));
   tokens_.expect("FROM");
   result.from = from_clause();
@@ -188,20 +191,19 @@ std::vector<ast::OrderItem> Parser::order_by() {
   return items;
 }
 
-/// A comma binds less tightly than JOIN.
+/// As in Spark, a comma binds as tightly as JOIN: `a, b RIGHT JOIN c` joins c to both.
 ast::Relation Parser::from_clause() {
-  ast::Relation result = joined_relation();
+  ast::Relation result = with_joins(single_relation());
   while (tokens_.take(",")) {
     ast::Relation join{.join_number = ++joins_};
-    ast::Relation right = joined_relation();
-    result = combined(std::move(join), std::move(result), std::move(right));
+    ast::Relation right = single_relation();
+    result = with_joins(combined(std::move(join), std::move(result), std::move(right)));
   }
   return result;
 }
 
-ast::Relation Parser::joined_relation() {
-  const Nested nested(*this);
-  ast::Relation result = single_relation();
+ast::Relation Parser::with_joins(ast::Relation first) {
+  ast::Relation result = std::move(first);
   for (int views = 0;;) {
     if (tokens_.take("LATERAL")) {
       check_nesting(++views);
@@ -255,6 +257,7 @@ std::optional<ast::Relation> Parser::join_keywords() {
 }
 
 ast::Relation Parser::single_relation() {
+  const Level level(*this);
   const std::size_t begin = tokens_.peek().span.begin;
   std::size_t parentheses = 0;
   while (parentheses <= ast::kMaxNesting && tokens_.at("(", parentheses)) ++parentheses;
@@ -268,7 +271,7 @@ ast::Relation Parser::single_relation() {
   } else {
     tokens_.next();
     if (tokens_.at("VALUES")) tokens_.fail_expecting("a table");
-    relation = joined_relation();
+    relation = with_joins(single_relation());
     tokens_.expect(")");
     relation.span = tokens_.span_from(begin);
     return relation;
@@ -284,7 +287,10 @@ ast::Relation Parser::lateral_view(ast::Relation input) {
   ast::Relation view{.form = ast::Relation::Form::LateralView, .is_outer = tokens_.take("OUTER")};
   view.condition = name_or_call();
   if (!tokens_.at("AS")) view.alias = name();
-  view.column_names = {optional_alias()};
+  if (std::string first = optional_alias(); !first.empty()) {
+    view.column_names = {std::move(first)};
+    while (tokens_.take(",")) view.column_names.push_back(name());
+  }
   view.span = tokens_.span_from(input.span.begin);
   view.inputs.push_back(std::move(input));
   return view;

@@ -7,23 +7,23 @@
 
 namespace joinsim::sql {
 
-/// Throws an InputError that points at the line and column.
-ast::Statement parse(std::string_view text);
+/// A timestamp that names no zone is read in `zone`. Throws an InputError that points at the line and column.
+ast::Statement parse(std::string_view text, const TimeZone& zone = {});
 
 /// Recursive descent, one method for each rule of the grammar.
 class Parser {
  public:
-  explicit Parser(std::string_view text) : tokens_(text) {}
+  Parser(std::string_view text, TimeZone zone) : tokens_(text), zone_(std::move(zone)) {}
   ast::Statement statement();
 
  private:
   /// Counts one level of nesting for as long as it lives.
-  class Nested {
+  class Level {
    public:
-    explicit Nested(Parser& parser);
-    ~Nested() { --parser_.nesting_; }
-    Nested(const Nested&) = delete;
-    Nested& operator=(const Nested&) = delete;
+    explicit Level(Parser& parser);
+    ~Level() { --parser_.nesting_; }
+    Level(const Level&) = delete;
+    Level& operator=(const Level&) = delete;
 
    private:
     Parser& parser_;
@@ -41,7 +41,7 @@ class Parser {
   void hints(ast::Select& select);
   std::vector<ast::OrderItem> order_by();
   ast::Relation from_clause();
-  ast::Relation joined_relation();
+  ast::Relation with_joins(ast::Relation first);
   std::optional<ast::Relation> join_keywords();
   ast::Relation single_relation();
   ast::Relation lateral_view(ast::Relation input);
@@ -60,25 +60,32 @@ class Parser {
   ast::Expression comparison();
   ast::Expression is_test(ast::Expression left);
   ast::Expression in_test(ast::Expression left);
-  ast::Expression subquery(Op op, std::size_t begin, std::vector<ast::Expression> values);
-  ast::Expression sum();
-  ast::Expression product();
+  ast::Expression subquery(std::size_t begin, std::vector<ast::Expression> values);
+  ast::Expression calculation(int level = 0);
   ast::Expression signed_value();
+  ast::Expression with_suffixes(ast::Expression value);
   ast::Expression primary();
+  ast::Expression extraction();
+  ast::Expression trimming();
   ast::Expression case_expression();
   ast::Expression cast_to_type(std::size_t begin, ast::Expression value);
   ast::Expression name_or_call();
   void window_clause(ast::Expression& call);
-  ast::Expression number(bool negative);
-  ast::Expression typed_literal(DataType type);
-  ast::Expression interval();
-  ast::Expression constant(std::size_t begin, Value value, DataType type);
+  ast::Expression call_named(std::string name, std::size_t begin, std::vector<ast::Expression> args);
   ast::Expression operation(Op op, std::size_t begin, std::vector<ast::Expression> args);
   ast::Expression binary(Op op, ast::Expression left, ast::Expression right);
   void check_nesting(int depth) const;
   [[nodiscard]] bool at_reserved_word() const;
 
+  // parse_literal.cpp
+  std::optional<ast::Expression> literal();
+  ast::Expression number();
+  ast::Expression typed_literal(const DataType& type);
+  ast::Expression interval();
+  ast::Expression constant(std::size_t begin, Value value, DataType type);
+
   Tokens tokens_;
+  TimeZone zone_;
   int nesting_ = 0, joins_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "sql/tokens.h"
 
 #include <fmt/format.h>
+#include <boost/locale/encoding_utf.hpp>
 
 #include <algorithm>
 #include <cctype>
@@ -56,10 +57,13 @@ class Lexer {
     if (at_ == text_.size()) return {};
     const char first = ahead();
     if (first == '\'' || first == '"') return {Token::Type::String, read_quoted(first)};
+    if ((first == 'r' || first == 'R') && (ahead(1) == '\'' || ahead(1) == '"'))
+      return {Token::Type::String, read_quoted(text_[++at_], true)};
     if (first == '`') return {Token::Type::QuotedName, read_quoted(first)};
     if (is_digit(first) || (first == '.' && is_digit(ahead(1)))) return {Token::Type::Number, read_number()};
     if (is_word_character(first)) return {Token::Type::Word, read_while(is_word_character)};
-    for (const std::string_view symbol : {"/*+", "<=>", "*/", "<=", ">=", "<>", "!=", "==", "||", "::"}) {
+    for (const std::string_view symbol :
+         {"/*+", "<=>", ">>>", "<<", ">>", "*/", "<=", ">=", "<>", "!=", "==", "||", "::"}) {
       if (!sees(symbol)) continue;
       at_ += symbol.size();
       return {Token::Type::Symbol, std::string(symbol)};
@@ -86,32 +90,50 @@ class Lexer {
     return number + read_while(is_word_character);
   }
 
-  std::string read_quoted(char quote) {
+  std::string read_quoted(char quote, bool is_raw = false) {
     const std::size_t begin = at_++;
     std::string content;
     while (at_ < text_.size()) {
       const char c = text_[at_++];
       if (c == quote && ahead() != quote) return content;
       if (c == quote) ++at_;
-      content += c == '\\' && quote != '`' && at_ < text_.size() ? read_escape() : std::string(1, c);
+      content += c == '\\' && quote != '`' && !is_raw && at_ < text_.size() ? read_escape() : std::string(1, c);
     }
     throw InputError::at("query", text_, begin, "this quotation never ends", fmt::format("Add a closing {}", quote));
   }
 
+  /// The number in the next `count` digits, which it then skips.
+  std::optional<std::uint32_t> take_code(std::size_t count, int base) {
+    std::uint32_t code = 0;
+    const std::string_view digits = text_.substr(at_, count);
+    const auto parsed = std::from_chars(digits.data(), digits.data() + digits.size(), code, base);
+    if (static_cast<std::size_t>(parsed.ptr - digits.data()) != count) return std::nullopt;
+    at_ += count;
+    return code;
+  }
+
   std::string read_escape() {
+    if (const auto octal = ahead() == '0' || ahead() == '1' ? take_code(3, 8) : std::nullopt)
+      return {static_cast<char>(*octal)};
     const char c = text_[at_++];
-    unsigned code = 0;
-    const std::string_view digits = text_.substr(at_, 4);
-    if (c == 'u' && std::from_chars(digits.data(), digits.data() + digits.size(), code, 16).ptr - digits.data() == 4) {
-      at_ += 4;
-      const auto tail = [&](int shift) { return static_cast<char>(0x80 | ((code >> shift) & 0x3F)); };
-      if (code < 0x80) return {static_cast<char>(code)};
-      if (code < 0x800) return {static_cast<char>(0xC0 | (code >> 6)), tail(0)};
-      return {static_cast<char>(0xE0 | (code >> 12)), tail(6), tail(0)};
+    if (const auto code = c == 'u' || c == 'U' ? take_code(c == 'u' ? 4 : 8, 16) : std::nullopt) {
+      std::u16string units{static_cast<char16_t>(*code)};
+      if (c == 'U') return boost::locale::conv::utf_to_utf<char>(std::u32string{*code});
+      // A character past U+FFFF is written as two escapes.
+      if (sees("\\u")) {
+        at_ += 2;
+        const auto second = take_code(4, 16);
+        if (second && *code >> 10 == 0xD800 >> 10) {
+          units += static_cast<char16_t>(*second);
+        } else {
+          at_ -= second ? 6 : 2;
+        }
+      }
+      return boost::locale::conv::utf_to_utf<char>(units);
     }
     if (c == '%' || c == '_') return {'\\', c};  // LIKE needs to see these escapes.
-    const auto known = std::string_view("ntrb0").find(c);
-    return {known == std::string_view::npos ? c : std::string_view("\n\t\r\b\0", 5)[known]};
+    const auto known = std::string_view("ntrb0Z").find(c);
+    return {known == std::string_view::npos ? c : std::string_view("\n\t\r\b\0\x1A", 6)[known]};
   }
 
   std::string_view text_;
@@ -162,10 +184,9 @@ void Tokens::fail(const std::string& problem, const std::string& fix) const {
 void Tokens::fail_expecting(const std::string& wanted) const {
   const Token& token = peek();
   if (token.type == Token::Type::End) fail("expected " + wanted + ", but the query ends");
-  for (const char* unknown :
-       {"INTERSECT", "EXCEPT",    "MINUS", "PIVOT",    "UNPIVOT", "TABLESAMPLE", "QUALIFY", "OFFSET",
-        "VALUES",    "ROLLUP",    "CUBE",  "GROUPING", "RLIKE",   "WINDOW",      "CLUSTER", "DISTRIBUTE",
-        "SORT",      "RECURSIVE", "MERGE", "UPDATE",   "DELETE",  "ESCAPE",      "FILTER"}) {
+  for (const char* unknown : {"INTERSECT",  "EXCEPT", "MINUS",     "PIVOT", "UNPIVOT",  "TABLESAMPLE", "QUALIFY",
+                              "OFFSET",     "VALUES", "ROLLUP",    "CUBE",  "GROUPING", "WINDOW",      "CLUSTER",
+                              "DISTRIBUTE", "SORT",   "RECURSIVE", "MERGE", "UPDATE",   "DELETE",      "FILTER"}) {
     if (at(unknown))
       fail(fmt::format("joinsim does not support {}", unknown), "Leave it out, or describe its result as a table");
   }

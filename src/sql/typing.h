@@ -1,29 +1,24 @@
 #pragma once
 
-#include <optional>
-#include <stdexcept>
-
+#include "function/coercion.h"
 #include "plan/expression.h"
 
-// Spark's implicit casts and result types (AnsiTypeCoercion, TypeCoercion, DecimalPrecision).
+// Puts in the casts that a call's entry asks for. Each of these throws a TypeMismatch where the types do not suit.
 namespace joinsim::sql {
 
-/// Operands that do not go together. The analyzer adds the place.
-class TypeMismatch : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
+/// The settings of the session that change what a query means.
+struct Semantics {
+  bool ansi = true;  // spark.sql.ansi.enabled
+  Clock clock;
 };
 
-/// The type that both are cast to, to compare them or put them in one column.
-DataType common_type(DataType a, DataType b, bool ansi);
-
-/// `expr` itself if it already has that type. An opaque function is taken to return whatever is wanted of it.
-ExprPtr cast_to(const ExprPtr& expr, DataType type);
+/// `expr` itself if it already has that type. A user's function with no stated type takes it on.
+ExprPtr cast_to(const ExprPtr& expr, const DataType& type);
 
 /// An explicit CAST.
-ExprPtr checked_cast(const ExprPtr& expr, DataType type);
+ExprPtr checked_cast(const ExprPtr& expr, const DataType& type);
 
-/// The operator over its arguments, each cast as Spark would.
-ExprPtr typed_call(Op op, Exprs args, bool ansi);
+/// The call over its arguments, each cast as Spark would.
+ExprPtr typed_call(Call call, Exprs args, const Semantics& semantics);
 
 }  // namespace joinsim::sql

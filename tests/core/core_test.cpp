@@ -49,13 +49,13 @@ TEST_CASE("values print as Spark casts them") {
   CHECK_FALSE(parse_value("1000", money));
   CHECK_FALSE(parse_value("2147483648", kInt));
   CHECK_FALSE(parse_value("2023-02-29", kDate));
-  CHECK(format_timestamp(*parse_timestamp("1970-01-01T01:00:00.25+02:00")) == "1969-12-31 23:00:00.25");
+  CHECK(format_value(*parse_value("1970-01-01T01:00:00.25+02:00", kTimestamp), kTimestamp) == "1969-12-31 23:00:00.25");
   CHECK(format_date(add_months(*parse_date("2024-01-31"), 1)) == "2024-02-29");
 }
 
 TEST_CASE("printing then parsing a value gives it back") {
   for (std::uint64_t draw = 0; draw < 500; ++draw) {
-    for (const DataType type : {kInt, kDouble, kDate, kTimestamp, DataType{Kind::Decimal, 20, 4}}) {
+    for (const DataType& type : {kInt, kDouble, kDate, kTimestamp, DataType{Kind::Decimal, 20, 4}}) {
       const Value value = from_number((random_unit(1, draw) - 0.5) * 1e5, type);
       CHECK((parse_value(format_value(value, type), type) == value));
     }

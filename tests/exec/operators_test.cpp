@@ -26,7 +26,9 @@ ExprPtr random_expr(DataType type, const NodePtr& scan, int depth, Dice& dice) {
     if (form == 2) return predicate(dice.pick<Op>({Op::And, Op::Or}), {part(type), part(type)});
     if (form == 3) return predicate(Op::Not, {predicate(dice.pick<Op>({Op::IsNull, Op::IsNotNull}), {part(other)})});
     if (form == 4) return predicate(Op::In, {part(other), part(other), part(other)});
-    return predicate(static_cast<Op>(static_cast<int>(Op::Equal) + dice.below(6)), {part(other), part(other)});
+    return predicate(
+        dice.pick<Op>({Op::Equal, Op::NullSafeEqual, Op::Less, Op::LessOrEqual, Op::Greater, Op::GreaterOrEqual}),
+        {part(other), part(other)});
   }
   if (type == kString) return call(Op::Concat, type, {part(type), call(Op::Cast, type, {part(kInt)})});
   if (type == kDate) return call(dice.pick<Op>({Op::Add, Op::Subtract}), type, {part(type), part(kInt)});
@@ -77,7 +79,7 @@ Value aggregate_of(Op op, DataType from, DataType to, const Rows& rows, bool ans
 
 TEST_CASE("expressions give the values and the errors of the scalar rules") {
   std::vector<DataType> types;
-  for (const DataType type : kTestedTypes) types.insert(types.end(), 2, type);
+  for (const DataType& type : kTestedTypes) types.insert(types.end(), 2, type);
   for (std::uint64_t seed = 0; seed < 3000; ++seed) {
     CAPTURE(seed);
     Dice dice(seed);
@@ -133,7 +135,7 @@ TEST_CASE("aggregates agree with a map of groups") {
     Database database;
     const NodePtr scan = database.add(types, rows);
     const auto of = [&](Op op, DataType type, bool distinct = false) -> NamedExpr {
-      return {std::make_shared<Expr>(Expr{.op = op, .type = type, .args = {column_of(scan, 2)}, .distinct = distinct}),
+      return {make_expr(Call{.function = &function_of(op), .distinct = distinct}, type, {column_of(scan, 2)}),
               database.attribute(type)};
     };
     const Aggregate aggregate{{scan->output[0], scan->output[1]},
@@ -183,7 +185,9 @@ TEST_CASE("explode gives a row for each element") {
   const NodePtr scan = database.add({kLong, kLong}, {{1L, 3L}, {5L, 4L}, {Value(), 1L}});
   const auto elements = [&](Op generator, bool outer) {
     const Attribute element = database.attribute(kLong);
-    const NodePtr plan = make_node(Generate{call(generator, kLong, columns(scan->output)), element, outer}, {scan});
+    const ExprPtr list = call(generator, array_of(kLong), columns(scan->output));
+    const ExprPtr exploded = make_expr(Call{find_function("explode")}, struct_of({{"col", kLong}}), {list});
+    const NodePtr plan = make_node(Generate{exploded, {element}, outer}, {scan});
     return rows_of(execute(projected({element}, plan), database.inputs, true).table);
   };
   CHECK(same_rows_in_order(elements(Op::Sequence, false), {{1L}, {2L}, {3L}, {5L}, {4L}}));

@@ -85,9 +85,9 @@ inline Rows sorted(Rows rows) {
 inline Value value_on(const ExprPtr& expr, const Attributes& attributes, const Values& row, bool ansi = false,
                       const Attributes& more_attributes = {}, const Values& more = {}) {
   const auto leaf = [&](const Expr& part) {
-    const auto found = std::ranges::find(attributes, part.column);
+    const auto found = std::ranges::find(attributes, part.column());
     if (found != attributes.end()) return row[found - attributes.begin()];
-    return more[std::ranges::find(more_attributes, part.column) - more_attributes.begin()];
+    return more[std::ranges::find(more_attributes, part.column()) - more_attributes.begin()];
   };
   return evaluate(*expr, leaf, ansi);
 }
@@ -103,8 +103,8 @@ inline Rows reference_join(const Node& node, const Rows& left, const Rows& right
   const Attributes &left_columns = node.children[0]->output, &right_columns = node.children[1]->output;
   const auto matches = [&](const Values& a, const Values& b) {
     for (std::size_t k = 0; k < join.left_keys.size(); ++k) {
-      const Value& x = a[join.left_keys[k]->column.id - left_columns[0].id];
-      const Value& y = b[join.right_keys[k]->column.id - right_columns[0].id];
+      const Value& x = a[join.left_keys[k]->column().id - left_columns[0].id];
+      const Value& y = b[join.right_keys[k]->column().id - right_columns[0].id];
       if (is_null(x) || is_null(y) ? !join.null_aware : compare(x, y) != 0) return false;
     }
     return !join.condition || is_true(value_on(join.condition, left_columns, a, false, right_columns, b));
@@ -171,7 +171,7 @@ inline Values awkward_values(DataType type) {
 /// Each column takes a few of its type's awkward values, so that some have no NULL, or a narrow range.
 inline Rows awkward_rows(const std::vector<DataType>& types, std::size_t count, Dice& dice) {
   Rows rows(count);
-  for (const DataType type : types) {
+  for (const DataType& type : types) {
     Values domain(1 + dice.below(8));
     for (Value& value : domain) value = dice.pick(awkward_values(type));
     for (Values& row : rows) row.push_back(dice.pick(domain));

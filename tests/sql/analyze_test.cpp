@@ -22,13 +22,13 @@ Catalog two_tables() {
 }
 
 std::string schema_of(const std::string& query) {
-  return joined(analyze(query, two_tables(), true).plan->output, ", ",
+  return joined(analyze(query, two_tables(), {}).plan->output, ", ",
                 [](const Attribute& column) { return column.name + " " + to_string(column.type); });
 }
 
 std::string error_of(const std::string& query) {
   try {
-    analyze(query, two_tables(), true);
+    analyze(query, two_tables(), {});
   } catch (const InputError& error) {
     return error.what();
   }
@@ -37,7 +37,7 @@ std::string error_of(const std::string& query) {
 
 std::string value_of(const std::string& expression, bool ansi = true) {
   const ExprPtr expr =
-      analyze("SELECT " + expression + " FROM orders", two_tables(), ansi).plan->as<Project>()->items[0].expr;
+      analyze("SELECT " + expression + " FROM orders", two_tables(), {ansi}).plan->as<Project>()->items[0].expr;
   return format_value(evaluate(*expr, {}, ansi), expr->type);
 }
 
@@ -95,19 +95,19 @@ TEST_CASE("expressions follow Spark's rules") {
 
 TEST_CASE("an undescribed column is assumed in the largest table, with the type that its use implies") {
   const Analysis analysis = analyze(
-      "SELECT * FROM customers c JOIN orders o ON c.region_id = o.region_id WHERE status = 'open'", two_tables(), true);
+      "SELECT * FROM customers c JOIN orders o ON c.region_id = o.region_id WHERE status = 'open'", two_tables(), {});
   REQUIRE(analysis.undescribed.size() == 3);
   CHECK(analysis.undescribed[2].first == TableColumn{"shop.orders", "status"});
   CHECK(analysis.undescribed[2].second == kString);
   CHECK(analysis.equated.at(0).first == TableColumn{"customers", "region_id"});
-  CHECK(analyze("SELECT /*+ REPARTITION(8, store) */ * FROM orders", two_tables(), true).undescribed.size() == 1);
+  CHECK(analyze("SELECT /*+ REPARTITION(8, store) */ * FROM orders", two_tables(), {}).undescribed.size() == 1);
 }
 
 TEST_CASE("hints rise to the nearest join, and the first listed wins") {
   const Analysis analysis = analyze(
       "SELECT /*+ MAPJOIN(c), MERGE(c), BROADCAST(orders), BRODCAST(o) */ 1 FROM (SELECT /*+ SHUFFLE_HASH */ * FROM "
       "orders) o, customers c",
-      two_tables(), true);
+      two_tables(), {});
   const Join& join = *analysis.plan->child()->as<Join>();
   CHECK(join.left_hint == Strategy::ShuffleHash);
   CHECK(join.right_hint == Strategy::Broadcast);
@@ -123,7 +123,7 @@ TEST_CASE("a bad query gets its place and a likely fix") {
            {"SELECT customer_id FROM orders, customers", "could be any of 2 columns"},
            {"SELECT id, count(*) FROM orders", "'id' is neither grouped nor aggregated"},
            {"SELECT id FROM orders INTERSECT SELECT 1 FROM customers", "does not support INTERSECT"},
-           {"SELECT * FROM orders WHERE day = 5", "types int and date do not go together"},
+           {"SELECT * FROM orders WHERE day = 5", "types date and int do not go together"},
            {"SELECT * FROM orders o JOIN customers c ON rand() < 0.5", "random value in a join condition"},
            {"SELECT 'open FROM orders", "never ends"},
            {"SELECT " + repeat("(", 5000) + "1", "deeper than the limit of 200"},

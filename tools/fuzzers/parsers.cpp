@@ -27,7 +27,7 @@ void feed_sql(std::string_view text) {
                      .columns = {{"id", kLong}, {"x", kDouble}, {"s", kString}, {"d", kDate}},
                      .is_open = *name == 'b'}));
   }
-  sql::analyze(text, catalog, text.size() % 2 == 0);
+  sql::analyze(text, catalog, {text.size() % 2 == 0});
 }
 
 void feed_units(std::string_view text) {

@@ -1,0 +1,1 @@
+joinsim_library(function USES core LINKS Boost::headers)

@@ -1,0 +1,111 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/text.h"
+#include "function/coercion.h"
+#include "function/entries.h"
+#include "function/faults.h"
+
+// Arrays, maps and structs.
+namespace joinsim::entries {
+namespace {
+
+Value listed(const Invocation& call) { return Nested({call.values.begin(), call.values.end()}); }
+
+void type_sequence(std::span<const Operand> /*operands*/, Typing& typing, bool /*ansi*/) {
+  std::vector<DataType>& types = typing.operands;
+  if (types[0].kind == Kind::Decimal && types[0].scale == 0) types[0] = types[1] = kLong;
+  if (!types[0].is_integer() && !types[0].is_temporal()) throw TypeMismatch(0, "an integer, a date or a timestamp");
+  if (types.size() > 2 && (types[0].is_integer() ? !types[2].is_integer() : !types[2].is_interval()))
+    throw TypeMismatch(2, types[0].is_integer() ? "an integer" : "an interval");
+  typing.result = array_of(types[0]);
+}
+
+/// Each element is the start plus a whole number of steps, as `+` gives it.
+Value sequence_of(const Invocation& call) {
+  const DataType& type = call.types[0];
+  const std::int64_t start = call.whole(0), stop = call.whole(1);
+  const std::array types{type, call.size() > 2 ? call.types[2] : type.is_temporal() ? kDayToSecond : kLong};
+  const std::int64_t step =
+      call.size() > 2 ? call.whole(2) : (stop < start ? -1 : 1) * (type.is_temporal() ? kMicrosPerDay : 1);
+  if (start != stop && (step == 0 || (stop < start) != (step < 0))) {
+    fail_evaluation("an error about its boundaries", fmt::format("sequence() never gets from {} to {}",
+                                                                 format_value(start, type), format_value(stop, type)));
+  }
+  constexpr std::int64_t kShortestMonth = 28 * kMicrosPerDay;
+  const Int128 distance = (Int128{stop} - start) * (type == kDate ? kMicrosPerDay : 1);
+  const Int128 stride = Int128{step} * (types[1].kind == Kind::MonthInterval ? kShortestMonth : 1);
+  const Int128 most = start == stop ? 1 : distance / stride + (type.is_temporal() ? 2 : 1);
+  check_value_size(most);
+  std::vector<Value> items;
+  items.reserve(static_cast<std::size_t>(most));
+  for (Int128 i = 0; i < most; ++i) {
+    Value item = static_cast<std::int64_t>(start + i * step);
+    if (type.is_temporal()) {
+      const std::array<Value, 2> operands{start, static_cast<std::int64_t>(i * step)};
+      item = function_of(Op::Add).evaluate({operands, types, type, call.clock, call.ansi});
+      if (compare(item, stop) == (step < 0 ? -1 : 1)) break;
+    }
+    items.push_back(std::move(item));
+  }
+  return Nested(std::move(items));
+}
+
+Value size_of_collection(const Invocation& call) {
+  if (is_null(call[0])) return call.ansi ? Value() : std::int64_t{-1};
+  return static_cast<std::int64_t>(call.items(0).size() / call.types[0].fields().size());
+}
+
+Value subscript(const Invocation& call) {
+  const std::vector<Value>& items = call.items(0);
+  if (call.types[0].kind == Kind::Map) {
+    for (std::size_t i = 0; i < items.size(); i += 2) {
+      if (same_value(items[i], call[1])) return items[i + 1];
+    }
+    return {};
+  }
+  if (call.whole(1) >= 0 && call.whole(1) < std::ssize(items)) return items[call.whole(1)];
+  return fault(call.ansi, "INVALID_ARRAY_INDEX",
+               fmt::format("an array of {} elements has no index {}", items.size(), call.whole(1)));
+}
+
+std::size_t field_position(const DataType& type, const std::string& name) {
+  return std::ranges::find_if(type.fields(), [&](const StructField& field) { return same_name(field.name, name); }) -
+         type.fields().begin();
+}
+
+void type_field(std::span<const Operand> operands, Typing& typing, bool /*ansi*/) {
+  const auto* name = std::get_if<std::string>(operands[1].constant);
+  if (name == nullptr) throw TypeMismatch(1, "a field's name");
+  const std::size_t position = field_position(operands[0].type, *name);
+  if (position == operands[0].type.fields().size())
+    throw TypeMismatch(0, fmt::format("a struct with a field '{}'", *name));
+  typing.result = operands[0].type.part(position);
+}
+
+void type_struct(std::span<const Operand> operands, Typing& typing, bool /*ansi*/) {
+  std::vector<StructField> fields;
+  for (const Operand& operand : operands)
+    fields.push_back(
+        {operand.name.empty() ? fmt::format("col{}", fields.size() + 1) : std::string(operand.name), operand.type});
+  typing.result = struct_of(std::move(fields));
+}
+
+constexpr std::array kCollectionEntries{
+    scalar("array", "T... -> array<T>", listed).sees_nulls().one_to_one().costs(Effort::Text).known_as(Op::Array),
+    scalar("struct", "any, any...", listed).typed_by(type_struct).sees_nulls().one_to_one(),
+    scalar("sequence", "T, T, any?", sequence_of).typed_by(type_sequence).costs(Effort::Text).known_as(Op::Sequence),
+    scalar("size cardinality", "array<T> -> int | map<K,V> -> int", size_of_collection).sees_nulls().known_as(Op::Size),
+    scalar("<subscript>", "array<T>, int -> T | map<K,V>, K -> V", subscript).known_as(Op::Subscript),
+    scalar("<field>", "struct, string",
+           [](const Invocation& call) { return call.items(0)[field_position(call.types[0], call.text(1))]; })
+        .typed_by(type_field)
+        .known_as(Op::Field),
+};
+
+}  // namespace
+
+std::span<const Function> collections() { return kCollectionEntries; }
+
+}  // namespace joinsim::entries

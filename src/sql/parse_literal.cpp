@@ -1,0 +1,119 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/interval.h"
+#include "core/text.h"
+#include "sql/parser.h"
+
+namespace joinsim::sql {
+namespace {
+
+using ast::Expression;
+
+/// The narrowest decimal that holds these digits, or a double if none does.
+DataType decimal_type_of(std::string_view digits) {
+  const std::size_t point = std::min(digits.find('.'), digits.size());
+  const auto scale = static_cast<int>(digits.size() - std::min(point + 1, digits.size()));
+  const auto whole = static_cast<int>(point - std::min(digits.find_first_not_of('0'), point));
+  return whole + scale > DataType::kMaxPrecision ? kDouble : DataType{Kind::Decimal, std::max(whole + scale, 1), scale};
+}
+
+}  // namespace
+
+Expression Parser::constant(std::size_t begin, Value value, DataType type) {
+  return {.span = tokens_.span_from(begin), .value = std::move(value), .type = std::move(type)};
+}
+
+std::optional<Expression> Parser::literal() {
+  const std::size_t begin = tokens_.peek().span.begin;
+  const auto is_next = [&](Token::Type type, std::size_t ahead = 0) { return tokens_.peek(ahead).type == type; };
+  if (is_next(Token::Type::Number, tokens_.at("-") ? 1 : 0)) return number();
+  if (is_next(Token::Type::String)) {
+    std::string text;
+    while (is_next(Token::Type::String)) text += tokens_.next().text;
+    return constant(begin, std::move(text), kString);
+  }
+  if (tokens_.take("NULL")) return constant(begin, Value(), kVoid);
+  if (tokens_.at_any({"TRUE", "FALSE"}))
+    return constant(begin, truth(same_name(tokens_.next().text, "TRUE")), kBoolean);
+  const std::size_t amount = tokens_.at("-", 1) ? 2 : 1;
+  if (tokens_.at("INTERVAL") && (is_next(Token::Type::String, amount) || is_next(Token::Type::Number, amount)))
+    return interval();
+  if (is_next(Token::Type::String, 1) && tokens_.at_any({"DATE", "TIMESTAMP", "TIMESTAMP_LTZ", "TIMESTAMP_NTZ"}))
+    return typed_literal(in_zone(*parse_type(tokens_.peek().text), zone_));
+  return std::nullopt;
+}
+
+Expression Parser::number() {
+  const std::size_t begin = tokens_.peek().span.begin;
+  const bool negative = tokens_.take("-");
+  const std::string spelling = lower(tokens_.peek().text);
+  const std::string digits = spelling.substr(0, spelling.find_last_of("0123456789.") + 1);
+  const std::string suffix = spelling.substr(digits.size());
+  std::vector<DataType> candidates;
+  if (suffix == "d" || (suffix.empty() && digits.find('e') != std::string::npos)) candidates = {kDouble};
+  if (suffix == "f") candidates = {{Kind::Float}};
+  if (suffix == "l") candidates = {kLong};
+  if (suffix == "s") candidates = {{Kind::Short}};
+  if (suffix == "y") candidates = {{Kind::Byte}};
+  if (suffix == "bd") candidates = {decimal_type_of(digits)};
+  if (suffix.empty() && candidates.empty()) candidates = {kInt, kLong, decimal_type_of(digits)};
+  for (const DataType& type : candidates) {
+    if (auto value = parse_value((negative ? "-" : "") + digits, type)) {
+      tokens_.next();
+      return constant(begin, std::move(*value), type);
+    }
+  }
+  tokens_.fail(fmt::format("'{}' is not a number", tokens_.peek().text));
+}
+
+Expression Parser::typed_literal(const DataType& type) {
+  const std::size_t begin = tokens_.next().span.begin;
+  auto value = parse_value(tokens_.peek().text, type);
+  if (!value)
+    tokens_.fail(fmt::format("'{}' is not a {}", tokens_.peek().text, to_string(type)), "Write it as '2024-01-31'");
+  tokens_.next();
+  return constant(begin, std::move(*value), type);
+}
+
+/// INTERVAL '1 hour 30 minutes', INTERVAL 1 HOUR 30 MINUTES, or INTERVAL '1:30' HOUR TO MINUTE.
+Expression Parser::interval() {
+  const std::size_t begin = tokens_.next().span.begin;
+  std::size_t length = 0;
+  const auto amount = [&] {
+    const bool is_negative = tokens_.at("-", length);
+    const Token& token = tokens_.peek(length += is_negative ? 1 : 0);
+    ++length;
+    const bool is_amount = token.type == Token::Type::Number || token.type == Token::Type::String;
+    return is_amount ? (is_negative ? "-" : "") + token.text : "";
+  };
+  std::optional<Interval> result;
+  const std::string first = amount();
+  if (tokens_.at("TO", length + 1)) {
+    const auto type =
+        parse_type(fmt::format("interval {} to {}", tokens_.peek(length).text, tokens_.peek(length + 2).text));
+    if (const auto size = type ? parse_interval(first, *type) : std::nullopt) result = {*size, *type};
+    length += 3;
+  } else if (result = parse_interval_units(first); !result) {
+    std::string units = first + " " + tokens_.peek(length++).text;
+    for (std::size_t end = length;; end = length) {
+      const std::string number = amount();
+      const std::string more = number + " " + tokens_.peek(length++).text;
+      if (number.empty() || !parse_interval_units(more)) {
+        length = end;
+        break;
+      }
+      units += " " + more;
+    }
+    result = parse_interval_units(units);
+  }
+  if (!result) {
+    tokens_.fail("this is not an interval that Spark knows",
+                 "Write it as INTERVAL 30 DAYS, and keep months apart from days");
+  }
+  while (length-- > 0) tokens_.next();
+  return constant(begin, result->amount, result->type);
+}
+
+}  // namespace joinsim::sql
