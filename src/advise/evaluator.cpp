@@ -8,15 +8,6 @@
 #include "sim/simulate.h"
 
 namespace joinsim::advise {
-namespace {
-
-Trial trial_of(prepare::Prepared prepared, const model::CostModel& model, const sim::Options& options) {
-  sim::Prediction prediction =
-      sim::simulate(prepared.scenario, prepared.optimized, model_for(prepared.scenario, model), options);
-  return {std::move(prepared), std::move(prediction)};
-}
-
-}  // namespace
 
 std::optional<double> Trial::cost() const {
   const auto& price = prepared.scenario.cluster.core_hour_price;
@@ -52,15 +43,21 @@ model::CostModel model_for(const scenario::Scenario& scenario, const model::Cost
   return result;
 }
 
-Trial Evaluator::simulate(const scenario::Document& document, bool timeline, sim::Batching batching) {
-  return trial_of(prepare::prepare(document.load(), *context_.tables), context_.model,
-                  {context_.seed, timeline, batching});
+Trial Evaluator::trial_of(prepare::Prepared prepared, const sim::Options& options) {
+  ++trials_made_;
+  sim::Prediction prediction =
+      sim::simulate(prepared.scenario, prepared.optimized, model_for(prepared.scenario, context_.model), options);
+  return {std::move(prepared), std::move(prediction)};
 }
 
-Trial Evaluator::simulate_complete(scenario::Scenario scenario) const {
+Trial Evaluator::simulate(const scenario::Document& document, bool timeline, sim::Batching batching) {
+  return trial_of(prepare::prepare(document.load(), *context_.tables), {context_.seed, timeline, batching});
+}
+
+Trial Evaluator::simulate_complete(scenario::Scenario scenario) {
   scenario.rewrites.clear();
   scenario.strategy.clear();
-  return trial_of(prepare::prepare_query(std::move(scenario)), context_.model, {context_.seed});
+  return trial_of(prepare::prepare_query(std::move(scenario)), {context_.seed});
 }
 
 std::optional<Trial> Evaluator::attempt(const scenario::Document& document, sim::Batching batching) {
@@ -71,9 +68,9 @@ std::optional<Trial> Evaluator::attempt(const scenario::Document& document, sim:
   }
 }
 
-std::optional<Trial> Evaluator::attempt(scenario::Scenario complete, sim::Batching batching) const {
+std::optional<Trial> Evaluator::attempt(scenario::Scenario complete, sim::Batching batching) {
   try {
-    return trial_of(prepare::prepare_query(std::move(complete)), context_.model, {context_.seed, false, batching});
+    return trial_of(prepare::prepare_query(std::move(complete)), {context_.seed, false, batching});
   } catch (const InputError&) {
     return std::nullopt;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 
 #include "advise/commands.h"
@@ -31,20 +32,24 @@ class Evaluator {
                  sim::Batching batching = sim::Batching::LongStages);
 
   /// A complete scenario's `query` as it stands, with no rewrites or strategy.
-  [[nodiscard]] Trial simulate_complete(scenario::Scenario scenario) const;
+  Trial simulate_complete(scenario::Scenario scenario);
 
   /// Like simulate(), but nothing for a scenario that is refused: advice may try a change that does not apply.
   std::optional<Trial> attempt(const scenario::Document& document, sim::Batching batching = sim::Batching::LongStages);
   /// The same for a scenario that is complete already.
-  [[nodiscard]] std::optional<Trial> attempt(scenario::Scenario complete, sim::Batching batching) const;
+  std::optional<Trial> attempt(scenario::Scenario complete, sim::Batching batching);
 
   /// parallel_for, with the context's progress if it is wanted.
   void in_parallel(std::size_t jobs, const std::function<void(std::size_t)>& job, bool reports_progress = false) const;
 
   [[nodiscard]] const Context& context() const { return context_; }
+  [[nodiscard]] std::size_t trials_made() const { return trials_made_; }
 
  private:
+  Trial trial_of(prepare::Prepared prepared, const sim::Options& options);
+
   const Context& context_;
+  std::atomic<std::size_t> trials_made_ = 0;
 };
 
 /// The model with the scenario's `observed.costs` laid over it.

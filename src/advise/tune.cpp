@@ -22,6 +22,18 @@ constexpr double kLeastGain = 0.003;  // to take a step in the search
 constexpr double kKeptGain = 0.015;   // the most that dropping changes may give back
 constexpr double kFails = HUGE_VAL;
 
+// The budget, in simulations of a small query, and how much of it may be gone after each part of the search. The rest
+// is for weighing the changes and the work on tables.
+constexpr double kMostTrials = 20'000, kForOrder = 0.1, kForJoins = 0.4, kForSearch = 0.75;
+
+/// At most this many, evenly spread.
+std::vector<Moves> thinned(std::vector<Moves> all, std::size_t most) {
+  if (all.size() <= most) return all;
+  std::vector<Moves> kept;
+  for (std::size_t i = 0; i < most; ++i) kept.push_back(std::move(all[(2 * i + 1) * all.size() / (2 * most)]));
+  return kept;
+}
+
 Moves with_move(Moves moves, const Move& move) {
   const Dial dial = effect_of(move).dial;
   // Joins are numbered by their place, so a new order voids their rewrites.
@@ -60,7 +72,8 @@ class Tuner {
         goal_(goal),
         evaluator_(context),
         base_(evaluator_.simulate(document_)),
-        current_(base_) {}
+        current_(base_),
+        budget_(base_.trials_for(kMostTrials)) {}
 
   Tuning run() {
     constexpr int kMostPasses = 4;
@@ -69,7 +82,7 @@ class Tuner {
       const double before = best_;
       search_once();
       if (best_ == kFails) raise_limits();
-      if (!(best_ < before * (1 - kKeptGain)) || has_spent(1)) break;
+      if (!(best_ < before * (1 - kKeptGain)) || trials_left(kForSearch) == 0) break;
     }
     drop_idle_moves();
     return result();
@@ -109,18 +122,28 @@ class Tuner {
     return known_[key] = outcome;
   }
 
-  /// Whether the search has used this share of its simulations. Only a query of dozens of joins gets there.
-  [[nodiscard]] bool has_spent(double share) const {
-    constexpr double kMostTrials = 20'000;
-    return known_.size() >= base_.trials_for(share * kMostTrials);
+  /// How many more simulations fit in this share of the budget. Only a query of dozens of joins runs out.
+  [[nodiscard]] std::size_t trials_left(double share) const {
+    const auto allowed = static_cast<std::size_t>(share * static_cast<double>(budget_));
+    return allowed - std::min(allowed, evaluator_.trials_made());
   }
 
   double score(const Moves& moves) { return outcome_of(moves).score; }
   bool is_safe(const Moves& moves) { return score(moves) < kFails && outcome_of(moves, kGrowth).score < kFails; }
 
+  /// Each only once, or the trials spent would depend on the threads' timing.
+  void simulate_all(const std::vector<Moves>& candidates) {
+    std::set<std::string> keys;
+    std::vector<const Moves*> distinct;
+    for (const Moves& moves : candidates) {
+      if (keys.insert(key_of(moves, 1)).second) distinct.push_back(&moves);
+    }
+    evaluator_.in_parallel(distinct.size(), [&](std::size_t i) { score(*distinct[i]); });
+  }
+
   /// Adopts the best safe candidate, if it beats what there is.
   bool try_candidates(std::vector<Moves> candidates) {
-    evaluator_.in_parallel(candidates.size(), [&](std::size_t i) { score(candidates[i]); });
+    simulate_all(candidates);
     if (const auto& progress = evaluator_.context().progress)
       progress(1 - std::exp(-static_cast<double>(known_.size()) / 200));
     std::ranges::stable_sort(candidates, {}, [&](const Moves& moves) {
@@ -136,10 +159,13 @@ class Tuner {
     return false;
   }
 
+  /// One dial gets a quarter of what its part of the search has left.
+  [[nodiscard]] std::size_t allowance() const { return (trials_left(share_) + 3) / 4; }
+
   bool turn(const Moves& dial) {
     std::vector<Moves> candidates;
     for (const auto& move : dial) candidates.push_back(with_move(moves_, move));
-    return try_candidates(std::move(candidates));
+    return try_candidates(thinned(std::move(candidates), allowance()));
   }
 
   /// A strategy may only pay off, or only fit, with another number of partitions.
@@ -147,6 +173,7 @@ class Tuner {
     turn(dial);
     std::vector<Moves> candidates;
     for (const auto& move : dial) {
+      if (allowance() < kTrialsOfStrategy) break;
       const Moves alone = with_move(moves_, move);
       const auto* hint = std::get_if<moves::HintJoin>(&move);
       const bool is_hash = hint != nullptr && hint->strategy == Strategy::ShuffleHash;
@@ -157,7 +184,7 @@ class Tuner {
       const std::size_t stride = counts.size() > 8 ? 2 : 1;
       for (std::size_t i = 0; i < counts.size(); i += stride) candidates.push_back(with_move(alone, counts[i]));
     }
-    try_candidates(std::move(candidates));
+    try_candidates(thinned(std::move(candidates), allowance()));
   }
 
   void tune_join(int number) {
@@ -194,17 +221,21 @@ class Tuner {
   }
 
   void search_once() {
+    share_ = kForJoins;
     if (goal_.resize) {
       for (const auto& dial : resize_dials(base_)) turn(dial);
     }
+    share_ = kForOrder;
     for (std::size_t swaps = 0;
-         pass_ == 0 && base_.prepared.scenario.rewrites.empty() && swaps < kFewJoins * 4 && !has_spent(0.2); ++swaps) {
+         pass_ == 0 && base_.prepared.scenario.rewrites.empty() && swaps < kFewJoins * 4 && allowance() > 0; ++swaps) {
       const auto* order = order_among(moves_);
       if (!turn(order_moves(base_, order != nullptr ? order->query : base_.prepared.written_query))) break;
     }
+    share_ = kForJoins;
     for (const int number : joins_to_tune()) {
-      if (!has_spent(0.7)) tune_join(number);
+      if (allowance() > 0) tune_join(number);
     }
+    share_ = kForSearch;
     turn(partition_moves(current_));
     for (const auto& dial : setting_dials(current_)) turn(dial);
   }
@@ -228,10 +259,10 @@ class Tuner {
   }
 
   void drop_idle_moves() {
-    for (bool dropped = true; dropped;) {
+    for (bool dropped = true; dropped && trials_left(1) >= moves_.size();) {
       std::vector<Moves> smaller;
       for (std::size_t i = 0; i < moves_.size(); ++i) smaller.push_back(without(moves_, i));
-      evaluator_.in_parallel(smaller.size(), [&](std::size_t i) { score(smaller[i]); });
+      simulate_all(smaller);
       std::ranges::stable_sort(smaller, {}, [&](const Moves& moves) { return score(moves); });
       const auto lighter = std::ranges::find_if(
           smaller, [&](const Moves& moves) { return score(moves) <= best_ * (1 + kKeptGain) && is_safe(moves); });
@@ -242,11 +273,13 @@ class Tuner {
 
   void add_suggestions(const scenario::Document& tuned, const Trial& after, Tuning& tuning) {
     for (const auto& entry : joins_of(after.prediction.final_plan)) {
-      if (auto fix = after.succeeds() ? bucketing_for(tuned, after, entry.second, evaluator_) : std::nullopt)
+      if (!after.succeeds() || trials_left(1) == 0) break;
+      if (auto fix = bucketing_for(tuned, after, entry.second, evaluator_))
         tuning.suggestions.push_back(std::move(*fix));
     }
     // Fresh statistics are weighed against the query as it is, since they may make the hints needless.
     for (const auto& table : base_.prepared.scenario.tables) {
+      if (trials_left(1) == 0) break;
       auto fix = statistics_for(document_, table, evaluator_);
       if (fix && (!base_.succeeds() || *fix->seconds_after < base_.prediction.seconds * 0.9))
         tuning.suggestions.push_back(std::move(*fix));
@@ -279,12 +312,14 @@ class Tuner {
     return tuning;
   }
 
-  static constexpr std::size_t kFewJoins = 3;
+  static constexpr std::size_t kFewJoins = 3, kTrialsOfStrategy = 10;
   const scenario::Document& original_;
   scenario::Document document_;
   Goal goal_;
   Evaluator evaluator_;
   Trial base_, current_;
+  std::size_t budget_;
+  double share_ = 1;  // of the budget that the present part of the search may reach
   Moves moves_;
   double best_ = kFails;
   int pass_ = 0;
