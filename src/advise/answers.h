@@ -73,7 +73,7 @@ struct Explanation {
   Answer answer;
   NodePtr analyzed, optimized;
   std::map<const Node*, Belief> beliefs;  // for the nodes of `optimized`
-  std::vector<std::string> optimizer_notes;
+  std::vector<planner::OptimizerNote> optimizer_notes;
   std::vector<JoinExplanation> joins;
 };
 

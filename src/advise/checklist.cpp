@@ -41,6 +41,7 @@ class Checklist {
     for (const auto& entry : joins_of(prediction_.final_plan)) {
       check_broadcast(entry.second);
       check_skew(entry.second);
+      check_key_casts(*entry.second->as<Join>());
       check_output(entry.second);
       check_bucketing(entry.second);
     }
@@ -154,6 +155,15 @@ class Checklist {
 
   [[nodiscard]] bool multiplies(const NodePtr& node) const {
     return size(node).rows > 1.5 * std::max(size(node->children[0]).rows, size(node->children[1]).rows) + 1;
+  }
+
+  void check_key_casts(const Join& join) {
+    const auto uncast = [](const ExprPtr& key) { return key->calls(Op::Cast) ? key->args[0] : key; };
+    for (std::size_t i = 0; i < join.left_keys.size(); ++i) {
+      const ExprPtr &left = join.left_keys[i], &right = join.right_keys[i];
+      if (is_cast_with_loss(left) || is_cast_with_loss(right))
+        return report(symptom::LossyKeyCast{join.number, uncast(left), uncast(right), left->type});
+    }
   }
 
   void check_output(const NodePtr& node) {

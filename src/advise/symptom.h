@@ -58,6 +58,13 @@ struct Multiplies {
   double left = 0, right = 0, output = 0;  // rows
 };
 
+/// Its keys are compared as floating-point numbers, in which some that differ are equal.
+struct LossyKeyCast {
+  int join = 0;
+  ExprPtr left, right;  // as they are before any cast
+  DataType compared_as;
+};
+
 struct NoEquality {
   int join = 0;
   double pairs = 0;
@@ -96,7 +103,7 @@ struct LateSelectiveJoin {
 
 using Symptom = std::variant<symptom::LittleHeadroom, symptom::LimitPassed, symptom::SideDoesNotFit, IgnoredHint,
                              symptom::WrongEstimate, symptom::MissedBroadcast, symptom::Skew, symptom::Multiplies,
-                             symptom::NoEquality, symptom::ShufflesStoredTables, symptom::Spill,
+                             symptom::LossyKeyCast, symptom::NoEquality, symptom::ShufflesStoredTables, symptom::Spill,
                              symptom::SmallPartitions, symptom::LateFilter, symptom::LateSelectiveJoin>;
 
 }  // namespace joinsim::advise

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <stdexcept>
 #include <unordered_map>
 
 #include "conf/grammar.h"
@@ -17,12 +16,6 @@ namespace joinsim {
 namespace {
 
 constexpr Bytes kSmallestHeap = 450 * MiB;  // UnifiedMemoryManager: 1.5 times the reserved memory
-
-const Setting& required_setting(std::string_view key) {
-  const Setting* setting = find_setting(key);
-  if (setting == nullptr) throw std::logic_error(fmt::format("{} is not in the table of settings", key));
-  return *setting;
-}
 
 using Amounts = std::unordered_map<const Setting*, double>;
 
@@ -139,14 +132,6 @@ std::string Conf::spelling(const Setting& setting) const {
   if (is_set(setting)) return std::string(trim(settings_.find(setting.key)->second));
   return setting.fallback != nullptr ? spelling(*setting.fallback) : std::string(setting.default_in(version_));
 }
-
-bool Conf::is_set(std::string_view key) const { return is_set(required_setting(key)); }
-double Conf::number(std::string_view key) const { return amount(required_setting(key)); }
-bool Conf::flag(std::string_view key) const { return number(key) != 0; }
-int Conf::integer(std::string_view key) const { return static_cast<int>(std::clamp(number(key), -0x1p31, 0x1p31 - 1)); }
-Bytes Conf::bytes(std::string_view key) const { return Bytes(number(key)); }
-Seconds Conf::time(std::string_view key) const { return Seconds(number(key)); }
-std::string Conf::text(std::string_view key) const { return spelling(required_setting(key)); }
 
 bool Conf::is_local() const { return local_.threads > 0; }
 

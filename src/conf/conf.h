@@ -46,15 +46,6 @@ class Conf {
   /// The value as the user typed it, or else the default as Spark's manual does.
   [[nodiscard]] std::string spelling(const Setting& setting) const;
 
-  // Untyped readers, until their callers have moved to get().
-  [[nodiscard]] bool is_set(std::string_view key) const;
-  [[nodiscard]] bool flag(std::string_view key) const;
-  [[nodiscard]] double number(std::string_view key) const;
-  [[nodiscard]] int integer(std::string_view key) const;
-  [[nodiscard]] Bytes bytes(std::string_view key) const;
-  [[nodiscard]] Seconds time(std::string_view key) const;
-  [[nodiscard]] std::string text(std::string_view key) const;
-
   /// What the user set, as typed.
   [[nodiscard]] const std::map<std::string, std::string, std::less<>>& settings() const { return settings_; }
 

@@ -1,8 +1,5 @@
-#include <fmt/format.h>
-
 #include "plan/evaluate.h"
 #include "plan/join_keys.h"
-#include "plan/print.h"
 #include "planner/estimate.h"
 #include "planner/rules.h"
 
@@ -33,9 +30,7 @@ NodePtr with_stricter_join(const NodePtr& filter, RuleContext& context) {
     join.type = keeps_right ? JoinType::RightOuter : JoinType::Inner;
   }
   if (join.type == before) return filter;
-  context.note(
-      fmt::format("EliminateOuterJoin: join {} turns from {} into {}, since a later condition rejects its padded rows",
-                  join.number, to_string(before), to_string(join.type)));
+  context.notes.emplace_back(note::OuterJoinNarrowed{join.number, before, join.type});
   return with_children(filter, {with_operator(node, std::move(join))});
 }
 
@@ -57,7 +52,7 @@ NodePtr without_idle_join(const NodePtr& parent, bool duplicates_are_harmless, R
     return parent;
   if (!duplicates_are_harmless && !is_unique_on(node->child(opposite(kept)), split_join_keys(*node).of(opposite(kept))))
     return parent;
-  context.note(fmt::format("EliminateOuterJoin: join {} is removed, since it cannot change the result", join->number));
+  context.notes.emplace_back(note::OuterJoinRemoved{join->number});
   return with_children(parent, {node->child(kept)});
 }
 

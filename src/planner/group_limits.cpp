@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "planner/rules.h"
 
 // InferWindowGroupLimit: a filter on a rank lets each task drop most rows before the shuffle.
@@ -31,8 +29,7 @@ NodePtr infer_group_limits(const NodePtr& plan, RuleContext& context) {
       return node;
     const auto rank = highest_rank(node->as<Filter>()->condition, *window);
     if (!rank || *rank < 1 || *rank > context.conf.get(spark::kWindowGroupLimitThreshold)) return node;
-    context.note(
-        fmt::format("InferWindowGroupLimit: each task keeps only the first {:.0f} rows of a window partition", *rank));
+    context.notes.emplace_back(note::WindowLimited{*rank});
     const NodePtr& input = node->child()->child();
     const bool is_top_n = window->partition_by.empty() && window->functions[0].expr->calls(Op::RowNumber);
     const NodePtr limited = is_top_n ? make_node(Limit{*rank}, {make_node(Sort{window->order_by, true}, {input})})

@@ -6,6 +6,7 @@
 
 #include "conf/conf.h"
 #include "plan/node.h"
+#include "planner/optimizer_note.h"
 
 namespace joinsim::planner {
 
@@ -17,7 +18,7 @@ struct ForcedStrategy {
 
 struct Optimized {
   NodePtr plan;
-  std::vector<std::string> notes;  // what the rules did, or declined to do
+  std::vector<OptimizerNote> notes;  // a rule that runs again may say the same again
 };
 
 /// Spark's logical optimiser, as far as it bears on joins. `next_id` is above every attribute id in the plan.

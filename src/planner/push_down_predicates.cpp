@@ -1,6 +1,3 @@
-#include <fmt/format.h>
-
-#include "plan/print.h"
 #include "planner/rules.h"
 
 namespace joinsim::planner {
@@ -140,8 +137,7 @@ NodePtr push_extra_predicates(const NodePtr& plan, RuleContext& context) {
       if (!accepts_on(join->type, child == node->child() ? Side::Left : Side::Right)) return child;
       const ExprPtr implied = implied_on(join->condition, ids_of(child->output));
       if (!implied || referenced(implied).empty()) return child;
-      context.note(
-          fmt::format("PushExtraPredicateThroughJoin: join {} implies {}", join->number, to_plain_string(implied)));
+      context.notes.emplace_back(note::FilterImplied{join->number, implied});
       return filtered({implied}, child);
     });
   });

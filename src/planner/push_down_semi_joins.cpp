@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <array>
 
 #include "plan/join_keys.h"
@@ -39,8 +37,7 @@ class SemiJoinSinker {
     if (below == nullptr || is_left_existence(below->type)) return node_;
     for (const Side side : {Side::Left, Side::Right}) {
       if (preserves(below->type, opposite(side)) || !reads_besides_right(left_->child(side)->output)) continue;
-      context_.note(
-          fmt::format("PushLeftSemiLeftAntiThroughJoin: join {} runs before join {}", join_.number, below->number));
+      context_.notes.emplace_back(note::SemiJoinPushed{join_.number, below->number});
       std::vector<NodePtr> children = left_->children;
       children[position_of(side)] = applied_to(left_->child(side), join_.condition);
       return with_children(left_, std::move(children));

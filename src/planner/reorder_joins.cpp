@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <bit>
 #include <cmath>
 #include <cstdint>
@@ -78,9 +76,7 @@ NodePtr without_needless_products(const NodePtr& node, RuleContext& context) {
       return std::ranges::any_of(run.conditions, [&](const ExprPtr& part) { return links(part, result, input.plan); });
     });
     if (next == rest.end()) next = rest.begin();
-    if (next != rest.begin())
-      context.note(fmt::format("ReorderJoin: join {} runs before join {}, to avoid a cross product", next->number,
-                               rest[0].number));
+    if (next != rest.begin()) context.notes.emplace_back(note::ProductAvoided{next->number, rest[0].number});
     moved = moved || next != rest.begin();
     result = joined_on(result, *next, run.conditions);
     rest.erase(next);
@@ -199,9 +195,7 @@ NodePtr cheapest_order(const NodePtr& node, RuleContext& context) {
   if (run.inputs.size() < 3 || run.inputs.size() > most) return map_children(node, recurse);
   for (auto& input : run.inputs) input.plan = map_children(input.plan, recurse);
   const NodePtr best = CheapestOrder(run, node->output, context.conf).search(numbers);
-  context.note(best ? fmt::format("CostBasedJoinReorder: chose the order of {} inputs; joins are numbered as they run",
-                                  run.inputs.size())
-                    : "CostBasedJoinReorder: kept the written order, as an input has no row count or no condition");
+  context.notes.push_back(best ? OptimizerNote(note::OrderedByCost{run.inputs.size()}) : note::NotOrderedByCost{});
   return best ? projected(node->output, best) : map_children(node, recurse);
 }
 

@@ -1,6 +1,3 @@
-#include <fmt/format.h>
-
-#include "plan/print.h"
 #include "planner/rules.h"
 
 // RewritePredicateSubquery: EXISTS and IN become joins.
@@ -23,7 +20,7 @@ NodePtr subquery_join(const NodePtr& left, const Expr& test, JoinType type, bool
                   .exists = subquery.exists,
                   .is_subquery = conditions.empty()};
   if (join.is_subquery) return make_node(join, {left, make_node(Limit{1}, {subquery.plan})});
-  context.note(fmt::format("RewritePredicateSubquery: the subquery becomes join {}, {}", join.number, to_string(type)));
+  context.notes.emplace_back(note::SubqueryJoined{join.number, type});
   return make_node(join, {left, subquery.plan});
 }
 

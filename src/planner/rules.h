@@ -6,6 +6,7 @@
 
 #include "conf/conf.h"
 #include "plan/node.h"
+#include "planner/optimizer_note.h"
 
 // The optimiser's rules, under Spark's names. Each returns its argument when it changes nothing.
 namespace joinsim::planner {
@@ -13,11 +14,7 @@ namespace joinsim::planner {
 struct RuleContext {
   const Conf& conf;
   int next_id = 0;
-  std::vector<std::string> notes;
-
-  void note(std::string text) {
-    if (std::ranges::find(notes, text) == notes.end()) notes.push_back(std::move(text));
-  }
+  std::vector<OptimizerNote> notes;
 };
 
 NodePtr simplify_expressions(const NodePtr& plan, RuleContext& context);    // simplify.cpp

@@ -1,7 +1,4 @@
-#include <fmt/format.h>
-
 #include "plan/join_keys.h"
-#include "plan/print.h"
 #include "planner/estimate.h"
 #include "planner/rules.h"
 
@@ -55,14 +52,12 @@ class RuntimeFilters {
       const std::string table = lineage->scan->as<Scan>()->table->name;
       if (!any_node(other,
                     [](const Node& n) { return n.is<Filter>() && is_likely_selective(n.as<Filter>()->condition); })) {
-        context_.note(fmt::format(
-            "PartitionPruning: join {} cannot prune {}, as its other side has no selective filter", number, table));
+        context_.notes.emplace_back(note::NoFilterToPruneBy{number, table});
         return nullptr;
       }
       const RuntimeFilter filter{RuntimeFilter::Method::PartitionPruning, other, number,
                                  is_worth_own_subquery(lineage->scan, other)};
-      context_.note(fmt::format("PartitionPruning: join {} prunes the partitions of {}{}", number, table,
-                                filter.runs_alone ? "" : ", provided that it broadcasts its other side"));
+      context_.notes.emplace_back(note::PartitionsPruned{number, table, !filter.runs_alone});
       return make_expr(filter, kBoolean, {key, other_key});
     });
   }
@@ -85,14 +80,11 @@ class RuntimeFilters {
       const Magnitude size = estimator_.of(source->scan).size;
       const Bytes limit = conf_.get(spark::kBloomFilterCreationSideThreshold);
       if (size > limit.value) {
-        context_.note(fmt::format(
-            "InjectRuntimeFilter: join {} gets no bloom filter, as its filtered side is estimated at {}, over {}",
-            number, format_estimate(size), format_size(limit)));
+        context_.notes.emplace_back(note::TooLargeForBloomFilter{number, size, limit});
         return nullptr;
       }
       ++bloom_filters_;
-      context_.note(
-          fmt::format("InjectRuntimeFilter: join {} gets a bloom filter on {}", number, to_plain_string(key)));
+      context_.notes.emplace_back(note::BloomFilterAdded{number, key});
       return make_expr(RuntimeFilter{RuntimeFilter::Method::Bloom, creation, number}, kBoolean, {key, source->key});
     });
   }

@@ -5,6 +5,7 @@
 
 #include "data/table_cache.h"
 #include "plan/node.h"
+#include "planner/optimizer_note.h"
 #include "scenario/scenario.h"
 #include "sql/analyze.h"
 
@@ -13,16 +14,16 @@ namespace joinsim::prepare {
 /// The likely mistakes in a scenario and in its query.
 struct Warnings {
   std::vector<scenario::Warning> of_scenario;
-  std::vector<std::string> of_query;
+  std::vector<sql::Warning> of_query;
 };
 
 /// A scenario made ready for the simulator, the executor or export.
 struct Prepared {
   scenario::Scenario scenario;  // complete; its `query` has the rewrites and the strategy's hints written into it
   NodePtr analyzed, optimized;
-  std::vector<std::string> optimizer_notes;  // what each rewrite rule did or declined to do
-  std::string written_query;                 // as the user gave it
-  sql::Analysis analysis;                    // of the query with its rewrites
+  std::vector<planner::OptimizerNote> optimizer_notes;
+  std::string written_query;  // as the user gave it
+  sql::Analysis analysis;     // of the query with its rewrites
 
   [[nodiscard]] Warnings warnings() const { return {scenario.warnings, analysis.warnings}; }
 };

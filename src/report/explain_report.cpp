@@ -87,7 +87,7 @@ Report explain_report(const advise::Explanation& explanation, ExplainMode mode) 
   add_trees(page, explanation, mode);
   add_plan_figures(page, answer.prediction);
   for (const auto& join : explanation.joins) add_join(page, join);
-  page.add_section("The optimiser", list_of(explanation.optimizer_notes));
+  page.add_section("The optimiser", list_of(words(explanation.optimizer_notes)));
   page.add_section("Adaptive execution", list_of(words(answer.prediction.aqe_notes)));
   add_assumptions(page, answer.assumptions, answer.hinges);
   return {std::move(page), json_of(explanation)};

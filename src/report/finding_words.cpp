@@ -67,6 +67,15 @@ struct SymptomWords {
                         format_count(found.left), format_count(found.right), format_count(found.output)),
             "If one match is enough, use a semi join or remove the repeats first"};
   }
+  FindingWords operator()(const symptom::LossyKeyCast& found) const {
+    const auto typed = [](const ExprPtr& key) {
+      return fmt::format("`{}` ({})", to_plain_string(key), to_string(key->type));
+    };
+    return {"key cast",
+            fmt::format("Join {} compares {} with {} as {}s, so long keys that differ only in their last digits match",
+                        found.join, typed(found.left), typed(found.right), to_string(found.compared_as)),
+            "Cast one key to the other's type, or both to a decimal that holds every digit"};
+  }
   FindingWords operator()(const symptom::NoEquality& found) const {
     return {"no equality", fmt::format("Join {} has no equality, so it compares all {} pairs of rows", found.join,
                                        format_count(found.pairs))};

@@ -191,7 +191,7 @@ SharedJson json_of(const advise::Explanation& explanation) {
                    {"optimized", tree(explanation.optimized)},
                    {"initial", tree(explanation.answer.prediction.initial_plan)},
                    {"final", tree(explanation.answer.prediction.final_plan)}};
-  json["optimizer_notes"] = explanation.optimizer_notes;
+  json["optimizer_notes"] = words(explanation.optimizer_notes);
   json["joins"] = array_of(explanation.joins, [](const advise::JoinExplanation& join) -> Json {
     return {{"number", join.number},
             {"title", join_title(join)},

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "core/text.h"
+#include "plan/print.h"
 #include "report/words.h"
 
 namespace joinsim::report {
@@ -19,15 +20,47 @@ struct WarningWords {
         "{} is a join key of random text, which matches nothing. Add `unique` or `distinct` to its `width`",
         dotted(it.column));
   }
+
+  std::string operator()(sql::warning::HintWithoutJoin) const {
+    return "Spark ignores a join hint that has no join above it";
+  }
+  std::string operator()(const sql::warning::HintOverridden& it) const {
+    return fmt::format("Spark ignores the {} hint: {} on the same side overrides it", hint_name(it.loser),
+                       hint_name(it.winner));
+  }
+  std::string operator()(const sql::warning::HintOnUnknownTable& it) const {
+    return fmt::format("Spark ignores the hint {0}({1}): FROM has no table or alias '{1}'. {2}", it.hint, it.table,
+                       suggestion(it.table, it.known, "Use one of " + joined(it.known, ", ")));
+  }
+  std::string operator()(const sql::warning::UnknownHint& it) const {
+    return fmt::format("Spark ignores the unknown hint {}. {}", it.hint,
+                       suggestion(it.hint, it.known, "It knows " + joined(it.known, ", ")));
+  }
+  std::string operator()(const sql::warning::ArgumentsDoNotFit& it) const {
+    return fmt::format("{}() is taken for an unknown function, since {}", it.function, it.error);
+  }
+};
+
+struct UnmodelledWords {
+  std::string operator()(const sim::unmodelled::FunctionTime& it) const {
+    return fmt::format("the time of {0}(), beyond that of one operator (set functions.{0}.time_per_row)", it.name);
+  }
+  std::string operator()(sim::unmodelled::ShuffleOfRuntimeFilter) const {
+    return "the time of a runtime filter's subquery that needs a shuffle";
+  }
 };
 
 }  // namespace
 
 std::string words(const scenario::Warning& warning) { return std::visit(WarningWords(), warning); }
 
+std::string words(const sql::Warning& warning) { return std::visit(WarningWords(), warning); }
+std::string words(const sim::Unmodelled& gap) { return std::visit(UnmodelledWords(), gap); }
+
 std::vector<std::string> words(const prepare::Warnings& warnings) {
-  std::vector<std::string> lines = words(warnings.of_scenario);
-  lines.insert(lines.end(), warnings.of_query.begin(), warnings.of_query.end());
+  std::vector<std::string> lines = words(warnings.of_scenario), of_query = words(warnings.of_query);
+  std::ranges::sort(of_query);
+  lines.insert(lines.end(), of_query.begin(), of_query.end());
   return lines;
 }
 
@@ -41,7 +74,7 @@ std::vector<std::string> warnings_of(const advise::Answer& answer) {
 }
 
 std::vector<std::string> not_modelled_in(const advise::Answer& answer) {
-  std::vector<std::string> lines = answer.prediction.not_modelled;
+  std::vector<std::string> lines = words(answer.prediction.not_modelled);
   if (!answer.unmodelled_settings.empty())
     lines.insert(lines.begin(), "the settings " + joined(answer.unmodelled_settings, ", "));
   return lines;

@@ -17,6 +17,9 @@ std::string words(const planner::AqeNote& note);
 std::string words(const planner::aqe::SkewLeftWhole& note);
 std::string words(const planner::aqe::SplitNeedsShuffle& note);
 
+// optimizer_words.cpp
+std::string words(const planner::OptimizerNote& note);
+
 // failure_words.cpp
 std::string words(sim::Outcome outcome);    // "driver out of memory"
 std::string words(sim::Resource resource);  // "driver heap"
@@ -50,6 +53,8 @@ std::string words(const advise::Hinge& hinge);
 
 // warning_words.cpp
 std::string words(const scenario::Warning& warning);
+std::string words(const sql::Warning& warning);
+std::string words(const sim::Unmodelled& gap);
 std::vector<std::string> words(const prepare::Warnings& warnings);
 std::vector<std::string> warnings_of(const advise::Answer& answer);
 /// What the scenario touches and the prediction leaves out.

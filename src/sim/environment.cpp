@@ -34,9 +34,9 @@ void Environment::note_margin(const Margin& margin) {
   }
 }
 
-void Environment::note_not_modelled(const std::string& text) {
-  if (std::ranges::find(prediction.not_modelled, text) == prediction.not_modelled.end())
-    prediction.not_modelled.push_back(text);
+void Environment::note_not_modelled(const Unmodelled& gap) {
+  if (std::ranges::find(prediction.not_modelled, gap) == prediction.not_modelled.end())
+    prediction.not_modelled.push_back(gap);
 }
 
 }  // namespace joinsim::sim

@@ -42,7 +42,7 @@ struct Environment {
 
   /// Keeps, for each limit, the closest that anything came to it.
   void note_margin(const Margin& margin);
-  void note_not_modelled(const std::string& text);
+  void note_not_modelled(const Unmodelled& gap);
 };
 
 }  // namespace joinsim::sim

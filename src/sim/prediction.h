@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "core/units.h"
@@ -54,6 +55,20 @@ struct NodeSize {
   bool is_shuffled = false;
 };
 
+namespace unmodelled {
+
+struct FunctionTime {
+  std::string name;
+  bool operator==(const FunctionTime&) const = default;
+};
+struct ShuffleOfRuntimeFilter {
+  bool operator==(const ShuffleOfRuntimeFilter&) const = default;
+};
+
+}  // namespace unmodelled
+
+using Unmodelled = std::variant<unmodelled::FunctionTime, unmodelled::ShuffleOfRuntimeFilter>;
+
 struct Prediction {
   Outcome outcome = Outcome::Ok;
   std::optional<Failure> failure;
@@ -68,7 +83,7 @@ struct Prediction {
   NodePtr initial_plan, final_plan;
   std::map<const Node*, NodeSize> sizes;  // for the nodes of `final_plan`
   std::vector<planner::AqeNote> aqe_notes;
-  std::vector<std::string> not_modelled;      // what the query touches and the prediction leaves out
+  std::vector<Unmodelled> not_modelled;       // what the query touches and the prediction leaves out
   std::vector<scenario::Assumption> assumed;  // about the data, once the plan was known
 
   std::vector<StageResult> stages;  // in order of submission

@@ -146,7 +146,7 @@ Stage& QueryRun::add_stage(const StepPtr& step, const StageNeeds& needs, const N
 void QueryRun::submit(Stage& stage) {
   for (const auto& subquery : stage.needs.subqueries) {
     if (any_node(subquery, [](const Node& node) { return node.is<Join, Aggregate, Exchange, Sort, Window>(); })) {
-      env_.note_not_modelled("the time of a runtime filter's subquery that needs a shuffle");
+      env_.note_not_modelled(unmodelled::ShuffleOfRuntimeFilter{});
     } else {
       run_before(stage, subquery, "runtime filter");
     }

@@ -111,9 +111,7 @@ StepBuilder::ExpressionCost StepBuilder::expression_cost(const Node& node) {
   const auto add_stated = [&](const std::string& name, bool is_known) {
     const auto described = env_.scenario.functions.find(name);
     if (described == env_.scenario.functions.end()) {
-      if (!is_known)
-        env_.note_not_modelled(
-            fmt::format("the time of {0}(), beyond that of one operator (set functions.{0}.time_per_row)", name));
+      if (!is_known) env_.note_not_modelled(unmodelled::FunctionTime{name});
       return;
     }
     cost.stated += described->second.time_per_row;

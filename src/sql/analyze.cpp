@@ -29,9 +29,7 @@ Analysis Analyzer::run(const ast::Statement& statement) {
   if (statement.target) plan = written(*statement.target, plan);
   std::optional<Strategy> stray;
   result_.plan = without_hints(hints_moved_to_joins(plan), stray);
-  if (stray) result_.warnings.emplace_back("Spark ignores a join hint that has no join above it");
-  std::ranges::sort(result_.warnings);
-  result_.warnings.erase(std::unique(result_.warnings.begin(), result_.warnings.end()), result_.warnings.end());
+  if (stray) result_.warnings.emplace_back(warning::HintWithoutJoin{});
   ++result_.next_id;
   return std::move(result_);
 }

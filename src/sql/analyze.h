@@ -10,6 +10,7 @@
 #include "plan/node.h"
 #include "sql/ast.h"
 #include "sql/typing.h"
+#include "sql/warning.h"
 
 namespace joinsim::sql {
 
@@ -38,8 +39,8 @@ struct JoinSite {
 struct Analysis {
   std::shared_ptr<const ast::Statement> syntax;
   NodePtr plan;
-  int next_id = 0;  // above every attribute's id
-  std::vector<std::string> warnings;
+  int next_id = 0;                // above every attribute's id
+  std::vector<Warning> warnings;  // may repeat
 
   std::map<int, JoinSite> joins;
   std::map<const ast::Expression*, std::vector<std::string>> stars;  // each `*`, as the columns that it stands for

@@ -83,7 +83,7 @@ ExprPtr Analyzer::builtin_call(const Function& function, const ast::Expression& 
     return typed_call(std::move(call), args, semantics_);
   } catch (const TypeMismatch& mismatch) {
     // A description often leaves a column's type out, and that is no reason to refuse a query that runs.
-    result_.warnings.push_back(fmt::format("{}() is taken for an unknown function, since {}", name, mismatch.what()));
+    result_.warnings.emplace_back(warning::ArgumentsDoNotFit{name, mismatch.what()});
     const auto result = fixed_result(function);
     return result ? make_expr(UserCall{name, false, true}, in_zone(*result, semantics_.clock.zone), std::move(args))
                   : user_call(name, std::move(args));

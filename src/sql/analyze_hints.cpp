@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "core/limits.h"
@@ -17,10 +15,8 @@ const std::vector<std::string>& partitioning_hint_names() {
 
 std::string name_of_hint(const ast::Expression& hint) { return hint.path.empty() ? "*" : upper(hint.path.back()); }
 
-void warn_overridden(Strategy loser, Strategy winner, std::vector<std::string>& warnings) {
-  if (loser != winner)
-    warnings.push_back(fmt::format("Spark ignores the {} hint: {} on the same side overrides it", hint_name(loser),
-                                   hint_name(winner)));
+void warn_overridden(Strategy loser, Strategy winner, std::vector<Warning>& warnings) {
+  if (loser != winner) warnings.emplace_back(warning::HintOverridden{loser, winner});
 }
 
 }  // namespace
@@ -60,16 +56,13 @@ NodePtr Analyzer::with_block_hints(NodePtr plan, Block& block, const Scope& from
       for (const auto& arg : hint->args) {
         if (block.used_hint_names.contains(&arg)) continue;
         const std::string wanted(text_.substr(arg.span.begin, arg.span.end - arg.span.begin));
-        result_.warnings.push_back(
-            fmt::format("Spark ignores the hint {0}({1}): FROM has no table or alias '{1}'. {2}", name, wanted,
-                        suggestion(wanted, from.qualifiers(), "Use one of " + joined(from.qualifiers(), ", "))));
+        result_.warnings.emplace_back(warning::HintOnUnknownTable{name, wanted, from.qualifiers()});
       }
     } else if (std::ranges::find(known, name) != known.end()) {
       plan = repartitioned(plan, *hint, block, still_open);
     } else {
       known.insert(known.end(), {"BROADCAST", "MERGE", "SHUFFLE_HASH", "SHUFFLE_REPLICATE_NL"});
-      result_.warnings.push_back(fmt::format("Spark ignores the unknown hint {}. {}", name,
-                                             suggestion(name, known, "It knows " + joined(known, ", "))));
+      result_.warnings.emplace_back(warning::UnknownHint{name, std::move(known)});
     }
   }
   return plan;

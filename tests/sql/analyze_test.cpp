@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
+
 #include "core/error.h"
 #include "core/text.h"
 #include "plan/evaluate.h"
@@ -112,7 +114,10 @@ TEST_CASE("hints rise to the nearest join, and the first listed wins") {
   CHECK(join.left_hint == Strategy::ShuffleHash);
   CHECK(join.right_hint == Strategy::Broadcast);
   CHECK(analysis.warnings.size() == 3);
-  CHECK(joined(analysis.warnings, "").find("BRODCAST. Did you mean 'BROADCAST'?") != std::string::npos);
+  CHECK(std::ranges::any_of(analysis.warnings, [](const Warning& found) {
+    const auto* unknown = std::get_if<warning::UnknownHint>(&found);
+    return unknown != nullptr && unknown->hint == "BRODCAST";
+  }));
 }
 
 TEST_CASE("a bad query gets its place and a likely fix") {

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "plan/expression.h"
+
+// What looks like a mistake in a query that Spark would still run.
+namespace joinsim::sql {
+namespace warning {
+
+struct HintWithoutJoin {};
+struct HintOverridden {
+  Strategy loser, winner;
+};
+struct HintOnUnknownTable {
+  std::string hint, table;
+  std::vector<std::string> known;
+};
+struct UnknownHint {
+  std::string hint;
+  std::vector<std::string> known;
+};
+/// A built-in function does not take the types that the scenario gives its arguments.
+struct ArgumentsDoNotFit {
+  std::string function;
+  std::string error;  // that would have refused the query
+};
+
+}  // namespace warning
+
+using Warning = std::variant<warning::HintWithoutJoin, warning::HintOverridden, warning::HintOnUnknownTable,
+                             warning::UnknownHint, warning::ArgumentsDoNotFit>;
+
+}  // namespace joinsim::sql
