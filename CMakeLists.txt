@@ -25,6 +25,8 @@ find_package(simdjson 3 REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET liblz4 libzstd snappy zlib)
 find_library(CCTZ_LIBRARY cctz REQUIRED)
+pkg_check_modules(TEXT_TOOLS REQUIRED IMPORTED_TARGET libpcre2-8 libutf8proc libxxhash zlib)
+find_library(MBEDCRYPTO_LIBRARY mbedcrypto REQUIRED)
 
 add_subdirectory(src)
 

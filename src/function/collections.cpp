@@ -3,15 +3,13 @@
 #include <algorithm>
 
 #include "core/text.h"
-#include "function/coercion.h"
 #include "function/entries.h"
 #include "function/faults.h"
+#include "function/maps.h"
 
-// Arrays, maps and structs.
+// What makes an array or a struct, and what takes one item out of any collection.
 namespace joinsim::entries {
 namespace {
-
-Value listed(const Invocation& call) { return Nested({call.values.begin(), call.values.end()}); }
 
 void type_sequence(std::span<const Operand> /*operands*/, Typing& typing, bool /*ansi*/) {
   std::vector<DataType>& types = typing.operands;
@@ -70,6 +68,18 @@ Value subscript(const Invocation& call) {
                fmt::format("an array of {} elements has no index {}", items.size(), call.whole(1)));
 }
 
+/// Counts from 1, or back from the end.
+Value numbered_element(const Invocation& call) {
+  if (call.types[0].kind == Kind::Map) return subscript(call);
+  const std::int64_t number = call.whole(1), count = std::ssize(call.items(0));
+  if (number == 0) fail_evaluation("INVALID_INDEX_OF_ZERO", "element_at() counts from 1");
+  if (std::abs(number) <= count) return call.items(0)[number > 0 ? number - 1 : count + number];
+  return fault(call.ansi, "INVALID_ARRAY_INDEX_IN_ELEMENT_AT",
+               fmt::format("an array of {} elements has no element {}", count, number));
+}
+
+Value numbered_element_or_null(const Invocation& call) { return numbered_element(with_ansi(call, false)); }
+
 std::size_t field_position(const DataType& type, const std::string& name) {
   return std::ranges::find_if(type.fields(), [&](const StructField& field) { return same_name(field.name, name); }) -
          type.fields().begin();
@@ -92,12 +102,33 @@ void type_struct(std::span<const Operand> operands, Typing& typing, bool /*ansi*
   typing.result = struct_of(std::move(fields));
 }
 
+void type_named_struct(std::span<const Operand> operands, Typing& typing, bool /*ansi*/) {
+  if (operands.size() % 2 == 1) throw TypeMismatch("named_struct() takes a value for each name");
+  std::vector<StructField> fields;
+  for (std::size_t i = 0; i < operands.size(); i += 2)
+    fields.push_back({constant_text(operands, i), operands[i + 1].type});
+  typing.result = struct_of(std::move(fields));
+}
+
+constexpr std::string_view kOneItem = "array<T>, int -> T | map<K,V>, K -> V";
+
 constexpr std::array kCollectionEntries{
-    scalar("array", "T... -> array<T>", listed).sees_nulls().one_to_one().costs(Effort::Text).known_as(Op::Array),
-    scalar("struct", "any, any...", listed).typed_by(type_struct).sees_nulls().one_to_one(),
+    scalar("array", "T... -> array<T>", all_arguments)
+        .sees_nulls()
+        .one_to_one()
+        .costs(Effort::Text)
+        .known_as(Op::Array),
+    scalar("struct", "any, any...", all_arguments).typed_by(type_struct).sees_nulls().one_to_one(),
+    scalar("named_struct", "string, any, any...",
+           [](const Invocation& call) -> Value { return Nested(every_other(call.values, 1)); })
+        .typed_by(type_named_struct)
+        .sees_nulls()
+        .one_to_one(),
     scalar("sequence", "T, T, any?", sequence_of).typed_by(type_sequence).costs(Effort::Text).known_as(Op::Sequence),
     scalar("size cardinality", "array<T> -> int | map<K,V> -> int", size_of_collection).sees_nulls().known_as(Op::Size),
-    scalar("<subscript>", "array<T>, int -> T | map<K,V>, K -> V", subscript).known_as(Op::Subscript),
+    scalar("<subscript>", kOneItem, subscript).known_as(Op::Subscript),
+    scalar("element_at", kOneItem, numbered_element),
+    scalar("try_element_at", kOneItem, numbered_element_or_null),
     scalar("<field>", "struct, string",
            [](const Invocation& call) { return call.items(0)[field_position(call.types[0], call.text(1))]; })
         .typed_by(type_field)

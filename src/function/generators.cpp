@@ -1,5 +1,7 @@
-#include "function/coercion.h"
+#include <algorithm>
+
 #include "function/entries.h"
+#include "function/faults.h"
 
 // Functions that turn one row into several. The analyser takes NAME_outer for NAME, with a row of NULLs if it has none.
 namespace joinsim::entries {
@@ -29,12 +31,34 @@ void type_inline(std::span<const Operand> /*operands*/, Typing& typing, bool /*a
   if (typing.result.kind != Kind::Struct) throw TypeMismatch(0, "an array of structs");
 }
 
+/// The first argument is the number of rows, and the others fill them in turn.
+void type_stack(std::span<const Operand> operands, Typing& typing, bool /*ansi*/) {
+  const auto* rows = std::get_if<std::int64_t>(operands[0].constant);
+  if (rows == nullptr || *rows <= 0) throw TypeMismatch(0, "a positive constant");
+  const std::size_t width = (operands.size() - 2) / *rows + 1;
+  std::vector<StructField> columns;
+  for (std::size_t column = 0; column < width; ++column) {
+    std::vector<std::size_t> positions;
+    for (std::size_t i = column + 1; i < operands.size(); i += width) positions.push_back(i);
+    columns.push_back({"col" + std::to_string(column), unify(operands, positions, common_type, typing, true)});
+  }
+  typing.result = struct_of(std::move(columns));
+}
+
+Value stacked(const Invocation& call) {
+  const Int128 count = Int128{call.whole(0)} * call.result.fields().size();
+  check_value_size(count);
+  std::vector<Value> cells(call.values.begin() + 1, call.values.end());
+  cells.resize(static_cast<std::size_t>(count));
+  return Nested(std::move(cells));
+}
+
 constexpr std::array kGeneratorEntries{
-    generator("explode", "array<T> -> struct<col:T> | map<K,V> -> struct<key:K,value:V>",
-              [](const Invocation& call) { return call[0]; }),
+    generator("explode", "array<T> -> struct<col:T> | map<K,V> -> struct<key:K,value:V>", first_argument),
     generator("posexplode", "array<T> -> struct<pos:int,col:T> | map<K,V> -> struct<pos:int,key:K,value:V>",
               with_positions),
     generator("inline", "array<struct>", fields_in_turn).typed_by(type_inline),
+    generator("stack", "int, any, any...", stacked).typed_by(type_stack).sees_nulls(),
 };
 
 }  // namespace

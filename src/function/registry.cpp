@@ -32,9 +32,11 @@ const FunctionIndex& function_index() {
 std::vector<const Function*> all_functions() {
   using namespace entries;
   std::vector<const Function*> all;
-  for (const auto family : {logic(), arithmetic(), casts(), numbers(), strings(), dates(), collections(), aggregates(),
-                            windows(), generators()}) {
-    for (const Function& function : family) all.push_back(&function);
+  for (const auto family :
+       {logic,     arithmetic,   casts,       numbers,    roundings,  bits,       hashes,      strings,   searches,
+        patterns,  encodings,    formats,     dates,      times,      time_texts, collections, arrays,    maps,
+        documents, higher_order, environment, aggregates, statistics, sketches,   windows,     generators}) {
+    for (const Function& function : family()) all.push_back(&function);
   }
   return all;
 }
