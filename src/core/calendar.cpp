@@ -33,11 +33,15 @@ int take_digits(std::string_view& text, int least, int most) {
 }
 
 std::optional<std::int64_t> take_date(std::string_view& text) {
-  const int year = take_digits(text, 4, 4);
+  const bool is_negative = !take(text, '+') && take(text, '-');
+  const int year = take_digits(text, 4, 6);
+  if (year > static_cast<int>(chrono::year::max())) return std::nullopt;
   const int month = take(text, '-') ? take_digits(text, 1, 2) : 1;
-  const int day = take(text, '-') ? take_digits(text, 1, 2) : 1;
-  const chrono::year_month_day date{chrono::year(year), chrono::month(month), chrono::day(day)};
-  if (year < 0 || !date.ok() || !(text.empty() || take(text, ' ') || take(text, 'T'))) return std::nullopt;
+  const bool has_day = take(text, '-');
+  const int day = has_day ? take_digits(text, 1, 2) : 1;
+  const chrono::year_month_day date{chrono::year(is_negative ? -year : year), chrono::month(month), chrono::day(day)};
+  if (year < 0 || !date.ok() || !(text.empty() || (has_day && (take(text, ' ') || take(text, 'T')))))
+    return std::nullopt;
   return days_of(date);
 }
 
@@ -84,8 +88,12 @@ std::optional<std::int64_t> parse_utc_offset(std::string_view text) {
 
 std::string format_date(std::int64_t days) {
   const auto date = civil(days);
-  return fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
-                     static_cast<unsigned>(date.day()));
+  const int year = static_cast<int>(date.year());
+  return fmt::format("{}{:04}-{:02}-{:02}",
+                     year < 0      ? "-"
+                     : year > 9999 ? "+"
+                                   : "",
+                     std::abs(year), static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
 }
 
 std::string format_timestamp(std::int64_t local) {

@@ -14,12 +14,13 @@ DataType with_more_digits(const DataType& decimal, int digits, int places) {
 
 void type_sum(std::span<const Operand> /*operands*/, Typing& typing, bool /*ansi*/) {
   const DataType& type = typing.operands[0];
-  typing.result = type.kind == Kind::Decimal ? with_more_digits(type, 10, 0) : type.is_integer() ? kLong : kDouble;
+  if (!type.is_interval())
+    typing.result = type.kind == Kind::Decimal ? with_more_digits(type, 10, 0) : type.is_integer() ? kLong : kDouble;
 }
 
 void type_average(std::span<const Operand> /*operands*/, Typing& typing, bool /*ansi*/) {
   const DataType& type = typing.operands[0];
-  typing.result = type.kind == Kind::Decimal ? with_more_digits(type, 4, 4) : kDouble;
+  if (!type.is_interval()) typing.result = type.kind == Kind::Decimal ? with_more_digits(type, 4, 4) : kDouble;
 }
 
 /// NULL for an empty group.
@@ -68,14 +69,18 @@ Value value_at_extreme(const Invocation& call) {
 
 std::int64_t count_true(const std::vector<Value>& values) { return std::ranges::count_if(values, is_true); }
 
+constexpr std::string_view kSummed = "number | interval day to second -> #1 | interval year to month -> #1";
+constexpr std::string_view kAveraged =
+    "number | interval day to second -> interval day to second | interval year to month -> interval year to month";
+
 constexpr std::array kAggregateEntries{
     aggregate("count", "any... -> bigint").known_as(Op::Count),
-    aggregate("sum", "number").typed_by(type_sum).known_as(Op::Sum),
-    aggregate("avg mean", "number").typed_by(type_average).keeps({.bytes = 16}).known_as(Op::Avg),
+    aggregate("sum", kSummed).typed_by(type_sum).known_as(Op::Sum),
+    aggregate("avg mean", kAveraged).typed_by(type_average).keeps({.bytes = 16}).known_as(Op::Avg),
     aggregate("min", "T -> T").blind_to_duplicates().known_as(Op::Min),
     aggregate("max", "T -> T").blind_to_duplicates().known_as(Op::Max),
-    aggregate("try_sum", "number", or_null<checked_sum>).typed_by(type_sum).keeps({.bytes = 16}),
-    aggregate("try_avg", "number", or_null<checked_average>).typed_by(type_average).keeps({.bytes = 16}),
+    aggregate("try_sum", kSummed, or_null<checked_sum>).typed_by(type_sum).keeps({.bytes = 16}),
+    aggregate("try_avg", kAveraged, or_null<checked_average>).typed_by(type_average).keeps({.bytes = 16}),
     aggregate("count_if", "boolean -> bigint", plain<count_true>),
     aggregate("bool_and every", "boolean -> boolean",
               [](const Invocation& call) { return extreme_of(call.items(0), -1); })

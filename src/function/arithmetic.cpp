@@ -16,9 +16,11 @@ constexpr int kLeastAdjustedScale = 6;  // DecimalType.MINIMUM_ADJUSTED_SCALE
 
 constexpr bool is_additive(Op op) { return op == Op::Add || op == Op::Subtract; }
 
-/// An integer literal needs only as many digits as it has.
+/// An integer literal, other than a tinyint, needs only as many digits as it has.
 DataType operand_decimal(const Operand& operand, const DataType& type) {
-  if (operand.constant == nullptr || is_null(*operand.constant) || !operand.type.is_integer()) return as_decimal(type);
+  if (operand.constant == nullptr || is_null(*operand.constant) || !operand.type.is_integer() ||
+      operand.type.kind == Kind::Byte)
+    return as_decimal(type);
   const std::string digits = format_value(*operand.constant, operand.type);
   return {Kind::Decimal, static_cast<int>(digits.size()) - (digits[0] == '-' ? 1 : 0), 0};
 }
@@ -35,16 +37,18 @@ DataType decimal_result(Op op, const DataType& a, const DataType& b) {
 }
 
 void type_time_arithmetic(Op op, Typing& typing) {
+  if (op == Op::Subtract && typing.operands[0].is_string()) typing.operands[0] = typing.operands[1];
   const std::size_t at = op == Op::Add && !typing.operands[0].is_temporal() ? 1 : 0;
   DataType& time = typing.operands[at];
   DataType& amount = typing.operands[1 - at];
   if (!time.is_temporal() || !is_additive(op)) throw TypeMismatch(time.is_temporal() ? at : 1 - at, "a number");
+  if (amount.kind == Kind::Null) amount = op == Op::Add ? kDayToSecond : time;
   if (op == Op::Subtract && (amount.is_temporal() || amount.is_string())) {
     time = amount = common_type(time, amount, true);
     typing.result = time == kDate ? *interval_type(TimeUnit::Day, TimeUnit::Day) : kDayToSecond;
     return;
   }
-  if (time == kDate && (amount.is_integer() || amount.kind == Kind::Null)) {
+  if (time == kDate && amount.is_integer()) {
     amount = kInt;
   } else if (!amount.is_interval()) {
     throw TypeMismatch(1 - at, "an interval");
@@ -175,12 +179,22 @@ Value combine_intervals(const Invocation& call) {
 template <Op kOp>
 Value calculate(const Invocation& call) {
   const bool divides = !is_additive(kOp) && kOp != Op::Multiply;
-  if (divides && to_number(call[1], call.types[1]) == 0) return fault(call.ansi, "DIVIDE_BY_ZERO", "a divisor is zero");
+  if (divides && to_number(call[1], call.types[1]) == 0) {
+    if (call.result.is_interval()) fail_evaluation("INTERVAL_DIVIDED_BY_ZERO", "a divisor is zero");
+    return fault(call.ansi, kOp == Op::Divide ? "DIVIDE_BY_ZERO" : "REMAINDER_BY_ZERO", "a divisor is zero");
+  }
   if (call.result.is_floating()) return from_number(combine<kOp>(call.real(0), call.real(1)), call.result);
   if (call.result.kind == Kind::Decimal) return combine_decimals<kOp>(call);
   if (call.result.is_temporal()) return shift_time(call, kOp == Op::Add ? 1 : -1);
   if (call.result.is_interval()) return combine_intervals<kOp>(call);
-  return checked_integer(combine<kOp, Int128>(call.whole(0), call.whole(1)), call.result, call.ansi);
+  const bool is_small = is_narrower(call.result, kInt);
+  if (const Int128 rest = kOp == Op::Pmod ? Int128{call.whole(0)} % call.whole(1) : 0; rest < 0 && !is_small) {
+    // Java's sum may wrap before the second remainder is taken.
+    return static_cast<std::int64_t>(
+        Int128{std::get<std::int64_t>(checked_integer(rest + call.whole(1), call.result, false))} % call.whole(1));
+  }
+  return checked_integer(combine<kOp, Int128>(call.whole(0), call.whole(1)), call.result, call.ansi,
+                         is_small ? "BINARY_ARITHMETIC_OVERFLOW" : "ARITHMETIC_OVERFLOW");
 }
 
 Value negated(const Invocation& call) {

@@ -14,14 +14,36 @@
 namespace joinsim {
 namespace {
 
-Value cast_text(const std::string& text, const DataType& to, bool ansi) {
-  if (auto parsed = parse_value(text, to)) return *parsed;
+/// Java also takes a suffix such as the d of 1.5d, and rounds what is out of range to infinity or zero.
+std::optional<Value> loose_floating(std::string_view text, const DataType& to) {
+  if (text.find_first_of("dDfF") + 1 == text.size() && !text.empty()) text.remove_suffix(1);
+  if (text.empty() || text.find_first_not_of("0123456789+-.eE") != std::string_view::npos) return std::nullopt;
+  const std::string digits(text);
+  char* end = nullptr;
+  const double number = to.kind == Kind::Float ? std::strtof(digits.c_str(), &end) : std::strtod(digits.c_str(), &end);
+  return *end == '\0' ? std::optional<Value>(number) : std::nullopt;
+}
+
+/// Without ANSI rules a fraction is dropped.
+std::optional<Value> loose_integer(std::string_view text, const DataType& to) {
   const auto point = text.find('.');
-  if (!ansi && to.is_integer() && point != std::string::npos &&
-      trim(std::string_view(text).substr(point + 1)).find_first_not_of("0123456789") == std::string_view::npos) {
-    return parse_value(text.substr(0, point), to).value_or(Value());
-  }
-  return fault(ansi, "CAST_INVALID_INPUT", fmt::format("{} is not a valid {}", quote_string(text), to_string(to)));
+  if (point == std::string_view::npos || text.find_first_not_of("0123456789", point + 1) != std::string_view::npos)
+    return std::nullopt;
+  const std::string_view whole = text.substr(0, point);
+  return parse_value(whole.empty() || whole == "-" || whole == "+" ? "0" : whole, to);
+}
+
+Value cast_text(const std::string& written, const DataType& to, bool ansi) {
+  std::string_view text = written;
+  while (!text.empty() && static_cast<unsigned char>(text.front()) <= ' ') text.remove_prefix(1);
+  while (!text.empty() && static_cast<unsigned char>(text.back()) <= ' ') text.remove_suffix(1);
+  auto parsed = to.is_floating() && text.ends_with(')') ? std::nullopt : parse_value(text, to);  // C++ reads nan(1).
+  if (!parsed && to.is_floating()) parsed = loose_floating(text, to);
+  if (!parsed && to.is_integer() && !ansi) parsed = loose_integer(text, to);
+  if (parsed || !ansi) return parsed.value_or(Value());
+  if (to.kind == Kind::Decimal && parse_value(text, {Kind::Decimal, DataType::kMaxPrecision, 0}))
+    return checked_decimal(std::nullopt, to, ansi);
+  return fault(ansi, "CAST_INVALID_INPUT", fmt::format("{} is not a valid {}", quote_string(written), to_string(to)));
 }
 
 /// Java saturates at the range of a long or an int, and then narrows.
@@ -39,6 +61,30 @@ Value cast_time(std::int64_t time, const DataType& from, const DataType& to, boo
                                     : from.zone().to_local(time);
   const auto micros = std::get<std::int64_t>(local);
   return to == kDate ? day_of(micros) : to.zone().to_instant(micros);
+}
+
+/// Rounds only once, which a way through a double would not.
+Value to_floating(const Value& value, const DataType& from, const DataType& to) {
+  constexpr int kExactDigits = 15;
+  if (from.kind == Kind::Decimal && (from.precision > kExactDigits || to.kind == Kind::Float))
+    return cast_text(format_value(value, from), to, false);
+  if (from.is_integer() && to.kind == Kind::Float) return double{static_cast<float>(std::get<std::int64_t>(value))};
+  return from_number(to_number(value, from), to);
+}
+
+/// A number counts seconds, and true is one microsecond.
+Value number_to_timestamp(const Value& value, const DataType& from, bool ansi) {
+  if (from == kBoolean) return value;
+  if (const auto* seconds = std::get_if<double>(&value)) {
+    if (std::isfinite(*seconds)) return floating_to_integer(*seconds * kMicrosPerSecond, kLong, ansi);
+    return fault(ansi, "CAST_INVALID_INPUT", format_value(value, from) + " is not a valid timestamp");
+  }
+  constexpr int kPlaces = 6;
+  const Int128 limit = INT64_MAX;
+  const Int128 digits = from.kind == Kind::Decimal ? std::get<Int128>(value) / power_of_ten(from.scale - kPlaces)
+                                                   : std::get<std::int64_t>(value);
+  return static_cast<std::int64_t>(
+      std::clamp(std::clamp(digits, -limit, limit) * power_of_ten(kPlaces - from.scale), -limit - 1, limit));
 }
 
 /// As a number, an interval counts its last unit.
@@ -94,11 +140,15 @@ Value cast_value(const Value& value, const DataType& from, const DataType& to, b
   if (from.is_temporal() && to.is_temporal()) return cast_time(std::get<std::int64_t>(value), from, to, ansi);
   if (from.is_interval() || to.is_interval()) return cast_interval(std::get<std::int64_t>(value), from, to);
   if (to.kind == Kind::Boolean) return truth(to_number(value, from) != 0);
-  if (to.is_floating() || to.kind == Kind::Timestamp) return from_number(to_number(value, from), to);
+  if (to.is_floating()) return to_floating(value, from, to);
+  if (to.kind == Kind::Timestamp) return number_to_timestamp(value, from, ansi);
+  if (from.kind == Kind::Timestamp && to.is_integer()) {
+    const std::int64_t seconds = floor_divide(std::get<std::int64_t>(value), kMicrosPerSecond);
+    return fits(seconds, to) ? seconds : fault(ansi, "CAST_OVERFLOW", "a timestamp does not fit " + to_string(to));
+  }
   if (from.is_floating() || from.kind == Kind::Timestamp) {
     const double number = to_number(value, from);
-    if (to.kind != Kind::Decimal)
-      return floating_to_integer(from.is_floating() ? number : std::floor(number), to, ansi);
+    if (to.kind != Kind::Decimal) return floating_to_integer(number, to, ansi);
     if (!std::isfinite(number)) return {};
     const auto parsed = parse_value(format_value(number, kDouble), to);
     return parsed ? *parsed : checked_decimal(std::nullopt, to, ansi);

@@ -20,7 +20,7 @@ void type_sequence(std::span<const Operand> /*operands*/, Typing& typing, bool /
   typing.result = array_of(types[0]);
 }
 
-/// Each element is the start plus a whole number of steps, as `+` gives it.
+/// Each element is the start plus a whole number of steps. A step's hours move the instant, even past a day.
 Value sequence_of(const Invocation& call) {
   const DataType& type = call.types[0];
   const std::int64_t start = call.whole(0), stop = call.whole(1);
@@ -28,8 +28,8 @@ Value sequence_of(const Invocation& call) {
   const std::int64_t step =
       call.size() > 2 ? call.whole(2) : (stop < start ? -1 : 1) * (type.is_temporal() ? kMicrosPerDay : 1);
   if (start != stop && (step == 0 || (stop < start) != (step < 0))) {
-    fail_evaluation("an error about its boundaries", fmt::format("sequence() never gets from {} to {}",
-                                                                 format_value(start, type), format_value(stop, type)));
+    fail_evaluation("IllegalArgumentException", fmt::format("sequence() never gets from {} to {}",
+                                                            format_value(start, type), format_value(stop, type)));
   }
   constexpr std::int64_t kShortestMonth = 28 * kMicrosPerDay;
   const Int128 distance = (Int128{stop} - start) * (type == kDate ? kMicrosPerDay : 1);
@@ -41,8 +41,11 @@ Value sequence_of(const Invocation& call) {
   for (Int128 i = 0; i < most; ++i) {
     Value item = static_cast<std::int64_t>(start + i * step);
     if (type.is_temporal()) {
-      const std::array<Value, 2> operands{start, static_cast<std::int64_t>(i * step)};
-      item = function_of(Op::Add).evaluate({operands, types, type, call.clock, call.ansi});
+      const std::int64_t hours = type != kDate && types[1].kind == Kind::Interval ? step % kMicrosPerDay : 0;
+      const std::array<Value, 2> operands{start, static_cast<std::int64_t>(i * (step - hours))};
+      item = wrapping_sum(
+          std::get<std::int64_t>(function_of(Op::Add).evaluate({operands, types, type, call.clock, call.ansi})),
+          static_cast<std::int64_t>(i * hours));
       if (compare(item, stop) == (step < 0 ? -1 : 1)) break;
     }
     items.push_back(std::move(item));

@@ -90,7 +90,7 @@ class FormatField {
     if (text_ == "%%") return "%";
     if (text_ == "%n") return "\n";
     const std::size_t at = position_ > 0 ? position_ : ++used;
-    if (at >= call.size()) fail_evaluation("MissingFormatArgumentException", quote_string(text_) + " has no argument");
+    if (at >= call.size()) fail_evaluation("IllegalArgumentException", quote_string(text_) + " has no argument");
     const std::string text = unpadded(call[at], call.types[at]);
     const std::string padding(std::max<std::int64_t>(width_ - utf8::length(text), 0), ' ');
     if ((width_ >= 0 || precision_ >= 0) && text.find_first_of("\xF0\xF1\xF2\xF3\xF4") != std::string::npos) refuse();

@@ -85,7 +85,11 @@ std::string quoted_json(std::string_view text) {
 std::optional<JsonValue> JsonValue::read(std::string_view text) {
   JsonBuilder builder;
   if (!nlohmann::json::sax_parse(text, &builder, nlohmann::json::input_format_t::json, false)) return std::nullopt;
-  return std::move(builder).result();
+  JsonValue value = std::move(builder).result();
+  // Spark's parser wants a space between a number that stands alone and whatever follows it.
+  const std::string_view word = trim(text).substr(0, trim(text).find_first_of(" \t\r\n"));
+  const bool is_bare = value.form == Form::Literal || value.form == Form::Null;
+  return is_bare && !nlohmann::json::accept(word) ? std::nullopt : std::optional(std::move(value));
 }
 
 std::string JsonValue::written() const {

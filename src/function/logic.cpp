@@ -38,6 +38,13 @@ Value compared(const Invocation& call) {
   return truth(Holds()(compare(call[0], call[1]), 0));
 }
 
+Value is_between(const Invocation& call) {
+  return connect<false>(2, [&](std::size_t i) {
+    return is_null(call[0]) || is_null(call[i + 1]) ? Value()
+                                                    : truth(compare(call[0], call[i + 1]) != (i == 0 ? -1 : 1));
+  });
+}
+
 Value is_in_list(const Invocation& call) {
   if (is_null(call[0])) return {};
   const auto list = call.values.subspan(1);
@@ -120,6 +127,7 @@ constexpr std::array kLogicEntries{
     scalar("isnotnull", "any -> boolean", [](const Invocation& call) { return truth(!is_null(call[0])); })
         .sees_nulls()
         .known_as(Op::IsNotNull),
+    scalar("between", "any, any, any -> boolean", is_between).typed_by(type_comparison).sees_nulls(),
     scalar("in", "any, any, any... -> boolean", is_in_list).typed_by(type_list).sees_nulls().known_as(Op::In),
     scalar("<inset>", "T, array<T>, array<T> -> boolean", is_in_set).hides_null_rule().known_as(Op::InSet),
     scalar("case when", "any, any, any, any...").typed_by(type_case).lazy(first_true_branch).known_as(Op::Case),

@@ -51,8 +51,8 @@ class JavaPattern {
   void escape() {
     constexpr std::string_view kAlike = "123456789aAbBcdDefGhHknrRsStvVwWxzZ";
     const char letter = rest_.size() > 1 ? rest_[1] : '\\';
-    if (letter == 'Q') {
-      result_ += take(through("\\E"));
+    if (letter == 'Q' || rest_.starts_with("\\x{")) {
+      result_ += take(through(letter == 'Q' ? "\\E" : "}"));
     } else if (letter == 'u') {
       result_ += "\\x{" + std::string(take(6).substr(2)) + "}";
     } else if (letter == 'p' || letter == 'P') {

@@ -15,7 +15,8 @@ constexpr std::string_view kUsualPattern = "yyyy-MM-dd HH:mm:ss";
 
 /// The first argument as a timestamp of type `to`. Only text needs the pattern.
 Value read_with_pattern(const Invocation& call, const DataType& to) {
-  if (!call.types[0].is_string()) return cast_value(call[0], call.types[0], to, call.ansi);
+  if (call.types[0].kind == Kind::Timestamp) return call[0];
+  if (call.types[0] == kDate) return cast_value(call[0], call.types[0], to, call.ansi);
   const std::string_view pattern = text_or(call, 1, kUsualPattern);
   if (const auto time = read_time(call.text(0), pattern))
     return (time->zone && !to.is_zoneless ? *time->zone : to.zone()).to_instant(time->local);
@@ -35,8 +36,7 @@ Value converted_time_or_null(const Invocation& call) { return converted_time(wit
 
 Value epoch_seconds(const Invocation& call) {
   if (call.size() == 0) return call.clock.now / kMicrosPerSecond;
-  const Value time =
-      call.types[0].kind == Kind::Timestamp ? call[0] : read_with_pattern(call, in_zone(kTimestamp, call.clock.zone));
+  const Value time = read_with_pattern(call, in_zone(kTimestamp, call.clock.zone));
   return is_null(time) ? time : std::get<std::int64_t>(time) / kMicrosPerSecond;
 }
 

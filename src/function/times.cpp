@@ -38,7 +38,7 @@ Value units_since_epoch(const Invocation& call) {
 
 template <std::int64_t kUnit>
 Value epoch_plus_units(const Invocation& call) {
-  return checked_integer(Int128{call.whole(0)} * kUnit, kLong, true);
+  return checked_integer(Int128{call.whole(0)} * kUnit, kLong, true, "ArithmeticException");
 }
 
 Value epoch_plus_seconds(const Invocation& call) {
@@ -49,7 +49,7 @@ Value epoch_plus_seconds(const Invocation& call) {
   const auto micros = rescale(digits, call.types[0].scale, {Kind::Decimal, DataType::kMaxPrecision, 6});
   if (!micros || digits % power_of_ten(call.types[0].scale - 6) != 0)
     fail_evaluation("ArithmeticException", "the seconds are not a whole number of microseconds");
-  return checked_integer(*micros, kLong, true);
+  return checked_integer(*micros, kLong, true, "ArithmeticException");
 }
 
 struct CountedUnit {
@@ -77,6 +77,9 @@ const CountedUnit& counted_unit(const std::string& name) {
 
 Value units_later(const Invocation& call) {
   const CountedUnit& unit = counted_unit(call.text(0));
+  // Hours and less move the instant, even if they add up to days.
+  if (unit.months == 0 && unit.micros < kMicrosPerDay)
+    return checked_integer(call.whole(2) + Int128{call.whole(1)} * unit.micros, kLong, true, "DATETIME_OVERFLOW");
   const std::array types{call.types[2], unit.months > 0 ? kYearToMonth : kDayToSecond};
   const Int128 amount = Int128{call.whole(1)} * (unit.micros + unit.months);
   const std::array values{call[2], checked_integer(amount, types[1], true, "DATETIME_OVERFLOW")};
@@ -128,6 +131,9 @@ Value interval_of_months(const Invocation& call) {
                          "INTERVAL_ARITHMETIC_OVERFLOW");
 }
 
+/// A zone that does not exist still fails.
+Value timestamp_of_fields_or_null(const Invocation& call) { return timestamp_of_fields(with_ansi(call, false)); }
+
 constexpr std::string_view kMakeTimestamp =
     "int, int, int, int, int, decimal(16,6), string? -> timestamp | date, interval hour to second?, string? -> "
     "timestamp";
@@ -165,8 +171,8 @@ constexpr std::array kTimeEntries{
                    converted_between_zones),
     zoned_function("make_timestamp make_timestamp_ltz", kMakeTimestamp, timestamp_of_fields),
     zoned_function("make_timestamp_ntz", kMakeZoneless, timestamp_of_fields),
-    zoned_function("try_make_timestamp try_make_timestamp_ltz", kMakeTimestamp, or_null<timestamp_of_fields>),
-    zoned_function("try_make_timestamp_ntz", kMakeZoneless, or_null<timestamp_of_fields>),
+    zoned_function("try_make_timestamp try_make_timestamp_ltz", kMakeTimestamp, timestamp_of_fields_or_null),
+    zoned_function("try_make_timestamp_ntz", kMakeZoneless, timestamp_of_fields_or_null),
     scalar("make_dt_interval", "int?, int?, int?, decimal(18,6)? -> interval day to second", interval_of_times),
     scalar("make_ym_interval", "int?, int? -> interval year to month", interval_of_months),
     scalar("make_interval try_make_interval",

@@ -139,7 +139,8 @@ bool survives_one_call(const Function& function, std::size_t count, Awkward& dra
       }
       values[i] = Nested(std::move(group));
     }
-    CHECK(is_of_type(function.evaluate({values, typing.operands, typing.result, clock, ansi}), typing.result));
+    const Value result = function.evaluate({values, typing.operands, typing.result, clock, ansi});
+    CHECK(is_of_type(result, typing.result));
   } catch (const TypeMismatch&) {
     return false;
   } catch (const InputError&) {

@@ -15,9 +15,7 @@ struct FunctionCase {
   [[nodiscard]] std::string setting(const std::string& name, const std::string& otherwise = "") const {
     return section.contains(name) ? section.at(name) : otherwise;
   }
-  [[nodiscard]] std::string query() const {
-    return "SELECT " + columns + (section.contains("from") ? " FROM " + section.at("from") : "");
-  }
+  [[nodiscard]] std::string query() const { return "SELECT " + columns + " FROM " + setting("from", "one_row"); }
 };
 
 std::vector<FunctionCase> function_cases();

@@ -48,12 +48,16 @@ Outcome outcome_of(const FunctionCase& each, std::set<const Function*>& called) 
   const CaseJson conf{{"spark.sql.ansi.enabled", each.setting("ansi", "true")},
                       {"spark.sql.session.timeZone", each.setting("zone", "UTC")}};
   const scenario::Document document(
-      CaseJson{{"conf", conf}, {"tables", {{"unused", {{"rows", 1}}}}}, {"query", each.query()}});
+      CaseJson{{"conf", conf},
+               {"tables", {{"one_row", {{"rows", 1}, {"columns", {{"unused", {{"type", "int"}}}}}}}}},
+               {"query", each.query()}});
   auto end = Outcome::End::Rejected;
   try {
     const prepare::Prepared prepared = prepare::prepare(document.load());
+    const NodePtr plan = prepare::initial_plan(prepared);
+    exec::check_executable(plan);  // A call whose types do not suit is planned as an unknown function.
     end = Outcome::End::Failed;
-    const data::Table table = exec::execute(prepared.scenario, prepare::initial_plan(prepared)).table;
+    const data::Table table = exec::execute(prepared.scenario, plan).table;
     for_each_node(prepared.analyzed, [&](const NodePtr& node) {
       for (const ExprPtr& expr : expressions_of(*node))
         for_each_part(expr, [&](const Expr& part) { called.insert(part.function()); });
@@ -64,7 +68,8 @@ Outcome outcome_of(const FunctionCase& each, std::set<const Function*>& called) 
   } catch (const InputError& error) {
     const std::string message = error.what();
     const std::size_t named = message.rfind("fails with ");
-    return {end, message.substr(0, named == std::string::npos ? named : message.find_first_of(" .\n", named + 11))};
+    return {end, message.substr(
+                     0, named == std::string::npos ? message.find('\n') : message.find_first_of(" .\n", named + 11))};
   } catch (const std::exception& fault) {
     FAIL_CHECK(each.place << ": " << each.columns << " throws " << std::string(fault.what()));
     return {Outcome::End::Refused, fault.what()};

@@ -44,6 +44,7 @@ def answer(spark: Any, columns: str, source: str) -> str:
 
 
 def answered(spark: Any, lines: list[str], ask_again: bool) -> list[str]:
+    spark.sql("CREATE OR REPLACE TEMP VIEW one_row AS VALUES (1)")
     result = []
     section: dict[str, str] = {}
     for line in lines:
@@ -53,7 +54,7 @@ def answered(spark: Any, lines: list[str], ask_again: bool) -> list[str]:
             spark.conf.set("spark.sql.ansi.enabled", section.get("ansi", "true"))
             spark.conf.set("spark.sql.session.timeZone", section.get("zone", "UTC"))
             columns = line.split(ARROW)[0]
-            line = columns + ARROW + answer(spark, columns, section.get("from", "VALUES (1)"))
+            line = columns + ARROW + answer(spark, columns, section.get("from", "one_row"))
         result.append(line)
     return result
 
