@@ -203,7 +203,7 @@ constexpr std::array kDocumentEntries{
     scalar("try_variant_get", "binary, string, string? -> binary").typed_by(type_by_schema<2>).costs(Effort::Text),
     scalar("is_variant_null", "binary -> boolean").sees_nulls(),
     aggregate("schema_of_variant_agg", "binary -> string")
-        .keeps({AggregateState::Holds::Sketch, 256})
+        .keeps({AggregateState::Holds::Sketch, 350})
         .costs(Effort::Parse),
     scalar("st_asbinary", "binary -> binary"),
     scalar("st_geogfromwkb", "binary -> binary"),

@@ -1,11 +1,11 @@
 #include "function/entries.h"
 
 // Approximate aggregates, and the functions of their sketches. Their results hang on the order of rows, or on the
-// sketch's own format, so they have no evaluators. Each size is that of a full sketch at Spark's default accuracy.
+// sketch's own format, so they have no evaluators. tools/spark/function_costs.py measures the sizes.
 namespace joinsim::entries {
 namespace {
 
-constexpr int kBitmapBytes = 4096, kHllBytes = 4136, kKllBytes = 4800, kThetaBytes = 40'000, kTopItemsBytes = 160'000;
+constexpr int kBitmapBytes = 4096, kHllBytes = 4136, kKllBytes = 5000, kThetaBytes = 24'000, kTopItemsBytes = 73'000;
 
 constexpr Function sketch(std::string_view names, std::string_view signature, int bytes) {
   return aggregate(names, signature).keeps({AggregateState::Holds::Sketch, bytes}).costs(Effort::Text);
@@ -25,9 +25,9 @@ void type_top_items(std::span<const Operand> /*operands*/, Typing& typing, bool 
 
 constexpr std::array kSketchEntries{
     aggregate("approx_count_distinct", "any, double? -> bigint").keeps({.bytes = 52 * 8}).blind_to_duplicates(),
-    sketch("approx_percentile percentile_approx", "T, double, int? -> T | T, array<double>, int? -> array<T>", 240'000),
+    sketch("approx_percentile percentile_approx", "T, double, int? -> T | T, array<double>, int? -> array<T>", 183'000),
     sketch("histogram_numeric", "T, int -> array<struct<x:T,y:double>>", 1600),
-    sketch("count_min_sketch", "any, double, double, bigint -> binary", 16'000),
+    sketch("count_min_sketch", "any, double, double, bigint -> binary", 8000),
     sketch("approx_top_k", "T, int?, int? -> array<struct<item:T,count:bigint>>", kTopItemsBytes).sees_nulls(),
     sketch("approx_top_k_accumulate",
            "T, int? -> struct<sketch:binary,maxItemsTracked:int,itemDataType:T,itemDataTypeDDL:string>", kTopItemsBytes)

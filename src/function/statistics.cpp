@@ -92,8 +92,9 @@ Value intercept_of(const PairMoments& m) {
 }
 
 Value explained_share(const PairMoments& m) {
-  if (m.y.second == 0) return {};
-  return m.x.second == 0 ? 1 : m.cross * m.cross / (m.x.second * m.y.second);
+  if (m.x.second == 0) return {};
+  const double correlation = m.y.second == 0 ? 1 : m.cross / std::sqrt(m.x.second * m.y.second);
+  return correlation * correlation;
 }
 
 Value correlation_of(const Invocation& call) {

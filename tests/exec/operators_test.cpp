@@ -122,7 +122,7 @@ TEST_CASE("a filter's earlier part guards its later ones") {
   const ExprPtr divides = predicate(Op::Equal, {call(Op::Remainder, kLong, {literal(4L, kLong), x}), zero});
   const NodePtr guarded = filtered({predicate(Op::Greater, {x, zero}), divides}, scan);
   CHECK(same_rows_in_order(rows_of(execute(guarded, database.inputs, true).table), {{2L}}));
-  CHECK_THROWS_WITH(execute(filtered({divides}, scan), database.inputs, true), doctest::Contains("DIVIDE_BY_ZERO"));
+  CHECK_THROWS_WITH(execute(filtered({divides}, scan), database.inputs, true), doctest::Contains("REMAINDER_BY_ZERO"));
 }
 
 TEST_CASE("aggregates agree with a map of groups") {

@@ -1,6 +1,8 @@
 #include <doctest/doctest.h>
 
 #include <cmath>
+#include <fstream>
+#include <nlohmann/json.hpp>
 
 #include "core/error.h"
 #include "core/random.h"
@@ -23,6 +25,18 @@ TEST_CASE("a model file reads back as written, and what it leaves out is built i
                           R"({"format": 1, "error": 1e999})", "[[[[[[[[[[[[1]]]]]]]]]]]]"}) {
     CHECK_THROWS_AS(CostModel::parse(bad), InputError);
   }
+}
+
+TEST_CASE("a model file from before the costs of calls opens whole, and takes those from the built-in model") {
+  const auto stored = nlohmann::json::parse(std::ifstream(JOINSIM_ROOT "/tests/model/stored_format_1.json"));
+  const CostModel model = CostModel::parse(stored.dump());
+  auto written = nlohmann::json::parse(model.to_json());
+  for (const Cost cost : {Cost::TextCall, Cost::CalendarCall, Cost::PatternCall, Cost::ParseCall, Cost::DigestCall}) {
+    CHECK(model.costs[cost] == CostModel::built_in().costs[cost]);
+    CHECK(model.costs[cost] > model.costs[Cost::Expression]);
+    CHECK(written["costs"].erase(std::string(describe(cost).name)) == 1);
+  }
+  CHECK(written == stored);
 }
 
 TEST_CASE("a fit finds the costs behind noisy times, despite a wild one, and says which it could not see") {

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Measures on real Spark what one call of a function costs, and how large a full sketch is.
 
-Run it with a Python that has PySpark 4.1. The median of each class is its cost in models/starting.json, and the sizes
-stand in src/function/sketches.cpp. Times are the executor's CPU time, less that of reading the same column.
+Run it with a Python that has PySpark 4.1. Each class's median over a plain operator's time is the ratio of their
+costs in models/starting.json. The sizes stand in src/function/sketches.cpp.
+Times are the executor's CPU time, less that of reading the same column.
 """
 
 import statistics
