@@ -146,6 +146,42 @@ Value json_text(const Invocation& call) {
   return as_json(call[0], call.types[0]).written();
 }
 
+/// Spark keeps a part of a document that does not suit its schema, by rules that joinsim does not follow.
+Value typed_value(const JsonValue& json, const DataType& type) {
+  if (json.form == JsonForm::Null) return {};
+  const bool is_whole =
+      json.form == JsonForm::Literal && json.text.find_first_not_of("-0123456789") == std::string::npos;
+  const bool is_truth = json.form == JsonForm::Literal && (json.text == "true" || json.text == "false");
+  const bool is_plain = type.is_string() ? json.form == JsonForm::String || (is_whole && json.text != "0") || is_truth
+                        : type == kBoolean
+                            ? is_truth
+                            : (is_whole && type.is_numeric()) || (json.form == JsonForm::Literal && type == kDouble);
+  if (const auto value = is_plain ? parse_value(json.text, type) : std::nullopt) return *value;
+  const bool suits = type.kind == Kind::Array
+                         ? json.form == JsonForm::Array
+                         : json.form == JsonForm::Object &&
+                               (type.kind == Kind::Struct || (type.kind == Kind::Map && type.part(0).is_string()));
+  if (!suits) throw Unmatched(json.written() + " as " + to_string(type) + " in from_json()");
+  std::vector<Value> items(type.kind == Kind::Struct ? type.fields().size() : 0);
+  for (const JsonValue& part : json.parts) {
+    if (type.kind == Kind::Map) items.emplace_back(part.name);
+    if (type.kind != Kind::Struct) {
+      items.push_back(typed_value(part, type.fields().back().type));
+    } else if (const auto field = std::ranges::find(type.fields(), part.name, &StructField::name);
+               field != type.fields().end()) {
+      items[field - type.fields().begin()] = typed_value(part, field->type);
+    }
+  }
+  return Nested(std::move(items));
+}
+
+Value typed_document(const Invocation& call) {
+  if (call.size() > 2) throw Unmatched("from_json() with options");
+  const auto document = JsonValue::read(call.text(0));
+  if (!document || document->form == JsonForm::Null) throw Unmatched("from_json() of " + quote_string(call.text(0)));
+  return typed_value(*document, call.result);
+}
+
 /// Argument `kPosition` spells the result's type, or lists a struct's fields.
 template <std::size_t kPosition>
 void type_by_schema(std::span<const Operand> operands, Typing& typing, bool /*ansi*/) {
@@ -175,7 +211,7 @@ constexpr std::array kDocumentEntries{
     parses("to_json", kOptionsToText, json_text).one_to_one(),
     parses("to_csv", kOptionsToText).one_to_one(),
     parses("to_xml", kOptionsToText).one_to_one(),
-    parses("from_json", kReadsSchema).typed_by(type_by_schema<1>),
+    parses("from_json", kReadsSchema, typed_document).typed_by(type_by_schema<1>),
     parses("from_csv", kReadsSchema).typed_by(type_by_schema<1>),
     parses("from_xml", kReadsSchema).typed_by(type_by_schema<1>),
     parses("schema_of_json", kOptionsToText),

@@ -23,17 +23,6 @@ Value in_hex(const Invocation& call) {
 
 std::string in_binary_digits(std::int64_t number) { return fmt::format("{:b}", static_cast<std::uint64_t>(number)); }
 
-/// With an odd number of digits, the first byte has one.
-Value from_hex(std::string_view digits) {
-  std::string bytes;
-  for (std::size_t size = 2 - digits.size() % 2; !digits.empty(); digits.remove_prefix(std::exchange(size, 2))) {
-    unsigned char byte = 0;
-    if (std::from_chars(digits.data(), digits.data() + size, byte, 16).ptr != digits.data() + size) return {};
-    bytes += static_cast<char>(byte);
-  }
-  return bytes;
-}
-
 /// Reads an unsigned long, up to the first character that is no digit. A negative base writes it with a sign.
 Value in_other_base(const Invocation& call) {
   const std::int64_t from = call.whole(1), to = call.whole(2);
@@ -127,34 +116,6 @@ Value as_binary(const Invocation& call) {
   return bytes;
 }
 
-std::string url_encoded(std::string_view text) {
-  utf8::require_valid(text);
-  std::string result;
-  for (const char c : text) {
-    const bool is_safe =
-        std::isalnum(static_cast<unsigned char>(c)) != 0 || std::string_view(".-*_").find(c) != std::string_view::npos;
-    result += is_safe ? std::string(1, c) : c == ' ' ? "+" : "%" + hex_digits({&c, 1});
-  }
-  check_value_size(result.size());
-  return result;
-}
-
-std::string url_decoded(std::string_view text) {
-  std::string result;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] != '%') {
-      result += text[i] == '+' ? ' ' : text[i];
-      continue;
-    }
-    const Value byte = i + 2 < text.size() ? from_hex(text.substr(i + 1, 2)) : Value();
-    if (is_null(byte)) fail_evaluation("CANNOT_DECODE_URL", quote_string(text) + " has a stray percent sign");
-    result += std::get<std::string>(byte);
-    i += 2;
-  }
-  utf8::require_valid(result);
-  return result;
-}
-
 Value validated(const Invocation& call) {
   if (!utf8::is_valid(call.text(0))) fail_evaluation("INVALID_UTF8_STRING", "a text is not valid UTF-8");
   return call[0];
@@ -181,10 +142,6 @@ constexpr std::array kEncodingEntries{
         .sees_nulls(),
     encoding("to_binary", "string, string? -> binary", as_binary),
     encoding("try_to_binary", "string, string? -> binary", or_null<as_binary>),
-    encoding("url_encode", "string -> string", plain<url_encoded>).one_to_one(),
-    encoding("url_decode", "string -> string", plain<url_decoded>),
-    encoding("try_url_decode", "string -> string", or_null<plain<url_decoded>>),
-    scalar("parse_url try_parse_url", "string, string, string? -> string").costs(Effort::Parse),
     scalar("is_valid_utf8", "string -> boolean",
            [](const Invocation& call) { return truth(utf8::is_valid(call.text(0))); }),
     scalar("validate_utf8", "string -> string", validated).one_to_one(),
@@ -199,6 +156,16 @@ std::string hex_digits(std::string_view bytes, std::string_view alphabet) {
   std::string digits;
   for (const unsigned char byte : bytes) digits += {alphabet[byte / 16], alphabet[byte % 16]};
   return digits;
+}
+
+Value from_hex(std::string_view digits) {
+  std::string bytes;
+  for (std::size_t size = 2 - digits.size() % 2; !digits.empty(); digits.remove_prefix(std::exchange(size, 2))) {
+    unsigned char byte = 0;
+    if (std::from_chars(digits.data(), digits.data() + size, byte, 16).ptr != digits.data() + size) return {};
+    bytes += static_cast<char>(byte);
+  }
+  return bytes;
 }
 
 std::span<const Function> encodings() { return kEncodingEntries; }

@@ -107,6 +107,7 @@ std::span<const Function> strings();
 std::span<const Function> searches();
 std::span<const Function> patterns();
 std::span<const Function> encodings();
+std::span<const Function> urls();
 std::span<const Function> formats();
 std::span<const Function> dates();
 std::span<const Function> times();

@@ -19,7 +19,7 @@ class Regex {
 
     [[nodiscard]] std::size_t begin() const { return bounds[0]; }
     [[nodiscard]] std::size_t end() const { return bounds[1]; }
-    /// Empty for a group that took no part.
+    /// Empty, with no data, for a group that took no part.
     [[nodiscard]] std::string_view group(std::size_t number) const;
   };
 

@@ -69,7 +69,7 @@ constexpr std::array kTimeTextEntries{
         "to_timestamp_ntz",
         "timestamp, string? -> timestamp_ntz | date, string? -> timestamp_ntz | string, string? -> timestamp_ntz",
         converted_time),
-    reads_time("unix_timestamp to_unix_timestamp", kToSeconds, epoch_seconds).hides_null_rule(),
+    reads_time("unix_timestamp to_unix_timestamp", kToSeconds, epoch_seconds).hides_null_rule().reads_clock(),
     reads_time("to_time try_to_time", "string, string? -> interval hour to second"),
 };
 

@@ -16,6 +16,13 @@ namespace {
 
 using CaseJson = nlohmann::ordered_json;
 
+template <typename Columns>
+std::string written_types(const Columns& columns) {
+  std::string types = joined(columns, ", ", [](const auto& column) { return to_string(column.type); });
+  std::erase(types, '`');
+  return types;
+}
+
 /// As tools/spark/function_cases.py writes Spark's.
 std::string written_answer(const data::Table& table) {
   CaseJson rows = CaseJson::array();
@@ -25,9 +32,8 @@ std::string written_answer(const data::Table& table) {
       rows.back().push_back(column.is_null(row) ? CaseJson() : CaseJson(format_value(column.at(row), column.type)));
   }
   const CaseJson& value = table.rows == 1 && table.columns.size() == 1 ? rows[0][0] : rows;
-  std::string types = joined(table.columns, ", ", [](const data::Column& column) { return to_string(column.type); });
-  std::erase(types, '`');
-  return value.dump(-1, ' ', false, CaseJson::error_handler_t::replace) + " " + types;
+
+  return value.dump(-1, ' ', false, CaseJson::error_handler_t::replace) + " " + written_types(table.columns);
 }
 
 struct Outcome {
@@ -54,6 +60,8 @@ Outcome outcome_of(const FunctionCase& each, std::set<const Function*>& called) 
   auto end = Outcome::End::Rejected;
   try {
     const prepare::Prepared prepared = prepare::prepare(document.load());
+    if (each.setting("check") == "type" && prepared.analysis.warnings.empty())
+      return {Outcome::End::Answered, written_types(prepared.analyzed->output)};
     const NodePtr plan = prepare::initial_plan(prepared);
     exec::check_executable(plan);  // A call whose types do not suit is planned as an unknown function.
     end = Outcome::End::Failed;

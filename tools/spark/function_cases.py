@@ -29,10 +29,12 @@ def error_class(error: Any) -> str:
     return str(condition or (named and (named[1] or named[2])) or type(error).__name__).split(".")[0]
 
 
-def answer(spark: Any, columns: str, source: str) -> str:
+def answer(spark: Any, columns: str, section: dict[str, str]) -> str:
     try:
-        frame = spark.sql(f"SELECT {columns} FROM {source}")
+        frame = spark.sql(f"SELECT {columns} FROM {section.get('from', 'one_row')}")
         types = [field.dataType.simpleString() for field in frame.schema]
+        if section.get("check") == "type":
+            return ", ".join(types)
         names = [f"c{i}" for i in range(len(types))]
         rows = [list(row) for row in frame.toDF(*names).selectExpr(*(f"string({name})" for name in names)).collect()]
     except AnalysisException as error:
@@ -54,7 +56,7 @@ def answered(spark: Any, lines: list[str], ask_again: bool) -> list[str]:
             spark.conf.set("spark.sql.ansi.enabled", section.get("ansi", "true"))
             spark.conf.set("spark.sql.session.timeZone", section.get("zone", "UTC"))
             columns = line.split(ARROW)[0]
-            line = columns + ARROW + answer(spark, columns, section.get("from", "one_row"))
+            line = columns + ARROW + answer(spark, columns, section)
         result.append(line)
     return result
 
