@@ -3,6 +3,7 @@
 
 #include "core/text.h"
 #include "function/entries.h"
+#include "function/faults.h"
 #include "function/json.h"
 #include "function/time_pattern.h"
 
@@ -143,7 +144,9 @@ JsonValue as_json(const Value& value, const DataType& type) {
 
 Value json_text(const Invocation& call) {
   if (call.size() > 1) throw Unmatched("to_json() with options");
-  return as_json(call[0], call.types[0]).written();
+  std::string text = as_json(call[0], call.types[0]).written();
+  check_value_size(text.size());
+  return text;
 }
 
 /// Spark keeps a part of a document that does not suit its schema, by rules that joinsim does not follow.

@@ -70,7 +70,8 @@ class Awkward {
   std::string text() {
     if (below(2) == 0)
       return one_of({"", "a", "year", "week", "second", "day", "UTF-8", "base64", "MO", "UTC", "Asia/Tokyo",
-                     "2024-02-29", "-1", "yyyy-MM-dd"});
+                     "2024-02-29", "-1", "yyyy-MM-dd", "a array<int>", "{\"a\":[1]}", "$.a[0]",
+                     "http://example.org/?a=1", "QUERY"});
     std::string text;
     for (std::size_t count = below(5) + 1; count > 0; --count) {
       text += one_of(
