@@ -12,9 +12,13 @@ namespace {
 
 namespace chrono = std::chrono;
 
+// The calendar repeats every 400 years, which carries it past the standard library's year 32767.
+constexpr std::int64_t kEraYears = 400, kEraDays = 146'097;
+
 chrono::year_month_day civil(std::int64_t days) { return chrono::sys_days(chrono::days(days)); }
 std::int64_t days_of(chrono::year_month_day date) { return chrono::sys_days(date).time_since_epoch().count(); }
-std::int64_t floor_to(std::int64_t number, std::int64_t unit) { return number - ((number % unit) + unit) % unit; }
+std::int64_t above_multiple(std::int64_t number, std::int64_t unit) { return (number % unit + unit) % unit; }
+std::int64_t floor_to(std::int64_t number, std::int64_t unit) { return number - above_multiple(number, unit); }
 
 bool take(std::string_view& text, char c) {
   if (!text.starts_with(c)) return false;
@@ -34,15 +38,15 @@ int take_digits(std::string_view& text, int least, int most) {
 
 std::optional<std::int64_t> take_date(std::string_view& text) {
   const bool is_negative = !take(text, '+') && take(text, '-');
-  const int year = take_digits(text, 4, 6);
-  if (year > static_cast<int>(chrono::year::max())) return std::nullopt;
+  const int year = take_digits(text, 4, 5);
+  const int signed_year = is_negative ? -year : year;
   const int month = take(text, '-') ? take_digits(text, 1, 2) : 1;
   const bool has_day = take(text, '-');
   const int day = has_day ? take_digits(text, 1, 2) : 1;
-  const chrono::year_month_day date{chrono::year(is_negative ? -year : year), chrono::month(month), chrono::day(day)};
+  const chrono::year_month_day date{chrono::year(signed_year % kEraYears), chrono::month(month), chrono::day(day)};
   if (year < 0 || !date.ok() || !(text.empty() || (has_day && (take(text, ' ') || take(text, 'T')))))
     return std::nullopt;
-  return days_of(date);
+  return days_of(date) + signed_year / kEraYears * kEraDays;
 }
 
 /// "10", "10:30" or "10:30:15", in seconds.
@@ -87,8 +91,8 @@ std::optional<std::int64_t> parse_utc_offset(std::string_view text) {
 }
 
 std::string format_date(std::int64_t days) {
-  const auto date = civil(days);
-  const int year = static_cast<int>(date.year());
+  const auto date = civil(days % kEraDays);
+  const std::int64_t year = static_cast<int>(date.year()) + days / kEraDays * kEraYears;
   return fmt::format("{}{:04}-{:02}-{:02}",
                      year < 0      ? "-"
                      : year > 9999 ? "+"
@@ -97,7 +101,7 @@ std::string format_date(std::int64_t days) {
 }
 
 std::string format_timestamp(std::int64_t local) {
-  const std::int64_t in_day = local - floor_to(local, kMicrosPerDay);
+  const std::int64_t in_day = above_multiple(local, kMicrosPerDay);
   const std::int64_t second = in_day / kMicrosPerSecond;
   std::string text = fmt::format("{} {:02}:{:02}:{:02}.{:06}", format_date(day_of(local)), second / 3600,
                                  second / 60 % 60, second % 60, in_day % kMicrosPerSecond);
@@ -107,8 +111,10 @@ std::string format_timestamp(std::int64_t local) {
 }
 
 std::int64_t add_months(std::int64_t days, std::int64_t months) {
-  const auto date = civil(days) + chrono::months(months);
-  return days_of(date.ok() ? date : chrono::year_month_day(date.year() / date.month() / chrono::last));
+  constexpr std::int64_t kEraMonths = 12 * kEraYears;
+  const auto date = civil(days % kEraDays) + chrono::months(months % kEraMonths);
+  return (days / kEraDays + months / kEraMonths) * kEraDays +
+         days_of(date.ok() ? date : chrono::year_month_day(date.year() / date.month() / chrono::last));
 }
 
 std::optional<std::int64_t> truncate_timestamp(std::string_view unit, std::int64_t local) {

@@ -145,7 +145,8 @@ Value shift_time(const Invocation& call, int sign) {
     return checked_integer(moved, call.result, call.ansi, "DATETIME_OVERFLOW");
   };
   if (call.result == kDate) {
-    if (unit == Kind::MonthInterval) return add_months(time, static_cast<std::int64_t>(step));
+    if (unit == Kind::MonthInterval)
+      return checked_integer(add_months(time, static_cast<std::int64_t>(step)), kDate, true, "ArithmeticException");
     return checked(time + (unit == Kind::Interval ? step / kMicrosPerDay : step));
   }
   const TimeZone& zone = call.types[at].zone();

@@ -87,12 +87,11 @@ Value extracted(const Invocation& call) {
   return field.cycle > 0 ? count % field.cycle : count;
 }
 
-std::int64_t months_later(std::int64_t days, std::int64_t months) {
-  CivilDate::check_year(year_of(days) + months / 12);
-  return add_months(days, months);
+Value months_later(std::int64_t days, std::int64_t months) {
+  return checked_integer(add_months(days, months), kDate, true, "ArithmeticException");
 }
 
-std::int64_t last_day_of_month(std::int64_t days) { return months_later(days - day_of_month(days) + 1, 1) - 1; }
+std::int64_t last_day_of_month(std::int64_t days) { return add_months(days - day_of_month(days) + 1, 1) - 1; }
 
 Value next_weekday(const Invocation& call) {
   const std::string& name = call.text(1);

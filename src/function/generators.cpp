@@ -34,7 +34,7 @@ void type_inline(std::span<const Operand> /*operands*/, Typing& typing, bool /*a
 /// The first argument is the number of rows, and the others fill them in turn.
 void type_stack(std::span<const Operand> operands, Typing& typing, bool /*ansi*/) {
   const auto* rows = std::get_if<std::int64_t>(operands[0].constant);
-  if (rows == nullptr || *rows <= 0) throw TypeMismatch(0, "a positive constant");
+  if (rows == nullptr || *rows <= 0 || !fits(*rows, kInt)) throw TypeMismatch(0, "a positive constant");
   const std::size_t width = (operands.size() - 2) / *rows + 1;
   std::vector<StructField> columns;
   for (std::size_t column = 0; column < width; ++column) {
