@@ -42,7 +42,7 @@ Value checked_average(const Invocation& call) {
   const bool is_decimal = call.result.kind == Kind::Decimal;
   const std::array types{is_decimal ? with_more_digits(call.types[0], 10, 0) : call.result,
                          is_decimal ? as_decimal(kLong) : kDouble};
-  const std::array operands{sum_of_group(call, types[0]), cast_value(std::ssize(call.items(0)), kLong, types[1], true)};
+  const std::array operands{sum_of_group(call, types[0]), cast_value(count_of(call.items(0)), kLong, types[1], true)};
   return function_of(Op::Divide).evaluate({operands, types, call.result, call.clock});
 }
 

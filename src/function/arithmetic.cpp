@@ -146,7 +146,7 @@ Value shift_time(const Invocation& call, int sign) {
   };
   if (call.result == kDate) {
     if (unit == Kind::MonthInterval)
-      return checked_integer(add_months(time, static_cast<std::int64_t>(step)), kDate, true, "ArithmeticException");
+      return checked_integer(add_months(time, static_cast<std::int64_t>(step)), kDate, true);
     return checked(time + (unit == Kind::Interval ? step / kMicrosPerDay : step));
   }
   const TimeZone& zone = call.types[at].zone();

@@ -155,7 +155,7 @@ constexpr Function builds_array(std::string_view names, std::string_view signatu
 constexpr std::string_view kOfTwoArrays = "array<T>, array<T> -> array<T>", kWithItem = "array<T>, T -> array<T>";
 
 constexpr std::array kArrayEntries{
-    scalar("array_size", "array<T> -> int", [](const Invocation& call) -> Value { return std::ssize(call.items(0)); })
+    scalar("array_size", "array<T> -> int", [](const Invocation& call) -> Value { return count_of(call.items(0)); })
         .hides_null_rule(),
     scalar("get", "array<T>, int -> T", plain<item_or_null>),
     scalar("array_contains", "array<T>, T -> boolean", holds_item),

@@ -88,7 +88,7 @@ Value extracted(const Invocation& call) {
 }
 
 Value months_later(std::int64_t days, std::int64_t months) {
-  return checked_integer(add_months(days, months), kDate, true, "ArithmeticException");
+  return checked_integer(add_months(days, months), kDate, true);
 }
 
 std::int64_t last_day_of_month(std::int64_t days) { return add_months(days - day_of_month(days) + 1, 1) - 1; }

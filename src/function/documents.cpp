@@ -106,7 +106,7 @@ Value named_members(const Invocation& call) {
 
 Value element_count(const Invocation& call) {
   const auto elements = parts_of_document(call[0], JsonForm::Array);
-  return elements ? std::ssize(*elements) : Value();
+  return elements ? count_of(*elements) : Value();
 }
 
 Value member_names(const Invocation& call) {

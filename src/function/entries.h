@@ -70,6 +70,12 @@ Value or_null(const Invocation& call) {
   }
 }
 
+/// As a value of an integer type.
+template <typename Items>
+std::int64_t count_of(const Items& items) {
+  return static_cast<std::int64_t>(items.size());
+}
+
 inline Value first_argument(const Invocation& call) { return call[0]; }
 inline Value all_arguments(const Invocation& call) { return Nested({call.values.begin(), call.values.end()}); }
 

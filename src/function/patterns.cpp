@@ -144,7 +144,7 @@ constexpr std::array kPatternEntries{
     runs_regex("rlike regexp regexp_like", "string, string -> boolean",
                [](const Invocation& call) { return truth(!groups_of(call, 0, true).empty()); }),
     runs_regex("regexp_count", "string, string -> int",
-               [](const Invocation& call) -> Value { return std::ssize(groups_of(call, 0, false)); })
+               [](const Invocation& call) -> Value { return count_of(groups_of(call, 0, false)); })
         .hides_null_rule(),
     runs_regex("regexp_extract", "string, string, int? -> string",
                [](const Invocation& call) { return first_or(groups_of(call, whole_or(call, 2, 1), true), ""); }),

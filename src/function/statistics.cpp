@@ -187,7 +187,7 @@ constexpr std::array kStatisticEntries{
     of_two("regr_intercept", 7, of_pairs<intercept_of, true>),
     of_two("regr_r2", 6, of_pairs<explained_share>),
     aggregate("regr_count", "double, double -> bigint",
-              [](const Invocation& call) -> Value { return std::ssize(call.items(0)); }),
+              [](const Invocation& call) -> Value { return count_of(call.items(0)); }),
     of_tally("mode", "T, boolean? -> T", commonest),
     of_tally("median", "any", percentiles_of).typed_by(type_percentile),
     of_tally("percentile", "any, double, bigint? | any, array<double>, bigint?", percentiles_of)

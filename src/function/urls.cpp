@@ -46,7 +46,8 @@ constexpr std::array<std::string_view, 8> kUrlParts{"PROTOCOL", "AUTHORITY", "US
 
 /// A URL with a host, and nothing that Java would read in a way of its own.
 constexpr std::string_view kPlainUrl =
-    R"(^([a-zA-Z][a-zA-Z0-9+.-]*)://((?:([\w.~:%-]*)@)?((?:[a-zA-Z0-9]+(?:-+[a-zA-Z0-9]+)*\.)*[a-zA-Z][a-zA-Z0-9]*(?:-+[a-zA-Z0-9]+)*)"
+    R"(^([a-zA-Z][a-zA-Z0-9+.-]*)://((?:([\w.~:%-]*)@)?((?:[a-zA-Z0-9]+(?:-+[a-zA-Z0-9]+)*\.)*)"
+    R"([a-zA-Z][a-zA-Z0-9]*(?:-+[a-zA-Z0-9]+)*)"
     R"(|(?:(?:25[0-5]|2[0-4]\d|1?\d?\d)\.){3}(?:25[0-5]|2[0-4]\d|1?\d?\d))(?::\d{1,5})?))"
     R"((((?:/[^?#\[\]]*)?)(?:\?([^#]*))?)(?:#([^#]*))?$)";
 

@@ -65,24 +65,25 @@ def function_kinds(spark: Any) -> list[str]:
     """Spark's registry lacks the table-valued functions and pure syntax, which SHOW FUNCTIONS lists too."""
     registry = spark._jsparkSession.sessionState().functionRegistry()
     java_class = spark._jvm.java.lang.Class.forName
+    bases = [(java_class(EXPRESSIONS + base), kind) for base, kind in KIND_OF_CLASS.items()]
     lines = []
     for (name,) in spark.sql("SHOW FUNCTIONS").collect():
         found = registry.lookupFunction(spark._jvm.org.apache.spark.sql.catalyst.FunctionIdentifier(name))
         if found.isDefined():
             own = java_class(found.get().getClassName())
-            kinds = [kind for base, kind in KIND_OF_CLASS.items() if java_class(EXPRESSIONS + base).isAssignableFrom(own)]
+            kinds = [kind for base, kind in bases if base.isAssignableFrom(own)]
             lines.append(f"{name} {KIND_OF_GROUP.get(found.get().getGroup(), kinds[0] if kinds else 'scalar')}")
     return lines
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--check", action="store_true", help="ask about every case, change nothing, and print what differs")
+    parser.add_argument("--check", action="store_true", help="ask about every case, and only print what differs")
     parser.add_argument("files", nargs="*", type=Path, default=sorted(FOLDER.glob("cases/*.txt")))
     options = parser.parse_args()
     logging.disable()  # PySpark logs each error that a case expects.
     with tempfile.TemporaryDirectory() as warehouse:
-        settings = {"spark.ui.enabled": "false", "spark.sql.shuffle.partitions": "1", "spark.sql.warehouse.dir": warehouse}
+        settings = {"spark.ui.enabled": False, "spark.sql.shuffle.partitions": 1, "spark.sql.warehouse.dir": warehouse}
         spark = SparkSession.builder.master("local[1]").config(map=dict(settings)).getOrCreate()
         spark.sparkContext.setLogLevel("OFF")
         differences = 0
