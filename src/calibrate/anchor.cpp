@@ -29,11 +29,11 @@ scenario::Document with_stated_time(scenario::Document document, const eventlog:
   return document;
 }
 
-scenario::Document with_costs(const scenario::Document& document, const model::Work& costs, std::size_t first_so_many) {
+scenario::Document with_costs(const scenario::Document& document, const model::Work& costs, bool only_task_cpu) {
   auto json = document.json();
-  for (std::size_t i = 0; i < first_so_many; ++i) {
-    json["observed"]["costs"][std::string(model::describe(static_cast<model::Cost>(i)).name)] =
-        std::stod(fmt::format("{:.3g}", costs.amounts[i]));
+  for (const model::Cost cost : model::kAllCosts) {
+    if (const model::CostInfo info = model::describe(cost); info.is_task_cpu || !only_task_cpu)
+      json["observed"]["costs"][std::string(info.name)] = std::stod(fmt::format("{:.3g}", costs[cost]));
   }
   return scenario::Document(std::move(json), document.directory());
 }
@@ -51,7 +51,8 @@ scenario::Document closer_to_log(scenario::Document document, const eventlog::Re
     if (measured->tasks.empty()) continue;
     const sim::StageResult& simulated = trial.prediction.stages[id];
     model::Work work;
-    std::copy_n(simulated.work.begin(), std::min(simulated.work.size(), model::kCpuCosts), work.amounts.begin());
+    std::ranges::copy(simulated.work, work.amounts.begin());
+    for (const model::Cost cost : model::kAllCosts) work[cost] *= model::describe(cost).is_task_cpu ? 1 : 0;
     const double modelled = std::inner_product(work.amounts.begin(), work.amounts.end(), costs.amounts.begin(), 0.0);
     const double wanted = (modelled + simulated.stated_time.value) * pace_of(simulated, *measured);
     const double stated = measured->stated.empty() ? 0 : std::max(0.0, wanted - modelled);
@@ -59,7 +60,7 @@ scenario::Document closer_to_log(scenario::Document document, const eventlog::Re
     if (stated == 0) measurements.push_back({work, wanted, wanted + kNoise, kFirm});
   }
   return with_costs(document, model::fit_costs(measurements, costs, {.common = 0.05, .each = 0.2, .noise = 1}).costs,
-                    model::kCpuCosts);
+                    /*only_task_cpu=*/true);
 }
 
 }  // namespace
@@ -71,7 +72,7 @@ scenario::Document anchored(const eventlog::Replay& replay, const advise::Contex
   const advise::Trial trial = advise::Evaluator(context).simulate(replay.scenario);
   const model::Fit fit = model::fit_costs(measurements_of(replay, trial, context.model, Purpose::Anchor),
                                           context.model.costs, {.common = 0.5, .each = 0.3, .noise = 0.03});
-  scenario::Document document = with_costs(replay.scenario, fit.costs, model::kCosts);
+  scenario::Document document = with_costs(replay.scenario, fit.costs, /*only_task_cpu=*/false);
   for (int round = 0; round < kRounds; ++round) document = closer_to_log(std::move(document), replay, context);
   return document;
 }

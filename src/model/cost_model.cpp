@@ -35,7 +35,8 @@ const Json& object(const Json& value, const std::string& place) {
 
 void read_costs(const Json& costs, CostModel& model) {
   std::vector<std::string> names;
-  for (std::size_t i = 0; i < kCosts; ++i) names.emplace_back(describe(static_cast<Cost>(i)).name);
+  names.reserve(kCosts);
+  for (const Cost cost : kAllCosts) names.emplace_back(describe(cost).name);
   for (const auto& entry : object(costs, "costs").items()) {
     const std::string place = "costs." + entry.key();
     const auto cost = find_cost(entry.key());
@@ -113,9 +114,9 @@ std::string CostModel::to_json() const {
             {"error", rounded(error)},
             {"largest_rows", std::llround(largest_rows)}};
   for (const auto& [name, field] : kMachineFields) json["machine"][name] = std::llround((machine.*field).value);
-  for (std::size_t i = 0; i < kCosts; ++i) {
-    const CostInfo info = describe(static_cast<Cost>(i));
-    json["costs"][std::string(info.name)] = {{"seconds", rounded(costs.amounts[i])}, {"per", info.unit}};
+  for (const Cost cost : kAllCosts) {
+    const CostInfo info = describe(cost);
+    json["costs"][std::string(info.name)] = {{"seconds", rounded(costs[cost])}, {"per", info.unit}};
   }
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

@@ -1,84 +1,88 @@
 #include "model/work.h"
 
-#include <algorithm>
+#include <stdexcept>
 
 namespace joinsim::model {
-namespace {
 
-constexpr std::array<CostInfo, kCosts> kCostInfo{{
-    {"task", "task, to deserialise and start it"},
-    {"file_open", "file or split opened"},
-    {"scan_value", "value decoded"},
-    {"scan_byte", "byte of a columnar file"},
-    {"text_byte", "byte of CSV or JSON parsed"},
-    {"text_value", "value converted from text"},
-    {"gzip_byte", "byte inflated"},
-    {"expression", "operator evaluated on a row"},
-    {"text_call", "call that builds a string or a collection"},
-    {"calendar_call", "call that works out a civil date"},
-    {"pattern_call", "call that runs a regular expression"},
-    {"parse_call", "call that reads or writes JSON, or a formatted number or time"},
-    {"digest_call", "call of a digest or a cipher"},
-    {"row_field", "field written to a row"},
-    {"row_byte", "byte of a row copied"},
-    {"shuffle_row", "row hashed and serialised"},
-    {"shuffle_byte", "byte serialised"},
-    {"compressed_byte", "compressed byte produced"},
-    {"shuffle_scatter", "row, for each bit of uncertainty about its shuffle file"},
-    {"shuffle_miss", "row written to a buffer that has left the shared cache"},
-    {"shuffle_sort_row", "row sorted by partition"},
-    {"block_write", "shuffle block written"},
-    {"fetch_row", "row deserialised"},
-    {"fetch_byte", "compressed byte decompressed"},
-    {"block_read", "shuffle block opened"},
-    {"sort_row", "row put into a sorter"},
-    {"radix_pass", "row, in one pass of a radix sort"},
-    {"comparison", "comparison in a sort"},
-    {"sort_miss", "sorted row fetched from beyond the caches"},
-    {"spill_row", "row written to a spill file and read back"},
-    {"spill_byte", "compressed byte spilled"},
-    {"merge_step", "row, for each doubling of the spill files merged"},
-    {"merge_join_row", "row read by a merge join"},
-    {"hash_build_row", "row put into a hash table"},
-    {"hash_key_row", "key that is not one long, hashed and compared"},
-    {"hash_probe", "lookup in a hash table"},
-    {"near_miss", "table access beyond the core's own cache"},
-    {"far_miss", "table access beyond the shared cache"},
-    {"loop_pair", "pair tested by a compiled nested loop"},
-    {"cartesian_pair", "pair tested by an interpreted nested loop"},
-    {"aggregate_row", "row, for its key and for each aggregate"},
-    {"window_row", "row, for each function of a window or of an aggregate that sorts"},
-    {"python_row", "row sent to Python and back"},
-    {"python_byte", "byte pickled"},
-    {"write_value", "value encoded"},
-    {"write_byte", "byte written to a table"},
-    {"file_write", "file created and committed"},
-    {"table_byte", "byte that a growing hash table allocates"},
-    {"broadcast_load_byte", "byte of a broadcast deserialised"},
-    {"garbage", "second of a task's CPU time, times the ratio of live heap to free"},
-    {"task_garbage", "task, times the same ratio"},
-    {"crowding", "second that a task runs while every other slot is busy"},
-    {"disk_byte", "byte written to a local disk, in pauses of the writing task"},
-    {"task_launch", "task, to send it and to hear back"},
-    {"fetch_round", "shuffle that a task fetches from other hosts"},
-    {"query_start", "query, to plan it"},
-    {"stage_start", "stage, to submit it"},
-    {"replan", "stage that AQE plans again"},
-    {"driver_task", "task, on the driver's one scheduling thread"},
-    {"result_byte", "collected byte that the driver receives"},
-    {"driver_row", "row that the driver puts into a broadcast"},
-    {"driver_key_row", "such row whose key is not one long"},
-    {"driver_byte", "byte of the table that the driver builds"},
-    {"publish_byte", "byte of a broadcast serialised and stored"},
-}};
-
-}  // namespace
-
-CostInfo describe(Cost cost) { return kCostInfo[static_cast<std::size_t>(cost)]; }
+CostInfo describe(Cost cost) {
+  constexpr bool kNotTaskCpu = false;
+  switch (cost) {
+    case Cost::Task: return {"task", "task, to deserialise and start it"};
+    case Cost::FileOpen: return {"file_open", "file or split opened"};
+    case Cost::ScanValue: return {"scan_value", "value decoded"};
+    case Cost::ScanByte: return {"scan_byte", "byte of a columnar file"};
+    case Cost::TextByte: return {"text_byte", "byte of CSV or JSON parsed"};
+    case Cost::TextValue: return {"text_value", "value converted from text"};
+    case Cost::GzipByte: return {"gzip_byte", "byte inflated"};
+    case Cost::Expression: return {"expression", "operator evaluated on a row"};
+    case Cost::TextCall: return {"text_call", "call that builds a string or a collection"};
+    case Cost::CalendarCall: return {"calendar_call", "call that works out a civil date"};
+    case Cost::PatternCall: return {"pattern_call", "call that runs a regular expression"};
+    case Cost::ParseCall: return {"parse_call", "call that reads or writes JSON, or a formatted number or time"};
+    case Cost::DigestCall: return {"digest_call", "call of a digest or a cipher"};
+    case Cost::RowField: return {"row_field", "field written to a row"};
+    case Cost::RowByte: return {"row_byte", "byte of a row copied"};
+    case Cost::ShuffleRow: return {"shuffle_row", "row hashed and serialised"};
+    case Cost::ShuffleByte: return {"shuffle_byte", "byte serialised"};
+    case Cost::Compress: return {"compressed_byte", "compressed byte produced"};
+    case Cost::ShuffleScatter: return {"shuffle_scatter", "row, for each bit of uncertainty about its shuffle file"};
+    case Cost::ShuffleMiss: return {"shuffle_miss", "row written to a buffer that has left the shared cache"};
+    case Cost::ShuffleSortRow: return {"shuffle_sort_row", "row sorted by partition"};
+    case Cost::BlockWrite: return {"block_write", "shuffle block written"};
+    case Cost::FetchRow: return {"fetch_row", "row deserialised"};
+    case Cost::FetchByte: return {"fetch_byte", "compressed byte decompressed"};
+    case Cost::BlockRead: return {"block_read", "shuffle block opened"};
+    case Cost::SortRow: return {"sort_row", "row put into a sorter"};
+    case Cost::RadixPass: return {"radix_pass", "row, in one pass of a radix sort"};
+    case Cost::Comparison: return {"comparison", "comparison in a sort"};
+    case Cost::SortMiss: return {"sort_miss", "sorted row fetched from beyond the caches"};
+    case Cost::SpillRow: return {"spill_row", "row written to a spill file and read back"};
+    case Cost::SpillByte: return {"spill_byte", "compressed byte spilled"};
+    case Cost::MergeStep: return {"merge_step", "row, for each doubling of the spill files merged"};
+    case Cost::MergeJoinRow: return {"merge_join_row", "row read by a merge join"};
+    case Cost::HashBuildRow: return {"hash_build_row", "row put into a hash table"};
+    case Cost::HashKeyRow: return {"hash_key_row", "key that is not one long, hashed and compared"};
+    case Cost::HashProbe: return {"hash_probe", "lookup in a hash table"};
+    case Cost::NearMiss: return {"near_miss", "table access beyond the core's own cache"};
+    case Cost::FarMiss: return {"far_miss", "table access beyond the shared cache"};
+    case Cost::LoopPair: return {"loop_pair", "pair tested by a compiled nested loop"};
+    case Cost::CartesianPair: return {"cartesian_pair", "pair tested by an interpreted nested loop"};
+    case Cost::AggregateRow: return {"aggregate_row", "row, for its key and for each aggregate"};
+    case Cost::WindowRow: return {"window_row", "row, for each function of a window or of an aggregate that sorts"};
+    case Cost::PythonRow: return {"python_row", "row sent to Python and back"};
+    case Cost::PythonByte: return {"python_byte", "byte pickled"};
+    case Cost::WriteValue: return {"write_value", "value encoded"};
+    case Cost::WriteByte: return {"write_byte", "byte written to a table"};
+    case Cost::FileWrite: return {"file_write", "file created and committed"};
+    case Cost::TableByte: return {"table_byte", "byte that a growing hash table allocates"};
+    case Cost::BroadcastLoadByte: return {"broadcast_load_byte", "byte of a broadcast deserialised"};
+    case Cost::Garbage:
+      return {"garbage", "second of a task's CPU time, times the ratio of live heap to free", kNotTaskCpu};
+    case Cost::TaskGarbage: return {"task_garbage", "task, times the same ratio", kNotTaskCpu};
+    case Cost::Crowding: return {"crowding", "second that a task runs while every other slot is busy", kNotTaskCpu};
+    case Cost::DiskByte:
+      return {"disk_byte", "byte written to a local disk, in pauses of the writing task", kNotTaskCpu};
+    case Cost::TaskLaunch: return {"task_launch", "task, to send it and to hear back", kNotTaskCpu};
+    case Cost::FetchRound: return {"fetch_round", "shuffle that a task fetches from other hosts", kNotTaskCpu};
+    case Cost::QueryStart: return {"query_start", "query, to plan it", kNotTaskCpu};
+    case Cost::StageStart: return {"stage_start", "stage, to submit it", kNotTaskCpu};
+    case Cost::Replan: return {"replan", "stage that AQE plans again", kNotTaskCpu};
+    case Cost::DriverTask: return {"driver_task", "task, on the driver's one scheduling thread", kNotTaskCpu};
+    case Cost::ResultByte: return {"result_byte", "collected byte that the driver receives", kNotTaskCpu};
+    case Cost::DriverRow: return {"driver_row", "row that the driver puts into a broadcast", kNotTaskCpu};
+    case Cost::DriverKeyRow: return {"driver_key_row", "such row whose key is not one long", kNotTaskCpu};
+    case Cost::DriverByte: return {"driver_byte", "byte of the table that the driver builds", kNotTaskCpu};
+    case Cost::PublishByte: return {"publish_byte", "byte of a broadcast serialised and stored", kNotTaskCpu};
+    case Cost::Count: break;
+  }
+  throw std::logic_error("there is no such cost");
+}
 
 std::optional<Cost> find_cost(std::string_view name) {
-  const auto* found = std::ranges::find(kCostInfo, name, &CostInfo::name);
-  return found == kCostInfo.end() ? std::nullopt : std::optional(static_cast<Cost>(found - kCostInfo.begin()));
+  for (const Cost cost : kAllCosts) {
+    if (describe(cost).name == name) return cost;
+  }
+  return std::nullopt;
 }
 
 }  // namespace joinsim::model

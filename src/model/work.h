@@ -9,7 +9,6 @@ namespace joinsim::model {
 
 /// The kinds of work that have a unit cost. describe() says what each one is.
 enum class Cost {
-  // CPU time of tasks.
   Task,
   FileOpen,
   ScanValue,
@@ -59,7 +58,6 @@ enum class Cost {
   FileWrite,
   TableByte,
   BroadcastLoadByte,
-  // Time that is not a task's CPU time.
   Garbage,
   TaskGarbage,
   Crowding,
@@ -75,12 +73,18 @@ enum class Cost {
   DriverKeyRow,
   DriverByte,
   PublishByte,
+  Count,  // of those above
 };
-inline constexpr std::size_t kCosts = static_cast<std::size_t>(Cost::PublishByte) + 1;
-inline constexpr std::size_t kCpuCosts = static_cast<std::size_t>(Cost::Garbage);
+inline constexpr auto kCosts = static_cast<std::size_t>(Cost::Count);
+inline constexpr auto kAllCosts = [] {
+  std::array<Cost, kCosts> all{};
+  for (std::size_t i = 0; i < kCosts; ++i) all[i] = static_cast<Cost>(i);
+  return all;
+}();
 
 struct CostInfo {
   std::string_view name, unit;
+  bool is_task_cpu = true;
 };
 CostInfo describe(Cost cost);
 std::optional<Cost> find_cost(std::string_view name);
