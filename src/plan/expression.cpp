@@ -21,7 +21,7 @@ Expr::Summary summary_of(const Expr& expr) {
       [&](const Call& call) {
         const Function& function = *call.function;
         all = {.hash = std::hash<std::string_view>()(function.names),
-               .reads_clock = function.determinism == Determinism::ReadsClock,
+               .reads_clock = function.determinism == Determinism::ReadsClock && expr.args.empty(),
                .is_random = function.determinism == Determinism::Random,
                .is_opaque = function.kind != FunctionKind::Scalar || !function.has_evaluator(),
                .has_aggregate = function.kind == FunctionKind::Aggregate};

@@ -115,7 +115,7 @@ StepPtr StepBuilder::broadcast_join(const NodePtr& node) {
       task.meter.add(rereads ? Cost::CartesianPair : Cost::LoopPair, rows * pairs);
     }
     task.charge(Activity::Join);
-    task.charge_stated(Activity::Compute, cost.stated * rows * (table->is_hashed ? matches : pairs));
+    cost.charge_calls(rows * (table->is_hashed ? matches : pairs), task);
   };
   return std::make_shared<Step>(std::move(step));
 }
@@ -175,7 +175,7 @@ StepPtr StepBuilder::merge_join(const NodePtr& node) {
     task.meter.add(Cost::Expression, pairs * (cost.operators + 1));
     model::count_rows_written(buffered->rows(run), task.meter);
     task.charge(Activity::Join);
-    task.charge_stated(Activity::Compute, cost.stated * pairs);
+    cost.charge_calls(pairs, task);
     for (const auto& buffer : buffers) {
       const auto [first, end] = buffer.side->layout.partitions_of(run);
       if (buffer.key.partition < first || buffer.key.partition >= end) continue;
@@ -233,7 +233,7 @@ StepPtr StepBuilder::shuffled_hash_join(const NodePtr& node) {
                          task.meter);
     task.meter.add(Cost::Expression, pairs * (cost.operators + 1));
     task.charge(Activity::Join);
-    task.charge_stated(Activity::Compute, cost.stated * pairs);
+    cost.charge_calls(pairs, task);
     // The left side's requests go out first, so a table on the right waits behind them.
     for (std::size_t i = first_fetch; i < task.demand.fetches.size(); ++i)
       task.demand.fetches[i].waits_for_window = streamed_side == Side::Left;
@@ -268,7 +268,7 @@ StepPtr StepBuilder::cartesian(const NodePtr& node) {
     const double pairs = left->rows(sources[run].first).count * buffered.count;
     task.meter.add(Cost::CartesianPair, pairs);
     task.charge(Activity::Join);
-    task.charge_stated(Activity::Compute, cost.stated * pairs);
+    cost.charge_calls(pairs, task);
   };
   return std::make_shared<Step>(std::move(step));
 }

@@ -90,9 +90,9 @@ StepPtr StepBuilder::aggregate(const NodePtr& node) {
     input->price(run, task);
     const double rows = input->rows(run).count;
     const model::Rows groups{std::min(shape.count * (*shares)[run], all_groups), shape.fields, shape.size};
+    cost.charge_calls(rows, task);
     task.meter.add(is_interpreted ? model::Cost::WindowRow : model::Cost::AggregateRow, rows * (functions + 1));
     task.meter.add(model::Cost::Expression, rows * cost.operators);
-    task.charge_stated(Activity::Compute, cost.stated * rows);
     if (is_hashed && rows > 0) {
       const TableMemory table =
           table_memory({groups.count, groups.count, groups.size - key_row + Bytes(8), key_row, false}, 0, task.page());

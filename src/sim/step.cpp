@@ -20,6 +20,18 @@ bool hashes_on_subset(const TaskLayout& layout, const Attributes& keys) {
   });
 }
 
+std::optional<model::Cost> cost_of_call(Effort effort) {
+  switch (effort) {
+    case Effort::Plain: break;
+    case Effort::Text: return model::Cost::TextCall;
+    case Effort::Calendar: return model::Cost::CalendarCall;
+    case Effort::Pattern: return model::Cost::PatternCall;
+    case Effort::Parse: return model::Cost::ParseCall;
+    case Effort::Digest: return model::Cost::DigestCall;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 double TaskLayout::tasks() const { return std::accumulate(counts->begin(), counts->end(), 0.0); }
@@ -106,6 +118,12 @@ Shares StepBuilder::hash_shares(const NodePtr& node, const TaskLayout& layout) {
   return std::make_shared<const std::vector<double>>(std::move(shares));
 }
 
+void StepBuilder::ExpressionCost::charge_calls(double rows, TaskState& task) const {
+  for (const auto& [kind, count] : calls) task.meter.add(kind, rows * count);
+  task.charge(Activity::Compute);
+  task.charge_stated(Activity::Compute, stated * rows);
+}
+
 StepBuilder::ExpressionCost StepBuilder::expression_cost(const Node& node) {
   ExpressionCost cost;
   const auto add_stated = [&](const std::string& name, bool is_known) {
@@ -122,7 +140,13 @@ StepBuilder::ExpressionCost StepBuilder::expression_cost(const Node& node) {
   const auto add = [&](const Expr& part) {
     cost.operators += part.is<Literal, Attribute>() ? 0 : 1;
     match(
-        part.form, [&](const Call& call) { add_stated(lower(call.name), true); },
+        part.form,
+        [&](const Call& call) {
+          const Seconds before = cost.stated;
+          add_stated(lower(call.name), true);
+          const auto kind = cost_of_call(call.function->effort);
+          if (kind && cost.stated == before) ++cost.calls[*kind];
+        },
         [&](const UserCall& call) { add_stated(call.name, false); },
         [&](const RuntimeFilter& filter) {
           if (filter.runs_alone) needs_.subqueries.push_back(filter.source);
@@ -172,7 +196,7 @@ StepPtr StepBuilder::row_by_row(const NodePtr& node) {
     }
     if (copies_rows) model::count_rows_written({output.count * (*shares)[run], output.fields, output.size}, task.meter);
     task.charge(Activity::Compute);
-    task.charge_stated(Activity::Compute, cost.stated * rows);
+    cost.charge_calls(rows, task);
   };
   return std::make_shared<Step>(std::move(step));
 }

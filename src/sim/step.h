@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -74,7 +75,11 @@ class StepBuilder {
   /// What the node's expressions cost for each row.
   struct ExpressionCost {
     double operators = 0;
+    std::map<model::Cost, double> calls;  // that cost more than an operator
     Seconds stated;
+
+    /// Charges the calls and the stated time, on so many rows.
+    void charge_calls(double rows, TaskState& task) const;
   };
   ExpressionCost expression_cost(const Node& node);
   double parts_of_groups(const Step& input, const NodePtr& rows, const Attributes& keys);
