@@ -56,6 +56,7 @@ enum class Op : std::uint8_t {
   RowNumber,
   Rank,
   DenseRank,
+  Ntile,
 };
 
 enum class FunctionKind : std::uint8_t { Scalar, Aggregate, Window, Generator };
@@ -159,6 +160,15 @@ struct Function {
   [[nodiscard]] constexpr std::string_view name() const { return names.substr(0, names.find(' ')); }
   [[nodiscard]] constexpr bool has_evaluator() const { return evaluate != nullptr || evaluate_lazily != nullptr; }
 
+ private:
+  template <typename Member>
+  [[nodiscard]] constexpr Function with(Member Function::*member, Member value) const {
+    Function copy = *this;
+    copy.*member = value;
+    return copy;
+  }
+
+ public:
   // These let an entry read as one sentence.
   [[nodiscard]] constexpr Function typed_by(TypeRule rule) const { return with(&Function::type_rule, rule); }
   [[nodiscard]] constexpr Function lazy(EvaluateLazily rule) const {
@@ -175,14 +185,6 @@ struct Function {
   [[nodiscard]] constexpr Function infix() const { return with(&Function::is_infix, true); }
   [[nodiscard]] constexpr Function one_to_one() const { return with(&Function::is_one_to_one, true); }
   [[nodiscard]] constexpr Function blind_to_duplicates() const { return with(&Function::ignores_duplicates, true); }
-
- private:
-  template <typename Member>
-  [[nodiscard]] constexpr Function with(Member Function::*member, Member value) const {
-    Function copy = *this;
-    copy.*member = value;
-    return copy;
-  }
 };
 
 /// Null if Spark has no function of that name, in lower case.

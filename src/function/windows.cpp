@@ -10,7 +10,7 @@ constexpr std::array kWindowEntries{
     window("dense_rank", "any... -> int").known_as(Op::DenseRank),
     window("percent_rank", "any... -> double"),
     window("cume_dist", "-> double"),
-    window("ntile", "int? -> int"),
+    window("ntile", "int? -> int").known_as(Op::Ntile),
     window("lag", "T, int?, T? -> T"),
     window("lead", "T, int?, T? -> T"),
     window("nth_value", "T, int, boolean? -> T"),
