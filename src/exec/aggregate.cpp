@@ -165,7 +165,9 @@ Value finish_exact(const Expr& call, DataType from, const ExactSum& sum, bool an
   const DataType wide{Kind::Decimal, DataType::kMaxPrecision, from.scale};
   const Int128 digits = sum.overflowed ? power_of_ten(DataType::kMaxPrecision) : sum.digits;
   if (call.type.kind != Kind::Decimal) {
-    if (call.calls(Op::Avg)) return static_cast<std::int64_t>(digits / sum.count);
+    // The mean of intervals is rounded half up.
+    if (call.calls(Op::Avg))
+      return static_cast<std::int64_t>((digits + (digits < 0 ? -sum.count : sum.count) / 2) / sum.count);
     if (!ansi) return static_cast<std::int64_t>(digits);
     throw InputError("query", "a sum does not fit bigint, so Spark fails with ARITHMETIC_OVERFLOW",
                      "Sum a decimal or a double, or set spark.sql.ansi.enabled=false");

@@ -12,14 +12,21 @@ DataType with_more_digits(const DataType& decimal, int digits, int places) {
           std::min(decimal.scale + places, DataType::kMaxPrecision)};
 }
 
-void type_sum(std::span<const Operand> /*operands*/, Typing& typing, bool /*ansi*/) {
-  const DataType& type = typing.operands[0];
+/// A timestamp counts as its seconds.
+const DataType& summed_type(std::span<const Operand> operands, Typing& typing) {
+  if (operands[0].type == kTimestamp) typing.operands[0] = kDouble;
+  if (typing.operands[0].is_temporal()) throw TypeMismatch(0, "a number");
+  return typing.operands[0];
+}
+
+void type_sum(std::span<const Operand> operands, Typing& typing, bool /*ansi*/) {
+  const DataType& type = summed_type(operands, typing);
   if (!type.is_interval())
     typing.result = type.kind == Kind::Decimal ? with_more_digits(type, 10, 0) : type.is_integer() ? kLong : kDouble;
 }
 
-void type_average(std::span<const Operand> /*operands*/, Typing& typing, bool /*ansi*/) {
-  const DataType& type = typing.operands[0];
+void type_average(std::span<const Operand> operands, Typing& typing, bool /*ansi*/) {
+  const DataType& type = summed_type(operands, typing);
   if (!type.is_interval()) typing.result = type.kind == Kind::Decimal ? with_more_digits(type, 4, 4) : kDouble;
 }
 
@@ -69,9 +76,11 @@ Value value_at_extreme(const Invocation& call) {
 
 std::int64_t count_true(const std::vector<Value>& values) { return std::ranges::count_if(values, is_true); }
 
-constexpr std::string_view kSummed = "number | interval day to second -> #1 | interval year to month -> #1";
+constexpr std::string_view kSummed =
+    "number | timestamp |  interval day to second -> #1 | interval year to month -> #1";
 constexpr std::string_view kAveraged =
-    "number | interval day to second -> interval day to second | interval year to month -> interval year to month";
+    "number | timestamp | interval day to second -> interval day to second | "
+    " interval year to month -> interval year to month";
 
 constexpr std::array kAggregateEntries{
     aggregate("count", "any... -> bigint").known_as(Op::Count),
