@@ -1,7 +1,11 @@
+#include "planner/eliminate_outer_joins.h"
+
+#include <algorithm>
+
 #include "plan/evaluate.h"
 #include "plan/join_keys.h"
 #include "planner/estimate.h"
-#include "planner/rules.h"
+#include "planner/infer_filters.h"
 
 namespace joinsim::planner {
 namespace {

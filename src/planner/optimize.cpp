@@ -5,7 +5,22 @@
 #include <initializer_list>
 
 #include "core/error.h"
-#include "planner/rules.h"
+#include "planner/eliminate_outer_joins.h"
+#include "planner/extract_python_calls.h"
+#include "planner/infer_filters.h"
+#include "planner/infer_group_limits.h"
+#include "planner/inject_bloom_filters.h"
+#include "planner/propagate_empty.h"
+#include "planner/prune_columns.h"
+#include "planner/prune_partitions.h"
+#include "planner/push_down_predicates.h"
+#include "planner/push_down_semi_joins.h"
+#include "planner/push_extra_predicates.h"
+#include "planner/remove_redundant_nodes.h"
+#include "planner/reorder_joins.h"
+#include "planner/reorder_joins_by_cost.h"
+#include "planner/rewrite_subqueries.h"
+#include "planner/simplify_expressions.h"
 
 namespace joinsim::planner {
 namespace {
@@ -80,7 +95,8 @@ Optimized optimize(const NodePtr& analyzed, int next_id, const Conf& conf, std::
   NodePtr plan = optimize_query(analyzed, context);
   if (!conf.get(spark::kCrossJoinEnabled)) refuse_implicit_products(plan);
   if (forced) plan = with_strategy(plan, *forced);
-  plan = to_fixed_point(inject_runtime_filters(plan, context), context, {push_down_predicates, prune_columns});
+  plan = inject_bloom_filters(prune_partitions(plan, context), context);
+  plan = to_fixed_point(plan, context, {push_down_predicates, prune_columns});
   plan = prune_columns(extract_python_calls(infer_group_limits(plan, context), context), context);
   return {plan, std::move(context.notes)};
 }

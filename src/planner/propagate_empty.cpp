@@ -1,5 +1,6 @@
+#include "planner/propagate_empty.h"
+
 #include "plan/join_keys.h"
-#include "planner/rules.h"
 
 namespace joinsim::planner {
 namespace {

@@ -1,6 +1,7 @@
-#include "planner/rules.h"
+#include "planner/prune_columns.h"
 
-// ColumnPruning, CollapseProject and RemoveNoopOperators, in one pass from the top.
+#include <algorithm>
+
 namespace joinsim::planner {
 namespace {
 

@@ -1,4 +1,8 @@
-#include "planner/rules.h"
+#include "planner/push_down_predicates.h"
+
+#include <algorithm>
+
+#include "planner/restate.h"
 
 namespace joinsim::planner {
 namespace {
@@ -86,60 +90,12 @@ NodePtr filter_down(const NodePtr& filter) {
   return moved.empty() ? filter : filtered(parts, with_children(child, {filtered(moved, child->child())}));
 }
 
-/// The strongest condition on `ids` alone that `condition` implies, or null.
-ExprPtr implied_on(const ExprPtr& condition, const IdSet& ids) {
-  if (!condition->calls(Op::And, Op::Or)) return reads_only(condition, ids) ? condition : nullptr;
-  Exprs parts{implied_on(condition->args[0], ids), implied_on(condition->args[1], ids)};
-  if (std::erase(parts, nullptr) > 0) return condition->calls(Op::And) ? conjunction(parts) : nullptr;
-  return predicate(condition->op(), std::move(parts));
-}
-
 }  // namespace
-
-ExprPtr restated_beneath(const ExprPtr& condition, const Project& project) {
-  const bool is_stable = std::ranges::all_of(project.items, is_deterministic, &NamedExpr::expr);
-  return is_stable ? substitute_if_compact(condition, project.items) : nullptr;
-}
-
-Attributes transparent_columns(const Node& node) {
-  return match<Attributes>(
-      node.op, [](const Aggregate& aggregate) { return aggregate.keys; },
-      [](const Window& window) {
-        Attributes keys;
-        for (const auto& key : window.partition_by) {
-          if (key->is<Attribute>()) keys.push_back(key->column());
-        }
-        return keys;
-      },
-      [&](const OneOf<Sort, Exchange, Coalesce, Generate> auto&) { return node.child()->output; },
-      [](const OneOf<Scan, Filter, Project, Join, Expand, Limit, Union, GroupLimit, PythonEval, Write, Opaque, Empty,
-                     Hint, Broadcast, QueryStage, ShuffleRead, Planned> auto&) { return Attributes(); });
-}
-
-ExprPtr for_union_input(const ExprPtr& expr, const Node& all, const NodePtr& input) {
-  std::vector<NamedExpr> definitions;
-  for (std::size_t i = 0; i < all.output.size(); ++i) definitions.push_back({column(input->output[i]), all.output[i]});
-  return substitute(expr, definitions);
-}
 
 NodePtr push_down_predicates(const NodePtr& plan, RuleContext& /*context*/) {
   return transform_down(plan, [](const NodePtr& node) {
     const NodePtr result = node->is<Filter>() ? filter_down(node) : node;
     return result->is<Join>() ? condition_into_inputs(result) : result;
-  });
-}
-
-NodePtr push_extra_predicates(const NodePtr& plan, RuleContext& context) {
-  return transform_up(plan, [&](const NodePtr& node) {
-    const auto* join = node->as<Join>();
-    if (join == nullptr || !join->condition) return node;
-    return map_children(node, [&](const NodePtr& child) {
-      if (!accepts_on(join->type, child == node->child() ? Side::Left : Side::Right)) return child;
-      const ExprPtr implied = implied_on(join->condition, ids_of(child->output));
-      if (!implied || referenced(implied).empty()) return child;
-      context.notes.emplace_back(note::FilterImplied{join->number, implied});
-      return filtered({implied}, child);
-    });
   });
 }
 

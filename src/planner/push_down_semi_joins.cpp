@@ -1,11 +1,12 @@
+#include "planner/push_down_semi_joins.h"
+
+#include <algorithm>
 #include <array>
 
 #include "plan/join_keys.h"
 #include "planner/estimate.h"
-#include "planner/rules.h"
+#include "planner/restate.h"
 
-// A semi or anti join filters its left side, so it sinks as a filter would (PushDownLeftSemiAntiJoin and
-// PushLeftSemiLeftAntiThroughJoin).
 namespace joinsim::planner {
 namespace {
 

@@ -1,6 +1,7 @@
-#include "planner/rules.h"
+#include "planner/rewrite_subqueries.h"
 
-// RewritePredicateSubquery: EXISTS and IN become joins.
+#include <algorithm>
+
 namespace joinsim::planner {
 namespace {
 

@@ -5,7 +5,7 @@
 #include "plan/print.h"
 #include "planner/estimate.h"
 #include "planner/physical.h"
-#include "planner/rules.h"
+#include "planner/propagate_empty.h"
 #include "planner/shuffle_reads.h"
 
 namespace joinsim::planner {

@@ -1,6 +1,7 @@
-#include "planner/rules.h"
+#include "planner/infer_group_limits.h"
 
-// InferWindowGroupLimit: a filter on a rank lets each task drop most rows before the shuffle.
+#include <algorithm>
+
 namespace joinsim::planner {
 namespace {
 

@@ -1,8 +1,8 @@
+#include "planner/infer_filters.h"
+
+#include <algorithm>
 #include <map>
 
-#include "planner/rules.h"
-
-// QueryPlanConstraints and InferFiltersFromConstraints.
 namespace joinsim::planner {
 namespace {
 

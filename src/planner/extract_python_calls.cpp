@@ -1,9 +1,11 @@
+#include "planner/extract_python_calls.h"
+
 #include <fmt/format.h>
 
-#include "core/error.h"
-#include "planner/rules.h"
+#include <algorithm>
 
-// ExtractPythonUDFs: a Python function runs in an operator of its own, beneath the one that uses it.
+#include "core/error.h"
+
 namespace joinsim::planner {
 namespace {
 

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "plan/node.h"
+
+// A run of inner joins, taken apart so that it can be put together in another order.
+namespace joinsim::planner {
+
+/// One input of a run of inner joins, and the join that brought it in.
+struct JoinInput {
+  NodePtr plan;
+  int number = 0;
+  bool is_cross = false;
+};
+
+struct InnerRun {
+  std::vector<JoinInput> inputs;
+  Exprs conditions;
+};
+
+/// The node's join, if it is an inner one with no hint.
+const Join* as_reorderable(const NodePtr& node);
+
+void add_conditions(const ExprPtr& condition, InnerRun& run);
+
+/// Whether the condition reads both of these, and nothing else.
+bool links(const ExprPtr& condition, const NodePtr& left, const NodePtr& right);
+
+/// Joins `right` on whichever of `conditions` link it to `left`, and removes them.
+NodePtr joined_on(const NodePtr& left, const JoinInput& right, Exprs& conditions);
+
+}  // namespace joinsim::planner
