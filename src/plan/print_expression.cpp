@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "core/text.h"
 #include "plan/print.h"
 
@@ -18,6 +20,8 @@ std::string literal_text(const Value& value, const DataType& type, Style style) 
     return fmt::format("{}({})", name.substr(0, name.find('<')), joined(items, ", "));
   }
   std::string text = format_value(value, type);
+  if (style == Style::Sql && type.is_floating() && !std::isfinite(std::get<double>(value)))
+    return fmt::format("cast('{}' as {})", text, to_string(type));
   if (type.is_temporal() && style != Style::Plan) return upper(to_string(type)) + " " + quote_string(text);
   return type.is_bytes() && is_quoted ? quote_string(text) : text;
 }
@@ -53,19 +57,32 @@ class ExpressionPrinter {
     return fmt::format("{}({})", name, list(expr.args, ", "));
   }
 
+  /// Plans leave the parentheses off NOT and IN, which SQL would then bind to their neighbours.
+  [[nodiscard]] std::string enclosed(const std::string& test) const {
+    return style_ == Style::Sql || style_ == Style::Name ? "(" + test + ")" : test;
+  }
+
+  [[nodiscard]] const char* item_separator() const { return style_ == Style::Name ? ", " : ","; }
+
+  [[nodiscard]] std::string in_text(const ExprPtr& value, const std::string& items) const {
+    return enclosed(fmt::format("{} IN ({})", text(value), items));
+  }
+
   [[nodiscard]] std::string call_text(const Call& call, const Expr& expr) const {
     const Exprs& args = expr.args;
     if (is_infix(expr)) return fmt::format("({} {} {})", text(args[0]), upper(call.function->name()), text(args[1]));
+    if (style_ == Style::Name && expr.calls(Op::Negate)) return enclosed("- " + text(args[0]));
+    if (style_ == Style::Name && expr.calls(Op::IsNull, Op::IsNotNull))
+      return enclosed(text(args[0]) + (expr.calls(Op::IsNull) ? " IS NULL" : " IS NOT NULL"));
     switch (expr.op()) {
       case Op::Cast:
         return style_ == Style::Name ? text(args[0])
                                      : fmt::format("cast({} as {})", text(args[0]), to_string(expr.type));
-      case Op::Not: return "NOT " + text(args[0]);
-      case Op::In: return fmt::format("{} IN ({})", text(args[0]), list(std::span(args).subspan(1), ","));
+      case Op::Not: return enclosed("NOT " + text(args[0]));
+      case Op::In: return in_text(args[0], list(std::span(args).subspan(1), item_separator()));
       case Op::InSet:
-        return fmt::format("{} IN ({})", text(args[0]), joined(items_of(args[1]->value()), ",", [&](const Value& item) {
-                             return literal_text(item, args[0]->type, style_);
-                           }));
+        return in_text(args[0], joined(items_of(args[1]->value()), item_separator(),
+                                       [&](const Value& item) { return literal_text(item, args[0]->type, style_); }));
       case Op::Subscript: return fmt::format("{}[{}]", text(args[0]), text(args[1]));
       case Op::Field: return text(args[0]) + "." + quote_name(*as_constant<std::string>(args[1]));
       case Op::Case: {

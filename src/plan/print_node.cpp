@@ -74,14 +74,22 @@ std::string aggregate_arguments(const Aggregate& aggregate) {
       joined(aggregate.aggregates, ", ", [&](const NamedExpr& item) { return prefix + to_string(item.expr); }));
 }
 
-const char* origin_name(Exchange::Origin origin) {
-  switch (origin) {
+const char* origin_name(const Exchange& exchange) {
+  switch (exchange.origin) {
     case Exchange::Origin::EnsureRequirements: return "ENSURE_REQUIREMENTS";
     case Exchange::Origin::RepartitionByColumn: return "REPARTITION_BY_COL";
     case Exchange::Origin::RepartitionByCount: return "REPARTITION_BY_NUM";
     case Exchange::Origin::Rebalance: break;
   }
-  return "REBALANCE_PARTITIONS";
+  return exchange.partitioning.keys.empty() ? "REBALANCE_PARTITIONS_BY_NONE" : "REBALANCE_PARTITIONS_BY_COL";
+}
+
+/// The side of a skewed join that is only repeated, and not split, does not count as skewed.
+const char* read_name(const ShuffleRead& read) {
+  if (read.local) return "local";
+  const bool is_split = std::ranges::any_of(*read.specs, [](const ReadSpec& spec) { return spec.end_mapper >= 0; });
+  if (read.coalesced) return is_split ? "coalesced and skewed" : "coalesced";
+  return is_split ? "skewed" : "";
 }
 
 std::string arguments_text(const Node& node) {
@@ -112,19 +120,13 @@ std::string arguments_text(const Node& node) {
       [](const Coalesce& coalesce) { return std::to_string(coalesce.partitions); },
       [](const Write& write) { return write.format + " " + write.table; },
       [](const Empty& empty) { return fmt::format("[{}]", list_text(empty.output)); },
-      [](const Exchange& exchange) {
-        return partitioning_text(exchange.partitioning) + ", " + origin_name(exchange.origin);
-      },
+      [](const Exchange& exchange) { return partitioning_text(exchange.partitioning) + ", " + origin_name(exchange); },
       [](const Broadcast& broadcast) -> std::string {
         if (broadcast.keys.empty()) return "IdentityBroadcastMode";
         return fmt::format("HashedRelationBroadcastMode(List({}),{})", list_text(broadcast.keys), broadcast.null_aware);
       },
       [](const QueryStage& stage) { return std::to_string(stage.id); },
-      [](const ShuffleRead& read) -> std::string {
-        if (read.local) return "local";
-        if (read.coalesced && read.skewed) return "coalesced and skewed";
-        return read.skewed ? "skewed" : "coalesced";
-      },
+      [](const ShuffleRead& read) { return read_name(read); },
       [](const OneOf<Union, Opaque, Hint, Planned> auto&) { return ""; });
 }
 

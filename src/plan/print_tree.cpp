@@ -105,7 +105,8 @@ void append_canonical(const NodePtr& node, std::map<int, int>& ids, std::string&
   if (node->is<QueryStage>()) return append_canonical(node->child(), ids, text);
   for (const auto& child : node->children) append_canonical(child, ids, text);
   const auto renumbered = [&](const Attribute& attribute) {
-    return Attribute{ids.try_emplace(attribute.id, ids.size()).first->second, "", attribute.type};
+    const int id = ids.try_emplace(attribute.id, ids.size()).first->second;
+    return Attribute{id, fmt::format("#{}", id), attribute.type};
   };
   text += node_name(*node) + "/" + std::to_string(node->children.size());
   for (const auto& attribute : node->output)
@@ -113,7 +114,8 @@ void append_canonical(const NodePtr& node, std::map<int, int>& ids, std::string&
   for (const auto& expr : expressions_of(*node)) {
     std::vector<std::string> parts;
     for (const auto& part : conjuncts(expr)) {
-      parts.push_back(to_string(transform(part, [&](const ExprPtr& e) {
+      // As SQL, since a plan does not show where one string ends and the next begins.
+      parts.push_back(to_sql(transform(part, [&](const ExprPtr& e) {
         if (const NodePtr inner = subquery_of(*e)) append_canonical(inner, ids, text);
         return e->is<Attribute>() ? column(renumbered(e->column())) : e;
       })));

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "planner/restate.h"
+
 namespace joinsim::planner {
 namespace {
 
@@ -77,13 +79,30 @@ class Constraints {
         [&](const Project& project) { return with_aliases(of(node->child()), project); },
         [&](const OneOf<Aggregate, Sort, Limit, Generate, Window, GroupLimit, PythonEval, Coalesce, Write, Opaque, Hint,
                         Exchange, Broadcast, QueryStage, ShuffleRead> auto&) { return of(node->child()); },
-        [](const OneOf<Scan, Empty, Planned, Union, Expand> auto&) { return Exprs(); });
+        [&](const Union&) { return of_union(*node); },
+        [](const OneOf<Scan, Empty, Planned, Expand> auto&) { return Exprs(); });
   }
 
   Exprs of_join(const NodePtr& node, JoinType type) {
     if (type == JoinType::FullOuter) return {};
     if (type == JoinType::Inner || type == JoinType::LeftSemi) return of_matches(node);
     return of(node->child(type == JoinType::RightOuter ? Side::Right : Side::Left));
+  }
+
+  /// What holds for every input.
+  Exprs of_union(const Node& all) {
+    std::vector<NamedExpr> renames;
+    for (std::size_t i = 0; i < all.output.size(); ++i)
+      renames.push_back({column(all.output[i]), all.child()->output[i]});
+    Exprs common;
+    for (const ExprPtr& known : of(all.child())) {
+      const ExprPtr above = substitute(known, renames);
+      const auto holds = [&](const NodePtr& input) {
+        return contains_expr(of(input), for_union_input(above, all, input));
+      };
+      if (std::ranges::all_of(all.children, holds)) common.push_back(above);
+    }
+    return common;
   }
 
   /// What is known of an expression is known of the column that holds it.

@@ -17,6 +17,8 @@ class SemiJoinSinker {
 
   [[nodiscard]] NodePtr below_one_input() const {
     if (const auto* project = left_->as<Project>()) {
+      const auto computes = [](const NamedExpr& item) { return !item.expr->args.empty(); };
+      if (join_.condition && std::ranges::any_of(project->items, computes)) return node_;
       const ExprPtr restated =
           restated_beneath(join_.condition ? join_.condition : literal(truth(true), kBoolean), *project);
       return restated ? with_children(left_, {applied_to(left_->child(), join_.condition ? restated : nullptr)})

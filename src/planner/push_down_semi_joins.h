@@ -13,7 +13,8 @@ namespace joinsim::planner {
 ///     :  +- b                            :- b
 ///     +- c                               +- c
 ///
-/// It passes an aggregate only if it would broadcast, since a shuffle is cheaper after the rows are grouped.
+/// It stays above a projection that computes anything. It passes an aggregate only if it would broadcast, since a
+/// shuffle is cheaper after the rows are grouped.
 NodePtr push_down_semi_joins(const NodePtr& plan, RuleContext& context);
 
 }  // namespace joinsim::planner

@@ -112,7 +112,7 @@ ExprPtr Analyzer::window(const ast::Expression& syntax, const ExprPtr& function,
   for (const auto& key : syntax.order_by)
     wanted.order_by.push_back({resolve(key.expression, clause), key.ascending, key.nulls_first});
   const auto same_key = [](const SortKey& a, const SortKey& b) {
-    return same_expr(a.expr, b.expr) && a.ascending == b.ascending;
+    return same_expr(a.expr, b.expr) && a.ascending == b.ascending && a.nulls_first == b.nulls_first;
   };
   auto& windows = clause.block.windows;
   auto found = std::ranges::find_if(windows, [&](const Window& other) {

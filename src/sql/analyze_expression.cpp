@@ -64,9 +64,14 @@ ExprPtr Analyzer::name(const ast::Expression& syntax, const Clause& clause) {
     if (clause.prefers_aliases && key->is<Attribute>() && same_name(key->column().name, wanted) && inputs.size() == 1)
       return key;
   }
+  Exprs items;
   for (const auto& item : clause.block.items) {
-    if ((clause.prefers_aliases || inputs.empty()) && same_name(item.as.name, wanted)) return item.expr;
+    if (same_name(item.as.name, wanted) && !contains_expr(items, item.expr)) items.push_back(item.expr);
   }
+  if (items.size() == 1 && (clause.prefers_aliases || inputs.empty())) return items[0];
+  if (items.size() > 1 && inputs.empty())
+    fail(syntax.span, fmt::format("'{}' could be any of {} columns", wanted, items.size()),
+         "Give them different names");
   if (inputs.empty() && (same_name(wanted, "current_date") || same_name(wanted, "current_timestamp")))
     return function(syntax, clause);
   return column(find_column(clause.scope, "", wanted, syntax.span));

@@ -46,6 +46,20 @@ NodePtr Analyzer::with_named_hints(NodePtr plan, const std::string& name, Block&
   return plan;
 }
 
+/// A hint may partition by a column that is not selected, which then stays as a hidden item.
+void Analyzer::keep_hinted_columns(const Scope& from, const IdSet& available, Block& block) {
+  for (const ast::Expression& hint : block.syntax->hints) {
+    if (strategy_of_hint(hint)) continue;
+    for (const ast::Expression& arg : hint.args) {
+      if (arg.form != ast::Expression::Form::Name) continue;
+      const auto has_name = [&](const NamedExpr& item) { return same_name(item.as.name, arg.path.back()); };
+      const Attributes found = from.matches("", arg.path.back());
+      if (found.size() == 1 && available.contains(found[0].id) && std::ranges::none_of(block.items, has_name))
+        block.items.push_back({column(found[0]), found[0]});
+    }
+  }
+}
+
 NodePtr Analyzer::with_block_hints(NodePtr plan, Block& block, const Scope& from,
                                    const std::vector<OpenTable>& still_open) {
   for (auto hint = block.syntax->hints.rbegin(); hint != block.syntax->hints.rend(); ++hint) {
@@ -91,7 +105,6 @@ NodePtr Analyzer::repartitioned(const NodePtr& plan, const ast::Expression& hint
     return make_node(Coalesce{partitioning.count}, {plan});
   }
   const bool by_range = name == "REPARTITION_BY_RANGE";
-  if (by_range && partitioning.keys.empty()) fail(hint.span, "REPARTITION_BY_RANGE needs a column");
   const auto keyed = by_range ? Partitioning::Scheme::Range : Partitioning::Scheme::Hash;
   partitioning.scheme = partitioning.keys.empty() ? Partitioning::Scheme::RoundRobin : keyed;
   const auto origin =

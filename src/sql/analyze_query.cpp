@@ -165,20 +165,28 @@ Scope Analyzer::select(const ast::Select& syntax, const std::vector<ast::OrderIt
     }
   }
   const Attributes output = results_of(block.items);
-  for (auto& key : order) {
-    if (find_item(block.items, key.expr) == nullptr) {
-      if (syntax.distinct) fail(syntax.span, "ORDER BY uses a column that SELECT DISTINCT leaves out");
-      block.items.push_back(named(key.expr, ""));
-    }
-    key.expr = column(find_item(block.items, key.expr)->as);
+  for (auto& key : order) key.expr = over_items(key.expr, block);
+  if (syntax.distinct) {
+    note_deduplication(columns(output));
+  } else {
+    keep_hinted_columns(from, available, block);
   }
-  if (syntax.distinct) note_deduplication(columns(output));
   plan = make_node(Project{block.items}, {plan});
   plan = with_block_hints(syntax.distinct ? projected(output, distinct(plan)) : plan, block, from, still_open);
-  if (!order.empty()) plan = projected(output, make_node(Sort{std::move(order), true}, {plan}));
-  Scope result = scope_of(plan);
+  if (!order.empty()) plan = make_node(Sort{std::move(order), true}, {plan});
+  Scope result = scope_of(projected(output, plan));
   result.open_tables = std::move(still_open);
   return result;
+}
+
+/// A sort key in terms of the select list, which gains a hidden item if need be. DISTINCT allows none.
+ExprPtr Analyzer::over_items(const ExprPtr& key, Block& block) {
+  if (!block.syntax->distinct && find_item(block.items, key) == nullptr) block.items.push_back(named(key, ""));
+  return replace_parts(key, [&](const ExprPtr& part) -> ExprPtr {
+    if (const NamedExpr* item = find_item(block.items, part)) return column(item->as);
+    if (part->is<Attribute>()) fail(block.syntax->span, "ORDER BY uses a column that SELECT DISTINCT leaves out");
+    return nullptr;
+  });
 }
 
 NodePtr Analyzer::where(const Scope& from, Block& block, const Surroundings& around) {
@@ -231,6 +239,9 @@ void Analyzer::expand_star(const ast::Expression& star, const Scope& from, Block
   if (!qualifier.empty() && !from.has_qualifier(qualifier)) {
     fail(star.span, fmt::format("there is no table or alias '{}' here", qualifier),
          suggestion(qualifier, from.qualifiers()));
+  }
+  for (const ast::Expression& excluded : star.args) {
+    if (from.matches(qualifier, excluded.path[0]).empty()) find_column(from, qualifier, excluded.path[0], star.span);
   }
   auto& spelt_out = result_.stars[&star];
   spelt_out.clear();

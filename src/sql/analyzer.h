@@ -68,6 +68,7 @@ class Analyzer {
   Scope query(const ast::Query& syntax, Surroundings around);
   Scope union_of(const ast::Query& syntax, const Surroundings& around);
   Scope select(const ast::Select& syntax, const std::vector<ast::OrderItem>& order_by, const Surroundings& around);
+  ExprPtr over_items(const ExprPtr& key, Block& block);
   NodePtr where(const Scope& from, Block& block, const Surroundings& around);
   void select_items(Scope& from, Block& block, std::vector<OpenTable>& still_open);
   void expand_star(const ast::Expression& star, const Scope& from, Block& block, std::vector<OpenTable>& still_open);
@@ -118,6 +119,7 @@ class Analyzer {
 
   // analyze_hints.cpp
   NodePtr with_named_hints(NodePtr plan, const std::string& name, Block& block);
+  static void keep_hinted_columns(const Scope& from, const IdSet& available, Block& block);
   NodePtr with_block_hints(NodePtr plan, Block& block, const Scope& from, const std::vector<OpenTable>& still_open);
   NodePtr repartitioned(const NodePtr& plan, const ast::Expression& hint, Block& block,
                         const std::vector<OpenTable>& still_open);

@@ -247,7 +247,7 @@ Expression Parser::primary() {
     return result;
   }
   const bool is_name = token.type == Token::Type::QuotedName || token.type == Token::Type::Word || tokens_.at("*");
-  const bool is_function_too = tokens_.at_any({"LEFT", "RIGHT"}) && tokens_.at("(", 1);
+  const bool is_function_too = tokens_.at_any({"LEFT", "RIGHT", "RLIKE"}) && tokens_.at("(", 1);
   if (!is_name || (at_reserved_word() && !is_function_too)) tokens_.fail_expecting("an expression");
   return name_or_call();
 }
@@ -310,7 +310,7 @@ Expression Parser::name_or_call() {
   } else if (tokens_.take("(")) {
     result.form = Form::Call;
     result.distinct = tokens_.take("DISTINCT");
-    if (!tokens_.at(")")) result.args = expressions();
+    if (!tokens_.at(")")) result.args = arguments_of(lower(result.path.back()));
     tokens_.expect(")");
     read_bare_unit(result);
     for (const auto& arg : result.args) result.depth = std::max(result.depth, arg.depth + 1);
@@ -319,6 +319,19 @@ Expression Parser::name_or_call() {
   }
   result.span = tokens_.span_from(begin);
   return result;
+}
+
+/// A few functions take words between their arguments, as in substring(s FROM 2 FOR 3) and position('a' IN s).
+std::vector<Expression> Parser::arguments_of(const std::string& function) {
+  const Level level(*this);
+  const bool is_position = function == "position";
+  const bool takes_range = function == "substring" || function == "substr" || function == "overlay";
+  std::vector<Expression> args;
+  do {
+    args.push_back(is_position ? calculation() : logical(Op::Or));
+  } while (tokens_.take(",") || (is_position && tokens_.take("IN")) ||
+           (takes_range && (tokens_.take("PLACING") || tokens_.take("FROM") || tokens_.take("FOR"))));
+  return args;
 }
 
 void Parser::window_clause(Expression& call) {

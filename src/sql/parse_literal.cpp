@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "core/interval.h"
 #include "core/text.h"
@@ -42,6 +43,7 @@ std::optional<Expression> Parser::literal() {
     return interval();
   if (is_next(Token::Type::String, 1) && tokens_.at_any({"DATE", "TIMESTAMP", "TIMESTAMP_LTZ", "TIMESTAMP_NTZ"}))
     return typed_literal(in_zone(*parse_type(tokens_.peek().text), zone_));
+  if (is_next(Token::Type::String, 1) && tokens_.at("X")) return binary_literal();
   return std::nullopt;
 }
 
@@ -66,6 +68,20 @@ Expression Parser::number() {
     }
   }
   tokens_.fail(fmt::format("'{}' is not a number", tokens_.peek().text));
+}
+
+/// X'CAFE'. An odd number of digits has a 0 in front.
+Expression Parser::binary_literal() {
+  const std::size_t begin = tokens_.next().span.begin;
+  const std::string digits = std::string(tokens_.peek().text.size() % 2, '0') + tokens_.peek().text;
+  std::string bytes;
+  for (const char* pair = digits.data(); pair != digits.data() + digits.size(); pair += 2) {
+    unsigned char byte = 0;
+    if (std::from_chars(pair, pair + 2, byte, 16).ptr != pair + 2) tokens_.fail("X'...' takes only hexadecimal digits");
+    bytes += static_cast<char>(byte);
+  }
+  tokens_.next();
+  return constant(begin, std::move(bytes), {Kind::Binary});
 }
 
 Expression Parser::typed_literal(const DataType& type) {

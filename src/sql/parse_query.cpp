@@ -88,6 +88,11 @@ std::vector<ast::CommonTable> Parser::with_clause() {
   if (!tokens_.take("WITH")) return tables;
   if (tokens_.at("RECURSIVE")) tokens_.fail_expecting("a name");
   do {
+    const auto is_defined = [&](const ast::CommonTable& earlier) {
+      return same_name(earlier.name, tokens_.peek().text);
+    };
+    if (std::ranges::any_of(tables, is_defined))
+      tokens_.fail(fmt::format("WITH defines '{}' twice", tokens_.peek().text));
     ast::CommonTable table{.name = name()};
     if (tokens_.at("(") && !at_subquery()) table.column_names = name_list();
     tokens_.take("AS");

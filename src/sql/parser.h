@@ -70,6 +70,7 @@ class Parser {
   ast::Expression case_expression();
   ast::Expression cast_to_type(std::size_t begin, ast::Expression value);
   ast::Expression name_or_call();
+  std::vector<ast::Expression> arguments_of(const std::string& function);
   void window_clause(ast::Expression& call);
   ast::Expression call_named(std::string name, std::size_t begin, std::vector<ast::Expression> args);
   ast::Expression operation(Op op, std::size_t begin, std::vector<ast::Expression> args);
@@ -80,6 +81,7 @@ class Parser {
   // parse_literal.cpp
   std::optional<ast::Expression> literal();
   ast::Expression number();
+  ast::Expression binary_literal();
   ast::Expression typed_literal(const DataType& type);
   ast::Expression interval();
   ast::Expression constant(std::size_t begin, Value value, DataType type);
