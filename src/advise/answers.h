@@ -50,7 +50,7 @@ struct Answer {
   std::optional<double> cost;  // if the cluster has a price
   std::vector<scenario::Assumption> assumptions;
   std::vector<Hinge> hinges;  // at most one for each of those, in their order
-  bool has_untried_assumptions = false;
+  bool is_cut_short = false;  // the job was too large to try every assumption and fix
   prepare::Warnings warnings;
   std::vector<std::string> unmodelled_settings;
   std::vector<Finding> findings;  // largest gain first

@@ -10,14 +10,27 @@ namespace joinsim::advise {
 namespace {
 
 /// A new order numbers the joins anew, so a hint follows the table that it names.
-std::string hinted(const std::string& query, const moves::HintJoin& hint, const scenario::Scenario& scenario) {
-  const sql::Analysis analysis = prepare::analyze(query, scenario);
+const sql::JoinSite* site_of(const moves::HintJoin& hint, const sql::Analysis& analysis) {
   const auto names_target = [&](const auto& entry) {
     return prepare::hint_target(entry.second, hint.side) == hint.target;
   };
   auto site = analysis.joins.find(hint.join);
   if (site == analysis.joins.end() || !names_target(*site)) site = std::ranges::find_if(analysis.joins, names_target);
-  return site == analysis.joins.end() ? query : prepare::with_hint(query, site->second, hint.strategy, {hint.side});
+  return site == analysis.joins.end() ? nullptr : &site->second;
+}
+
+std::string hinted(const std::string& query, const Moves& moves, const prepare::Prepared& base) {
+  const auto is_hint = [](const Move& move) { return std::holds_alternative<moves::HintJoin>(move); };
+  if (std::ranges::none_of(moves, is_hint)) return query;
+  const bool is_analysed = query == base.scenario.query && query == base.written_query;
+  const sql::Analysis anew = is_analysed ? sql::Analysis() : prepare::analyze(query, base.scenario);
+  std::vector<prepare::SideHint> hints;
+  for (const Move& move : moves) {
+    const auto* hint = std::get_if<moves::HintJoin>(&move);
+    if (const auto* site = hint != nullptr ? site_of(*hint, is_analysed ? base.analysis : anew) : nullptr)
+      hints.push_back({site, hint->strategy, hint->side});
+  }
+  return prepare::with_hints(query, hints);
 }
 
 }  // namespace
@@ -32,9 +45,7 @@ scenario::Document applied(const scenario::Document& document, const Trial& base
     }
     if (const auto* order = std::get_if<moves::ReorderJoins>(&move)) query = order->query;
   }
-  for (const Move& move : moves) {
-    if (const auto* hint = std::get_if<moves::HintJoin>(&move)) query = hinted(query, *hint, base.prepared.scenario);
-  }
+  query = hinted(query, moves, base.prepared);
   if (query == base.prepared.written_query) return result;
   auto json = result.json();
   json.erase("query_file");

@@ -77,7 +77,7 @@ class Checklist {
       if (join.build && !join.left_keys.empty() && !join.null_aware)
         avoiding.push_back(hint_move(trial_, entry.second, Strategy::Merge, Side::Right));
     }
-    suspect(symptom::SideDoesNotFit{}, avoiding);
+    if (prediction_.outcome != sim::Outcome::DiskFull) suspect(symptom::SideDoesNotFit{}, avoiding);
     if (raise) suspect(symptom::LimitPassed{raise->margin}, {*raise});
   }
 

@@ -21,14 +21,14 @@ std::vector<scenario::Assumption> Trial::assumptions() const {
 }
 
 std::size_t Trial::trials_for(double small_trials) const {
-  constexpr double kSmallJoins = 5, kSmallCount = 20'000, kLeast = 2;
+  constexpr double kSmallJoins = 5, kSmallCount = 20'000;
   const Conf& conf = prepared.scenario.conf;
   double joins = 0;
   for_each_node(prepared.optimized, [&](const NodePtr& node) { joins += node->is<Join>() ? 1 : 0; });
   const double count = conf.get(spark::kShufflePartitions) + prediction.peak_executors * conf.executor_cores();
   // AQE plans the whole query again after each stage.
   const double effort = std::max(1.0, std::pow(joins / kSmallJoins, 2) + count / kSmallCount);
-  return static_cast<std::size_t>(std::max(kLeast, small_trials / effort));
+  return static_cast<std::size_t>(small_trials / effort);
 }
 
 model::CostModel model_for(const scenario::Scenario& scenario, const model::CostModel& model) {

@@ -35,16 +35,20 @@ std::optional<Fix> try_move(const Move& first, const scenario::Document& documen
   return Fix{std::move(moves), after->prediction.seconds};
 }
 
-/// Gives each suspicion the best of its fixes that work; of those that are about as good, the first.
-void try_fixes(std::vector<Suspicion>& suspicions, const scenario::Document& document, const Trial& trial,
+/// Gives each suspicion the best of its fixes that work; of those that are about as good, the first. False if
+/// there was no time to try them all.
+bool try_fixes(std::vector<Suspicion>& suspicions, const scenario::Document& document, const Trial& trial,
                Evaluator& evaluator) {
-  constexpr std::size_t kMostTrials = 40;
+  constexpr std::size_t kMostTrials = 40, kMostSmallTrials = 300;
   std::vector<std::pair<Suspicion*, const Move*>> jobs;  // no move stands for the table's fix
   for (auto& suspicion : suspicions) {
     for (const Move& move : suspicion.fixes) jobs.emplace_back(&suspicion, &move);
     if (suspicion.table_fix) jobs.emplace_back(&suspicion, nullptr);
   }
-  jobs.resize(std::min({jobs.size(), kMostTrials, trial.trials_for(10 * kMostTrials)}));
+  // A job that fails is worth one try however large it is.
+  const std::size_t time_for = std::max<std::size_t>(trial.trials_for(kMostSmallTrials), trial.succeeds() ? 0 : 1);
+  const bool tries_all = jobs.size() <= time_for;
+  jobs.resize(std::min({jobs.size(), kMostTrials, time_for}));
   std::vector<std::optional<Fix>> results(jobs.size());
   evaluator.in_parallel(jobs.size(), [&](std::size_t i) {
     const auto [suspicion, move] = jobs[i];
@@ -55,20 +59,21 @@ void try_fixes(std::vector<Suspicion>& suspicions, const scenario::Document& doc
     Fix& best = jobs[i].first->finding.fix;
     if (!best.seconds_after || *results[i]->seconds_after < *best.seconds_after * 0.95) best = std::move(*results[i]);
   }
+  return tries_all;
 }
 
 }  // namespace
 
-std::vector<Finding> find_findings(const scenario::Document& document, const Trial& trial, Evaluator& evaluator) {
+Findings find_findings(const scenario::Document& document, const Trial& trial, Evaluator& evaluator) {
   std::vector<Suspicion> suspicions = find_suspicions(document, trial);
-  try_fixes(suspicions, document, trial, evaluator);
+  const bool is_complete = try_fixes(suspicions, document, trial, evaluator);
   std::vector<Finding> findings;
   for (auto& suspicion : suspicions) {
     if (suspicion.stands_alone || suspicion.finding.fix.seconds_after) findings.push_back(std::move(suspicion.finding));
   }
   std::ranges::stable_sort(
       findings, {}, [](const Finding& finding) { return finding.fix.seconds_after.value_or(Seconds(HUGE_VAL)).value; });
-  return findings;
+  return {std::move(findings), is_complete};
 }
 
 }  // namespace joinsim::advise

@@ -59,7 +59,7 @@ std::optional<Trial> trial_with(const Alternative& alternative, const std::strin
 }  // namespace
 
 Answer tested_answer(const scenario::Document& document, Trial trial, Evaluator& evaluator) {
-  constexpr double kMostTrials = 400;
+  constexpr double kMostTrials = 300;
   const std::vector<scenario::Assumption> assumptions = trial.assumptions();
   std::vector<Hinge> hinges = guesses_behind_emptiness(trial, assumptions);
   std::vector<std::pair<std::size_t, Alternative>> cases;
@@ -80,7 +80,7 @@ Answer tested_answer(const scenario::Document& document, Trial trial, Evaluator&
 
   Answer answer = answer_of(std::move(trial), evaluator.context().model);
   answer.hinges = std::move(hinges);
-  answer.has_untried_assumptions = tried < cases.size();
+  answer.is_cut_short = tried < cases.size();
   return answer;
 }
 

@@ -9,7 +9,8 @@ Answer run(const scenario::Document& document, const Context& context) {
   Trial trial = evaluator.simulate(document, context.timeline);
   auto findings = find_findings(document, trial, evaluator);
   Answer answer = tested_answer(document, std::move(trial), evaluator);
-  answer.findings = std::move(findings);
+  answer.findings = std::move(findings.list);
+  answer.is_cut_short |= !findings.is_complete;
   return answer;
 }
 

@@ -24,7 +24,7 @@ constexpr double kFails = HUGE_VAL;
 
 // The budget, in simulations of a small query, and how much of it may be gone after each part of the search. The rest
 // is for weighing the changes and the work on tables.
-constexpr double kMostTrials = 20'000, kForOrder = 0.1, kForJoins = 0.4, kForSearch = 0.75;
+constexpr double kMostTrials = 8'000, kForOrder = 0.1, kForJoins = 0.4, kForSearch = 0.75;
 
 /// At most this many, evenly spread.
 std::vector<Moves> thinned(std::vector<Moves> all, std::size_t most) {

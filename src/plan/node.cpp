@@ -8,11 +8,15 @@ namespace joinsim {
 namespace {
 
 Attributes extended(Attributes output, const std::vector<NamedExpr>& items) {
+  output.reserve(output.size() + items.size());
   for (const auto& item : items) output.push_back(item.as);
   return output;
 }
 
-Attributes join_output(const Join& join, Attributes output, const Attributes& right) {
+Attributes join_output(const Join& join, const Attributes& left, const Attributes& right) {
+  Attributes output;
+  output.reserve(left.size() + right.size());
+  output.assign(left.begin(), left.end());
   if (join.type == JoinType::Existence) output.push_back(join.exists);
   if (!is_left_existence(join.type)) output.insert(output.end(), right.begin(), right.end());
   return output;

@@ -179,12 +179,26 @@ Estimate Estimator::of_join(const Node& node) {
   const Estimate& left = of(node.children[0]);
   if (join.type == JoinType::LeftSemi || join.type == JoinType::LeftAnti || join.is_subquery) return left;
   const Estimate& right = of(node.children[1]);
-  const JoinKeys keys = split_join_keys(node);
-  const bool has_unique_side =
-      join.type != JoinType::Existence && !keys.left.empty() &&
-      (is_unique_on(node.children[0], keys.left) || is_unique_on(node.children[1], keys.right));
-  return {has_unique_side ? left.size + right.size
-                          : std::max<Magnitude>(left.size, 1) * std::max<Magnitude>(right.size, 1)};
+  return {join.type != JoinType::Existence && has_unique_side(node)
+              ? left.size + right.size
+              : std::max<Magnitude>(left.size, 1) * std::max<Magnitude>(right.size, 1)};
+}
+
+/// Only an aggregate makes keys unique. Asking that first spares each join a walk of all that lies beneath it.
+bool Estimator::has_unique_side(const Node& join) {
+  const bool left = has_groups(join.child(Side::Left)), right = has_groups(join.child(Side::Right));
+  if (!left && !right) return false;
+  const JoinKeys keys = split_join_keys(join);
+  return !keys.left.empty() && ((left && is_unique_on(join.child(Side::Left), keys.left)) ||
+                                (right && is_unique_on(join.child(Side::Right), keys.right)));
+}
+
+bool Estimator::has_groups(const NodePtr& node) {
+  if (node->is<Aggregate>()) return true;
+  if (node->children.size() == 1) return has_groups(node->child());
+  if (const auto found = has_groups_.find(node); found != has_groups_.end()) return found->second;
+  return has_groups_[node] =
+             std::ranges::any_of(node->children, [&](const NodePtr& child) { return has_groups(child); });
 }
 
 Estimate Estimator::of_planned(const Planned& planned) {

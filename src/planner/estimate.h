@@ -34,11 +34,14 @@ class Estimator {
   Estimate of_scan(const Node& node, const ExprPtr& partition_filter);
   Estimate of_join(const Node& node);
   Estimate of_planned(const Planned& planned);
+  bool has_unique_side(const Node& join);
+  bool has_groups(const NodePtr& node);
 
   const Conf& conf_;
   const FinishedStages* stages_;
   bool is_cost_based_;
   std::map<NodePtr, Estimate> known_;
+  std::map<NodePtr, bool> has_groups_;
 };
 
 /// The cost-based optimiser's estimate, or nothing if an input has no row count (estimate_cbo.cpp).

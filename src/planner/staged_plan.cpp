@@ -42,10 +42,10 @@ bool scans_a_table_twice(const NodePtr& plan) {
   return scans > table_names(plan).size();
 }
 
-std::map<int, Join> joins_by_number(const NodePtr& physical) {
-  std::map<int, Join> joins;
+std::map<int, const Join*> joins_by_number(const NodePtr& physical) {
+  std::map<int, const Join*> joins;
   transform_above_stages(physical, [&](const NodePtr& node) {
-    if (const auto* join = node->as<Join>()) joins.try_emplace(join->number, *join);
+    if (const auto* join = node->as<Join>()) joins.try_emplace(join->number, join);
     return node;
   });
   return joins;
@@ -174,7 +174,7 @@ NodePtr StagedPlan::reoptimized(const NodePtr& logical) const {
 std::pair<int, int> StagedPlan::cost(const NodePtr& physical) const {
   int skew_joins = 0;
   if (conf_.get(spark::kForceOptimizeSkewedJoin)) {
-    for (const auto& entry : joins_by_number(physical)) skew_joins += entry.second.skew ? 1 : 0;
+    for (const auto& entry : joins_by_number(physical)) skew_joins += entry.second->skew ? 1 : 0;
   }
   return {-skew_joins, count_exchanges(physical)};
 }
@@ -185,8 +185,8 @@ void StagedPlan::note_changed_joins(const NodePtr& next) {
     const auto found = after.find(number);
     if (found == after.end()) {
       notes_.emplace_back(aqe::JoinRemoved{number});
-    } else if (const Join& now = found->second; now.algorithm != before.algorithm) {
-      notes_.emplace_back(aqe::JoinChanged{number, *before.algorithm, now.reasons.back()});
+    } else if (const Join& now = *found->second; now.algorithm != before->algorithm) {
+      notes_.emplace_back(aqe::JoinChanged{number, *before->algorithm, now.reasons.back()});
     }
   }
 }

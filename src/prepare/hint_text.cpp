@@ -38,16 +38,15 @@ std::vector<std::string> remaining_hints(const std::string& query, const sql::as
   return hints;
 }
 
-std::string with_places_hinted(const std::string& query, const HintPlaces& places, const HintPlaces& cleared,
-                               Strategy strategy) {
-  std::vector<TextEdit> edits;
-  for (const auto& [select, names] : places) {
-    std::vector<std::string> hints = remaining_hints(query, *select, cleared.at(select));
-    hints.insert(hints.begin(),
-                 hint_name(strategy) + (names[0].empty() ? "" : "(" + joined(names, ", ", quote_name) + ")"));
-    edits.push_back({select->hint_span, fmt::format(" /*+ {} */", joined(hints, ", "))});
-  }
-  return edited(query, {0, query.size()}, std::move(edits));
+std::string hint_text(Strategy strategy, const std::vector<std::string>& names) {
+  return hint_name(strategy) + (names[0].empty() ? "" : "(" + joined(names, ", ", quote_name) + ")");
+}
+
+/// Puts `added` ahead of what remains of the SELECT's own hints.
+TextEdit hints_edit(const std::string& query, const sql::ast::Select& select, std::vector<std::string> added,
+                    const std::vector<std::string>& replaced) {
+  std::ranges::move(remaining_hints(query, select, replaced), std::back_inserter(added));
+  return {select.hint_span, fmt::format(" /*+ {} */", joined(added, ", "))};
 }
 
 }  // namespace
@@ -71,12 +70,21 @@ std::string hint_target(const sql::JoinSite& site, Side side) {
   return input->name();
 }
 
-std::string with_hint(const std::string& query, const sql::JoinSite& site, Strategy strategy,
-                      const std::vector<Side>& sides) {
-  HintPlaces places, cleared;
-  add_places(site, sides, places);
-  add_places(site, {Side::Left, Side::Right}, cleared);
-  return with_places_hinted(query, places, cleared, strategy);
+std::string with_hints(const std::string& query, const std::vector<SideHint>& hints) {
+  HintPlaces added, replaced;
+  // A later hint takes the place of an earlier one, so the last is written first.
+  for (auto hint = hints.rbegin(); hint != hints.rend(); ++hint) {
+    HintPlaces places;
+    add_places(*hint->site, {hint->side}, places);
+    for (const auto& [select, names] : places) {
+      const auto is_taken = [&name = names[0]](const std::string& other) { return same_name(name, other); };
+      if (std::ranges::none_of(replaced[select], is_taken)) added[select].push_back(hint_text(hint->strategy, names));
+    }
+    if (!places.empty()) add_places(*hint->site, {Side::Left, Side::Right}, replaced);
+  }
+  std::vector<TextEdit> edits;
+  for (const auto& [select, texts] : added) edits.push_back(hints_edit(query, *select, texts, replaced[select]));
+  return edited(query, {0, query.size()}, std::move(edits));
 }
 
 std::string with_strategy_hints(const std::string& query, const sql::Analysis& analysis, Strategy strategy, int join) {
@@ -84,7 +92,10 @@ std::string with_strategy_hints(const std::string& query, const sql::Analysis& a
   for (const auto& [number, site] : analysis.joins) {
     if (join == 0 || join == number) add_places(site, {Side::Left, Side::Right}, places);
   }
-  return with_places_hinted(query, places, places, strategy);
+  std::vector<TextEdit> edits;
+  for (const auto& [select, names] : places)
+    edits.push_back(hints_edit(query, *select, {hint_text(strategy, names)}, names));
+  return edited(query, {0, query.size()}, std::move(edits));
 }
 
 }  // namespace joinsim::prepare

@@ -19,9 +19,14 @@ std::string edited(const std::string& text, sql::ast::Span window, std::vector<T
 /// The name by which a hint reaches one side of a join; empty if that side is itself a join, or has no name.
 std::string hint_target(const sql::JoinSite& site, Side side);
 
-/// The query with this hint on the given sides of one join, in place of its own hints there.
-std::string with_hint(const std::string& query, const sql::JoinSite& site, Strategy strategy,
-                      const std::vector<Side>& sides);
+struct SideHint {
+  const sql::JoinSite* site = nullptr;
+  Strategy strategy;
+  Side side;
+};
+
+/// The query with each hint on one side of its join, in place of the hints that were on either side of that join.
+std::string with_hints(const std::string& query, const std::vector<SideHint>& hints);
 
 /// The query with this hint on every side that has a name, of every join or of one.
 std::string with_strategy_hints(const std::string& query, const sql::Analysis& analysis, Strategy strategy, int join);

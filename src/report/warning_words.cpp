@@ -66,9 +66,9 @@ std::vector<std::string> words(const prepare::Warnings& warnings) {
 
 std::vector<std::string> warnings_of(const advise::Answer& answer) {
   std::vector<std::string> lines = words(answer.warnings);
-  if (answer.has_untried_assumptions) {
+  if (answer.is_cut_short) {
     lines.emplace_back(
-        "The job is too large to try every assumption, so some that are not marked may also change the result");
+        "The job is too large to try every assumption and fix, so some that are not shown may also change the result");
   }
   return lines;
 }

@@ -127,10 +127,10 @@ Scope Analyzer::join(const ast::Relation& syntax, Block& block) {
   }
   result_.joins[op.number] = {op.number, block.syntax, &syntax, nullptr, op.condition, both.relations};
 
-  Scope result = is_left_existence(syntax.type) ? left : both;
+  Scope result = is_left_existence(syntax.type) ? Scope(left) : std::move(both);
   result.plan = make_node(op, {left.plan, right.plan});
   // Each USING column comes first, once.
-  Project merged{pass_through(result.plan->output)};
+  Project merged{shared.empty() ? std::vector<NamedExpr>() : pass_through(result.plan->output)};
   std::vector<ScopeColumn> keys;
   for (const auto& pair : shared) {
     for (auto& entry : result.columns)

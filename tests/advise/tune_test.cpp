@@ -1,4 +1,5 @@
 #include <doctest/doctest.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -57,6 +58,19 @@ TEST_CASE("tune comes within 2% of the best safe point of a grid, and its advice
     CHECK(succeeds(with_tables_scaled(tuning.scenario, 1.25)));
     CHECK(tune(tuning.scenario, {}, {}).after.prediction.seconds / tuning.after.prediction.seconds > 0.9);
   }
+}
+
+TEST_CASE("a query of many joins gets few simulations, and run says so") {
+  std::string query = "SELECT count(*) FROM customers c0";
+  for (int i = 1; i <= 60; ++i)
+    query += fmt::format(" JOIN customers c{0} ON c{1}.customer_id = c{0}.customer_id", i, i - 1);
+  const auto document = shop(query, {{"spark.sql.adaptive.enabled", "false"},
+                                     {"spark.executor.cores", "null"},
+                                     {"spark.executor.instances", "null"}});
+  CHECK(run(document, {}).is_cut_short);
+  const Tuning tuning = tune(document, {}, {});
+  CHECK(tuning.simulations < 60);
+  CHECK(tuning.after.prediction.seconds < tuning.before.prediction.seconds);
 }
 
 TEST_CASE("tune leaves a healthy job alone") {
