@@ -70,8 +70,10 @@ std::optional<double> value_of(const Setting& setting, const std::string& text) 
     case SettingKind::Long: return java_number<std::int64_t>(text);
     case SettingKind::Real: return java_number<double>(text);
     case SettingKind::Text: return is_choice(setting, text) ? std::optional(0.0) : std::nullopt;
-    default: return amount_of(setting, text);
+    case SettingKind::Size:
+    case SettingKind::Time: break;
   }
+  return amount_of(setting, text);
 }
 
 std::string how_to_write(const Setting& setting, std::string_view text) {
@@ -82,12 +84,11 @@ std::string how_to_write(const Setting& setting, std::string_view text) {
     case SettingKind::Real: return "Write a number such as 0.5";
     case SettingKind::Text: return fmt::format("Write one of: {}", setting.choices);
     case SettingKind::Time: return "Write a whole number, then us, ms, s, min, h or d with no space, such as 300s";
-    default: {
-      const auto meant = parse_size(text);
-      return "Write a whole number, then k, m, g or t with no space, such as " +
-             spark_size(meant && meant->value < 0x1p63 ? *meant : 10 * MiB);
-    }
+    case SettingKind::Size: break;
   }
+  const auto meant = parse_size(text);
+  return "Write a whole number, then k, m, g or t with no space, such as " +
+         spark_size(meant && meant->value < 0x1p63 ? *meant : 10 * MiB);
 }
 
 std::string allowed_range(const Setting& setting) {

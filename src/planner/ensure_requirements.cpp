@@ -217,7 +217,7 @@ class EnsureRequirements {
     const Join& join = *node->as<Join>();
     const std::array keys{&join.left_keys, &join.right_keys};
     const auto label = [&](int side) {
-      return fmt::format("join {} {}", join.number, to_string(static_cast<Side>(side)));
+      return fmt::format("join {} {}", join.number, to_string(side == 0 ? Side::Left : Side::Right));
     };
     std::vector<NodePtr> children = node->children;
     if (!join.skew && !std::ranges::all_of(children, [&](const NodePtr& child) { return fits_one_partition(child); })) {

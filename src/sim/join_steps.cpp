@@ -149,7 +149,7 @@ StepPtr StepBuilder::merge_join(const NodePtr& node) {
   Step step = shuffled_join(node, *inputs[0], *inputs[1]);
   const Side buffered_side = join.type == JoinType::RightOuter ? Side::Left : Side::Right;
   const StepPtr& streamed = inputs[static_cast<std::size_t>(opposite(buffered_side))];
-  const StepPtr& buffered = inputs[static_cast<std::size_t>(buffered_side)];
+  const StepPtr& buffered = inputs[position_of(buffered_side)];
   const PairRate rate = pair_rate(join, profiler_.key_matches(node), step.output.count, streamed->output.count);
   const ExpressionCost cost = expression_cost(*make_node(Filter{join.condition}, {node}));
 
@@ -164,7 +164,7 @@ StepPtr StepBuilder::merge_join(const NodePtr& node) {
   for (const Side side : {Side::Left, Side::Right}) {
     if ((side != buffered_side && join.type != JoinType::FullOuter) || stops_at_first_match(join)) continue;
     auto key = heaviest_matched_key(profiler_, *node, side, std::max(1, step.layout.partitions));
-    if (key) buffers.push_back({inputs[static_cast<std::size_t>(side)], std::move(*key)});
+    if (key) buffers.push_back({inputs[position_of(side)], std::move(*key)});
   }
   step.price = [=, shape = step.output, shares = step.shares](std::size_t run, TaskState& task) {
     streamed->price(run, task);
@@ -191,8 +191,8 @@ StepPtr StepBuilder::shuffled_hash_join(const NodePtr& node) {
   const std::array inputs = aligned_inputs(node);
   Step step = shuffled_join(node, *inputs[0], *inputs[1]);
   const Side streamed_side = opposite(*join.build);
-  const StepPtr& streamed = inputs[static_cast<std::size_t>(streamed_side)];
-  const StepPtr& built = inputs[static_cast<std::size_t>(*join.build)];
+  const StepPtr& streamed = inputs[position_of(streamed_side)];
+  const StepPtr& built = inputs[position_of(*join.build)];
   const TableContents all = table_contents(profiler_, node->child(*join.build), keys_of(join, *join.build),
                                            preserves(join.type, *join.build));
   const PairRate rate = pair_rate(join, profiler_.key_matches(node), step.output.count, streamed->output.count);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/overloaded.h"
 #include "core/text.h"
 #include "plan/print.h"
 #include "sim/shuffle_output.h"
@@ -24,6 +25,13 @@ std::string stage_name(const StageNeeds& needs, const Node& root) {
   }
   if (root.is<Broadcast>()) parts.emplace_back("collect");
   return parts.empty() ? "read shuffle" : joined(parts, ", ");
+}
+
+bool may_need_exchange(const Node& node) {
+  return match<bool>(
+      node.op, [](const OneOf<Join, Aggregate, Exchange, Broadcast, Sort, Window> auto&) { return true; },
+      [](const OneOf<Scan, Filter, Project, Expand, Limit, Union, Generate, GroupLimit, PythonEval, Coalesce, Write,
+                     Opaque, Empty, Hint, QueryStage, ShuffleRead, Planned> auto&) { return false; });
 }
 
 void add_stage_result(Stage& stage, Prediction& prediction) {
@@ -145,7 +153,7 @@ Stage& QueryRun::add_stage(const StepPtr& step, const StageNeeds& needs, const N
 /// A runtime filter's subquery is a job of its own, and so is the sample from which range bounds are taken.
 void QueryRun::submit(Stage& stage) {
   for (const auto& subquery : stage.needs.subqueries) {
-    if (any_node(subquery, [](const Node& node) { return node.is<Join, Aggregate, Exchange, Sort, Window>(); })) {
+    if (any_node(subquery, may_need_exchange)) {
       env_.note_not_modelled(unmodelled::ShuffleOfRuntimeFilter{});
     } else {
       run_before(stage, subquery, "runtime filter");

@@ -14,6 +14,20 @@
 namespace joinsim::sim {
 namespace {
 
+/// Whether rows come out before all have gone in, from the start of the stage up to this operator.
+bool streams(const Node& node) {
+  const auto inputs_stream = [&] {
+    return std::ranges::all_of(node.children, [](const NodePtr& child) { return streams(*child); });
+  };
+  return match<bool>(
+      node.op, [](const OneOf<Sort, Aggregate> auto&) { return false; }, [](const QueryStage&) { return true; },
+      [&](const Join& join) { return join.algorithm != JoinAlgorithm::ShuffledHash && inputs_stream(); },
+      [&](const OneOf<Scan, Filter, Project, Expand, Limit, Union, Generate, Window, GroupLimit, PythonEval, Coalesce,
+                      Write, Opaque, Empty, Hint, Exchange, Broadcast, ShuffleRead, Planned> auto&) {
+        return inputs_stream();
+      });
+}
+
 bool hashes_on_subset(const TaskLayout& layout, const Attributes& keys) {
   return !layout.pieces && std::ranges::any_of(layout.key_options, [&](const Exprs& hashed) {
     return std::ranges::all_of(hashed, [&](const ExprPtr& key) { return reads_only(key, ids_of(keys)); });
@@ -247,13 +261,6 @@ StepPtr StepBuilder::limit(const NodePtr& node) {
   const bool is_top = !op.order.empty();
   if (is_top) needs_.operators.emplace_back("top rows");
   // A task stops once it has enough rows, unless an operator beneath must see all of its input first.
-  const std::function<bool(const Node&)> streams = [&](const Node& below) {
-    const auto* join = below.as<Join>();
-    if (below.is<Sort, Aggregate>() || (join != nullptr && join->algorithm == JoinAlgorithm::ShuffledHash))
-      return false;
-    return below.is<QueryStage>() ||
-           std::ranges::all_of(below.children, [&](const NodePtr& child) { return streams(*child); });
-  };
   const bool stops_early = op.scope != Limit::Scope::Global && streams(*node->child());
   step.price = [=, wanted = op.rows](std::size_t run, TaskState& task) {
     constexpr double kBatchRows = 4096;  // spark.sql.parquet.columnarReaderBatchSize
