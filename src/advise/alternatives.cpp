@@ -60,6 +60,10 @@ class AlternativesTo {
   }
   Alternatives operator()(const guess::Texts& texts) const { return few_or_unique(texts.column); }
 
+  Alternatives operator()(const guess::Identifier& id) const {
+    return distinct_values(id.column, {scenario_.find(id.column.table)->rows / kFewValues, kFewValues});
+  }
+
   Alternatives operator()(const guess::TestedTexts& tested) const {
     const auto count = static_cast<double>(tested.texts.size());
     Alternatives others;
@@ -82,6 +86,13 @@ class AlternativesTo {
     return others;
   }
 
+  Alternatives operator()(const guess::ListLength& list) const {
+    Alternatives others;
+    for (const double length : {1.0, list.length * 10})
+      others.push_back({{length, Unit::Count}, fmt::format("{}", length)});
+    return others;
+  }
+
   // Speeds and counts of files move the time smoothly, which the range covers.
   Alternatives operator()(const guess::NearestRelease&) const { return {}; }
   Alternatives operator()(const guess::LocalCores&) const { return {}; }
@@ -95,6 +106,9 @@ class AlternativesTo {
   Alternatives operator()(const guess::CompositeKey&) const { return {}; }
   Alternatives operator()(const guess::EvenFlag&) const { return {}; }
   Alternatives operator()(const guess::HotKeyPartner&) const { return {}; }
+  Alternatives operator()(const guess::KeysMeet&) const { return {}; }
+  Alternatives operator()(const guess::Today&) const { return {}; }
+  Alternatives operator()(const guess::KeepsValuesApart&) const { return {}; }
 
  private:
   [[nodiscard]] const scenario::Column& column(const scenario::ColumnName& name) const {
@@ -137,13 +151,14 @@ class AlternativesTo {
                                              std::initializer_list<double> counts) const {
     const scenario::Column& guessed = column(name);
     Alternatives others;
-    if (guessed.pattern != scenario::Pattern::Drawn) return others;
+    if (guessed.pattern != scenario::Pattern::Drawn && guessed.pattern != scenario::Pattern::Sequence) return others;
     const double room = std::floor((scenario::type_limit(guessed.type) - guessed.min) / guessed.step);
     for (const double wanted : counts) {
       const double distinct = std::max(1.0, std::min(wanted, room));
       if (distinct == guessed.distinct) continue;
       others.push_back({{distinct, Unit::DistinctValues}, [name, distinct](scenario::Scenario& scenario) {
                           scenario::Table& table = *scenario.find(name.table);
+                          table.find(name.column)->pattern = scenario::Pattern::Drawn;
                           table.find(name.column)->distinct = distinct;
                           scenario::measure_range(*table.find(name.column), table.rows);
                         }});

@@ -34,7 +34,12 @@ exporting::Job job_of(const scenario::Document& document, double scale, Workspac
   workspace.warn(report::words(prepared.warnings()));
   for (scenario::Table& table : prepared.scenario.tables) {
     if (table.path) carry_rows(table);
+    if (table.data && std::ranges::any_of(table.columns, &DataType::is_nested, &scenario::Column::type)) {
+      throw InputError(fmt::format("tables.{}.data", table.name), "a job cannot carry nested values",
+                       "Describe the table with `rows` and `columns` instead");
+    }
   }
+  prepared.scenario.query = prepare::with_clock_stopped(prepared.scenario);
   return exporting::spark_job(prepared.scenario, prepared.analyzed);
 }
 

@@ -73,6 +73,8 @@ std::optional<TimeZone> TimeZone::named(std::string_view name) {
   return zone;
 }
 
+std::string TimeZone::name() const { return is_utc() ? "UTC" : rules_->name(); }
+
 std::int64_t TimeZone::to_local(std::int64_t instant) const {
   if (is_utc()) return instant;
   const cctz::time_point<cctz::seconds> second(cctz::seconds(floor_divide(instant, kMicrosPerSecond)));

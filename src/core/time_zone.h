@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace cctz {
@@ -20,6 +21,7 @@ class TimeZone {
   static std::optional<TimeZone> named(std::string_view name);
 
   [[nodiscard]] bool is_utc() const { return rules_ == nullptr; }
+  [[nodiscard]] std::string name() const;
   [[nodiscard]] std::int64_t to_local(std::int64_t instant) const;
   /// A time that the clocks skip or repeat is read with the offset from before they changed, as in Java.
   [[nodiscard]] std::int64_t to_instant(std::int64_t local) const;

@@ -77,6 +77,15 @@ std::string format_decimal(Int128 digits, int scale) {
   return digits < 0 ? "-" + text : text;
 }
 
+/// Dividing rounds only once if a double holds both the digits and the power of ten exactly.
+double nearest_double(Int128 digits, int scale) {
+  constexpr Int128 kExactDigits = Int128{1} << std::numeric_limits<double>::digits;
+  constexpr int kExactPowers = 22;
+  if (digits > -kExactDigits && digits < kExactDigits && scale <= kExactPowers)
+    return static_cast<double>(digits) / static_cast<double>(power_of_ten(scale));
+  return *whole_number<double>(format_decimal(digits, scale));
+}
+
 std::string format_nested(const std::vector<Value>& items, const DataType& type) {
   std::string text;
   for (std::size_t i = 0; i < items.size(); ++i) {
@@ -199,8 +208,7 @@ std::optional<Int128> rescale(Int128 digits, int from_scale, const DataType& to)
 
 double to_number(const Value& value, const DataType& type) {
   if (const auto* number = std::get_if<double>(&value)) return *number;
-  if (const auto* digits = std::get_if<Int128>(&value))
-    return static_cast<double>(*digits) / std::pow(10.0, type.scale);
+  if (const auto* digits = std::get_if<Int128>(&value)) return nearest_double(*digits, type.scale);
   const auto whole = static_cast<double>(std::get<std::int64_t>(value));
   return type.kind == Kind::Timestamp || type.kind == Kind::Interval ? whole / kMicrosPerSecond : whole;
 }

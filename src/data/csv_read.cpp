@@ -52,9 +52,9 @@ std::size_t count_lines(std::string_view text) {
 
 class CsvReader {
  public:
-  CsvReader(std::string_view text, const std::vector<DeclaredColumn>& declared, const MappedFile* file,
-            bool backslashes)
-      : text_(text), file_(file) {
+  CsvReader(std::string_view text, const std::vector<DeclaredColumn>& declared, const TimeZone& zone,
+            const MappedFile* file, bool backslashes)
+      : text_(text), zone_(zone), file_(file) {
     std::vector<std::string> known;
     known.reserve(declared.size());
     for (const auto& column : declared) known.push_back(column.name);
@@ -123,7 +123,8 @@ class CsvReader {
     for (const DataType& type : types_) needed += Bytes(static_cast<double>(lines_ * width_of(type)));
     if (needed > memory_limit()) throw OutOfMemory("its rows need at least", needed, "Use fewer rows or columns");
     has_fraction_.clear();
-    for (const DataType& type : types_) {
+    for (DataType& type : types_) {
+      type = in_zone(type, zone_);
       columns_.push_back(Column::make(type, lines_));
       has_fraction_.push_back(type.is_numeric() && !type.is_integer());
     }
@@ -253,6 +254,7 @@ class CsvReader {
   }
 
   std::string_view text_;
+  const TimeZone& zone_;
   const MappedFile* file_;
   CsvLayout layout_;
   std::vector<DataType> types_;
@@ -263,8 +265,8 @@ class CsvReader {
   std::vector<Column> columns_;
 };
 
-Table read_table(std::string_view text, const std::vector<DeclaredColumn>& declared, std::size_t chunk_bytes,
-                 const MappedFile* file) {
+Table read_table(std::string_view text, const std::vector<DeclaredColumn>& declared, const TimeZone& zone,
+                 std::size_t chunk_bytes, const MappedFile* file) {
   if (text.substr(0, 1024).find('\0') != std::string_view::npos) {
     throw InputError("", "it holds NUL bytes, so it is UTF-16, binary or damaged",
                      "Save it as CSV in UTF-8, uncompressed");
@@ -274,7 +276,7 @@ Table read_table(std::string_view text, const std::vector<DeclaredColumn>& decla
   for (const bool backslashes : {false, true}) {
     if (backslashes && text.find(R"(\")") == std::string_view::npos) break;
     try {
-      return CsvReader(text, declared, file, backslashes).read(chunk_bytes);
+      return CsvReader(text, declared, zone, file, backslashes).read(chunk_bytes);
     } catch (const CsvFault& fault) {
       if (!backslashes || fault.at > furthest.at) furthest = fault;
     }
@@ -284,18 +286,18 @@ Table read_table(std::string_view text, const std::vector<DeclaredColumn>& decla
 
 }  // namespace
 
-Table read_csv(const Location& file, const std::vector<DeclaredColumn>& declared) try {
+Table read_csv(const Location& file, const std::vector<DeclaredColumn>& declared, const TimeZone& zone) try {
   if (file.status().kind != FileStatus::Kind::File) {
     throw InputError("", "there is no such file", "`path` names one CSV file, relative to the scenario");
   }
   const auto mapped = file.map();
-  return read_table(mapped->bytes(), declared, kCsvChunkBytes, mapped.get());
+  return read_table(mapped->bytes(), declared, zone, kCsvChunkBytes, mapped.get());
 } catch (const InputError& error) {
   throw error.inside(file.path.string());
 }
 
 Table parse_csv(std::string_view text, const std::vector<DeclaredColumn>& declared, std::size_t chunk_bytes) {
-  return read_table(text, declared, chunk_bytes, nullptr);
+  return read_table(text, declared, {}, chunk_bytes, nullptr);
 }
 
 }  // namespace joinsim::data

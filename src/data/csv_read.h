@@ -17,8 +17,8 @@ struct DeclaredColumn {
 };
 
 /// Reads every column, in the file's order and in parallel. Those not in `declared` get the narrowest type that holds
-/// their values. Errors give the line and column.
-Table read_csv(const Location& file, const std::vector<DeclaredColumn>& declared);
+/// their values. A timestamp that names no zone is in `zone`. Errors give the line and column.
+Table read_csv(const Location& file, const std::vector<DeclaredColumn>& declared, const TimeZone& zone = {});
 
 /// The same for text in memory, which is split among the threads in pieces of about `chunk_bytes`.
 Table parse_csv(std::string_view text, const std::vector<DeclaredColumn>& declared,

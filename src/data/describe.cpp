@@ -171,6 +171,24 @@ void describe_tail(const Column& column, Tail tail, bool repeats_in_sample, scen
   described.max = described.min + span;
 }
 
+scenario::Column with_parts_described(scenario::Column described, const Column& column) {
+  const auto fields = column.type.fields();
+  std::vector<std::vector<Value>> parts(fields.size());
+  for (std::size_t row = 0; row < column.size; ++row) {
+    const Value value = column.at(row);
+    for (std::size_t i = 0; !is_null(value) && i < items_of(value).size(); ++i)
+      parts[i % parts.size()].push_back(items_of(value)[i]);
+  }
+  const auto present = static_cast<double>(column.size - column.count_nulls());
+  described.pattern = scenario::Pattern::Collection;
+  described.length_given = true;
+  described.length = present > 0 ? static_cast<double>(parts[0].size()) / present : 0;
+  described.nulls = column.size > 0 ? 1 - present / static_cast<double>(column.size) : 0;
+  for (std::size_t i = 0; i < fields.size(); ++i)
+    described.parts.push_back(describe(fields[i].name, Column::of(fields[i].type, parts[i])));
+  return described;
+}
+
 }  // namespace
 
 scenario::Column describe(const std::string& name, const Column& column) {
@@ -180,6 +198,7 @@ scenario::Column describe(const std::string& name, const Column& column) {
                              .type_given = true,
                              .min_given = true,
                              .pattern_given = true};
+  if (column.type.is_nested()) return with_parts_described(std::move(described), column);
   if (column.size == 0) return described;
   const auto rows = static_cast<double>(column.size);
   const std::vector<Tally> sample = tally_sample(column);

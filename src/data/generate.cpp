@@ -62,6 +62,12 @@ class Generator {
       source_ = std::make_unique<Generator>(scenario, table, *table.find(column.after), seed, depth + 1);
     } else if (column.pattern == Pattern::Referenced) {
       follow_reference(scenario, table, seed, depth);
+    } else if (column.pattern == Pattern::Collection) {
+      const scenario::Table entries = entries_of(table, column);
+      if (entries.rows > kMaxRows)
+        throw InputError(place(table), "exec cannot hold so many entries", "Shrink it with --scale");
+      for (const auto& part : column.parts)
+        parts_.push_back(std::make_unique<Generator>(scenario, entries, part, seed, depth + 1));
     }
     double share = column.nulls;
     for (const auto& listed : column.values) share_ends_.push_back(share += listed.second);
@@ -71,12 +77,12 @@ class Generator {
     Column out = Column::make(column_.type, rows.size(), true);
     std::fill_n(out.null_flags(), rows.size(), 0);
     const auto heap = std::make_shared<TextHeap>();
-    if (column_.type.is_string()) out.texts = heap;
+    if (!column_.type.has_fixed_width()) out.texts = heap;
     if (real_) {
       for (std::size_t i = 0; i < rows.size(); ++i) out.set(i, real_->at(rows[i]), *heap);
       return out;
     }
-    follow_pattern(rows, out, *heap);
+    parts_.empty() ? follow_pattern(rows, out, *heap) : collect_parts(rows, out, *heap);
     if (column_.nulls > 0 || !share_ends_.empty()) overlay_listed(rows, out, *heap);
     return out;
   }
@@ -109,6 +115,20 @@ class Generator {
       }
     }
     throw InputError(place(table), "no entry in `references` names it");
+  }
+
+  void collect_parts(std::span<const Row> rows, const Column& out, TextHeap& heap) const {
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const auto first = static_cast<Row>(rows[i] * column_.length);
+      std::vector<Row> entries(static_cast<Row>((rows[i] + 1.0) * column_.length) - first);
+      std::iota(entries.begin(), entries.end(), first);
+      std::vector<Value> items(entries.size() * parts_.size());
+      for (std::size_t part = 0; part < parts_.size(); ++part) {
+        const Column values = parts_[part]->at(entries);
+        for (std::size_t k = 0; k < entries.size(); ++k) items[k * parts_.size() + part] = values.at(k);
+      }
+      out.set(i, Nested(std::move(items)), heap);
+    }
   }
 
   /// A number above every value of the pattern.
@@ -199,8 +219,8 @@ class Generator {
                                            : source.at(i);
     if (!value || is_null(*value)) return std::nullopt;
     const double number = to_number(*value, source.type);
-    if (source.type == kDate && column_.type == kTimestamp) return number * kSecondsPerDay;
-    return source.type == kTimestamp && column_.type == kDate ? std::floor(number / kSecondsPerDay) : number;
+    if (source.type == kDate && column_.type.kind == Kind::Timestamp) return number * kSecondsPerDay;
+    return source.type.kind == Kind::Timestamp && column_.type == kDate ? std::floor(number / kSecondsPerDay) : number;
   }
 
   void add_offsets(std::span<const Row> rows, const Column& out, TextHeap& heap) const {
@@ -253,6 +273,7 @@ class Generator {
   std::vector<double> share_ends_;  // of the listed values, accumulated on top of the NULLs' share
   std::optional<Column> real_;
   std::unique_ptr<Generator> source_;  // the column that this one comes after, or refers to
+  std::vector<std::unique_ptr<Generator>> parts_;
   std::uint64_t reference_stream_ = 0;
   double match_ = 1, reference_zipf_ = 0;
 };
@@ -264,7 +285,9 @@ double whole_rows(const scenario::Table& table) { return std::round(table.rows);
 Bytes bytes_in_memory(const scenario::Table& table, const scenario::Column& column) {
   const bool has_long_texts = column.type.is_string() && column.width > static_cast<int>(Text::kInlineBytes);
   const std::size_t width = width_of(column.type) + (column.nulls > 0 ? 1 : 0) + (has_long_texts ? column.width : 0);
-  return Bytes(whole_rows(table) * static_cast<double>(width));
+  Bytes bytes(whole_rows(table) * static_cast<double>(width));
+  for (const auto& part : column.parts) bytes += bytes_in_memory(entries_of(table, column), part);
+  return bytes;
 }
 
 Column generate(const scenario::Scenario& scenario, const scenario::Table& table, const scenario::Column& column,

@@ -26,7 +26,7 @@ Table file_rows(const scenario::Table& table) {
   declared.reserve(table.columns.size());
   for (const auto& column : table.columns)
     declared.push_back({column.name, column.type_given ? column.type : DataType{Kind::Null}});
-  return read_csv(*table.path, declared);
+  return read_csv(*table.path, declared, table.zone);
 }
 
 Bytes row_width(const std::vector<scenario::Column>& columns) {

@@ -15,6 +15,7 @@ std::string declaration_of(const scenario::Table& table) {
   std::string text = joined(table.columns, ",", [](const scenario::Column& column) {
     return fmt::format("{} {} {}", quote_name(column.name), to_string(column.type), column.type_given);
   });
+  text += table.zone.name();
   if (!table.data) return text;
   for (const auto& row : *table.data) {
     for (std::size_t i = 0; i < row.size(); ++i)

@@ -81,7 +81,8 @@ Json table_json(const Source& source) {
   for (const auto& column : source.columns) {
     if (!column.is_dropped) json["columns"][column.name] = column_json(column);
   }
-  if (source.more_columns > 0) json["more_columns"] = {{"count", source.more_columns}, {"width", source.more_width}};
+  json["more_columns"] =
+      source.more_columns > 0 ? Json{{"count", source.more_columns}, {"width", source.more_width}} : Json(0);
   return json;
 }
 

@@ -60,7 +60,10 @@ std::string drawn_rank(const std::string& unit, double count, double zipf) {
 std::string typed_sql(const std::string& number, const Column& column) {
   switch (column.type.kind) {
     case Kind::Date: return fmt::format("date_from_unix_date({})", cast_sql(number, kInt));
-    case Kind::Timestamp: return fmt::format("timestamp_micros(CAST(({}) * 1000000 AS bigint))", number);
+    case Kind::Timestamp:
+      if (column.type.is_zoneless)
+        return fmt::format("TIMESTAMP_NTZ '1970-01-01' + INTERVAL '1' SECOND * ({})", number);
+      return fmt::format("timestamp_micros(CAST(({}) * 1000000 AS bigint))", number);
     case Kind::String:
       if (column.width <= 1) return cast_sql(cast_sql(number, kLong), kString);
       if (column.min >= 0 && 2 * column.max < std::pow(10.0, column.width)) {
@@ -135,8 +138,33 @@ class RowSql {
       case Pattern::Continuous: return within_range(column);
       case Pattern::RandomText: return random_text(column);
       case Pattern::After: return following(column);
-      default: return referenced(column);
+      case Pattern::Collection: return collected(column);
+      case Pattern::Referenced: break;
     }
+    return referenced(column);
+  }
+
+  [[nodiscard]] std::string collected(const Column& column) const {
+    const Table entries = entries_of(table_, column);
+    const auto of_entry = [&](const std::string& number, std::size_t part) {
+      return RowSql(scenario_, entries, number).value(entries.columns[part]);
+    };
+    std::vector<std::string> parts;
+    // Each level of nesting needs a name of its own for its counter.
+    const std::string counter = fmt::format("entry{}", entries.name.size());
+    const auto first_of = [&](int later) {
+      return fmt::format("floor(({} + {}) * {})", number_, later, real_sql(column.length));
+    };
+    for (std::size_t part = 0; part < entries.columns.size(); ++part) {
+      parts.push_back(column.type.kind == Kind::Struct
+                          ? quote_string(entries.columns[part].name) + ", " + of_entry(number_, part)
+                          : fmt::format("transform(array_repeat(0, CAST({} - {} AS int)), (unused, {}) -> {})",
+                                        first_of(1), first_of(0), counter,
+                                        of_entry(fmt::format("({} + {})", first_of(0), counter), part)));
+    }
+    if (column.type.kind == Kind::Array) return parts[0];
+    return fmt::format("{}({})", column.type.kind == Kind::Map ? "map_from_arrays" : "named_struct",
+                       joined(parts, ", "));
   }
 
   [[nodiscard]] std::string within_range(const Column& column) const {
@@ -170,7 +198,8 @@ class RowSql {
         fmt::format("{} + {}", whole ? whole_sql(column.by_min) : real_sql(column.by_min),
                     column.type.is_floating() ? draw + " * " + real_sql(spread) : uniform_rank(draw, spread + 1));
     if (column.type == kDate) return fmt::format("date_add({}, {})", base, cast_sql(offset, kInt));
-    if (column.type != kTimestamp) return cast_sql(base + " + " + offset, column.type);
+    if (column.type.kind != Kind::Timestamp) return cast_sql(base + " + " + offset, column.type);
+    if (column.type.is_zoneless) return fmt::format("{} + INTERVAL '1' SECOND * ({})", base, offset);
     return fmt::format("timestamp_micros(unix_micros({}) + CAST(({}) * 1000000 AS bigint))", base, offset);
   }
 

@@ -27,8 +27,9 @@ std::size_t compressed_size(std::string_view bytes, Codec codec) {
 
 }  // namespace
 
-CompressionCurve::CompressionCurve(std::string sample, std::vector<std::size_t> row_ends, Codec codec)
-    : sample_(std::move(sample)), row_ends_(std::move(row_ends)), codec_(codec) {
+CompressionCurve::CompressionCurve(std::string sample, std::vector<std::size_t> row_ends, Codec codec,
+                                   double rows_per_row)
+    : sample_(std::move(sample)), row_ends_(std::move(row_ends)), codec_(codec), rows_per_row_(rows_per_row) {
   if (!row_ends_.empty())
     block_rows_ = std::max(
         1.0, std::floor(kBlockSize * static_cast<double>(row_ends_.size()) / static_cast<double>(sample_.size())));
@@ -51,6 +52,7 @@ double CompressionCurve::measured(std::size_t level) const {
 
 Bytes CompressionCurve::size_of(double rows) const {
   if (row_ends_.empty() || !(rows > 0)) return {};
+  rows *= rows_per_row_;
   const double end_frame = frame_size(codec_);
   if (rows >= block_rows_) return Bytes(measured(kLevels) * rows / block_rows_ + end_frame);
   const double has_rows = rows > 16 ? 1 : -std::expm1(-rows);

@@ -18,8 +18,8 @@ class CompressionCurve {
   static constexpr Bytes kSampleSize = KiB * 64;
 
   CompressionCurve() = default;
-  /// `row_ends` are the offsets at which the sample's rows end.
-  CompressionCurve(std::string sample, std::vector<std::size_t> row_ends, Codec codec);
+  /// `row_ends` are the offsets at which the sample's rows end. A true row is as long as `rows_per_row` of them.
+  CompressionCurve(std::string sample, std::vector<std::size_t> row_ends, Codec codec, double rows_per_row = 1);
 
   /// A stream of this many rows, on average; it may well have none if that is under one.
   [[nodiscard]] Bytes size_of(double rows) const;
@@ -31,7 +31,7 @@ class CompressionCurve {
   std::string sample_;
   std::vector<std::size_t> row_ends_;
   Codec codec_ = Codec::None;
-  double block_rows_ = 1;
+  double rows_per_row_ = 1, block_rows_ = 1;
   mutable std::array<double, kLevels + 1> sizes_{};
 };
 

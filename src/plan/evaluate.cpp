@@ -52,6 +52,14 @@ Value evaluate_leniently(const Expr& expr, const std::function<Value(const Expr&
   }
 }
 
+Value cast_leniently(const Value& value, const DataType& from, const DataType& to) {
+  try {
+    return cast_value(value, from, to, false);
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
 Value evaluate_at(const Expr& expr, const Value& value) {
   return evaluate_leniently(expr, [&](const Expr&) { return value; });
 }

@@ -26,6 +26,8 @@ std::optional<Value> constant_value(const ExprPtr& expr, bool ansi);
 /// The value when every column holds `value`. It never fails: an overflow wraps, and any other fault is NULL.
 Value evaluate_at(const Expr& expr, const Value& value);
 
+Value cast_leniently(const Value& value, const DataType& from, const DataType& to);
+
 /// Likewise, with the columns that `leaf` supplies.
 Value evaluate_leniently(const Expr& expr, const std::function<Value(const Expr&)>& leaf);
 

@@ -83,8 +83,9 @@ void collect_columns(const ExprPtr& expr, Attributes& found) {
   }
 }
 
-void collect_parts(const Expr& expr, std::unordered_set<const Expr*>& seen) {
-  if (!seen.insert(&expr).second) return;
+/// The hashes of its different parts.
+void collect_parts(const Expr& expr, std::unordered_set<std::size_t>& seen) {
+  if (!seen.insert(expr.summary.hash).second) return;
   for (const auto& arg : expr.args) collect_parts(*arg, seen);
 }
 
@@ -184,10 +185,10 @@ ExprPtr substitute(const ExprPtr& expr, const std::vector<NamedExpr>& definition
 }
 
 ExprPtr substitute_if_compact(const ExprPtr& expr, const std::vector<NamedExpr>& definitions) {
-  constexpr double kAlwaysFine = 500, kMostCopies = 20;
+  constexpr double kAlwaysFine = 200, kMostCopies = 20;
   ExprPtr result = substitute(expr, definitions);
   if (result->summary.size <= std::max(kAlwaysFine, expr->summary.size)) return result;
-  std::unordered_set<const Expr*> parts;
+  std::unordered_set<std::size_t> parts;
   collect_parts(*result, parts);
   return result->summary.size <= kMostCopies * static_cast<double>(parts.size()) ? result : nullptr;
 }

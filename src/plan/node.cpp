@@ -30,8 +30,9 @@ Attributes aggregate_output(const Aggregate& aggregate) {
     const AggregateState& state = item.expr->function()->state;
     const bool is_its_result = state.grows() ? item.as.type.kind == Kind::Array : state.bytes <= 8;
     if (is_its_result) continue;
-    output.push_back(item.expr->calls(Op::Avg) ? Attribute{-item.as.id, "count", kLong}
-                                               : Attribute{-item.as.id, "buf", kBinary});
+    output.push_back(item.expr->calls(Op::Avg)
+                         ? Attribute{-item.as.id, "count", kLong}
+                         : Attribute{-item.as.id, "buf", state.grows() ? array_of(kLong) : kBinary});
   }
   return output;
 }

@@ -21,6 +21,9 @@ std::string hint_name(Strategy strategy);
 std::string to_string(const ExprPtr& expr);
 std::string to_string(const Attribute& attribute);
 
+/// The name, in lower case, by which a scenario's `functions` describe the call; empty for other expressions.
+std::string function_name(const Expr& expr);
+
 /// As Spark SQL over unqualified columns.
 std::string to_sql(const ExprPtr& expr);
 

@@ -117,6 +117,10 @@ std::string to_plain_string(const ExprPtr& expr) {
   return is_infix(*expr) ? text.substr(1, text.size() - 2) : text;
 }
 
+std::string function_name(const Expr& expr) {
+  return expr.is<UserCall>() ? expr.as<UserCall>()->name : expr.is<Call>() ? lower(expr.as<Call>()->name) : "";
+}
+
 std::string to_sql(const ExprPtr& expr) { return ExpressionPrinter(Style::Sql).text(expr); }
 
 std::string default_name(const ExprPtr& expr) { return ExpressionPrinter(Style::Name).text(expr); }

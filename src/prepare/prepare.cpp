@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "core/error.h"
 #include "data/relate.h"
+#include "plan/evaluate.h"
 #include "plan/print.h"
 #include "planner/optimize.h"
 #include "planner/staged_plan.h"
@@ -23,6 +25,10 @@ scenario::QueryUsage usage_of(const sql::Analysis& analysis) {
   for (const auto& [column, type] : analysis.undescribed) usage.undescribed.emplace_back(named(column), type);
   for (const auto& [left, right] : analysis.equated) usage.join_keys.emplace_back(named(left), named(right));
   for (const auto& [column, value] : analysis.compared_with) usage.compared_with.emplace_back(named(column), value);
+  for (const auto& keys : analysis.deduplicated_by)
+    std::ranges::transform(keys, std::back_inserter(usage.deduplicated_by.emplace_back()), named);
+  usage.reads_clock = !analysis.clock_readings.empty();
+  std::ranges::transform(analysis.compared_with_clock, std::back_inserter(usage.compared_with_clock), named);
   return usage;
 }
 
@@ -37,7 +43,12 @@ std::optional<planner::ForcedStrategy> forced_strategy(const scenario::Scenario&
   return planner::ForcedStrategy{*strategy, scenario.strategy_join};
 }
 
-sql::Semantics semantics_of(const scenario::Scenario& scenario) { return {scenario.conf.get(spark::kAnsiEnabled)}; }
+/// The query runs in the last second of `today`.
+sql::Semantics semantics_of(const scenario::Scenario& scenario) {
+  const std::int64_t midnight = (scenario.today.value_or(0) + 1) * kMicrosPerDay;
+  return {scenario.conf.get(spark::kAnsiEnabled),
+          {scenario.zone, scenario.zone.to_instant(midnight - kMicrosPerSecond)}};
+}
 
 }  // namespace
 
@@ -67,6 +78,13 @@ Prepared prepare_query(scenario::Scenario scenario) {
   if (forced) scenario.query = with_strategy_hints(scenario.query, analysis, forced->strategy, forced->join);
   return {std::move(scenario),        analysis.plan,      std::move(optimized.plan),
           std::move(optimized.notes), std::move(written), analysis};
+}
+
+std::string with_clock_stopped(const scenario::Scenario& scenario) {
+  std::vector<TextEdit> edits;
+  for (const auto& [begin, reading] : analyze(scenario.query, scenario).clock_readings)
+    edits.push_back({reading.span, to_sql(literal(*constant_value(reading.call, true), reading.call->type))});
+  return edited(scenario.query, {0, scenario.query.size()}, std::move(edits));
 }
 
 NodePtr initial_plan(const Prepared& prepared) {

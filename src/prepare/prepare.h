@@ -37,6 +37,9 @@ Prepared prepare(scenario::Scenario scenario);
 /// The last of those steps, for a scenario that is complete already: rewrites, resolves and optimises its query.
 Prepared prepare_query(scenario::Scenario scenario);
 
+/// A complete scenario's query with `today` written in place of current_date() and its kin, to run elsewhere.
+std::string with_clock_stopped(const scenario::Scenario& scenario);
+
 /// The physical plan before AQE changes anything.
 NodePtr initial_plan(const Prepared& prepared);
 

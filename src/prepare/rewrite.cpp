@@ -247,8 +247,12 @@ class JoinRewriter {
       const std::string text = to_sql(value);
       if (value->type == kDate)
         return fmt::format("floor(CAST(CAST({} AS timestamp) AS bigint) / {})", text, width * 86400);
-      return fmt::format("floor({} / {})", value->type == kTimestamp ? fmt::format("CAST({} AS bigint)", text) : text,
-                         width);
+      return fmt::format(
+          "floor({} / {})",
+          value->type.kind == Kind::Timestamp
+              ? fmt::format(fmt::runtime(value->type.is_zoneless ? "unix_timestamp({})" : "CAST({} AS bigint)"), text)
+              : text,
+          width);
     };
     return with_extra_key("bin", point, bin(to[0]), range,
                           fmt::format("explode(sequence({}, {}))", bin(from[0]), bin(to[1])));

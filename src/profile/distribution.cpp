@@ -5,14 +5,12 @@
 #include <tuple>
 
 #include "core/random.h"
-#include "plan/evaluate.h"
+#include "profile/unsafe_row.h"
 
 namespace joinsim::profile {
 namespace {
 
-constexpr double kNotANumber = std::numeric_limits<double>::quiet_NaN();
 constexpr double kGridTolerance = 1e-6;
-constexpr double kListedRange = 16;  // A range of no more values than this becomes points.
 constexpr std::size_t kMostRanges = 96;
 
 bool value_less(const Point& a, const Point& b) { return compare(a.value, b.value) < 0; }
@@ -60,7 +58,7 @@ void merge_ranges(std::vector<Range>& ranges) {
   ranges = std::move(merged);
 }
 
-std::string random_text(double number, int width) {
+std::string hexadecimal_text(double number, int width) {
   std::string text(static_cast<std::size_t>(width), '0');
   const auto whole = static_cast<std::uint64_t>(number);
   std::uint64_t bits = 0;
@@ -72,10 +70,20 @@ std::string random_text(double number, int width) {
   return text;
 }
 
-/// How many units of `to`'s number line one unit of `from`'s is.
-double unit_ratio(DataType from, DataType to) {
-  if (from == kDate && to == kTimestamp) return kSecondsPerDay;
-  return from == kTimestamp && to == kDate ? 1 / kSecondsPerDay : 1;
+double mean_entries(const std::vector<std::pair<const Distribution*, double>>& parts) {
+  double entries = 0, all_rows = 0;
+  for (const auto& [values, rows] : parts) {
+    entries += values->contents ? values->contents->length * rows : 0;
+    all_rows += values->contents ? rows : 0;
+  }
+  return all_rows > 0 ? entries / all_rows : 0;
+}
+
+/// The one run of digits in a text such as "order-17", which a spelling has probably kept.
+double digits_in(const std::string& text) {
+  const std::size_t start = std::min(text.find_first_of("0123456789"), text.size());
+  const auto number = parse_value(text.substr(start, text.find_first_not_of("0123456789", start) - start), kLong);
+  return number ? to_number(*number, kLong) : kNotANumber;
 }
 
 }  // namespace
@@ -110,10 +118,12 @@ double Distribution::tidy() {
     for (double k = 0; range.count <= kListedRange && k < range.count; ++k) {
       Value value = value_at(range.at(k));
       // Random text does not say which number it came from, so point_for() cannot find its range.
-      if (is_text) {
+      if (is_null(value)) {
+        nulls += range.each;
+      } else if (is_text) {
         points.push_back({std::move(value), range.each, range.occupancy});
       } else if (find_point(value) == nullptr) {
-        listed.push_back(point_for(value));
+        listed.push_back(point_for(value, range.at(k)));
       }
     }
   }
@@ -123,7 +133,9 @@ double Distribution::tidy() {
                    [](const Point& a, const Point& b) { return !value_less(a, b) && !value_less(b, a); });
   if (!listed.empty() || is_text) merge_points(points);
 
-  for (auto& point : points) point.number = number_of(point.value);
+  for (auto& point : points) {
+    if (!spelling || std::isnan(point.number)) point.number = number_of(point.value);
+  }
   std::erase_if(points, [&](const Point& point) {
     return !(point.share > 0) &&
            std::ranges::none_of(ranges, [&](const Range& range) { return range.holds(point.number); });
@@ -144,15 +156,25 @@ double Distribution::tidy() {
   return total;
 }
 
+void Distribution::spell_like(const Distribution& other) {
+  width = other.width;
+  is_text = other.is_text;
+  is_stand_in = other.is_stand_in;
+  spelling = other.spelling;
+  contents = other.contents;
+}
+
 Value Distribution::value_at(double number) const {
-  return is_text ? random_text(number, width) : from_number(number, type, width);
+  if (spelling) return (*spelling)(number);
+  return is_text ? hexadecimal_text(number, width) : from_number(number, type, width);
 }
 
 double Distribution::number_of(const Value& value) const {
-  const auto* text = std::get_if<std::string>(&value);
-  if (text == nullptr) return to_number(value, type);
-  const auto number = is_text ? std::nullopt : parse_value(*text, kLong);
-  return number && value_at(to_number(*number, kLong)) == value ? to_number(*number, kLong) : kNotANumber;
+  if (type.has_fixed_width()) return to_number(value, type);
+  if (is_text || type.is_nested()) return kNotANumber;
+  const auto& text = std::get<std::string>(value);
+  const double number = (text.starts_with('-') ? -1 : 1) * digits_in(text);
+  return !std::isnan(number) && value_at(number) == value ? number : kNotANumber;
 }
 
 const Point* Distribution::find_point(const Value& value) const {
@@ -161,9 +183,9 @@ const Point* Distribution::find_point(const Value& value) const {
   return found != points.end() && compare(found->value, value) == 0 ? &*found : nullptr;
 }
 
-Point Distribution::point_for(const Value& value) const {
+Point Distribution::point_for(const Value& value, double likely) const {
   if (const Point* listed = find_point(value)) return *listed;
-  Point point{value, 0, {}, number_of(value)};
+  Point point{value, 0, {}, spelling && !std::isnan(likely) && value_at(likely) == value ? likely : number_of(value)};
   for (const auto& range : ranges) {
     if (!range.holds(point.number)) continue;
     point.occupancy = point.share > 0 ? together(point.occupancy, range.occupancy) : range.occupancy;
@@ -224,18 +246,38 @@ Value Distribution::quantile(double unit, double gap) const {
   return points.empty() ? Value() : points.back().value;
 }
 
-double Distribution::mean_length(int unit) const {
-  const auto rounded = [&](const Value& text) {
-    return std::ceil(static_cast<double>(std::get<std::string>(text).size()) / unit) * unit;
-  };
-  if (!type.is_string()) return 0;
+double Distribution::mean() const {
   double total = 0;
-  for (const auto& point : points) total += point.share * rounded(point.value);
-  for (const auto& range : ranges) total += range.share * rounded(value_at(range.at(std::floor(range.count / 2))));
+  for (const auto& point : points) total += std::isfinite(point.number) ? point.share * point.number : 0;
+  for (const auto& range : ranges) total += range.share * (range.first + range.last()) / 2;
   return total;
 }
 
-Distribution constant(const Value& value, DataType type) {
+double Distribution::mean_length(int unit) const {
+  if (type.has_fixed_width()) return 0;
+  const auto size_of = [&](const Value& value) {
+    const auto* text = std::get_if<std::string>(&value);
+    return text != nullptr ? std::ceil(static_cast<double>(text->size()) / unit) * unit
+                           : bytes_beyond_field(value, type);
+  };
+  std::vector<double> of_parts;
+  for (std::size_t i = 0; contents && i < contents->parts.size(); ++i)
+    of_parts.push_back(contents->parts[i]->mean_length(kWordSize));
+  double total = 0;
+  for (const auto& point : points)
+    total += point.share * (contents ? nested_size(type, contents->length, of_parts) : size_of(point.value));
+  for (const auto& range : ranges) {
+    if (is_text) {
+      total += range.share * std::ceil(static_cast<double>(width) / unit) * unit;
+    } else {
+      total += range.share * (contents ? nested_size(type, contents->length, of_parts)
+                                       : size_of(value_at(range.at(std::floor(range.count / 2)))));
+    }
+  }
+  return total;
+}
+
+Distribution constant(const Value& value, const DataType& type) {
   Distribution result{type};
   if (is_null(value)) {
     result.nulls = 1;
@@ -246,34 +288,16 @@ Distribution constant(const Value& value, DataType type) {
   return result;
 }
 
-Distribution uniform(DataType type, double first, double step, double count, Occupancy occupancy) {
+Distribution uniform(const DataType& type, double first, double step, double count, Occupancy occupancy) {
   Distribution result{type};
   result.ranges.push_back({first, step > 0 ? step : 1, step > 0 ? std::max(1.0, std::floor(count)) : 1, 1, occupancy});
   result.tidy();
   return result;
 }
 
-Distribution converted(const Distribution& values, DataType type) {
-  if (values.type == type) return values;
-  Distribution result{.type = type, .nulls = values.nulls};
-  for (const auto& point : values.points) {
-    Value value = cast_value(point.value, values.type, type, false);
-    if (is_null(value)) {
-      result.nulls += point.share;
-    } else {
-      result.points.push_back({std::move(value), point.share, point.occupancy});
-    }
-  }
-  const double ratio = unit_ratio(values.type, type);
-  for (Range range : values.ranges) {
-    range.first *= ratio;
-    range.step *= ratio;
-    if (range.step < 1 && (type.is_integer() || type == kDate || type == kBoolean)) {
-      const double count = std::floor(range.last()) - std::floor(range.first) + 1;
-      range = {std::floor(range.first), 1, count, range.share / count};
-    }
-    result.ranges.push_back(range);
-  }
+Distribution random_text(const DataType& type, int width) {
+  Distribution result{.type = type, .width = std::max(width, 0), .is_text = true};
+  result.ranges.push_back({0, 1, std::min(std::pow(16.0, result.width), kContinuum), 1});
   result.tidy();
   return result;
 }
@@ -284,7 +308,7 @@ Distribution aligned_with(const Distribution& values, const Distribution& other)
   result.points = values.points;
   for (const auto& point : other.points) {
     if (values.ranges.empty() || values.find_point(point.value) != nullptr) continue;
-    if (Point own = values.point_for(point.value); own.share > 0) result.points.push_back(std::move(own));
+    if (Point own = values.point_for(point.value, point.number); own.share > 0) result.points.push_back(std::move(own));
   }
   merge_points(result.points);
   for (const auto& range : values.ranges) {
@@ -304,18 +328,19 @@ Distribution mixture(const std::vector<std::pair<const Distribution*, double>>& 
   if (std::ranges::all_of(parts, is_first)) return *parts[0].first;
   Distribution outline = parts[0].first->blank();
   for (const auto& [values, rows] : parts) {
-    if (outline.ranges.empty() && !values->ranges.empty())
-      std::tie(outline.width, outline.is_text) = std::tie(values->width, values->is_text);
+    if (outline.ranges.empty() && !values->ranges.empty()) outline.spell_like(*values);
     outline.points.insert(outline.points.end(), values->points.begin(), values->points.end());
     outline.ranges.insert(outline.ranges.end(), values->ranges.begin(), values->ranges.end());
   }
   merge_points(outline.points);
   Distribution result = outline.blank();
+  if (outline.contents)
+    result.contents = std::make_shared<const Contents>(Contents{mean_entries(parts), outline.contents->parts});
   for (const auto& [values, rows] : parts) {
     Distribution part = aligned_with(*values, outline);
     result.nulls += part.nulls * rows;
     for (auto& point : part.points)
-      result.points.push_back({std::move(point.value), point.share * rows, point.occupancy});
+      result.points.push_back({std::move(point.value), point.share * rows, point.occupancy, point.number});
     for (auto& range : part.ranges)
       result.ranges.push_back({range.first, range.step, range.count, range.each * rows, range.occupancy});
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -11,6 +12,11 @@
 namespace joinsim::profile {
 
 inline constexpr double kUnbounded = std::numeric_limits<double>::infinity();
+
+inline constexpr double kNotANumber = std::numeric_limits<double>::quiet_NaN();
+
+/// A range of no more values than this becomes points.
+inline constexpr double kListedRange = 16;
 
 /// A continuous column is a grid this fine.
 inline constexpr double kContinuum = 0x1p44;
@@ -30,7 +36,7 @@ struct Point {
   Value value;
   double share = 0;
   Occupancy occupancy;
-  double number = 0;  // its place on the number line, or NaN; Distribution::tidy fills it in
+  double number = kNotANumber;  // its place on the number line, if it has one; Distribution::tidy fills it in
 };
 
 /// The values first + k * step, for k below `count`, each with the share `each`.
@@ -48,11 +54,26 @@ struct Range {
   [[nodiscard]] Range part(double from_index, double to_index) const;
 };
 
+struct Distribution;
+using DistributionPtr = std::shared_ptr<const Distribution>;
+
+/// The value that each number of a range stands for, where that is not the number itself.
+using Spelling = std::function<Value(double number)>;
+
+/// What arrays, maps or structs hold.
+struct Contents {
+  double length = 1;                   // the mean number of entries; a struct has one
+  std::vector<DistributionPtr> parts;  // one for each part of the type
+};
+
 /// One column's values: NULLs, heavy values with their exact shares, and evenly filled ranges.
 struct Distribution {
   DataType type;
-  int width = 0;         // a string in a range is its number, zero-padded to this
-  bool is_text = false;  // or else it is random hexadecimal digits
+  int width = 0;             // a string in a range is its number, zero-padded to this
+  bool is_text = false;      // or else it is random hexadecimal digits
+  bool is_stand_in = false;  // that text has only the size of the true values, which were too many to keep
+  std::shared_ptr<const Spelling> spelling;
+  std::shared_ptr<const Contents> contents;
   double nulls = 0;
   std::vector<Point> points;  // in order of value
   std::vector<Range> ranges;
@@ -61,33 +82,35 @@ struct Distribution {
   double tidy();
 
   /// The same kind of values, with no rows.
-  [[nodiscard]] Distribution blank() const { return {type, width, is_text}; }
+  [[nodiscard]] Distribution blank() const { return {type, width, is_text, is_stand_in, spelling, contents}; }
+  /// Makes the numbers of ranges stand for what they do in `other`.
+  void spell_like(const Distribution& other);
   [[nodiscard]] Value value_at(double number) const;
   [[nodiscard]] double number_of(const Value& value) const;
   [[nodiscard]] const Point* find_point(const Value& value) const;
-  /// That value as a point, whether it is listed, lies in a range, or is absent.
-  [[nodiscard]] Point point_for(const Value& value) const;
+  /// That value as a point, whether it is listed, lies in a range, or is absent. `likely` is where it may lie.
+  [[nodiscard]] Point point_for(const Value& value, double likely = kNotANumber) const;
 
   /// The expected number of different values, NULL aside, among `rows` rows.
   [[nodiscard]] double distinct(double rows) const;
   /// The share of rows below `number`, or at it too.
   [[nodiscard]] double share_below(double number, bool inclusive = false) const;
   [[nodiscard]] std::optional<std::pair<double, double>> bounds() const;
+  /// On the number line; NULL counts as 0.
+  [[nodiscard]] double mean() const;
   /// The value that a uniform draw `unit` lands on; NULLs come first. With a `gap`, only every gap-th value of a range
   /// occurs.
   [[nodiscard]] Value quantile(double unit, double gap = 1) const;
-  /// The mean length of a string, rounded up to a multiple of `unit`; NULL counts as 0.
+  /// The mean bytes of a string or a nested value, rounded up to a multiple of `unit`; NULL counts as 0.
   [[nodiscard]] double mean_length(int unit) const;
 };
 
-using DistributionPtr = std::shared_ptr<const Distribution>;
 inline DistributionPtr share(Distribution values) { return std::make_shared<const Distribution>(std::move(values)); }
 
-Distribution constant(const Value& value, DataType type);
-Distribution uniform(DataType type, double first, double step, double count, Occupancy occupancy = {});
+Distribution constant(const Value& value, const DataType& type);
+Distribution uniform(const DataType& type, double first, double step, double count, Occupancy occupancy = {});
 
-/// The values cast to another type.
-Distribution converted(const Distribution& values, DataType type);
+Distribution random_text(const DataType& type, int width);
 
 /// The values of several sets of rows together. Each comes with its number of rows.
 Distribution mixture(const std::vector<std::pair<const Distribution*, double>>& parts);

@@ -3,6 +3,8 @@
 #include <array>
 #include <cmath>
 
+#include "core/random.h"
+#include "function/unmatched.h"
 #include "plan/evaluate.h"
 
 namespace joinsim::profile {
@@ -15,9 +17,30 @@ double even_unit(std::size_t dimension, std::size_t index) {
 }
 
 Value RowDraw::evaluate(const Expr& expr, std::size_t index) {
-  return evaluate_leniently(expr, [&](const Expr& leaf) {
-    return leaf.is<Attribute>() ? value_of(slice_.of(leaf.column()), index) : Value();
-  });
+  return evaluate_leniently(expr, [&](const Expr& part) { return leaf(part, index); });
+}
+
+bool RowDraw::can_evaluate(const Expr& expr) {
+  constexpr std::size_t kRows = 3;
+  for (std::size_t index = 0; index < kRows; ++index) {
+    try {
+      joinsim::evaluate(
+          expr, [&](const Expr& part) { return leaf(part, index); }, false);
+    } catch (const Unmatched&) {
+      return false;
+    } catch (const InputError&) {
+      continue;
+    }
+  }
+  return true;
+}
+
+Value RowDraw::leaf(const Expr& part, std::size_t index) {
+  if (part.is<Attribute>()) return value_of(slice_.of(part.column()), index);
+  if (!is_random_call(part) || !part.function()->has_evaluator()) return {};
+  std::vector<Value> args;
+  for (const ExprPtr& arg : part.args) args.push_back(evaluate(*arg, index));
+  return joinsim::apply(part, args, false, {index, random_bits(part.summary.hash, index)});
 }
 
 Value RowDraw::value_of(const Column& column, std::size_t index) {

@@ -15,8 +15,11 @@ class RowDraw {
  public:
   explicit RowDraw(const Slice& slice) : slice_(slice) {}
   Value evaluate(const Expr& expr, std::size_t index);
+  /// False if an evaluator says that it cannot give Spark's result for such arguments.
+  bool can_evaluate(const Expr& expr);
 
  private:
+  Value leaf(const Expr& part, std::size_t index);
   Value value_of(const Column& column, std::size_t index);
   double unit(int variable, std::size_t index);
 

@@ -1,170 +1,36 @@
 #include "profile/filter.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
-#include "core/random.h"
 #include "plan/evaluate.h"
 #include "plan/print.h"
+#include "profile/column_cut.h"
 #include "profile/derive.h"
-#include "profile/draw.h"
 #include "profile/inequality.h"
+#include "profile/key_columns.h"
 #include "profile/overlap.h"
 
 namespace joinsim::profile {
 namespace {
 
-constexpr double kProbes = 512;
+/// The rows that pass a test, and the others. Only the sides that are asked for are filled.
+struct Split {
+  Relation passing, failing;
+};
+struct Wanted {
+  bool passing = true, failing = true;
 
-/// Finds the values of one column that pass a test.
-class ColumnCut {
- public:
-  ColumnCut(const Distribution& values, const ExprPtr& test, bool wanted)
-      : values_(values), test_(*test), wanted_(wanted) {
-    // A test that only compares the column with constants can change its answer only at those constants.
-    is_stepwise_ = !values.is_text && !contains(test, [&](const Expr& part) {
-      if (part.is<Literal>() && !is_null(part.value())) note_constant(part);
-      if (!part.is<Call>()) return false;
-      return is_ordering(part.op()) ? values.type.is_string()
-                                    : !part.calls(Op::Cast, Op::And, Op::Or, Op::Not, Op::Equal, Op::NullSafeEqual,
-                                                  Op::IsNull, Op::IsNotNull, Op::In, Op::InSet);
-    });
-  }
-
-  Distribution passing() {
-    Distribution result = values_.blank();
-    result.nulls = passes(Value()) ? values_.nulls : 0;
-    result.points = values_.points;
-    for (auto& point : result.points) point.share = passes(point.value) ? point.share : 0;
-    for (const auto& range : values_.ranges) cut(range, result);
-    return result;
-  }
-
- private:
-  void note_constant(const Expr& constant) {
-    if (constant.type.is_nested()) {
-      for (const Value& item : items_of(constant.value())) note_constant(*literal(item, constant.type.part(0)));
-      return;
-    }
-    const Value value = cast_value(constant.value(), constant.type, values_.type, false);
-    if (!is_null(value) && !std::isnan(values_.number_of(value))) constants_.push_back(values_.number_of(value));
-  }
-
-  [[nodiscard]] bool passes(const Value& value) const { return is_true(evaluate_at(test_, value)) == wanted_; }
-  [[nodiscard]] bool passes(const Range& range, double index) const {
-    return passes(values_.value_at(range.at(index)));
-  }
-
-  [[nodiscard]] std::vector<double> probes(const Range& range) const {
-    std::vector<double> indices{0, range.count - 1};
-    for (const double constant : constants_) {
-      for (const double step : {-1, 0, 1})
-        indices.push_back(std::clamp(range.count_below(constant) + step, 0.0, range.count - 1));
-    }
-    const double spread = is_stepwise_ ? 0 : std::min(kProbes, range.count);
-    for (double i = 0; i < spread; ++i)
-      indices.push_back(std::floor((i + random_unit(0, static_cast<std::uint64_t>(i))) * range.count / spread));
-    std::ranges::sort(indices);
-    indices.erase(std::unique(indices.begin(), indices.end()), indices.end());
-    return indices;
-  }
-
-  /// A test that flips a few times keeps whole stretches, found by bisection. Any other thins the range evenly.
-  void cut(const Range& range, Distribution& result) const {
-    const std::vector<double> indices = probes(range);
-    std::vector<bool> answers;
-    answers.reserve(indices.size());
-    std::size_t flips = 0;
-    for (const double index : indices) {
-      answers.push_back(passes(range, index));
-      flips += answers.size() > 1 && answers.back() != answers[answers.size() - 2] ? 1 : 0;
-    }
-    const bool is_periodic = values_.is_text || contains_periodic();
-    if (!is_stepwise_ && (flips > 8 || (is_periodic && range.count > kProbes))) {
-      const double kept =
-          std::max(static_cast<double>(std::ranges::count(answers, true)), 0.5) / static_cast<double>(answers.size());
-      result.ranges.push_back({range.first,
-                               range.step,
-                               range.count,
-                               range.each * kept,
-                               {range.occupancy.coverage * kept, range.occupancy.cap}});
-      return;
-    }
-    double start = 0;
-    for (std::size_t i = 1; i <= indices.size(); ++i) {
-      if (i < indices.size() && answers[i] == answers[i - 1]) continue;
-      double low = indices[i - 1], high = i < indices.size() ? indices[i] : range.count;
-      for (double middle = std::floor((low + high) / 2); middle > low && middle < high;
-           middle = std::floor((low + high) / 2)) {
-        (passes(range, middle) == answers[i - 1] ? low : high) = middle;
-      }
-      if (answers[i - 1]) result.ranges.push_back(range.part(start, high));
-      start = high;
-    }
-  }
-
-  [[nodiscard]] bool contains_periodic() const {
-    return std::ranges::any_of(test_.args,
-                               [](const ExprPtr& arg) {
-                                 return contains(arg, [](const Expr& part) {
-                                   return part.calls(Op::Pmod) || part.calls(Op::Remainder);
-                                 });
-                               }) ||
-           test_.calls(Op::Like);
-  }
-
-  const Distribution& values_;
-  const Expr& test_;
-  bool wanted_, is_stepwise_;
-  std::vector<double> constants_;
+  [[nodiscard]] Wanted swapped() const { return {failing, passing}; }
 };
 
-/// The share of rows that the scenario says a condition keeps, or that is assumed for a function that it cannot see
-/// into.
-std::optional<double> stated_share(const ExprPtr& test, Context& context) {
-  const scenario::Scenario& scenario = context.scenario;
-  if (!scenario.filters.empty()) {
-    const std::string text = to_plain_string(test);
-    for (const auto& key : {text, "(" + text + ")"}) {
-      if (const auto stated = scenario.filters.find(key); stated != scenario.filters.end()) return stated->second;
-    }
-  }
-  if (test->calls(Op::And, Op::Or, Op::IsNull, Op::IsNotNull)) return std::nullopt;
-  if (test->calls(Op::Not)) {
-    const auto inner = stated_share(test->args[0], context);
-    return inner ? std::optional(1 - *inner) : std::nullopt;
-  }
-  std::optional<double> keeps;
-  const bool is_opaque = contains(test, [&](const Expr& part) {
-    const auto described =
-        part.is<UserCall>() ? scenario.functions.find(part.as<UserCall>()->name) : scenario.functions.end();
-    if (described != scenario.functions.end()) keeps = described->second.keeps;
-    return part.is<UserCall>();
-  });
-  if (!is_opaque || keeps) return keeps;
-  constexpr double kUnknownShare = 0.5;
-  context.assume(scenario::guess::FilterShare{to_plain_string(test), kUnknownShare});
-  return kUnknownShare;
-}
+Split swapped(Split split) { return {std::move(split.failing), std::move(split.passing)}; }
 
-Relation where(const Relation& input, const ExprPtr& test, bool wanted, Context& context);
-
-Relation where_all(const Relation& input, const Exprs& tests, Context& context) {
-  Relation result = input;
-  Exprs across_columns;
-  for (const auto& test : tests) {
-    const bool is_band = is_ordering(test->op()) && referenced(test).size() > 1 && is_evaluable(test);
-    if (is_band && !stated_share(test, context)) {
-      across_columns.push_back(test);
-    } else {
-      result = where(result, test, true, context);
-    }
-  }
-  for (auto& slice : result.slices) slice.rows *= across_columns.empty() ? 1 : chance_of_all(slice, across_columns);
-  result.scale(1);
-  return result;
+Split by_share(const Relation& input, double share, Wanted wanted) {
+  Split split{wanted.passing ? input : Relation(), wanted.failing ? input : Relation()};
+  split.passing.scale(share);
+  split.failing.scale(1 - share);
+  return split;
 }
 
 bool follows_row_number(const Column& column) {
@@ -198,67 +64,256 @@ void narrow_sequences(Slice& slice, const Column& cut) {
   }
 }
 
-void add_passing(Slice slice, const ExprPtr& test, bool wanted, Relation& result) {
-  const Attributes variables = slice.variables_in(referenced(test));
-  const auto is_column = [](const ExprPtr& arg) { return without_cast(arg)->is<Attribute>(); };
-  if (variables.size() == 1) {
-    Distribution values = ColumnCut(*slice.of(variables[0]).values, test, wanted).passing();
-    slice.rows *= values.tidy();
-    slice.set_values(slice.of(variables[0]).variable, values);
-    narrow_sequences(slice, slice.of(variables[0]));
-  } else if (variables.size() == 2 && test->calls(Op::Equal) && std::ranges::all_of(test->args, is_column)) {
-    Slice equal = slice;
-    equal.rows *= equate(equal, variables[0], variables[1], test->args[0]->type);
-    slice.rows -= equal.rows;
-    if (wanted) slice = std::move(equal);
-  } else {
-    const double chance = chance_of_all(slice, {test});
-    slice.rows *= wanted ? chance : 1 - chance;
+/// Whether the column's text is made up, so that a test of what it says finds nothing however true it is of real rows.
+bool has_made_up_text(const Distribution& values) { return !values.type.has_fixed_width() && !values.ranges.empty(); }
+
+/// Whether the test asks for the column to equal texts that are no padded numbers.
+bool seeks_other_text(const Expr& test, const Distribution& values) {
+  const auto is_constant = [](const ExprPtr& arg) { return arg->is<Literal>(); };
+  return test.calls(Op::Equal, Op::In, Op::InSet) && test.args[0]->is<Attribute>() &&
+         std::all_of(test.args.begin() + 1, test.args.end(), is_constant) &&
+         std::ranges::any_of(listed_values(test),
+                             [&](const Value& text) { return std::isnan(values.number_of(text)); });
+}
+
+/// For a test that a call is not NULL, the same test of each argument whose NULL would make it so.
+Exprs implied_presence(const Expr& test) {
+  Exprs implied;
+  if (!test.calls(Op::IsNotNull) || !test.args[0]->is<Call>() || test.args[0]->function()->nulls == Nulls::Seen)
+    return implied;
+  for (const ExprPtr& arg : test.args[0]->args) {
+    if (arg->summary.reads_columns) implied.push_back(predicate(Op::IsNotNull, {arg}));
   }
-  result.add(std::move(slice));
+  return implied;
 }
 
-/// AND and OR over several columns split the rows by their first operand.
-Relation where_either(const Relation& input, const ExprPtr& test, bool wanted, Context& context) {
-  if (test->calls(Op::And) && wanted) return where_all(input, conjuncts(test), context);
-  if (test->calls(Op::Or) && !wanted)
-    return where(where(input, test->args[0], false, context), test->args[1], false, context);
-  Relation result = where(input, test->args[0], wanted, context);
-  result.add(where(where(input, test->args[0], !wanted, context), test->args[1], wanted, context));
-  result.limit_slices();
-  return result;
+double chance_of_equality(Slice& slice, const Attributes& both, const DataType& type) {
+  const auto of_extreme = chance_of_extreme(slice.of(both[0]), slice.of(both[1]));
+  return of_extreme ? *of_extreme : equate(slice, both[0], both[1], type);
 }
 
-Relation where(const Relation& input, const ExprPtr& test, bool wanted, Context& context) {
-  if (const auto share = stated_share(test, context)) {
-    Relation result = input;
-    result.scale(wanted ? *share : 1 - *share);
+class Splitter {
+ public:
+  explicit Splitter(Context& context) : context_(context), scenario_(context.scenario) {}
+
+  Split split(const Relation& input, const ExprPtr& test, Wanted wanted) {
+    if (input.slices.empty()) return {};
+    if (const auto share = stated_share(test)) return by_share(input, *share, wanted);
+    const bool is_whole = is_about_one_column(input, test);
+    if (test->calls(Op::And) && !is_whole) return split_all(input, conjuncts(test), wanted);
+    if (test->calls(Op::Or) && !is_whole) return split_any(input, disjuncts(test), wanted);
+    if (test->calls(Op::Not) && !is_whole) return split_negation(input, test->args[0], wanted);
+    if (const Exprs implied = implied_presence(*test); implied.size() > 1) {
+      Split present = split_all(input, implied, {true, wanted.failing});
+      Split result = split_evaluated(present.passing, test, wanted);
+      result.failing.add(std::move(present.failing));
+      return result;
+    }
+    if (!test->calls(Op::IsNull, Op::IsNotNull) && has_unknown_call(test, input))
+      return by_assumed_share(input, test, kUnknownShare, wanted);
+    return split_evaluated(input, test, wanted);
+  }
+
+ private:
+  static constexpr double kUnknownShare = 0.5, kTestedTextShare = 0.1;
+
+  Split split_evaluated(Relation input, const ExprPtr& test, Wanted wanted) {
+    const ExprPtr plain = with_unknowns_as_columns(test, input, context_);
+    Split result;
+    for (const Slice& slice : input.slices) split_slice(slice, plain, wanted, result);
     return result;
   }
-  const bool reads_one_column = referenced(test).size() == 1 && is_evaluable(test) && context.scenario.filters.empty();
-  if ((test->calls(Op::And, Op::Or)) && !reads_one_column) return where_either(input, test, wanted, context);
-  if (test->calls(Op::Not) && !reads_one_column) {
-    Exprs present;
-    for (const auto& read : referenced(test)) present.push_back(predicate(Op::IsNotNull, {column(read)}));
-    const bool needs_values =
-        wanted && is_null_intolerant(*test->args[0]) &&
-        std::ranges::all_of(test->args[0]->args, [](const ExprPtr& arg) { return !without_cast(arg)->is<Call>(); });
-    return where(needs_values ? where_all(input, present, context) : input, test->args[0], !wanted, context);
+
+  /// Whether its parts are best tested together, on the values of their one column.
+  [[nodiscard]] bool is_about_one_column(const Relation& input, const ExprPtr& test) const {
+    const Attributes read = referenced(test);
+    if (read.size() != 1 || !is_evaluable(test) || !scenario_.filters.empty()) return false;
+    const Distribution& values = *input.slices[0].of(read[0]).values;
+    if (is_stepwise(test, values)) return !test->calls(Op::And) || !has_made_up_text(values);
+    return !test->calls(Op::And) && !has_made_up_text(values) && !has_unknown_call(test, input) &&
+           !stated_by_function(test);
   }
-  Relation source = input;
-  const ExprPtr plain = with_unknowns_as_columns(test, source, context);
-  Relation result;
-  for (auto& slice : source.slices) add_passing(std::move(slice), plain, wanted, result);
-  return result;
-}
+
+  /// The share of rows that the scenario says a condition keeps.
+  [[nodiscard]] std::optional<double> stated_share(const ExprPtr& test) const {
+    if (!scenario_.filters.empty()) {
+      const std::string text = to_plain_string(test);
+      for (const auto& key : {text, "(" + text + ")"}) {
+        if (const auto stated = scenario_.filters.find(key); stated != scenario_.filters.end()) return stated->second;
+      }
+    }
+    return test->calls(Op::And, Op::Or, Op::Not, Op::IsNull, Op::IsNotNull) ? std::nullopt : stated_by_function(test);
+  }
+
+  [[nodiscard]] std::optional<double> stated_by_function(const ExprPtr& test) const {
+    std::optional<double> keeps;
+    if (scenario_.functions.empty()) return keeps;
+    for_each_part(test, [&](const Expr& part) {
+      const auto described = scenario_.functions.find(function_name(part));
+      if (!keeps && described != scenario_.functions.end()) keeps = described->second.keeps;
+    });
+    return keeps;
+  }
+
+  Split by_assumed_share(const Relation& input, const ExprPtr& test, double share, Wanted wanted) {
+    context_.assume(scenario::guess::FilterShare{to_plain_string(test), share});
+    return by_share(input, share, wanted);
+  }
+
+  /// Comparisons of one column with constants are tested together, so that its values are cut once and not for each.
+  [[nodiscard]] Exprs with_runs_joined(const Relation& input, const Exprs& tests) const {
+    Exprs result;
+    std::map<int, Exprs> by_column;
+    for (const ExprPtr& test : tests) {
+      const Attributes read = referenced(test);
+      const bool is_plain = read.size() == 1 && read[0].type.has_fixed_width() && is_evaluable(test) &&
+                            scenario_.filters.empty() && !input.slices.empty() &&
+                            is_stepwise(test, *input.slices[0].of(read[0]).values);
+      (is_plain ? by_column[read[0].id] : result).push_back(test);
+    }
+    for (const auto& entry : by_column) result.insert(result.begin(), conjunction(entry.second));
+    return result;
+  }
+
+  Split split_all(const Relation& input, const Exprs& tests, Wanted wanted) {
+    Split result{input};
+    Exprs across_columns;
+    for (const auto& test : with_runs_joined(input, tests)) {
+      const bool is_band = is_ordering(test->op()) && referenced(test).size() > 1 && is_evaluable(test);
+      if (is_band && !stated_share(test)) {
+        across_columns.push_back(test);
+        continue;
+      }
+      Split next = split(result.passing, test, {true, wanted.failing});
+      result.passing = std::move(next.passing);
+      result.failing.add(std::move(next.failing));
+      result.failing.limit_slices();
+    }
+    // The two ends of a band are far from independent, so they are tested together.
+    for (auto& slice : result.passing.slices) {
+      const double chance = across_columns.empty() ? 1 : chance_of_all(slice, across_columns);
+      if (wanted.failing && chance < 1) result.failing.add(Slice{slice.rows * (1 - chance), slice.columns});
+      slice.rows *= chance;
+    }
+    result.passing.scale(1);
+    result.failing.limit_slices();
+    return result;
+  }
+
+  /// Each term takes its rows from those that are left. Very many terms are only counted, as if they were independent.
+  Split split_any(const Relation& input, const Exprs& tests, Wanted wanted) {
+    constexpr std::size_t kMostFollowed = 16;
+    if (tests.size() > kMostFollowed) {
+      const auto is_made_up = [&](const Attribute& read) { return has_made_up_text(*input.slices[0].of(read).values); };
+      // One guess for the whole list says more than one for each pattern.
+      if (const Attributes read = referenced(tests); read.size() == 1 && is_made_up(read[0]))
+        return split_evaluated(input, disjunction(tests), wanted);
+      const Relation lean = only_columns(input, referenced(tests));
+      double missed = 1;
+      for (const auto& test : tests) missed *= 1 - split(lean, test, {true, false}).passing.rows() / lean.rows();
+      return by_share(input, 1 - missed, wanted);
+    }
+    Split result{{}, input};
+    for (const auto& test : tests) {
+      Split next = split(result.failing, test, {wanted.passing, wanted.failing || &test != &tests.back()});
+      result.failing = std::move(next.failing);
+      result.passing.add(std::move(next.passing));
+      result.passing.limit_slices();
+    }
+    return result;
+  }
+
+  static Relation only_columns(Relation relation, const Attributes& kept) {
+    const IdSet ids = ids_of(kept);
+    for (Slice& slice : relation.slices)
+      std::erase_if(slice.columns, [&](const auto& entry) { return !ids.contains(entry.first); });
+    return relation;
+  }
+
+  /// NOT of NULL is not true either, so rows with a NULL operand fail both ways.
+  Split split_negation(const Relation& input, const ExprPtr& inner, Wanted wanted) {
+    const auto is_plain = [](const ExprPtr& arg) { return !without_cast(arg)->is<Call, UserCall>(); };
+    if (!is_null_intolerant(*inner) || !std::ranges::all_of(inner->args, is_plain))
+      return swapped(split(input, inner, wanted.swapped()));
+    Exprs present;
+    for (const auto& read : referenced(inner)) present.push_back(predicate(Op::IsNotNull, {column(read)}));
+    Split known = split_all(input, present, {true, wanted.failing});
+    Split result = swapped(split(known.passing, inner, wanted.swapped()));
+    result.failing.add(std::move(known.failing));
+    return result;
+  }
+
+  void split_slice(const Slice& slice, const ExprPtr& test, Wanted wanted, Split& result) {
+    const Attributes variables = slice.variables_in(referenced(test));
+    if (variables.size() == 1) return split_column(slice, variables[0], test, wanted, result);
+    const auto is_column = [](const ExprPtr& arg) { return without_cast(arg)->is<Attribute>(); };
+    Slice passing = slice;
+    const bool is_equality =
+        variables.size() == 2 && test->calls(Op::Equal) && std::ranges::all_of(test->args, is_column);
+    double chance =
+        is_equality ? chance_of_equality(passing, variables, test->args[0]->type) : chance_of_all(slice, {test});
+    const auto is_made_up = [&](const Attribute& read) { return has_made_up_text(*slice.of(read).values); };
+    if (chance == 0 && !is_equality && std::ranges::any_of(variables, is_made_up)) {
+      // One row of the larger table is taken to match one row of the smaller, as for keys that nobody described.
+      double most = 1;
+      for (const Attribute& read : variables)
+        most = std::max(most, slice.of(read).values->distinct(slice.of(read).source_rows));
+      chance = std::min(kTestedTextShare, 1 / most);
+      context_.assume(scenario::guess::FilterShare{to_plain_string(test), chance});
+    }
+    passing.rows *= chance;
+    if (wanted.passing) result.passing.add(std::move(passing));
+    if (wanted.failing) result.failing.add(Slice{slice.rows * (1 - chance), slice.columns});
+  }
+
+  void split_column(const Slice& slice, const Attribute& read, const ExprPtr& test, Wanted wanted, Split& result) {
+    const Column& tested = slice.of(read);
+    const auto narrowed = [&](bool is_passing) {
+      Distribution values = passing_values(*tested.values, test, is_passing);
+      Slice part{slice.rows * values.tidy(), slice.columns};
+      part.set_values(tested.variable, values);
+      narrow_sequences(part, part.of(read));
+      return part;
+    };
+    const bool is_doubtful =
+        has_made_up_text(*tested.values) &&
+        (seeks_other_text(*with_lookups(test), *tested.values) || !is_stepwise(test, *tested.values));
+    Slice passing = wanted.passing || is_doubtful ? narrowed(true) : Slice();
+    if (is_doubtful && passing.rows == 0) return split_made_up_text(slice, tested, test, wanted, result);
+    if (wanted.passing) result.passing.add(std::move(passing));
+    if (wanted.failing) result.failing.add(narrowed(false));
+  }
+
+  /// A text that the query asks for by name is taken to be one of the column's values.
+  void split_made_up_text(const Slice& slice, const Column& tested, const ExprPtr& test, Wanted wanted, Split& result) {
+    Distribution sought = tested.values->blank();
+    const double values = std::max(1.0, tested.values->distinct(slice.rows));
+    if (const ExprPtr lookup = with_lookups(test); seeks_other_text(*lookup, *tested.values)) {
+      for (Value& text : listed_values(*lookup))
+        sought.points.push_back({std::move(text), 1 / values, {1, std::max(1.0, slice.rows / values)}});
+    }
+    const double share = sought.points.empty() ? kTestedTextShare : std::min(1.0, sought.tidy());
+    Split assumed = by_assumed_share({{slice}}, test, share, wanted);
+    for (Slice& passing : assumed.passing.slices) {
+      if (!sought.points.empty()) passing.set_values(tested.variable, sought);
+    }
+    result.passing.add(std::move(assumed.passing));
+    result.failing.add(std::move(assumed.failing));
+  }
+
+  Context& context_;
+  const scenario::Scenario& scenario_;
+};
 
 }  // namespace
 
 Relation keep(const Relation& input, const ExprPtr& condition, Context& context) {
-  return condition ? where(input, condition, true, context) : input;
+  return condition ? Splitter(context).split(input, condition, {true, false}).passing : input;
 }
-Relation reject(const Relation& input, const ExprPtr& condition, Context& context) {
-  return condition ? where(input, condition, false, context) : Relation();
+
+std::pair<Relation, Relation> partition(const Relation& input, const ExprPtr& condition, Context& context) {
+  Split split = Splitter(context).split(input, condition, {});
+  return {std::move(split.passing), std::move(split.failing)};
 }
 
 }  // namespace joinsim::profile

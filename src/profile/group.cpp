@@ -3,15 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "profile/draw.h"
-
 namespace joinsim::profile {
 namespace {
-
-/// Different values among `draws` even draws from `values`.
-double different_among(double draws, double values) {
-  return values > 1 ? -values * std::expm1(draws * std::log1p(-1 / values)) : std::min(draws, 1.0);
-}
 
 double values_with_null(const Distribution& values, double rows) {
   return values.distinct(rows) + Occupancy().presence(values.nulls * rows);
@@ -82,48 +75,40 @@ struct KeySpace {
     }
   }
 
+  [[nodiscard]] std::size_t widest() const { return std::ranges::max_element(counts) - counts.begin(); }
   [[nodiscard]] double others(std::size_t key) const { return std::max(1.0, combinations / counts[key]); }
 };
 
-double mean_of(const Relation& input, const ExprPtr& expr) {
-  constexpr std::size_t kRows = 64;
-  RowDraw draw(largest_slice(input));
-  double total = 0;
-  for (std::size_t i = 0; i < kRows; ++i) {
-    const Value value = draw.evaluate(*expr, i);
-    total += is_null(value) || !std::isfinite(to_number(value, expr->type)) ? 0 : to_number(value, expr->type);
+/// Groups of about the same size are taken together, so that a long tail of hot keys stays a short list.
+std::vector<GroupSizes> merged_by_size(std::vector<GroupSizes> sizes) {
+  constexpr double kAlike = 1.3;
+  std::ranges::sort(sizes, {}, &GroupSizes::mean);
+  std::vector<GroupSizes> merged;
+  double first_mean = 0;
+  for (const GroupSizes& part : sizes) {
+    if (merged.empty() || part.mean > first_mean * kAlike) {
+      merged.push_back(part);
+      first_mean = part.mean;
+      continue;
+    }
+    GroupSizes& last = merged.back();
+    last = {last.groups + part.groups, std::lerp(last.mean, part.mean, part.groups / (last.groups + part.groups)),
+            std::max(last.trials, part.trials)};
   }
-  return total / kRows;
-}
-
-/// A total over `rows` rows strays from its mean by about this share.
-Distribution around(DataType type, double mean, double rows, double least) {
-  const double stray = std::abs(mean) * std::min(1.0, std::sqrt(3 / std::max(rows, 1.0)));
-  const double low = std::max(mean - stray, least), high = std::max(mean + stray, low);
-  if (type.is_integer()) return uniform(type, std::round(low), 1, std::round(high) - std::round(low) + 1);
-  return uniform(type, low, (high - low) / kContinuum, kContinuum);
-}
-
-Distribution aggregate_values(const Relation& input, const ExprPtr& call, DataType type, double group_rows) {
-  if (call->calls(Op::Count) || call->args.empty())
-    return group_rows < 1.001 ? uniform(type, 1, 1, 1) : around(type, group_rows, group_rows, 1);
-  const ExprPtr& argument = call->args[0];
-  if (call->calls(Op::Sum)) return around(type, mean_of(input, argument) * group_rows, group_rows, -kUnbounded);
-  if (call->calls(Op::Avg)) return around(type, mean_of(input, argument), group_rows, -kUnbounded);
-  const Attributes read = referenced(argument);
-  if (read.empty() || read[0].type != type) return uniform(type, 1, 1, input.rows());
-  Distribution values = input.values_of(read[0]);
-  for (auto& range : values.ranges) range.occupancy = {};
-  return values;
+  return merged;
 }
 
 }  // namespace
+
+double different_among(double draws, double values) {
+  return values > 1 ? -values * std::expm1(draws * std::log1p(-1 / values)) : std::min(draws, 1.0);
+}
 
 double count_groups(const Relation& input, const Attributes& keys, double share) {
   if (input.slices.empty()) return 0;
   if (keys.empty()) return std::min(1.0, input.rows() * share);
   KeySpace space(input, independent_keys(largest_slice(input), keys));
-  const auto widest = static_cast<std::size_t>(std::ranges::max_element(space.counts) - space.counts.begin());
+  const std::size_t widest = space.widest();
   return weigh_by_groups(space.values[widest], input.rows() * share, space.others(widest));
 }
 
@@ -155,37 +140,30 @@ Relation grouped(const Relation& input, const Attributes& keys, double parts) {
   return result;
 }
 
-void add_aggregates(Relation& groups, const Relation& input, const Aggregate& aggregate, const Attributes& output) {
-  for (auto& slice : groups.slices) {
-    for (const auto& attribute : output) {
-      if (slice.columns.contains(attribute.id)) continue;
-      const auto item = std::ranges::find(aggregate.aggregates, attribute, &NamedExpr::as);
-      const ExprPtr call = item != aggregate.aggregates.end() ? item->expr : joinsim::call(Op::Count, kLong, {});
-      const auto is_known = [&](const Attribute& read) { return largest_slice(input).columns.contains(read.id); };
-      const bool has_input = !input.slices.empty() && std::ranges::all_of(referenced(call), is_known);
-      slice.columns[attribute.id] = {
-          share(has_input ? aggregate_values(input, call, attribute.type, input.rows() / slice.rows)
-                          : constant({}, attribute.type)),
-          attribute.id};
-    }
-  }
+std::vector<GroupSizes> group_sizes(const Relation& input, const Attributes& keys, double share) {
+  const double rows = input.rows() * share;
+  if (input.slices.empty()) return {};
+  if (keys.empty()) return {{1, rows, rows}};
+  const KeySpace space(input, independent_keys(largest_slice(input), keys));
+  const std::size_t widest = space.widest();
+  const double others = space.others(widest);
+  std::vector<GroupSizes> sizes;
+  const auto add = [&](double count, double each, const Occupancy& occupancy) {
+    if (!(each * occupancy.coverage > 0)) return;
+    const double mean = each * rows / occupancy.coverage / others, trials = std::max({occupancy.cap, mean, 1.0});
+    sizes.push_back({count * occupancy.coverage * others * Occupancy{1, trials}.presence(mean), mean, trials});
+  };
+  const Distribution& values = space.values[widest];
+  add(1, values.nulls, {});
+  for (const auto& point : values.points) add(1, point.share, point.occupancy);
+  for (const auto& range : values.ranges) add(range.share / range.each, range.each, range.occupancy);
+  std::erase_if(sizes, [](const GroupSizes& part) { return !(part.groups > 0); });
+  return merged_by_size(std::move(sizes));
 }
 
-void add_window_functions(Relation& relation, const Window& window) {
-  const double partition_rows =
-      relation.rows() / std::max(1.0, count_groups(relation, referenced(window.partition_by)));
-  for (const auto& item : window.functions) {
-    if (relation.slices.empty()) return;
-    const bool is_rank = item.expr->calls(Op::RowNumber, Op::Rank, Op::DenseRank);
-    Distribution values = aggregate_values(relation, item.expr, item.as.type, partition_rows);
-    if (is_rank) {
-      // Every partition has a first row, and the last rank is only partly filled.
-      const Distribution full = uniform(item.as.type, 1, 1, partition_rows),
-                         last = uniform(item.as.type, std::floor(partition_rows) + 1, 1, 1);
-      values = mixture({{&full, std::floor(partition_rows)}, {&last, partition_rows - std::floor(partition_rows)}});
-    }
-    for (auto& slice : relation.slices) slice.columns[item.as.id] = {share(values), item.as.id};
-  }
+double largest_group_rows(const Relation& input, const Attributes& keys) {
+  const std::vector<GroupSizes> sizes = group_sizes(input, keys);
+  return sizes.empty() ? 0 : sizes.back().rows();
 }
 
 }  // namespace joinsim::profile

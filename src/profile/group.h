@@ -2,6 +2,7 @@
 
 #include "plan/node.h"
 #include "profile/relation.h"
+#include "profile/totals.h"
 
 namespace joinsim::profile {
 
@@ -11,9 +12,12 @@ double count_groups(const Relation& input, const Attributes& keys, double share 
 /// One row for each group in each of `parts` random parts of the input.
 Relation grouped(const Relation& input, const Attributes& keys, double parts);
 
-/// Gives plausible values to the aggregates among `output`.
-void add_aggregates(Relation& groups, const Relation& input, const Aggregate& aggregate, const Attributes& output);
+/// How large those groups are, from the smallest up.
+std::vector<GroupSizes> group_sizes(const Relation& input, const Attributes& keys, double share = 1);
 
-void add_window_functions(Relation& relation, const Window& window);
+double largest_group_rows(const Relation& input, const Attributes& keys);
+
+/// Different values among `draws` even draws from `values`.
+double different_among(double draws, double values);
 
 }  // namespace joinsim::profile

@@ -112,7 +112,9 @@ class LinearSystem {
   bool add_column(const Attribute& attribute, double factor, LinearTest& test) {
     const Column& column = slice_.of(attribute);
     const Column* base = column.offset ? slice_.find_variable(column.offset->base) : nullptr;
-    if (attribute.type.is_string() && (column.values->is_text || !column.values->points.empty())) return false;
+    if (!attribute.type.has_fixed_width() &&
+        (column.values->is_text || column.values->spelling || !column.values->points.empty()))
+      return false;
     const bool is_offset = base != nullptr && base->variable != column.variable;
     if (is_offset) add_unknown({base->variable, base->values.get(), attribute.id}, factor, test);
     add_unknown({column.variable, (is_offset ? column.offset->amount : column.values).get(), attribute.id}, factor,
@@ -133,7 +135,10 @@ class LinearSystem {
     }
     switch (expr.op()) {
       case Op::Cast:
-        if (expr.type.is_temporal() && expr.args[0]->type.is_temporal())
+        if (expr.type.is_interval() || expr.args[0]->type.is_interval() ||
+            (expr.type.is_temporal() && !expr.args[0]->type.is_temporal()))
+          return false;
+        if (expr.type.is_temporal() && (expr.type == kDate) != (expr.args[0]->type == kDate))
           factor *= expr.type == kDate ? 1 / kSecondsPerDay : kSecondsPerDay;
         return add(*expr.args[0], factor, test);
       case Op::Negate: return add(*expr.args[0], -factor, test);

@@ -12,8 +12,9 @@
 #include "plan/join_keys.h"
 #include "profile/derive.h"
 #include "profile/filter.h"
+#include "profile/image.h"
 #include "profile/inequality.h"
-#include "profile/key_dependence.h"
+#include "profile/key_columns.h"
 #include "profile/overlap.h"
 
 namespace joinsim::profile {
@@ -41,8 +42,7 @@ void collapse_to_one_row(Slice& slice, const Slice& side, int key_variable) {
     const bool is_category =
         likeliest != points.end() && column.values->ranges.empty() && likeliest->share > column.values->nulls;
     Distribution single = constant(is_category ? likeliest->value : column.values->quantile(0.5), column.values->type);
-    single.width = column.values->width;
-    single.is_text = column.values->is_text;
+    single.spell_like(*column.values);
     column.values = share(std::move(single));
     column.source_rows = 1;
     column.offset.reset();
@@ -83,21 +83,25 @@ class JoinProfiler {
     JoinKeys split = split_join_keys(*make_node(Join{.condition = conjunction(parts)}, node_.children));
     split.left.insert(split.left.begin(), join_.left_keys.begin(), join_.left_keys.end());
     split.right.insert(split.right.begin(), join_.right_keys.begin(), join_.right_keys.end());
+    KeyColumns keys(sides_, join_.number, context_);
     for (std::size_t i = 0; i < split.left.size(); ++i) {
       const bool is_null_safe =
           i + 1 < split.left.size() && split.left[i + 1]->calls(Op::IsNull) && split.left[i]->calls(Op::Coalesce);
       if (is_null_safe) ++i;
-      add_key(is_null_safe ? split.left[i]->args[0] : split.left[i],
-              is_null_safe ? split.right[i]->args[0] : split.right[i], is_null_safe);
+      keys.add(is_null_safe ? split.left[i]->args[0] : split.left[i],
+               is_null_safe ? split.right[i]->args[0] : split.right[i], is_null_safe);
     }
+    keys_ = std::move(keys.pairs);
+    other_equalities_ = keys.pass_rate;
     for (const auto& part : conjuncts(split.residual)) {
       const int side = reads_only(part, ids_of(node_.children[0]->output)) ? 0 : 1;
       if (!reads_only(part, ids_of(node_.children[side]->output))) {
         residual_.push_back(part);
         continue;
       }
-      unmatched_[side].add(reject(sides_[side], part, context_));
-      sides_[side] = keep(sides_[side], part, context_);
+      auto [kept, dropped] = partition(sides_[side], part, context_);
+      sides_[side] = std::move(kept);
+      unmatched_[side].add(std::move(dropped));
     }
     const auto spread = [&](const KeyPair& key) {
       return sides_[1].values_of(key.columns[1]).distinct(sides_[1].rows());
@@ -106,23 +110,6 @@ class JoinProfiler {
     if (!is_null_aware || keys_.size() != 1 || sides_[1].rows() < 0.5) return true;
     sides_[0] = keep(sides_[0], predicate(Op::IsNotNull, {column(keys_[0].columns[0])}), context_);
     return sides_[1].values_of(keys_[0].columns[1]).nulls * sides_[1].rows() < 0.5;
-  }
-
-  void add_key(const ExprPtr& left, const ExprPtr& right, bool nulls_match) {
-    if (left->calls(Op::Concat) && right->calls(Op::Concat) && left->args.size() == right->args.size()) {
-      for (std::size_t i = 0; i < left->args.size(); ++i) {
-        if (!left->args[i]->is<Literal>()) add_key(left->args[i], right->args[i], nulls_match);
-      }
-      return;
-    }
-    KeyPair key{.type = left->type, .nulls_match = nulls_match};
-    for (const int side : {0, 1}) {
-      const ExprPtr& expr = side == 0 ? left : right;
-      const ExprPtr& bare = expr->calls(Op::Cast) ? expr->args[0] : expr;
-      key.columns[side] = bare->is<Attribute>() ? bare->column() : context_.temporary(expr->type);
-      if (!bare->is<Attribute>()) add_column(sides_[side], {expr, key.columns[side]}, context_);
-    }
-    keys_.push_back(key);
   }
 
   [[nodiscard]] Distribution key_values(const Slice& slice, int side) const {
@@ -163,8 +150,8 @@ class JoinProfiler {
 
   /// Applies every key but the first to `pair`, and returns the share of pairs that they let through.
   double apply_other_keys(Slice& pair, const Slice& left, const Slice& right) const {
-    double chance =
-        keys_.size() > 1 ? reference_boost(left, right, keys_, 0) * reference_boost(right, left, keys_, 1) : 1;
+    double chance = other_equalities_;
+    if (keys_.size() > 1) chance *= reference_boost(left, right, keys_, 0) * reference_boost(right, left, keys_, 1);
     for (std::size_t i = 1; i < keys_.size(); ++i) {
       const KeyPair& key = keys_[i];
       if (pair.of(key.columns[0]).variable != pair.of(key.columns[1]).variable)
@@ -314,7 +301,7 @@ class JoinProfiler {
   Context& context_;
   KeyPairs keys_;  // the one with most values first
   Exprs residual_;
-  double key_matches_ = 0, pairs_ = 0, residual_rate_ = 1;
+  double other_equalities_ = 1, key_matches_ = 0, pairs_ = 0, residual_rate_ = 1;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/text.h"
+#include "profile/image.h"
 
 namespace joinsim::profile {
 namespace {

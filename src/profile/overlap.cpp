@@ -4,12 +4,15 @@
 #include <cmath>
 #include <numeric>
 
+#include "profile/image.h"
+
 namespace joinsim::profile {
 namespace {
 
 /// Whether the same number stands for the same value in both.
 bool spell_alike(const Distribution& a, const Distribution& b, const Range& range) {
-  if (!a.type.is_string() || (a.is_text == b.is_text && a.width == b.width)) return true;
+  if (a.type.has_fixed_width() || (a.is_text == b.is_text && a.width == b.width && a.spelling == b.spelling))
+    return true;
   return !a.is_text && !b.is_text && a.value_at(range.last()) == b.value_at(range.last());
 }
 
@@ -37,13 +40,14 @@ template <typename Reweigh>
 Distribution against(const Distribution& own, const Distribution& other, Reweigh reweigh) {
   Distribution result = aligned_with(own, other);
   for (auto& point : result.points) {
-    const Point partner = other.point_for(point.value);
+    const Point partner = other.point_for(point.value, point.number);
     reweigh(point.share, point.occupancy, Found{1, partner.share, partner.occupancy});
   }
   for (auto& range : result.ranges) {
     Found found;
+    const bool is_alike = !other.ranges.empty() && spell_alike(own, other, range);
     for (const auto& candidate : other.ranges) {
-      const double on_grid = spell_alike(own, other, range) ? share_on_grid(range, candidate) : 0;
+      const double on_grid = is_alike ? share_on_grid(range, candidate) : 0;
       if (on_grid == 0) continue;
       const double most = std::max(found.on_grid, on_grid);
       found = {most, (found.each * found.on_grid + candidate.each * on_grid) / most, candidate.occupancy};

@@ -200,6 +200,10 @@ PartitionRows hash_partition_rows(const Relation& relation, const std::vector<Ex
     };
     Exprs keys = std::ranges::max(key_options, {}, usability);
     if (usability(keys) == 0) keys = {call(Op::Rand, kDouble, {})};
+    // A key built from several columns is hashed from them, since its own hot values are only roughly known.
+    for (ExprPtr& key : keys) {
+      if (const ExprPtr built = definition_of(key, {&slice, 1}); referenced(built).size() > 1) key = built;
+    }
     if (std::ranges::all_of(keys, is_evaluable)) {
       partitioner.add(slice, index, keys);
       continue;

@@ -6,8 +6,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/overloaded.h"
+#include "profile/aggregate_values.h"
 #include "profile/derive.h"
+#include "profile/explode.h"
 #include "profile/filter.h"
 #include "profile/group.h"
 #include "profile/join.h"
@@ -89,29 +90,29 @@ Relation Profiler::derive(const NodePtr& node) {
     result.scale(factor);
     return result;
   };
-  return std::visit(
-      Overloaded{
-          [&](const Scan& scan) { return filtered(table_relation(context_.scenario, *node), scan.partition_filter); },
-          [&](const Filter& filter) { return filtered(input(), filter.condition); },
-          [&](const Project& project) { return with_columns(project.items); },
-          [&](const PythonEval& python) {
-            python_calls_.insert(python_calls_.end(), python.calls.begin(), python.calls.end());
-            return with_columns(python.calls);
-          },
-          [&](const Aggregate&) { return aggregated(node); },
-          [&](const Expand& expand) { return scaled(expand.copies); },
-          [&](const Opaque& opaque) { return scaled(opaque.row_ratio); },
-          [&](const Sort& sort) { return sorted_by(of(node->child()), sort.keys[0].expr); },
-          [&](const Limit& limit) { return at_most(input(), limit.rows * parts_of(node)); },
-          [&](const Union&) { return united(*node); },
-          [&](const Generate& generate) { return exploded(input(), generate, context_); },
-          [&](const Window& window) {
-            Relation result = input();
-            add_window_functions(result, window);
-            return result;
-          },
-          [&](const GroupLimit&) { return top_of_groups(node); }, [](const auto&) { return Relation(); }},
-      node->op);
+  return match<Relation>(
+      node->op,
+      [&](const Scan& scan) { return filtered(table_relation(context_.scenario, *node), scan.partition_filter); },
+      [&](const Filter& filter) { return filtered(input(), filter.condition); },
+      [&](const Project& project) { return with_columns(project.items); },
+      [&](const PythonEval& python) {
+        python_calls_.insert(python_calls_.end(), python.calls.begin(), python.calls.end());
+        return with_columns(python.calls);
+      },
+      [&](const Aggregate&) { return aggregated(node); }, [&](const Expand& expand) { return scaled(expand.copies); },
+      [&](const Opaque& opaque) { return scaled(opaque.row_ratio); },
+      [&](const Sort& sort) { return sorted_by(of(node->child()), sort.keys[0].expr); },
+      [&](const Limit& limit) { return at_most(input(), limit.rows * parts_of(node)); },
+      [&](const Union&) { return united(*node); },
+      [&](const Generate& generate) { return exploded(input(), generate, context_); },
+      [&](const Window& window) {
+        Relation result = input();
+        add_window_functions(result, window, context_);
+        return result;
+      },
+      [&](const GroupLimit&) { return top_of_groups(node); }, [](const Empty&) { return Relation(); },
+      [](const OneOf<Join, Exchange, Broadcast, QueryStage, ShuffleRead, Coalesce, Write, Hint, Planned> auto&)
+          -> Relation { throw std::logic_error("entry() deals with this operator, or no physical plan holds it"); });
 }
 
 Relation Profiler::filtered(Relation input, const ExprPtr& condition) {
@@ -154,8 +155,9 @@ Relation Profiler::runtime_filtered(const Relation& input, const Expr& filter) {
 Relation Profiler::aggregated(const NodePtr& node) {
   const Aggregate& aggregate = *node->as<Aggregate>();
   const Relation& input = of(rows_beneath(node));
-  Relation groups = grouped(input, aggregate.keys, aggregate.mode == Aggregate::Mode::Partial ? parts_of(node) : 1);
-  add_aggregates(groups, input, aggregate, node->output);
+  const double parts = aggregate.mode == Aggregate::Mode::Partial ? parts_of(node) : 1;
+  Relation groups = grouped(input, aggregate.keys, parts);
+  add_aggregates(groups, input, aggregate, node->output, parts, context_);
   if (aggregate.mode == Aggregate::Mode::Final)
     apply_observation(*node, fmt::format("aggregate {}", aggregate.number), groups);
   if (aggregate.mode == Aggregate::Mode::Final || aggregate.keys.empty()) return groups;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "profile/image.h"
+
 namespace joinsim::profile {
 namespace {
 
@@ -18,6 +20,7 @@ Slice merged(const Slice& large, const Slice& small) {
     if (other != small.columns.end() && other->second.values != own.values) {
       column.values = share(mixture({{own.values.get(), large.rows}, {other->second.values.get(), small.rows}}));
     }
+    if (other != small.columns.end() && other->second.definition != own.definition) column.definition = nullptr;
     column.variable =
         variables.try_emplace({own.variable, other == small.columns.end() ? 0 : other->second.variable}, id)
             .first->second;
@@ -53,8 +56,7 @@ void Slice::set_values(int variable, const Distribution& values) {
       continue;
     }
     Distribution own = converted(values, column.values->type);
-    own.width = column.values->width;
-    own.is_text = column.values->is_text;
+    if (!own.spelling && !own.is_text && !column.values->spelling) own.spell_like(*column.values);
     column.values = share(std::move(own));
   }
 }
@@ -88,7 +90,7 @@ Bytes Relation::row_size(const Attributes& attributes) const {
   const double total = rows();
   for (const auto& attribute : attributes) {
     size += attribute.type.is_wide_decimal() ? kWideDecimal : 0;
-    if (!attribute.type.is_string()) continue;
+    if (attribute.type.has_fixed_width()) continue;
     for (const auto& slice : slices) size += slice.of(attribute).values->mean_length(kWord) * slice.rows / total;
   }
   return Bytes(size);

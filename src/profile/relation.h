@@ -19,6 +19,12 @@ struct Offset {
   DistributionPtr amount;
 };
 
+/// A column that holds the least or the greatest value of a stored column within each group.
+struct Extreme {
+  const scenario::Column* of = nullptr;
+  double group_rows = 1;
+};
+
 /// One column within a slice.
 struct Column {
   DistributionPtr values;
@@ -34,6 +40,9 @@ struct Column {
   const scenario::Column* described = nullptr;
   int source = 0;                   // that scan
   double source_rows = kUnbounded;  // at most this many different rows of that scan remain
+
+  ExprPtr definition;  // over other columns of the slice, if it is computed
+  std::optional<Extreme> extreme;
 };
 
 /// Rows whose columns are independent, apart from those that share a variable.
@@ -78,13 +87,13 @@ struct Context {
   std::vector<scenario::Assumption> assumed;
   int last_temporary = -1'000'000;
 
-  /// Notes it once. The scenario's `filters` override it.
+  /// Notes it once. `key` overrides it.
   template <typename Guess>
-  void assume(Guess guess) {
+  void assume(Guess guess, std::string key = "filters") {
     const bool is_known = std::ranges::any_of(assumed, [&](const scenario::Assumption& other) {
       return std::holds_alternative<Guess>(other.guess) && std::get<Guess>(other.guess) == guess;
     });
-    if (!is_known) assumed.push_back({"filters", std::move(guess)});
+    if (!is_known) assumed.push_back({std::move(key), std::move(guess)});
   }
   /// A column for a value that the plan computes but does not name.
   Attribute temporary(DataType type) { return {--last_temporary, "", type}; }

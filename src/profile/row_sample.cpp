@@ -1,43 +1,16 @@
 #include "profile/row_sample.h"
 
 #include <algorithm>
-#include <bit>
+
 #include <cmath>
 #include <cstring>
 
 #include "core/random.h"
 #include "plan/evaluate.h"
+#include "profile/unsafe_row.h"
 
 namespace joinsim::profile {
 namespace {
-
-constexpr std::size_t kWordSize = 8;
-
-/// Writes the layout of an UnsafeRow: a bit for each NULL, a word for each field, then the strings.
-void append_unsafe_row(const std::vector<Value>& values, const Attributes& columns, std::string& bytes) {
-  const std::size_t start = bytes.size();
-  const std::size_t fields = start + (values.size() + 63) / 64 * kWordSize;
-  bytes.resize(fields + values.size() * kWordSize);
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    std::uint64_t word = 0;
-    if (const auto* text = std::get_if<std::string>(&values[i])) {
-      word = (bytes.size() - start) << 32 | text->size();
-      bytes.append(*text).append(-text->size() % kWordSize, '\0');
-    } else if (const auto* number = std::get_if<double>(&values[i])) {
-      word = columns[i].type.kind == Kind::Float ? std::bit_cast<std::uint32_t>(static_cast<float>(*number))
-                                                 : std::bit_cast<std::uint64_t>(*number);
-    } else if (const auto* digits = std::get_if<Int128>(&values[i])) {
-      word = static_cast<std::uint64_t>(*digits);
-    } else if (const auto* whole = std::get_if<std::int64_t>(&values[i])) {
-      word =
-          default_size(columns[i].type) < 8 ? static_cast<std::uint32_t>(*whole) : static_cast<std::uint64_t>(*whole);
-    } else {
-      bytes[start + i / 8] = static_cast<char>(bytes[start + i / 8] | 1 << i % 8);
-    }
-    if (columns[i].type.is_wide_decimal()) bytes.append(2 * kWordSize, '\0');
-    std::memcpy(&bytes[fields + i * kWordSize], &word, kWordSize);
-  }
-}
 
 /// The slices that the request draws from, with its heavy keys fixed or taken out.
 std::vector<Slice> requested_slices(const Relation& relation, const SampleRequest& request) {
@@ -53,7 +26,7 @@ std::vector<Slice> requested_slices(const Relation& relation, const SampleReques
     const Column* key = heavy.parts.size() == 1 ? slice.find_variable(heavy.parts[0].variable) : nullptr;
     if (key == nullptr) continue;
     Distribution rest = *key->values;
-    const Value value = cast_value(heavy.parts[0].value, heavy.parts[0].type, rest.type, false);
+    const Value value = cast_leniently(heavy.parts[0].value, heavy.parts[0].type, rest.type);
     if (is_null(value)) rest.nulls = 0;
     for (auto& point : rest.points) point.share = compare(point.value, value) == 0 ? 0 : point.share;
     const double left = rest.tidy();
@@ -102,6 +75,8 @@ RowSample sample_rows(const Relation& relation, const SampleRequest& request, By
   }
   const auto key_position = std::ranges::find_first_of(request.columns, request.keys) - request.columns.begin();
   std::vector<Value> values(request.columns.size());
+  std::vector<StructField> fields;
+  for (const Attribute& attribute : request.columns) fields.push_back({"", attribute.type});
   double position = 0.4;  // along an ordered column
   for (std::uint64_t row = 0; !slices.empty() && static_cast<double>(sample.bytes.size()) < size.value; ++row) {
     std::size_t s = 0;
@@ -119,7 +94,7 @@ RowSample sample_rows(const Relation& relation, const SampleRequest& request, By
     const std::size_t frame = sample.bytes.size();
     sample.bytes.append(request.sorted ? 4 + kWordSize : 4, '\0');
     const std::size_t start = sample.bytes.size();
-    append_unsafe_row(values, request.columns, sample.bytes);
+    append_unsafe_row(values, fields, sample.bytes);
     const std::uint32_t length = __builtin_bswap32(static_cast<std::uint32_t>(sample.bytes.size() - start));
     std::memcpy(&sample.bytes[frame], &length, 4);
     if (request.sorted && key_position < std::ssize(values)) {
@@ -128,6 +103,11 @@ RowSample sample_rows(const Relation& relation, const SampleRequest& request, By
       std::reverse_copy(field, field + kWordSize, sample.bytes.begin() + static_cast<std::ptrdiff_t>(frame + 4));
     }
     sample.row_ends.push_back(sample.bytes.size());
+  }
+  const auto is_nested = [](const StructField& field) { return field.type.is_nested(); };
+  if (!sample.row_ends.empty() && std::ranges::any_of(fields, is_nested)) {
+    const double drawn_row = static_cast<double>(sample.bytes.size()) / static_cast<double>(sample.row_ends.size());
+    sample.rows_per_row = std::max(1.0, relation.row_size(request.columns).value / drawn_row);
   }
   return sample;
 }

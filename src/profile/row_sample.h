@@ -22,6 +22,7 @@ struct SampleRequest {
 struct RowSample {
   std::string bytes;
   std::vector<std::size_t> row_ends;
+  double rows_per_row = 1;  // how many of these one true row is worth, where long lists were cut short
 };
 
 RowSample sample_rows(const Relation& relation, const SampleRequest& request, Bytes size);

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "core/text.h"
+#include "profile/collection.h"
+#include "profile/image.h"
 
 namespace joinsim::profile {
 namespace {
@@ -98,6 +100,13 @@ Distribution pattern_distribution(const scenario::Scenario& scenario, const scen
     case Pattern::After:
       return shifted(converted(column_distribution(scenario, table, *table.find(column.after)), column.type), column);
     case Pattern::Referenced: return drawn_from_parent(scenario, table, column);
+    case Pattern::Collection: {
+      const scenario::Table entries = entries_of(table, column);
+      Contents contents{column.length};
+      for (const auto& part : entries.columns)
+        contents.parts.push_back(share(column_distribution(scenario, entries, part)));
+      return collections_of(column.type, std::move(contents), table.rows);
+    }
   }
   for (auto& range : values.ranges) {
     if (range.step < 0) std::tie(range.first, range.step) = std::pair(range.last(), -range.step);

@@ -80,8 +80,24 @@ struct GuessWords {
                        format_share(it.share), it.texts.size() > 1 ? " each" : "");
   }
 
+  std::string operator()(const guess::Identifier& it) const {
+    return dotted(it.column) + (it.has_repeats ? " is nearly unique" : " is unique");
+  }
+  std::string operator()(const guess::Today& it) const {
+    return "today is " + format_date(it.day) + (it.last_in ? ", the last day in " + dotted(*it.last_in) : "");
+  }
+
   std::string operator()(const guess::FilterShare& it) const {
     return fmt::format("`{}` keeps {} of the rows", it.condition, format_share(it.share));
+  }
+  std::string operator()(const guess::KeysMeet& it) const {
+    return fmt::format("each computed key of join {} that one side has is among those of the side with more", it.join);
+  }
+  std::string operator()(const guess::KeepsValuesApart& it) const {
+    return fmt::format("`{}` has as many values as the text that it reads", it.expression);
+  }
+  std::string operator()(const guess::ListLength& it) const {
+    return fmt::format("{} has {}", it.list, counted(it.length, "element"));
   }
   std::string operator()(const guess::HotKeyPartner& it) const {
     return fmt::format("the hot key {} of join {} finds {} partner, which has a chance of {}", it.key, it.join,

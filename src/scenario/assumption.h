@@ -116,6 +116,16 @@ struct TestedTexts {
   double share = 0;
 };
 
+/// A column with a value for each row, or for nearly each.
+struct Identifier {
+  ColumnName column;
+  bool has_repeats = false;
+};
+struct Today {
+  std::int64_t day = 0;
+  std::optional<ColumnName> last_in;
+};
+
 // What only the query's plan brings up.
 
 struct FilterShare {
@@ -131,13 +141,30 @@ struct HotKeyPartner {
   bool operator==(const HotKeyPartner&) const = default;
 };
 
+/// Computed keys whose values cannot be compared: the side with fewer values has them in common with the other.
+struct KeysMeet {
+  int join = 0;
+  bool operator==(const KeysMeet&) const = default;
+};
+/// A function of text that was only guessed.
+struct KeepsValuesApart {
+  std::string expression;
+  bool operator==(const KeepsValuesApart&) const = default;
+};
+struct ListLength {
+  std::string list;  // a column, or a call
+  double length = 0;
+  bool operator==(const ListLength&) const = default;
+};
+
 }  // namespace guess
 
-using Guess = std::variant<guess::NearestRelease, guess::Heap, guess::LocalCores, guess::ExecutorCores,
-                           guess::Executors, guess::Speed, guess::DiskSpace, guess::ExecutorStartup, guess::Rows,
-                           guess::Size, guess::Files, guess::MoreColumns, guess::OrdinaryColumns, guess::UniqueKey,
-                           guess::ForeignKey, guess::CompositeKey, guess::EvenFlag, guess::Range, guess::Texts,
-                           guess::TestedTexts, guess::FilterShare, guess::HotKeyPartner>;
+using Guess =
+    std::variant<guess::NearestRelease, guess::Heap, guess::LocalCores, guess::ExecutorCores, guess::Executors,
+                 guess::Speed, guess::DiskSpace, guess::ExecutorStartup, guess::Rows, guess::Size, guess::Files,
+                 guess::MoreColumns, guess::OrdinaryColumns, guess::UniqueKey, guess::ForeignKey, guess::CompositeKey,
+                 guess::EvenFlag, guess::Range, guess::Texts, guess::TestedTexts, guess::Identifier, guess::Today,
+                 guess::FilterShare, guess::HotKeyPartner, guess::KeysMeet, guess::KeepsValuesApart, guess::ListLength>;
 
 /// Something left out that touches the answer.
 struct Assumption {

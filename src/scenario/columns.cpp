@@ -19,7 +19,8 @@ double first_value(DataType type) {
   switch (type.kind) {
     case Kind::Boolean: return 0;
     case Kind::Date: return kFirstDay;
-    case Kind::Timestamp: return kFirstDay * kSecondsPerDay;
+    case Kind::Timestamp:
+      return to_number(type.zone().to_instant(static_cast<std::int64_t>(kFirstDay) * kMicrosPerDay), type);
     default: return 1;
   }
 }
@@ -54,6 +55,19 @@ double type_limit(DataType type) {
 
 Column plain_column(std::string name, DataType type) {
   Column column{.name = std::move(name), .type = type};
+  if (type.is_nested()) {
+    column.pattern = Pattern::Collection;
+    column.pattern_given = true;
+    column.length = type.kind == Kind::Struct ? 1 : kUsualLength;
+    for (const StructField& field : type.fields()) {
+      Column& part = column.parts.emplace_back(plain_column(field.name, field.type));
+      part.width = field.type.is_string() ? kUsualWidth : 0;
+    }
+    // The keys of one map differ.
+    if (type.kind == Kind::Map && is_discrete(type.part(0)) && default_size(type.part(0)) >= 4)
+      column.parts[0].pattern = Pattern::Sequence;
+    return column;
+  }
   column.pattern = is_discrete(type) ? Pattern::Drawn : Pattern::Continuous;
   column.min = is_discrete(type) || type.is_temporal() ? first_value(type) : 0;
   column.distinct = std::max(1.0, std::floor(usual_span(type)));
@@ -72,6 +86,8 @@ void move_range(Column& column, double min) {
 }
 
 void measure_range(Column& column, double rows) {
+  for (Column& part : column.parts) measure_range(part, rows * column.length);
+  if (column.pattern == Pattern::Collection) column.distinct = std::max(1.0, rows);
   if (column.pattern == Pattern::Sequence) column.distinct = std::max(1.0, std::ceil(rows / column.repeat));
   if (column.pattern == Pattern::Sequence || column.pattern == Pattern::Drawn) {
     column.max = column.min + (column.distinct - 1) * column.step;

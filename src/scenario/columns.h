@@ -8,6 +8,7 @@
 namespace joinsim::scenario {
 
 inline constexpr int kUsualWidth = 12;
+inline constexpr double kUsualLength = 5;  // of an array or a map
 inline constexpr int kMaxAfterChain = 16;
 
 /// Whether its values are whole numbers on its number line.

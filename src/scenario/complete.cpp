@@ -12,15 +12,18 @@
 #include "scenario/columns.h"
 #include "scenario/file_size.h"
 #include "scenario/guess.h"
+#include "scenario/identifiers.h"
 #include "scenario/keys.h"
 #include "scenario/limits.h"
 #include "scenario/scale.h"
+#include "scenario/today.h"
 
 namespace joinsim::scenario {
 namespace {
 
 constexpr int kUsualUnnamedColumns = 8;
 constexpr int kMostAssumedColumns = 100;
+constexpr double kErrorOfSizes = 0.25;
 constexpr Bytes kUsualFileSize = 128 * MiB;
 
 std::string key_in(const Table& table, std::string_view key) { return fmt::format("tables.{}.{}", table.name, key); }
@@ -78,8 +81,10 @@ void assume_unnamed_columns(Scenario& scenario, Table& table) {
   const bool fixed_by_size = table.rows_given && table.size_given;
   if (fixed_by_size) {
     const Column sample{.type = kString, .pattern = Pattern::RandomText, .width = kUsualWidth};
-    const Bytes spare = table.size / std::max(table.rows, 1.0) - row_bytes(table);
-    const double fitting = std::max(spare / bytes_on_disk(table, sample), 0.0);
+    const Bytes spare = (table.size - file_overhead(table) * table.files) / std::max(table.rows, 1.0) - row_bytes(table);
+    // Our sizes of the described columns are not exact, so a small remainder is no sign of further ones.
+    const bool is_accounted_for = spare < row_bytes(table) * kErrorOfSizes;
+    const double fitting = is_accounted_for ? 0 : spare / bytes_on_disk(table, sample);
     count = std::min<double>(std::round(fitting), kMostAssumedColumns);
     width = std::min<double>(std::round(kUsualWidth * std::max(fitting / kMostAssumedColumns, 1.0)), kMaxWidth);
   }
@@ -116,7 +121,11 @@ void forget_unread_tables(Scenario& scenario) {
 
 void check_range(const Table& table, const Column& column) {
   const DataType type = column.type;
-  if (column.pattern_share() == 0) return;
+  for (Column part : column.parts) {
+    part.name = column.name;
+    if (type.kind != Kind::Map) check_range(table, part);
+  }
+  if (column.pattern_share() == 0 || type.is_nested()) return;
   const double limit = type_limit(type);
   const bool end_excluded = column.pattern == Pattern::Continuous || type.kind == Kind::Long;
   if (column.min >= -limit && (end_excluded ? column.max <= limit : column.max < limit)) return;
@@ -166,6 +175,7 @@ void complete(Scenario& scenario, const QueryUsage& usage) {
   for (const Table* table : described) files_given.push_back(table->files);
   fit({});
   const std::vector<KeyPair> followers = assume_join_keys(scenario, usage);
+  guess_identifiers(scenario, usage);
   for (Table* table : described) guess_open_columns(scenario, *table, usage);
   for (int pass = 0; pass < 3; ++pass) {
     for (std::size_t i = 0; i < described.size(); ++i) described[i]->files = files_given[i];
@@ -177,6 +187,7 @@ void complete(Scenario& scenario, const QueryUsage& usage) {
     record_amounts(scenario, *table);
   }
   forget_unread_tables(scenario);
+  if (usage.reads_clock && !scenario.today) assume_today(scenario, usage);
   scenario.assumptions.insert(scenario.assumptions.end(), earlier.begin(), earlier.end());
 }
 

@@ -13,6 +13,9 @@ struct QueryUsage {
   std::vector<std::pair<ColumnName, DataType>> undescribed;  // named by the query alone, with the type its use implies
   std::vector<std::pair<ColumnName, ColumnName>> join_keys;  // left side first
   std::vector<std::pair<ColumnName, Value>> compared_with;   // constants that a column is tested against
+  std::vector<std::vector<ColumnName>> deduplicated_by;
+  bool reads_clock = false;
+  std::vector<ColumnName> compared_with_clock;
 };
 
 /// Assumes what is missing, and records it: the undescribed columns, the keys of joins, unnamed columns, and each

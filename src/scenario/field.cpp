@@ -197,14 +197,41 @@ DataType Field::type() const {
   if (!parsed) {
     fail_as("a type that joinsim knows",
             suggestion(text(), {"bigint", "int", "double", "string", "date", "timestamp", "decimal", "boolean"},
-                       "Use bigint, int, double, string, date, timestamp, decimal(p,s) or boolean; describe a binary "
-                       "or nested column as a string of its width"));
+                       "Use bigint, int, double, string, date, timestamp, decimal(p,s), boolean, array<...>, map<...> "
+                       "or struct<...>"));
   }
   return *parsed;
 }
 
+/// An array is a list, a map an object, and a struct an object or the list of its fields.
+Value Field::nested_value(const DataType& type) const {
+  std::vector<Value> values;
+  if (type.kind == Kind::Map && is_object()) {
+    for (const Field& entry : members()) {
+      auto key = parse_value(entry.key(), type.part(0));
+      if (!key) entry.fail("this key is not of type " + to_string(type.part(0)));
+      values.insert(values.end(), {std::move(*key), entry.value(type.part(1))});
+    }
+  } else if (type.kind == Kind::Struct && is_object()) {
+    values.resize(type.fields().size());
+    for (const Field& member : members()) {
+      const auto own = std::ranges::find_if(
+          type.fields(), [&](const StructField& field) { return same_name(field.name, member.key()); });
+      if (own == type.fields().end()) member.fail(to_string(type) + " has no such field");
+      values[own - type.fields().begin()] = member.value(own->type);
+    }
+  } else if (is_array() &&
+             (type.kind == Kind::Array || (type.kind == Kind::Struct && items().size() == type.fields().size()))) {
+    for (const Field& item : items()) values.push_back(item.value(item_type(type, values.size())));
+  } else {
+    fail_as("a value of type " + to_string(type), type.kind == Kind::Array ? "Write a list" : "Write an object");
+  }
+  return Nested(std::move(values));
+}
+
 Value Field::value(DataType type) const {
   if (json_->is_null()) return {};
+  if (type.is_nested()) return nested_value(type);
   auto parsed = parse_value(text(), type);
   if (!parsed) {
     fail_as("a value of type " + to_string(type),

@@ -80,6 +80,7 @@ class Field {
   [[nodiscard]] Value value(DataType type) const;
 
  private:
+  [[nodiscard]] Value nested_value(const DataType& type) const;
   [[nodiscard]] Field child(const nlohmann::ordered_json& json, std::string_view key) const;
   /// The first reader to say so decides.
   void is_read_as(Unit unit) const;

@@ -117,10 +117,20 @@ double text_bytes(const Table& table, const Column& column) {
   return present * (text_length(column) + quotes + static_cast<double>(column.name.size()) + 4);
 }
 
+/// Each part is stored as a column of its own, with a bit or so for each entry to say where the rows begin.
+Bytes nested_bytes_on_disk(const Table& table, const Column& column) {
+  const Table entries = entries_of(table, column);
+  Bytes entry;
+  for (const Column& part : entries.columns)
+    entry += bytes_on_disk(entries, part) + Bytes(column.type.kind == Kind::Struct ? 0 : 1.0 / 8);
+  return entry * column.length * (1 - column.nulls);
+}
+
 }  // namespace
 
 Bytes bytes_on_disk(const Table& table, const Column& column) {
   if (std::ranges::find(table.partitioned_by, column.name) != table.partitioned_by.end()) return Bytes(0);
+  if (column.pattern == Pattern::Collection) return nested_bytes_on_disk(table, column);
   if (is_text_format(table)) return Bytes(text_bytes(table, column));
   const double rows = std::clamp(table.rows / std::max(table.files, 1.0), 1.0, kRowsPerGroup);
   const bool sorted = table.buckets && table.buckets->sorted && table.buckets->by.front() == column.name;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <set>
 
 #include "core/text.h"
 #include "scenario/columns.h"
@@ -16,12 +17,13 @@ constexpr double kUsualCategories = 10;
 
 std::vector<Value> constants_of(const Table& table, const Column& column, const QueryUsage& usage) {
   std::vector<Value> constants;
+  std::set<Value, decltype(&precedes)> seen(precedes);
   for (const auto& [name, value] : usage.compared_with) {
     if (!same_name(name.table, table.name) || !same_name(name.column, column.name)) continue;
     const auto* text = std::get_if<std::string>(&value);
     const auto constant = text != nullptr ? parse_value(*text, column.type) : value;
     if (!constant || is_null(*constant) || (column.type.is_string() && text == nullptr)) continue;
-    if (std::ranges::find(constants, *constant) == constants.end()) constants.push_back(*constant);
+    if (seen.insert(*constant).second) constants.push_back(*constant);
   }
   return constants;
 }
@@ -84,6 +86,10 @@ void guess_open_columns(Scenario& scenario, Table& table, const QueryUsage& usag
   const std::string query = lower(scenario.query);
   std::vector<std::string> unmentioned;
   for (Column& column : table.columns) {
+    const bool has_length = column.type.kind == Kind::Array || column.type.kind == Kind::Map;
+    if (has_length && !column.length_given)
+      scenario.assumptions.push_back(
+          {key_of(table, column) + ".length", guess::ListLength{table.name + "." + column.name, column.length}});
     if (column.pattern_given || column.pattern_share() == 0) continue;
     std::vector<Value> constants;
     if (column.values.empty() && !column.min_given) constants = constants_of(table, column, usage);

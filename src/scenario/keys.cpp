@@ -106,6 +106,9 @@ void resolve_reference(Scenario& scenario, Table& child, Reference& reference, c
 void take_type(const Key& key, const Key& origin) {
   Column& column = *key.column;
   const DataType type = origin.column->type;
+  if (type.is_nested())
+    throw InputError(key_of(*key.table, column),
+                     fmt::format("it refers to {}, which is nested", dotted(name_of(origin))));
   if (!column.type_given && column.values.empty()) column.type = type;
   if (column.type != type && !(column.type.is_integer() && type.is_integer())) {
     throw InputError(key_of(*key.table, column),

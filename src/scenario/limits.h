@@ -19,5 +19,6 @@ inline constexpr Bytes kMaxTableSize = TiB * 1024 * 1024;
 inline constexpr double kMaxFiles = 1e11;
 inline constexpr int kMaxBuckets = 100'000;  // Spark's spark.sql.sources.bucketing.maxBuckets
 inline constexpr int kMaxSalts = 100'000;
+inline constexpr double kMaxLength = 1e9;  // of an array or a map
 
 }  // namespace joinsim::scenario

@@ -14,10 +14,10 @@ void read_conf(const Field& root, Scenario& scenario);
 /// After the conf and the query, which decide the defaults and which of them matter.
 void read_cluster(const Field& root, Scenario& scenario);
 
-std::vector<Table> read_tables(const Field& tables, const Location& directory);
+std::vector<Table> read_tables(const Field& tables, const Location& directory, const TimeZone& zone);
 
 /// `columns` is the object that holds it.
-Column read_column(const Field& field, const Field& columns);
+Column read_column(const Field& field, const Field& columns, const TimeZone& zone);
 
 /// `nulls`, `values` and `zipf`, from a column or a reference.
 void read_skew(const Field& field, Column& column);

@@ -45,6 +45,11 @@ DataType read_type(const Field& field, const Field& columns) {
   return kLong;
 }
 
+bool is_storable(const DataType& type) {
+  return type.kind != Kind::Binary && type.kind != Kind::Null && !type.is_interval() &&
+         std::ranges::all_of(type.fields(), is_storable, &StructField::type);
+}
+
 void read_after(const Field& field, Column& column) {
   if (column.type.is_string()) field.fail("a string cannot follow another column", "Use a number, date or timestamp");
   column.pattern = Pattern::After;
@@ -123,6 +128,17 @@ void read_values(const Field& values, Column& column) {
   }
 }
 
+void read_description(const Field& field, Column& column) {
+  if (const auto width = field.get("width")) {
+    if (!column.type.is_string()) width->fail("only a string has a width", "Remove it, or make the type string");
+    const Bytes bytes = width->size();
+    if (bytes < Bytes(1) || bytes > Bytes(kMaxWidth)) width->fail(fmt::format("it must be from 1 to {}", kMaxWidth));
+    column.width = static_cast<int>(std::lround(bytes.value));
+  }
+  read_skew(field, column);
+  read_pattern(field, column);
+}
+
 }  // namespace
 
 void read_skew(const Field& field, Column& column) {
@@ -136,21 +152,37 @@ void read_skew(const Field& field, Column& column) {
   check_shares(column, field.place());
 }
 
-Column read_column(const Field& field, const Field& columns) {
-  Column column = plain_column(field.key(), read_type(field, columns));
+Column read_column(const Field& field, const Field& columns, const TimeZone& zone) {
+  const DataType type = in_zone(read_type(field, columns), zone);
+  if (!is_storable(type))
+    field.fail("joinsim cannot describe a column of type " + to_string(type),
+               "Describe a binary column as a string of its width, and an interval as a bigint");
+  Column column = plain_column(field.key(), type);
+  column.is_listed = true;
   column.type_given = field.is_text() || field.get("type");
   if (field.is_text()) return column;
   field.allow_keys({"type", "unique", "step", "repeat", "distinct", "min", "max", "zipf", "values", "nulls", "after",
-                    "by", "width"});
+                    "by", "width", "length"});
   column.described = field.members().size() > (column.type_given ? 1U : 0U);
-  if (const auto width = field.get("width")) {
-    if (!column.type.is_string()) width->fail("only a string has a width", "Remove it, or make the type string");
-    const Bytes bytes = width->size();
-    if (bytes < Bytes(1) || bytes > Bytes(kMaxWidth)) width->fail(fmt::format("it must be from 1 to {}", kMaxWidth));
-    column.width = static_cast<int>(std::lround(bytes.value));
+  if (const auto length = field.get("length")) {
+    if (column.type.kind != Kind::Array && column.type.kind != Kind::Map)
+      length->fail("only an array or a map has a length", "A string has a `width`");
+    column.length = length->number(0, kMaxLength);
+    column.length_given = true;
   }
-  read_skew(field, column);
-  read_pattern(field, column);
+  if (!column.type.is_nested()) {
+    read_description(field, column);
+  } else if (column.type.kind == Kind::Array && !column.type.part(0).is_nested()) {
+    field.exclude("type", {"after", "by"});
+    Column& element = column.parts[0] = plain_column("element", column.type.part(0));
+    read_description(field, element);
+    if (element.type.is_string() && element.width == 0) element.width = kUsualWidth;
+    if (element.null_rows > 0 || std::ranges::any_of(element.value_rows, [](double rows) { return rows > 0; }))
+      field.fail("the elements of an array are not counted in rows", "Write a share");
+  } else {
+    field.allow_keys({"type", "length", "nulls"});
+    read_skew(field, column);
+  }
   return column;
 }
 

@@ -56,7 +56,7 @@ int join_number(const Field& field) {
 }
 
 Function read_function(const Field& field) {
-  field.allow_keys({"keeps", "time_per_row", "python", "worker_memory", "returns"});
+  field.allow_keys({"keeps", "time_per_row", "python", "worker_memory", "returns", "length"});
   Function function;
   if (const auto keeps = field.get("keeps")) function.keeps = keeps->share();
   if (const auto time = field.get("time_per_row")) function.time_per_row = time->duration();
@@ -66,6 +66,7 @@ Function read_function(const Field& field) {
     function.worker_memory = memory->size();
   }
   if (const auto type = field.get("returns")) function.returns = type->type();
+  if (const auto length = field.get("length")) function.length = length->number(0, kMaxRows);
   return function;
 }
 
@@ -104,6 +105,15 @@ std::vector<Field> members_of(const Field& root, std::string_view key) {
   return field ? field->members() : std::vector<Field>();
 }
 
+TimeZone session_zone(const Conf& conf) {
+  const std::string name = conf.get(spark::kSessionTimeZone);
+  const auto zone = TimeZone::named(trim(name));
+  if (!zone)
+    throw InputError(spark::kSessionTimeZone.name(), quote_string(name) + " is not a time zone",
+                     "Write it as Europe/Paris, UTC or +02:00");
+  return *zone;
+}
+
 void check_format_version(const Field& root) {
   const auto version = root.get("format_version");
   if (version && version->count(1, kLargestFigure) > kFormatVersion) {
@@ -116,15 +126,17 @@ void check_format_version(const Field& root) {
 Scenario read_scenario(const Field& root, const Location& directory) {
   check_format_version(root);
   root.allow_keys({"$schema", "format_version", "name", "description", "spark", "conf", "cluster", "tables", "query",
-                   "query_file", "strategy", "strategy_join", "rewrites", "functions", "filters", "observed",
+                   "query_file", "today", "strategy", "strategy_join", "rewrites", "functions", "filters", "observed",
                    "variants"});
   Scenario scenario;
   if (const auto name = root.get("name")) scenario.name = name->text();
   if (const auto description = root.get("description")) scenario.description = description->lines();
   read_conf(root, scenario);
-  scenario.tables = read_tables(root.need("tables"), directory);
+  scenario.zone = session_zone(scenario.conf);
+  scenario.tables = read_tables(root.need("tables"), directory, scenario.zone);
   scenario.query = read_query(root, directory);
   read_cluster(root, scenario);
+  if (const auto today = root.get("today")) scenario.today = std::get<std::int64_t>(today->value(kDate));
 
   if (const auto strategy = root.get("strategy")) {
     scenario.strategy = strategy->choice({"broadcast", "merge", "shuffle_hash", "nested_loop"});

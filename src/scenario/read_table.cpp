@@ -16,7 +16,7 @@ namespace {
 std::vector<std::string> read_column_names(const Field& field, Table& table) {
   std::vector<std::string> described, names;
   for (const Column& column : table.columns) {
-    if (column.type_given || column.described) described.push_back(column.name);
+    if (column.is_listed) described.push_back(column.name);
   }
   for (const Field& item : field.items()) {
     const std::string name = item.name();
@@ -26,6 +26,8 @@ std::vector<std::string> read_column_names(const Field& field, Table& table) {
       table.columns.push_back(plain_column(name, kLong));
     }
     const Column* column = table.find(name);
+    if (column != nullptr && column->type.is_nested())
+      field.fail(fmt::format("{} is nested, so it cannot stand here", name));
     if (std::ranges::any_of(names, [&](const std::string& seen) { return same_name(seen, name); })) {
       field.fail(fmt::format("'{}' is named twice", name), "Keep one");
     }
@@ -116,6 +118,10 @@ void read_real_rows(const Field& field, Table& table, const Location& directory)
     table.rows = static_cast<double>(table.data->size());
     return;
   }
+  for (const Column& column : table.columns) {
+    if (column.type.is_nested())
+      throw InputError(key_of(table, column), "a CSV file cannot hold a nested column", "Read it as a string");
+  }
   table.path = directory / field.need("path").text();
   table.format = "csv";
 }
@@ -128,7 +134,7 @@ void check_after_columns(Table& table) {
       if (hops == kMaxAfterChain) throw InputError(place, "these columns follow each other in a circle");
       const Column* next = table.find(base->after);
       if (next == nullptr) fail_no_column(table, base->after, place);
-      if (next->type.is_string() ||
+      if (!next->type.has_fixed_width() ||
           (next->type != base->type && (next->type.is_temporal() || base->type.is_temporal()))) {
         throw InputError(place, fmt::format("a {} cannot follow a {}", to_string(base->type), to_string(next->type)),
                          "Give both the same type");
@@ -139,13 +145,13 @@ void check_after_columns(Table& table) {
   }
 }
 
-Table read_table(const Field& field, const Location& directory) {
+Table read_table(const Field& field, const Location& directory, const TimeZone& zone) {
   field.allow_keys({"rows", "size", "scale", "files", "format", "partitioned_by", "catalog", "read_time", "stats",
                     "buckets", "columns", "references", "more_columns", "data", "path"});
-  Table table{.name = field.key()};
+  Table table{.name = field.key(), .zone = zone};
   if (const auto columns = field.get("columns")) {
     for (const Field& column : columns->named_members(kMaxColumns))
-      table.columns.push_back(read_column(column, *columns));
+      table.columns.push_back(read_column(column, *columns, zone));
   }
   const bool has_columns = !table.columns.empty();
   if (field.get("data") || field.get("path")) {
@@ -153,7 +159,7 @@ Table read_table(const Field& field, const Location& directory) {
   } else {
     read_amounts(field, table);
   }
-  table.more_columns_given = field.get("more_columns") || table.has_real_rows() || (table.rows_given && has_columns);
+  table.more_columns_given = field.get("more_columns") || table.has_real_rows() || (has_columns && !table.size_given);
   read_storage(field, table);
   check_after_columns(table);
   return table;
@@ -207,11 +213,11 @@ void read_reference(const Field& field, Table& table, const std::vector<Table>& 
 
 }  // namespace
 
-std::vector<Table> read_tables(const Field& tables, const Location& directory) {
+std::vector<Table> read_tables(const Field& tables, const Location& directory, const TimeZone& zone) {
   const std::vector<Field> fields = tables.named_members(kMaxTables);
   std::vector<Table> result;
   result.reserve(fields.size());
-  for (const Field& field : fields) result.push_back(read_table(field, directory));
+  for (const Field& field : fields) result.push_back(read_table(field, directory, zone));
   for (std::size_t i = 0; i < fields.size(); ++i) {
     if (const auto references = fields[i].get("references")) {
       for (const Field& reference : references->items()) read_reference(reference, result[i], result);

@@ -1,6 +1,7 @@
 #include "scenario/scenario.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/text.h"
 
@@ -36,5 +37,13 @@ const Reference* Table::reference_of(std::string_view column) const {
 
 const Table* Scenario::find(std::string_view table) const { return item_named(tables, table); }
 Table* Scenario::find(std::string_view table) { return item_named(tables, table); }
+
+Table entries_of(const Table& table, const Column& column) {
+  return {.name = table.name + "." + column.name,
+          .rows = std::ceil(table.rows * column.length),
+          .files = table.files,
+          .format = table.format,
+          .columns = column.parts};
+}
 
 }  // namespace joinsim::scenario

@@ -29,6 +29,7 @@ enum class Pattern {
   RandomText,  // `width` random hexadecimal digits
   After,       // the column `after`, plus a uniform draw from by_min to by_max, whole unless the type is floating
   Referenced,  // from the table's entry in `references` that names this column
+  Collection,  // row i has the rows of `parts` from floor(i * length) up to floor((i + 1) * length)
 };
 
 struct Column {
@@ -40,12 +41,15 @@ struct Column {
   std::vector<std::pair<Value, double>> values;  // each with its share of all rows
   std::string after;
   double by_min = 0, by_max = 0;
-  int width = 0;           // of a string; a number is zero-padded to it
-  bool described = false;  // the user gave more than its type
-  bool unnamed = false;    // one of `more_columns`
+  int width = 0;              // of a string; a number is zero-padded to it
+  double length = 1;          // the mean entries of an array or a map
+  std::vector<Column> parts;  // one for each part of a nested type
+  bool described = false;     // the user gave more than its type
+  bool is_listed = false;     // under `columns`, rather than only named elsewhere
+  bool unnamed = false;       // one of `more_columns`
 
   // What the file gave. complete() assumes the rest, turns rows into shares, and sets `max` for every pattern but text.
-  bool type_given = false, min_given = false;
+  bool type_given = false, min_given = false, length_given = false;
   bool pattern_given = false;      // it says where the rows that `nulls` and `values` leave over lie
   double null_rows = 0;            // `nulls` as "1000 rows"
   std::vector<double> value_rows;  // likewise, pairwise with `values`; may be empty
@@ -82,6 +86,7 @@ struct Table {
   std::string format = "parquet";
   std::vector<std::string> partitioned_by;
   bool catalog = true;
+  TimeZone zone;  // of timestamps that name none
   std::optional<Seconds> read_time;
   std::optional<Statistics> stats;
   std::optional<Buckets> buckets;
@@ -104,6 +109,9 @@ struct Table {
   /// The entry of `references` that names the column, or null.
   [[nodiscard]] const Reference* reference_of(std::string_view column) const;
 };
+
+/// The entries of a nested column, as a table of its parts.
+Table entries_of(const Table& table, const Column& column);
 
 struct Stragglers {
   int hosts = 0;     // this many slow machines
@@ -137,6 +145,7 @@ struct Function {
   bool python = false;
   std::optional<Bytes> worker_memory;  // of each Python worker
   std::optional<DataType> returns;
+  std::optional<double> length;  // of the array that it returns
 };
 
 /// Figures measured in a real run. They belong to a node ("join 1", "aggregate 1") or to the exchange that feeds one
@@ -155,8 +164,10 @@ struct Scenario {
   Cluster cluster;
   std::vector<Table> tables;
   std::string query;
-  std::string strategy;   // empty, or as --strategy spells it
-  int strategy_join = 0;  // the one join that it applies to, or 0 for all
+  TimeZone zone;                      // spark.sql.session.timeZone
+  std::optional<std::int64_t> today;  // complete() assumes it if the query reads the clock
+  std::string strategy;               // empty, or as --strategy spells it
+  int strategy_join = 0;              // the one join that it applies to, or 0 for all
   std::map<int, Rewrite> rewrites;
   std::map<std::string, Function> functions;  // by lower-case name
   std::map<std::string, double> filters;

@@ -22,7 +22,8 @@ model::CompressionCurve Environment::compression(const profile::Relation& rows, 
   if (name.find("zst") != std::string::npos) codec = model::Codec::Zstd;
   if (name.find("snappy") != std::string::npos) codec = model::Codec::Snappy;
   auto sample = profile::sample_rows(rows, request, model::CompressionCurve::kSampleSize);
-  return {std::move(sample.bytes), std::move(sample.row_ends), conf.get(switch_key) ? codec : model::Codec::None};
+  return {std::move(sample.bytes), std::move(sample.row_ends), conf.get(switch_key) ? codec : model::Codec::None,
+          sample.rows_per_row};
 }
 
 void Environment::note_margin(const Margin& margin) {

@@ -7,6 +7,7 @@
 #include "plan/join_keys.h"
 #include "plan/print.h"
 #include "profile/group.h"
+#include "profile/image.h"
 #include "sim/broadcast_output.h"
 #include "sim/step.h"
 

@@ -84,11 +84,13 @@ StepPtr StepBuilder::write(const NodePtr& node) {
   for (const auto& attribute : node->child()->output) {
     const profile::Distribution values = rows.values_of(attribute);
     const scenario::Column column{.name = attribute.name,
-                                  .type = attribute.type,
-                                  .pattern = values.is_text ? scenario::Pattern::RandomText : scenario::Pattern::Drawn,
+                                  .type = attribute.type.has_fixed_width() ? attribute.type : kString,
+                                  .pattern = values.is_text || attribute.type.is_nested()
+                                                 ? scenario::Pattern::RandomText
+                                                 : scenario::Pattern::Drawn,
                                   .distinct = std::max(1.0, values.distinct(target.rows)),
                                   .nulls = values.nulls,
-                                  .width = static_cast<int>(values.mean_length(1))};
+                                  .width = static_cast<int>(std::min(values.mean_length(1), 1e9))};
     row_on_disk += scenario::bytes_on_disk(target, column);
   }
   const bool is_bucket_aligned = op.buckets > 0 && input->layout.partitions == op.buckets &&

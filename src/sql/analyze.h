@@ -36,6 +36,12 @@ struct JoinSite {
   std::vector<RelationSite> relations;
 };
 
+/// A call of current_date() or its kin.
+struct ClockReading {
+  ast::Span span;
+  ExprPtr call;
+};
+
 struct Analysis {
   std::shared_ptr<const ast::Statement> syntax;
   NodePtr plan;
@@ -46,7 +52,7 @@ struct Analysis {
   std::map<const ast::Expression*, std::vector<std::string>> stars;  // each `*`, as the columns that it stands for
   std::set<const ast::Select*> row_by_row;                           // those with no aggregate, window or DISTINCT
 
-  std::vector<const ast::Expression*> clock_readings;  // current_date() and its kin
+  std::map<std::size_t, ClockReading> clock_readings;  // by where each begins
 
   // What the query shows about the tables.
   std::map<int, TableColumn> origins;  // by attribute id

@@ -62,6 +62,8 @@ ExprPtr Analyzer::function(const ast::Expression& syntax, const Clause& clause) 
     fail(syntax.span, "DISTINCT belongs in an aggregate of some column");
   const ExprPtr result =
       builtin != nullptr ? builtin_call(*builtin, syntax, std::move(args)) : user_call(name, std::move(args));
+  if (result->summary.reads_clock && result->args.empty())
+    result_.clock_readings[syntax.span.begin] = {syntax.span, result};
   return syntax.is_window ? window(syntax, result, clause) : result;
 }
 
@@ -74,7 +76,7 @@ ExprPtr Analyzer::builtin_call(const Function& function, const ast::Expression& 
   if (described != nullptr && (described->python || described->returns)) return user_call(name, std::move(args));
   if (!takes_count(function, args.size()))
     fail(syntax.span, fmt::format("{} cannot take {} arguments", name, args.size()));
-  if (function.determinism == Determinism::ReadsClock && args.empty()) result_.clock_readings.push_back(&syntax);
+
   Call call = call_of(function, name);
   call.distinct = syntax.distinct && !function.ignores_duplicates;
   if (!can_be_opaque) return typed(std::move(call), std::move(args), syntax.span);

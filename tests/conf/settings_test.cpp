@@ -56,7 +56,7 @@ TEST_CASE("a setting counts as modelled only if the code reads it") {
     const bool is_fallback = std::ranges::any_of(modelled_settings(), [wanted = setting](const Setting* other) {
       return other->fallback == wanted && !other->checked_only;
     });
-    const bool is_read = has_word(code, constant) || setting == &spark::kSessionTimeZone;
+    const bool is_read = has_word(code, constant);
     CHECK_MESSAGE((is_read || is_fallback || setting->checked_only), constant, " needs checked_only in settings.def");
   }
 }

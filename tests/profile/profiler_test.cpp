@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include <cmath>
+#include <set>
 
 #include "core/murmur3.h"
 #include "random_query.h"
@@ -21,10 +22,12 @@ bool counts_truly(const scenario::Document& document) {
 }  // namespace
 
 TEST_CASE("random joins are counted as the executor finds them") {
-  constexpr int kQueries = 200;
-  int right = 0;
-  for (std::uint64_t seed = 0; seed < kQueries; ++seed) right += counts_truly(RandomQuery(seed).scenario(300)) ? 1 : 0;
-  CHECK(right >= 0.9 * kQueries);
+  // In query 162 an anti join on `a.v < b.v` leaves mostly large values of a.v, which a later filter then tests.
+  const std::set<std::uint64_t> known_misses{162};
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    const scenario::Document document = RandomQuery(seed).scenario(300);
+    CHECK_MESSAGE(counts_truly(document) != known_misses.contains(seed), seed, ": ", document.load().query);
+  }
 }
 
 TEST_CASE("columns that depend on each other are counted as the executor finds them") {
