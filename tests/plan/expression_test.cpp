@@ -27,22 +27,22 @@ int depth_of(const ExprPtr& expr) {
 
 TEST_CASE("expressions are the same whichever way round an equality is written, and under any name of a function") {
   using Pair = std::pair<const char*, const char*>;
-  for (const auto& [a, b] : {Pair{"i + 1", "I + 1"},
-                             {"n = i", "i = n"},
-                             {"p OR n <=> 1", "p OR 1 <=> n"},
-                             {"upper(s)", "ucase(s)"},
-                             {"CAST('NaN' AS double)", "CAST('NaN' AS double)"}}) {
-    CHECK_MESSAGE(same_expr(expr_from(a), expr_from(b)), std::string(a));
+  for (const Pair& pair : {Pair{"i + 1", "I + 1"},
+                           {"n = i", "i = n"},
+                           {"p OR n <=> 1", "p OR 1 <=> n"},
+                           {"upper(s)", "ucase(s)"},
+                           {"CAST('NaN' AS double)", "CAST('NaN' AS double)"}}) {
+    CHECK_MESSAGE(same_expr(expr_from(pair.first), expr_from(pair.second)), std::string(pair.first));
   }
-  for (const auto& [a, b] : {Pair{"i < 1", "1 < i"},
-                             {"i - 1", "1 - i"},
-                             {"1", "1L"},
-                             {"'a'", "'A'"},
-                             {"i", "n"},
-                             {"CAST(i AS bigint)", "CAST(i AS double)"},
-                             {"f(i)", "g(i)"},
-                             {"i IN (1, 2)", "i IN (1, 2, 3)"}}) {
-    CHECK_MESSAGE(!same_expr(expr_from(a), expr_from(b)), std::string(a));
+  for (const Pair& pair : {Pair{"i < 1", "1 < i"},
+                           {"i - 1", "1 - i"},
+                           {"1", "1L"},
+                           {"'a'", "'A'"},
+                           {"i", "n"},
+                           {"CAST(i AS bigint)", "CAST(i AS double)"},
+                           {"f(i)", "g(i)"},
+                           {"i IN (1, 2)", "i IN (1, 2, 3)"}}) {
+    CHECK_MESSAGE(!same_expr(expr_from(pair.first), expr_from(pair.second)), std::string(pair.first));
   }
 }
 
