@@ -17,6 +17,7 @@ struct CauseWords {
     switch (need) {
       case SortPage: return "sorting, where not even one page fits";
       case HashTable: return "building a shuffled hash join's table, which cannot spill";
+      case GroupRow: return "collecting one group's values into a single row, which no setting lets pass 2 GiB";
       case LoadedBroadcast: return "loading a broadcast";
       case ResultRows: return "holding its rows for the driver";
       case UntrackedBuffers: return "buffering one key's rows or many spill files, which Spark does not track";

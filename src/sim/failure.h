@@ -51,7 +51,7 @@ struct InTask {
 }  // namespace place
 
 /// What a task wanted room for.
-enum class TaskNeed { SortPage, HashTable, LoadedBroadcast, ResultRows, UntrackedBuffers, DiskFiles };
+enum class TaskNeed { SortPage, HashTable, GroupRow, LoadedBroadcast, ResultRows, UntrackedBuffers, DiskFiles };
 
 /// What was going on when a query failed. `tables` are those that the broadcast's rows come from.
 namespace cause {

@@ -77,6 +77,7 @@ StepPtr StepBuilder::aggregate(const NodePtr& node) {
   if (!is_partial) needs_.operators.emplace_back("aggregate");
   Step step = parts == 1 ? regrouped(node, *input) : same_tasks(node, *input);
   if (parts > 1) step.layout.key_options.clear();
+  if (op.holds_objects() && !op.sort_based) return object_aggregate(node, input, std::move(step));
   // A task with many rows has at most every group.
   const double all_groups = op.keys.empty() ? 1 : profile::count_groups(profiler_.of(node), op.keys);
   const ExpressionCost cost = is_partial ? expression_cost(*node) : ExpressionCost();

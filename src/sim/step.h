@@ -93,6 +93,9 @@ class StepBuilder {
   StepPtr aggregate(const NodePtr& node);
   SpillCurve spill_compression(const NodePtr& rows, const Attributes& keys, double partitions);
 
+  // object_aggregate_step.cpp
+  StepPtr object_aggregate(const NodePtr& node, const StepPtr& input, Step step);
+
   // join_steps.cpp
   StepPtr broadcast_join(const NodePtr& node);
   StepPtr merge_join(const NodePtr& node);

@@ -16,6 +16,7 @@ const Setting& TaskLimits::execution_memory_setting() const {
 
 std::string TaskLimits::setting_behind(const Shortage& shortage) const {
   if (shortage.need == TaskNeed::DiskFiles) return kDiskSpaceKey;
+  if (shortage.need == TaskNeed::GroupRow) return "";
   return shortage.ends_executor ? cluster_.conf.executor_heap_key().name() : execution_memory_setting().name();
 }
 

@@ -157,6 +157,20 @@ TEST_CASE("each limit outside the heap has its failure, and a value that cures i
   }
 }
 
+TEST_CASE("a list for each group must fit one row and the heap") {
+  const auto lists = [](const char* key, const char* heap) {
+    return predicted(shop("SELECT k, collect_list(note) FROM orders GROUP BY k",
+                          {{"tables.orders.columns.k", key}, {"spark.executor.memory", heap}}));
+  };
+  const auto need = [](const Prediction& run) {
+    return run.failure ? std::optional(std::get<TaskNeed>(run.failure->cause)) : std::nullopt;
+  };
+  CHECK(need(lists(R"({"distinct": 1e6})", "1g")) == std::nullopt);
+  CHECK(need(lists(R"({"distinct": 1e6, "values": {"7": 0.6}})", "64g")) == TaskNeed::GroupRow);
+  CHECK(need(lists(R"({"distinct": 1e6, "values": {"7": 0.2}})", "1g")) == TaskNeed::UntrackedBuffers);
+  CHECK(need(lists(R"({"distinct": 1e6, "values": {"7": 0.2}})", "8g")) == std::nullopt);
+}
+
 TEST_CASE("AQE keeps a broadcast that has started beneath its join") {
   const auto document = scenario::Document::parse(R"({"spark": "3.5", "tables": {
     "none": {"rows": 1e6, "columns": {"k": {"distinct": 10}, "v": {"distinct": 10}}},
