@@ -215,7 +215,9 @@ bool takes_count(const Function& function, std::size_t count) { return !overload
 
 std::optional<DataType> expected_type(const Function& function, std::size_t position, std::size_t count) {
   const std::vector<Overload> overloads = overloads_taking(function, count);
-  return overloads.empty() ? std::nullopt : named_type(overloads[0].at(position));
+  if (overloads.empty()) return std::nullopt;
+  // Text can be cast to whatever the elements turn out to meet.
+  return overloads[0].at(position).text == "array<T>" ? array_of(kString) : named_type(overloads[0].at(position));
 }
 
 std::optional<DataType> fixed_result(const Function& function) {

@@ -26,7 +26,8 @@ Typing typing_of(const Function& function, std::span<const Operand> operands, bo
 /// Whether some overload takes that many arguments.
 bool takes_count(const Function& function, std::size_t count);
 
-/// The type that the function's first fitting overload names for an argument, if it names one.
+/// The type that the function's first fitting overload names for an argument, if it names one. Any array is one of
+/// strings.
 std::optional<DataType> expected_type(const Function& function, std::size_t position, std::size_t count);
 
 /// The result of its first overload, if that does not depend on the arguments.

@@ -16,7 +16,11 @@ bool is_outer(const Join& join) { return join.type != JoinType::Inner && !is_lef
 bool rejects_padding(const Exprs& conditions, const NodePtr& side) {
   const IdSet ids = ids_of(side->output);
   return std::ranges::any_of(conditions, [&](const ExprPtr& part) {
-    return reads_only(part, ids) && is_evaluable(part) && !is_true(evaluate_at(*part, Value()));
+    if (!reads_only(part, ids) || !is_evaluable(part)) return false;
+    const auto padded = constant_value(
+        transform(part, [](const ExprPtr& leaf) { return leaf->is<Attribute>() ? literal({}, leaf->type) : leaf; }),
+        false);
+    return padded && !is_true(*padded);
   });
 }
 

@@ -8,13 +8,6 @@
 namespace joinsim::prepare {
 namespace {
 
-Catalog with_functions(const scenario::Scenario& scenario) {
-  Catalog catalog;
-  for (const auto& [name, function] : scenario.functions)
-    catalog.functions.push_back({name, function.python, function.returns});
-  return catalog;
-}
-
 CatalogTable schema_of(const scenario::Table& table) {
   CatalogTable entry{
       .name = table.name, .format = table.format, .file_bytes = table.size, .partition_columns = table.partitioned_by};
@@ -74,9 +67,16 @@ std::function<double(const Node&, const ExprPtr&)> partition_lister(const scenar
 
 }  // namespace
 
+Catalog catalog_of_functions(const scenario::Scenario& scenario) {
+  Catalog catalog;
+  for (const auto& [name, function] : scenario.functions)
+    catalog.functions.push_back({name, function.python, function.returns});
+  return catalog;
+}
+
 Catalog outline_catalog_of(const scenario::Scenario& scenario) {
   constexpr Bytes kTypicalRow{100};
-  Catalog catalog = with_functions(scenario);
+  Catalog catalog = catalog_of_functions(scenario);
   for (const auto& table : scenario.tables) {
     CatalogTable entry = schema_of(table);
     entry.is_open = !table.has_real_rows();
@@ -87,7 +87,7 @@ Catalog outline_catalog_of(const scenario::Scenario& scenario) {
 }
 
 Catalog catalog_of(const scenario::Scenario& scenario) {
-  Catalog catalog = with_functions(scenario);
+  Catalog catalog = catalog_of_functions(scenario);
   for (const auto& table : scenario.tables) {
     CatalogTable entry = schema_of(table);
     entry.in_catalog = table.catalog && !table.path;

@@ -9,6 +9,9 @@ namespace joinsim::prepare {
 /// What Spark would know of a complete scenario's tables. This is the only way from the truth to the planner.
 Catalog catalog_of(const scenario::Scenario& scenario);
 
+/// The scenario's functions, and no tables.
+Catalog catalog_of_functions(const scenario::Scenario& scenario);
+
 /// Names, types and rough sizes alone, for finding out what a query needs before the scenario is complete.
 Catalog outline_catalog_of(const scenario::Scenario& scenario);
 

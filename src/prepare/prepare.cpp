@@ -14,6 +14,7 @@
 #include "prepare/catalog.h"
 #include "prepare/hint_text.h"
 #include "prepare/rewrite.h"
+#include "prepare/stated_filters.h"
 #include "scenario/complete.h"
 
 namespace joinsim::prepare {
@@ -73,6 +74,7 @@ Prepared prepare(scenario::Scenario scenario, data::TableCache& tables) {
 Prepared prepare_query(scenario::Scenario scenario) {
   std::string written = std::exchange(scenario.query, rewritten_query(scenario));
   const sql::Analysis analysis = analyze(scenario.query, scenario);
+  restate_filters(scenario, analysis.plan, semantics_of(scenario));
   const auto forced = forced_strategy(scenario, analysis);
   auto optimized = planner::optimize(analysis.plan, analysis.next_id, scenario.conf, forced);
   if (forced) scenario.query = with_strategy_hints(scenario.query, analysis, forced->strategy, forced->join);

@@ -146,15 +146,13 @@ class RangeCut {
     own.ranges = {range_};
     own.tidy();
     const Distribution image = image_of(own, test->args[0]);
-    const auto bounds = image.type.has_fixed_width() ? image.bounds() : std::nullopt;
+    const auto [low, high] = image.bounds().value_or(std::pair(0.0, 0.0));
+    const double margin = image.type.has_fixed_width() && !image.ranges.empty() ? (high - low) * 8 / kFewDraws : 0;
     double share = 0;
     for (const Value& constant : listed_values(*test)) {
       // Draws seldom reach the very ends of an image, as 0 is of a remainder.
-      const double margin = bounds ? (bounds->second - bounds->first) * 8 / kFewDraws : 0,
-                   number = image.number_of(constant);
-      const bool is_near_end = bounds && !image.ranges.empty() && number >= bounds->first - margin &&
-                               number <= bounds->second + margin && (number < bounds->first || number > bounds->second);
-      share += is_near_end ? image.ranges[0].each : image.point_for(constant).share;
+      const double beyond = std::max(low - image.number_of(constant), image.number_of(constant) - high);
+      share += beyond > 0 && beyond < margin ? image.ranges[0].each : image.point_for(constant).share;
     }
     return std::clamp(share, least, 1.0);
   }

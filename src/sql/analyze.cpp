@@ -11,16 +11,20 @@ namespace joinsim::sql {
 Analysis analyze(std::string_view text, const Catalog& catalog, const Semantics& semantics) {
   const auto statement = std::make_shared<const ast::Statement>(parse(text, semantics.clock.zone));
   for (std::vector<AssumedColumn> assumed;;) {
+    Analyzer analyzer(text, catalog, semantics, assumed);
     try {
-      Analysis analysis = Analyzer(text, catalog, semantics, assumed).run(*statement);
-      analysis.syntax = statement;
-      for (const auto& column : assumed) analysis.undescribed.emplace_back(column.name, column.type);
-      return analysis;
-    } catch (const LearnedOfColumn&) {
-      constexpr std::size_t kMaxAssumed = 500;
-      if (assumed.size() > kMaxAssumed)
-        throw InputError("query", "it names more than the limit of 500 undescribed columns", "Describe them");
+      Analysis analysis = analyzer.run(*statement);
+      if (!analyzer.has_learned()) {
+        analysis.syntax = statement;
+        for (const auto& column : assumed) analysis.undescribed.emplace_back(column.name, column.type);
+        return analysis;
+      }
+    } catch (const InputError&) {
+      if (!analyzer.has_learned()) throw;
     }
+    constexpr std::size_t kMaxAssumed = 500;
+    if (assumed.size() > kMaxAssumed)
+      throw InputError("query", "it names more than the limit of 500 undescribed columns", "Describe them");
   }
 }
 

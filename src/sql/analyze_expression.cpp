@@ -112,6 +112,11 @@ Attribute Analyzer::find_column(const Scope& scope, const std::string& qualifier
   std::vector<std::string> described = home->names(qualifier);
   for (const auto& assumed : assumed_) std::erase(described, assumed.name.column);
   const CatalogTable* table = home->home_for_column(qualifier);
+  for (const auto& [origin, stand_in] : stand_ins_) {
+    if (table != nullptr && origin.table == table->name && same_name(origin.column, name)) return stand_in;
+  }
+  if (qualifier.empty() && may_be_stand_in(scope, name))
+    fail(span, "the next attempt can tell which table has this column");
   const bool is_near_miss = name.size() > 2 && nearest_name(name, described, name.size() < 8 ? 1 : 2);
   const auto is_this = [&](const AssumedColumn& assumed) {
     return assumed.name.table == table->name && same_name(assumed.name.column, name);
@@ -120,8 +125,20 @@ Attribute Analyzer::find_column(const Scope& scope, const std::string& qualifier
     fail(span, fmt::format("there is no column '{}'{}", name, qualifier.empty() ? "" : " in " + qualifier),
          suggestion(name, described, "These are in reach: " + joined(described, ", ")));
   }
-  assumed_.push_back({{table->name, name}});
-  throw LearnedOfColumn();
+  has_learned_ = true;
+  const TableColumn& origin = assumed_.emplace_back(AssumedColumn{{table->name, name}}).name;
+  Attribute stand_in = stand_ins_.emplace_back(origin, new_attribute(name, kLong)).second;
+  result_.origins[stand_in.id] = origin;
+  return stand_in;
+}
+
+bool Analyzer::may_be_stand_in(const Scope& scope, const std::string& name) const {
+  const bool is_here = std::ranges::any_of(stand_ins_, [&](const auto& entry) {
+    return same_name(entry.first.column, name) && std::ranges::any_of(scope.open_tables, [&](const OpenTable& open) {
+             return open.table->name == entry.first.table;
+           });
+  });
+  return is_here || (scope.outer != nullptr && may_be_stand_in(*scope.outer, name));
 }
 
 ExprPtr Analyzer::subquery(const ast::Expression& syntax, const Clause& clause) {

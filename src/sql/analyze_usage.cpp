@@ -71,7 +71,11 @@ void Analyzer::learn_from(const Function& function, const Exprs& args) {
 void Analyzer::learn_from_comparison(const ExprPtr& subject, const ExprPtr& other) {
   if (!subject->summary.reads_columns) return;
   const AssumedColumn* other_assumed = assumption_behind(other);
-  if (other->type.kind != Kind::Null && !other->is<UserCall>() && (other_assumed == nullptr || other_assumed->is_typed))
+  // Once a type has changed in this attempt, only constants and described columns still show theirs.
+  const bool is_stale =
+      has_learned_ && other->summary.reads_columns && (origin_of(other) == nullptr || other_assumed != nullptr);
+  if (!is_stale && other->type.kind != Kind::Null && !other->is<UserCall>() &&
+      (other_assumed == nullptr || other_assumed->is_typed))
     learn_type(subject, implied_type(other));
   const Attributes read = referenced(subject);
   if (subject->summary.reads_clock || other->summary.reads_clock) {
@@ -109,11 +113,11 @@ AssumedColumn* Analyzer::assumption_behind(const ExprPtr& expr) {
 
 void Analyzer::learn_type(const ExprPtr& maybe_assumed, const DataType& type) {
   AssumedColumn* assumed = assumption_behind(maybe_assumed);
-  if (assumed == nullptr || assumed->is_typed || type.is_interval() || type.is_nested()) return;
+  if (assumed == nullptr || assumed->is_typed || type.is_interval()) return;
   assumed->is_typed = true;
   // A function that takes bytes, as md5() does, is mostly given text.
   const DataType learned = type.is_bytes() ? kString : in_zone(type, semantics_.clock.zone);
-  if (std::exchange(assumed->type, learned) != learned) throw LearnedOfColumn();
+  has_learned_ |= std::exchange(assumed->type, learned) != learned;
 }
 
 }  // namespace joinsim::sql

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <exception>
 #include <optional>
 #include <set>
 #include <string>
@@ -18,9 +17,6 @@ struct AssumedColumn {
   bool is_typed = false;  // its use has shown its type
 };
 
-/// Thrown on learning of an assumed column or its type. Earlier stars and casts depend on it, so analysis starts over.
-struct LearnedOfColumn : std::exception {};
-
 /// One attempt at turning the syntax into a logical plan.
 class Analyzer {
  public:
@@ -29,6 +25,10 @@ class Analyzer {
       : text_(text), catalog_(catalog), semantics_(semantics), assumed_(assumed) {}
 
   Analysis run(const ast::Statement& statement);
+
+  /// Whether it met a new undescribed column, or found out the type of one. Earlier stars and casts depend on those, so
+  /// its result or error is void. It went on only to learn as much as it could before the next attempt.
+  [[nodiscard]] bool has_learned() const { return has_learned_; }
 
  private:
   /// The WITH names in reach: the first `count` of a list, then those of the enclosing queries.
@@ -96,6 +96,7 @@ class Analyzer {
   ExprPtr name(const ast::Expression& syntax, const Clause& clause);
   ExprPtr field_of_struct(const ast::Expression& syntax, const Scope& scope);
   Attribute find_column(const Scope& scope, const std::string& qualifier, const std::string& name, ast::Span span);
+  [[nodiscard]] bool may_be_stand_in(const Scope& scope, const std::string& name) const;
   ExprPtr subquery(const ast::Expression& syntax, const Clause& clause);
 
   // analyze_call.cpp
@@ -138,6 +139,8 @@ class Analyzer {
   std::vector<AssumedColumn>& assumed_;
   Analysis result_;
   std::map<int, Exprs> ranked_within_;  // for the column of a rank, the keys of its window's partitions
+  std::vector<std::pair<TableColumn, Attribute>> stand_ins_;  // for the columns first met in this attempt
+  bool has_learned_ = false;
   int relations_ = 0, aggregates_ = 0;
 };
 
