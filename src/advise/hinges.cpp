@@ -76,7 +76,8 @@ Answer tested_answer(const scenario::Document& document, Trial trial, Evaluator&
     if (found[i]) hinges.push_back({cases[i].first, Hinge::Turn{cases[i].second.figure, std::move(*found[i])}});
   }
   std::ranges::stable_sort(hinges, {}, &Hinge::assumption);
-  hinges.erase(std::ranges::unique(hinges, {}, &Hinge::assumption).begin(), hinges.end());
+  const auto same_assumption = [](const Hinge& a, const Hinge& b) { return a.assumption == b.assumption; };
+  hinges.erase(std::unique(hinges.begin(), hinges.end(), same_assumption), hinges.end());
 
   Answer answer = answer_of(std::move(trial), evaluator.context().model);
   answer.hinges = std::move(hinges);

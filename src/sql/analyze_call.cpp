@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "core/text.h"
 #include "function/signature.h"
@@ -15,8 +14,10 @@ constexpr std::string_view kOuterSuffix = "_outer";
 
 /// A call of that entry, under its own spelling of the name that the query used.
 Call call_of(const Function& function, std::string_view name) {
-  for (const auto word : std::views::split(function.names, ' ')) {
-    if (const std::string_view known(word.begin(), word.end()); same_name(known, name)) return {&function, known};
+  for (std::string_view rest = function.names; !rest.empty();) {
+    const std::string_view known = rest.substr(0, rest.find(' '));
+    if (same_name(known, name)) return {&function, known};
+    rest.remove_prefix(std::min(known.size() + 1, rest.size()));
   }
   return {&function, function.name()};
 }

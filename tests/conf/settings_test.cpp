@@ -57,6 +57,7 @@ TEST_CASE("a setting counts as modelled only if the code reads it") {
       return other->fallback == wanted && !other->checked_only;
     });
     const bool is_read = has_word(code, constant);
-    CHECK_MESSAGE((is_read || is_fallback || setting->checked_only), constant, " needs checked_only in settings.def");
+    const std::string advice = std::string(constant) + " needs checked_only in settings.def";
+    CHECK_MESSAGE((is_read || is_fallback || setting->checked_only), advice);
   }
 }
