@@ -11,7 +11,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 option(CMAKE_UNITY_BUILD "Compile each folder as one file, so that heavy headers are parsed once" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 option(JOINSIM_WERROR "Treat compiler warnings as errors" OFF)
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${JOINSIM_WERROR}>:-Werror>)
+add_compile_options(-Wall -Wextra -Werror=switch -Wno-missing-field-initializers $<$<BOOL:${JOINSIM_WERROR}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options(-Wno-restrict)  # g++ 12 raises it falsely inside std::string
 endif()

@@ -21,13 +21,17 @@ std::vector<scenario::Assumption> Trial::assumptions() const {
 }
 
 std::size_t Trial::trials_for(double small_trials) const {
-  constexpr double kSmallJoins = 5, kSmallCount = 20'000;
+  constexpr double kSmallJoins = 5, kSmallCount = 20'000, kFewColumns = 120;
   const Conf& conf = prepared.scenario.conf;
-  double joins = 0;
-  for_each_node(prepared.optimized, [&](const NodePtr& node) { joins += node->is<Join>() ? 1 : 0; });
+  double joins = 0, one_planning = 0;
+  for_each_node(prepared.optimized, [&](const NodePtr& node) {
+    if (!node->is<Join>()) return;
+    ++joins;
+    one_planning += std::max(1.0, static_cast<double>(node->output.size()) / kFewColumns);
+  });
   const double count = conf.get(spark::kShufflePartitions) + prediction.peak_executors * conf.executor_cores();
-  // AQE plans the whole query again after each stage.
-  const double effort = std::max(1.0, std::pow(joins / kSmallJoins, 2) + count / kSmallCount);
+  // AQE plans the whole query again after each stage, and each join then copies its columns.
+  const double effort = std::max(1.0, joins * one_planning / (kSmallJoins * kSmallJoins) + count / kSmallCount);
   return static_cast<std::size_t>(small_trials / effort);
 }
 

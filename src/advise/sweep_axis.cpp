@@ -65,7 +65,7 @@ struct Notation {
 
 /// It follows `sample` where a unit can be written in two ways.
 Notation notation_of(Unit unit, const std::string& sample) {
-  const Notation plain{parse_count, [](double number) { return fmt::format("{:.3g}", number); }};
+  Notation plain{parse_count, [](double number) { return fmt::format("{:.3g}", number); }};
   switch (unit) {
     case Unit::Count: return {parse_count, [](double count) { return fmt::format("{:.0f}", to_digits(count, 4)); }};
     case Unit::Number: return plain;

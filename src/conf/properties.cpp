@@ -35,7 +35,7 @@ std::string take_unicode_escapes(std::string_view& text, int line_number) {
       throw InputError(fmt::format("line {}", line_number), "\\u is not followed by four hexadecimal digits",
                        "Double each backslash in a path");
     }
-    units += unit;
+    units += static_cast<char16_t>(unit);
   }
   return boost::locale::conv::utf_to_utf<char>(units);
 }

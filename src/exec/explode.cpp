@@ -4,12 +4,40 @@
 #include "exec/operators.h"
 
 namespace joinsim::exec {
+namespace {
+
+/// explode(array(a, b, ...)), the usual way to salt a key, needs no array: each item is computed as a column.
+Relation explode_items(const Relation& input, const Relation& kept, const Exprs& items, int element,
+                       const Evaluator& evaluator) {
+  std::vector<Relation> parts;
+  for (const Column& item : evaluator.compute(items, input)) parts.push_back({input.rows, {{element, item}}});
+  const Relation all = concatenate(parts);
+  const Array<Row> sources(all.rows), places(all.rows);
+  data::for_each_morsel(input.rows, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t row = begin; row < end; ++row) {
+      for (std::size_t i = 0; i < items.size(); ++i) {
+        sources[row * items.size() + i] = row;
+        places[row * items.size() + i] = i * input.rows + row;
+      }
+    }
+  });
+  Relation output = take(kept, sources.span());
+  output.columns.merge(take(all, places.span()).columns);
+  return output;
+}
+
+}  // namespace
 
 Relation explode(const Relation& input, const Generate& generate, const IdSet& needed, const Evaluator& evaluator) {
   const std::size_t width = generate.elements.size();
   const Relation kept = input.only(needed);
   double row_bytes = kept.row_bytes() + sizeof(Row);
   for (const Attribute& element : generate.elements) row_bytes += static_cast<double>(data::width_of(element.type));
+  const Expr& list = *generate.generator->args[0];
+  if (list.calls(Op::Array) && !list.args.empty() && width == 1 && generate.elements[0].type == list.args[0]->type) {
+    check_result_size(static_cast<double>(input.rows * list.args.size()), row_bytes);
+    return explode_items(input, kept, list.args, generate.elements[0].id, evaluator);
+  }
   const Value padding = Nested(std::vector<Value>(generate.outer ? width : 0));
   const auto cells_of = [&](std::size_t row) {
     Value cells = evaluator.of_row(*generate.generator, input, row);

@@ -73,7 +73,7 @@ double easy_share(const profile::Relation& relation, const Exprs& keys) {
 }
 
 StepPtr StepBuilder::build(const NodePtr& node) {
-  const auto step = match<StepPtr>(
+  auto step = match<StepPtr>(
       node->op,
       [&](const Join& join) {
         switch (*join.algorithm) {

@@ -35,7 +35,7 @@ void feed_units(std::string_view text) {
   if (const auto count = parse_count(text)) format_count(*count);
   if (const auto rate = parse_rate(text)) format_rate(*rate);
   if (const auto time = parse_duration(text)) format_duration(*time);
-  for (const DataType type :
+  for (const DataType& type :
        {kLong, kDouble, kDate, kTimestamp, parse_type(text).value_or(DataType{Kind::Decimal, 38, 10})}) {
     if (const auto value = parse_value(text, type)) format_value(*value, type);
   }
