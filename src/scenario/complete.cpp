@@ -81,7 +81,8 @@ void assume_unnamed_columns(Scenario& scenario, Table& table) {
   const bool fixed_by_size = table.rows_given && table.size_given;
   if (fixed_by_size) {
     const Column sample{.type = kString, .pattern = Pattern::RandomText, .width = kUsualWidth};
-    const Bytes spare = (table.size - file_overhead(table) * table.files) / std::max(table.rows, 1.0) - row_bytes(table);
+    const Bytes spare =
+        (table.size - file_overhead(table) * table.files) / std::max(table.rows, 1.0) - row_bytes(table);
     // Our sizes of the described columns are not exact, so a small remainder is no sign of further ones.
     const bool is_accounted_for = spare < row_bytes(table) * kErrorOfSizes;
     const double fitting = is_accounted_for ? 0 : spare / bytes_on_disk(table, sample);
