@@ -1,5 +1,7 @@
 #include "cli/requests.h"
 
+#include <fmt/format.h>
+
 #include <limits>
 
 #include "core/error.h"
@@ -16,7 +18,8 @@ std::vector<api::Edit> edits_in(const Arguments& arguments, const std::string& o
   for (const std::string& text : arguments.all(option)) {
     const std::size_t equals = text.find('=');
     if (equals == std::string::npos || equals == 0) {
-      throw InputError("--" + option + ' ' + text, "it has no KEY=VALUE form", "Write it like " + example + '.');
+      throw InputError(fmt::format("--{} {}", option, text), "it has no KEY=VALUE form",
+                       fmt::format("Write it like {}.", example));
     }
     edits.emplace_back(trim(text.substr(0, equals)), trim(text.substr(equals + 1)));
   }

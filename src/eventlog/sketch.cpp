@@ -94,7 +94,7 @@ DataType SourceColumn::plain_type() const {
   return default_size(type) > default_size(kInt) ? kLong : kInt;
 }
 
-SourceColumn& Source::column(const Mention& mention, std::optional<DataType> type) {
+SourceColumn& Source::column(const Mention& mention, const std::optional<DataType>& type) {
   const auto known = std::ranges::find(columns, mention.id, &SourceColumn::id);
   if (known != columns.end()) {
     known->is_dropped = false;

@@ -61,7 +61,7 @@ struct Source {
   int more_columns = 0, more_width = 0;
 
   /// The column with the mention's id, which is added if it is new.
-  SourceColumn& column(const Mention& mention, std::optional<DataType> type);
+  SourceColumn& column(const Mention& mention, const std::optional<DataType>& type);
 };
 
 /// A column that a step puts out.

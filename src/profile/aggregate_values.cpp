@@ -156,6 +156,7 @@ class AggregateValues {
       if (std::ranges::any_of(args_, [](const Distribution& arg) { return arg.nulls > 1 - 1e-9; }))
         return constant({}, call_.type);
       std::vector<Value> lists;
+      lists.reserve(columns.size());
       for (auto& values : columns) lists.emplace_back(Nested(std::move(values)));
       try {
         results.push_back(joinsim::apply(call_, lists, false));

@@ -122,6 +122,7 @@ class RangeCut {
     if (!test->calls(Op::Equal, Op::In, Op::InSet) || !test->args[0]->is<Call>()) return true;
     const Expr& subject = *test->args[0];
     std::vector<Value> seen;
+    seen.reserve(spread.size());
     for (const double index : spread) seen.push_back(value_of(subject, index));
     const int direction = precedes(seen.back(), seen.front()) ? -1 : 1;
     const std::vector<Value> sought = listed_values(*test);

@@ -16,7 +16,7 @@ namespace {
 /// Values that several others map to. Each of those adds to the chance that it occurs, and to how often it can.
 class MappedPoints {
  public:
-  void add(Value value, double share, Occupancy occupancy, double number = kNotANumber) {
+  void add(const Value& value, double share, Occupancy occupancy, double number = kNotANumber) {
     if (is_null(value)) {
       nulls_ += share;
       return;
