@@ -126,7 +126,13 @@ Attribute Analyzer::find_column(const Scope& scope, const std::string& qualifier
          suggestion(name, described, "These are in reach: " + joined(described, ", ")));
   }
   has_learned_ = true;
-  const TableColumn& origin = assumed_.emplace_back(AssumedColumn{{table->name, name}}).name;
+  // A qualifier outranks the guess that gave the bare name to the largest table beside it.
+  std::erase_if(assumed_, [&](const AssumedColumn& assumed) {
+    return !qualifier.empty() && !assumed.is_placed && same_name(assumed.name.column, name) &&
+           assumed.name.table == home->home_for_column("")->name;
+  });
+  const TableColumn& origin =
+      assumed_.emplace_back(AssumedColumn{.name = {table->name, name}, .is_placed = !qualifier.empty()}).name;
   Attribute stand_in = stand_ins_.emplace_back(origin, new_attribute(name, kLong)).second;
   result_.origins[stand_in.id] = origin;
   return stand_in;

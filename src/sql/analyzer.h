@@ -14,7 +14,8 @@ namespace joinsim::sql {
 struct AssumedColumn {
   TableColumn name;
   DataType type = kLong;
-  bool is_typed = false;  // its use has shown its type
+  bool is_typed = false;   // its use has shown its type
+  bool is_placed = false;  // a qualifier has shown its table
 };
 
 /// One attempt at turning the syntax into a logical plan.
