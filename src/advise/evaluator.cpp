@@ -21,7 +21,7 @@ std::vector<scenario::Assumption> Trial::assumptions() const {
 }
 
 std::size_t Trial::trials_for(double small_trials) const {
-  constexpr double kSmallJoins = 5, kSmallCount = 20'000, kFewColumns = 120;
+  constexpr double kSmallJoins = 5, kSmallCount = 20'000, kFewColumns = 20;
   const Conf& conf = prepared.scenario.conf;
   double joins = 0, one_planning = 0;
   for_each_node(prepared.optimized, [&](const NodePtr& node) {
