@@ -248,9 +248,24 @@ class Tuner {
       const auto trial = trial_of(raised, outcome_of(raised, kGrowth).score < kFails ? 1 : kGrowth);
       const auto move = trial ? limit_move(*trial) : std::nullopt;
       if (!move) return;
-      raised = with_move(std::move(raised), *move);
+      const bool is_disk_full = trial->prediction.outcome == sim::Outcome::DiskFull;
+      raised = with_move(raised, is_disk_full ? enough_disk(raised, *move) : *move);
     }
     try_candidates({raised});
+  }
+
+  /// A full disk stops the job before it shows how much it needs, so that is read from a run with room to spare.
+  moves::RaiseLimit enough_disk(const Moves& others, moves::RaiseLimit move) {
+    moves::RaiseLimit boundless = move;
+    boundless.margin.safe_value = "1000000t";
+    const auto trial = trial_of(with_move(others, boundless), kGrowth);
+    if (!trial) return move;
+    const auto& margins = trial->prediction.margins;
+    const auto disk = std::ranges::find(margins, sim::Resource::Disk, &sim::Margin::what);
+    if (disk == margins.end()) return move;
+    move.margin.used = disk->used;
+    move.margin.safe_value = disk->safe_value;
+    return move;
   }
 
   static Moves without(Moves moves, std::size_t index) {
