@@ -97,6 +97,14 @@ TEST_CASE("tune raises a limit only where nothing else can save the job") {
   CHECK(forced.safe);
 }
 
+TEST_CASE("tune finds the disk that a job needs, however far short it starts") {
+  const Tuning tuning =
+      tune(shop("SELECT * FROM orders ORDER BY customer_id", {{"cluster.disk_space", "10MB"}}), {}, {});
+  CHECK(tuning.before.prediction.outcome == sim::Outcome::DiskFull);
+  CHECK(tuning.safe);
+  CHECK(tuning.scenario.load().cluster.disk_space < GiB * 100);
+}
+
 TEST_CASE("tuning for cost gives up idle executors") {
   const auto document =
       shop("SELECT * FROM orders JOIN products USING (product_id)", {{"spark.executor.instances", "200"}});
