@@ -9,7 +9,8 @@
 
 namespace joinsim {
 
-/// Seeded join queries over three small tables with NULL, repeated and hot keys.
+/// Seeded join queries over three small tables with NULL, repeated and hot keys. No call has two arguments that
+/// draw, because compilers evaluate arguments in different orders.
 class RandomQuery {
  public:
   explicit RandomQuery(std::uint64_t seed) : pick_{seed} {}
@@ -41,11 +42,12 @@ class RandomQuery {
   }
 
   std::string source(const std::string& table) {
+    const std::string test = test_on(table);
     return fmt::format(
         fmt::runtime(pick_({"{0}", "{0}", "(SELECT * FROM {0} WHERE {1}) {0}",
                             "(SELECT k, min(g) AS g, max(v) AS v FROM {0} GROUP BY k) {0}",
                             "(SELECT * FROM {0} WHERE v <= 30 UNION ALL SELECT * FROM {0} WHERE v > 60) {0}"})),
-        table, test_on(table));
+        table, test);
   }
 
   std::string query() {
@@ -54,11 +56,12 @@ class RandomQuery {
       const std::string type = pick_({"", "", "LEFT", "RIGHT", "FULL", "LEFT SEMI", "LEFT ANTI"});
       const std::string extra = pick_(
           {"", "", " AND " + test_on(table), " AND " + test_on(last), fmt::format(" AND {}.v < {}.v", last, table)});
-      from += fmt::format(" {} JOIN {} ON {}.k = {}.k{}", type, source(table), pick_({"a", last}), table, extra);
+      const std::string other = pick_({"a", last});
+      from += fmt::format(" {} JOIN {} ON {}.k = {}.k{}", type, source(table), other, table, extra);
       if (type.find(' ') == std::string::npos) last = table;
     }
-    const std::string where = pick_({"", " WHERE " + test_on("a"), " WHERE " + test_on(last),
-                                     fmt::format(" WHERE {} OR {}", test_on("a"), test_on(last))});
+    const std::string on_first = " WHERE " + test_on("a"), on_last = " WHERE " + test_on(last), either = test_on(last);
+    const std::string where = pick_({"", on_first, on_last, fmt::format(" WHERE {} OR {}", test_on("a"), either)});
     const std::string select = pick_({"*", "*", "a.v", fmt::format("a.k, {}.v + 1 AS w", last), "DISTINCT a.g"});
     return fmt::format("SELECT {} FROM {}{}", select, from, where);
   }
