@@ -1,11 +1,15 @@
 #pragma once
 
+#include <cctype>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace joinsim {
+
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+inline bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
 std::string lower(std::string_view text);
 std::string upper(std::string_view text);

@@ -12,8 +12,6 @@
 namespace joinsim::data {
 namespace {
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 bool is_utf8(std::string_view text) {
   namespace utf = boost::locale::utf;
   unsigned char bits = 0;
