@@ -11,7 +11,7 @@ Explanation explain(const scenario::Document& document, const Context& context) 
   Trial trial = evaluator.simulate(document, context.timeline);
   const prepare::Prepared& prepared = trial.prepared;
   Explanation explanation{
-      .analyzed = prepared.analyzed, .optimized = prepared.optimized, .optimizer_notes = prepared.optimizer_notes};
+      .analyzed = prepared.analysis.plan, .optimized = prepared.optimized, .optimizer_notes = prepared.optimizer_notes};
   planner::Estimator estimator(prepared.scenario.conf);
   for_each_node(prepared.optimized, [&](const NodePtr& node) {
     const planner::Estimate& estimate = estimator.of(node);

@@ -22,6 +22,7 @@ namespace {
 struct PlannedScenario {
   prepare::Warnings warnings;
   scenario::Scenario scenario;
+  sql::Analysis analysis;
   NodePtr plan;
 };
 
@@ -31,7 +32,7 @@ PlannedScenario plan_at_scale(scenario::Scenario scenario, double scale, data::T
   if (scale != 1) scenario::scale_tables(scenario, scale);
   prepare::Prepared prepared = prepare::prepare(std::move(scenario), tables);
   NodePtr plan = prepare::initial_plan(prepared);
-  return {prepared.warnings(), std::move(prepared.scenario), std::move(plan)};
+  return {prepared.warnings(), std::move(prepared.scenario), std::move(prepared.analysis), std::move(plan)};
 }
 
 /// How many times too large the work is predicted to be.
@@ -73,13 +74,6 @@ void refuse_if_too_large(const scenario::Scenario& loaded, const PlannedScenario
       "", fmt::format("{}, the query passes the {} that exec can hold", rows, format_count(data::kMaxRows)), fix);
 }
 
-void check_join_number(const scenario::Scenario& scenario, int number) {
-  if (number == 0) return;
-  const auto joins = prepare::analyze(scenario.query, scenario).joins;
-  if (joins.contains(number)) return;
-  throw InputError("--join", fmt::format("there is no join {}", number), fmt::format("The query has {}", joins.size()));
-}
-
 report::Execution execution_of(const scenario::Document& document, const ExecRequest& request, Workspace& workspace) {
   const auto start = std::chrono::steady_clock::now();
   const scenario::Scenario loaded = document.load();
@@ -92,7 +86,7 @@ report::Execution execution_of(const scenario::Document& document, const ExecReq
     workspace.warn({"--scale leaves tables with `data` or `path` as they are"});
   }
   exec::check_executable(planned.plan);
-  check_join_number(planned.scenario, options.strategy_join);
+  prepare::check_join_number(planned.analysis, options.strategy_join);
   refuse_if_too_large(loaded, planned, request.scale, workspace.tables());
   const exec::Inputs inputs = exec::load(planned.scenario, planned.plan, options.seed);
   report::Execution execution{

@@ -40,7 +40,7 @@ exporting::Job job_of(const scenario::Document& document, double scale, Workspac
     }
   }
   prepared.scenario.query = prepare::with_clock_stopped(prepared.scenario);
-  return exporting::spark_job(prepared.scenario, prepared.analyzed);
+  return exporting::spark_job(prepared.scenario, prepared.analysis.plan);
 }
 
 void check_replaceable(const Files& files, const Path& script) {

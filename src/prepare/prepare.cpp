@@ -37,10 +37,7 @@ std::optional<planner::ForcedStrategy> forced_strategy(const scenario::Scenario&
                                                        const sql::Analysis& analysis) {
   const auto strategy = parse_strategy(scenario.strategy);
   if (!strategy) return std::nullopt;
-  if (scenario.strategy_join != 0 && !analysis.joins.contains(scenario.strategy_join)) {
-    throw InputError("--join", fmt::format("there is no join {}", scenario.strategy_join),
-                     fmt::format("The query has {}", analysis.joins.size()));
-  }
+  check_join_number(analysis, scenario.strategy_join);
   return planner::ForcedStrategy{*strategy, scenario.strategy_join};
 }
 
@@ -55,6 +52,12 @@ sql::Semantics semantics_of(const scenario::Scenario& scenario) {
 
 sql::Analysis analyze(const std::string& query, const scenario::Scenario& scenario) {
   return sql::analyze(query, catalog_of(scenario), semantics_of(scenario));
+}
+
+void check_join_number(const sql::Analysis& analysis, int number) {
+  if (number == 0 || analysis.joins.contains(number)) return;
+  throw InputError("--join", fmt::format("there is no join {}", number),
+                   fmt::format("The query has {}", analysis.joins.size()));
 }
 
 Prepared prepare(scenario::Scenario scenario) {
@@ -73,13 +76,13 @@ Prepared prepare(scenario::Scenario scenario, data::TableCache& tables) {
 
 Prepared prepare_query(scenario::Scenario scenario) {
   std::string written = std::exchange(scenario.query, rewritten_query(scenario));
-  const sql::Analysis analysis = analyze(scenario.query, scenario);
+  sql::Analysis analysis = analyze(scenario.query, scenario);
   restate_filters(scenario, analysis.plan, semantics_of(scenario));
   const auto forced = forced_strategy(scenario, analysis);
   auto optimized = planner::optimize(analysis.plan, analysis.next_id, scenario.conf, forced);
   if (forced) scenario.query = with_strategy_hints(scenario.query, analysis, forced->strategy, forced->join);
-  return {std::move(scenario),        analysis.plan,      std::move(optimized.plan),
-          std::move(optimized.notes), std::move(written), analysis};
+  return {std::move(scenario), std::move(optimized.plan), std::move(optimized.notes), std::move(written),
+          std::move(analysis)};
 }
 
 std::string with_clock_stopped(const scenario::Scenario& scenario) {

@@ -20,7 +20,7 @@ struct Warnings {
 /// A scenario made ready for the simulator, the executor or export.
 struct Prepared {
   scenario::Scenario scenario;  // complete; its `query` has the rewrites and the strategy's hints written into it
-  NodePtr analyzed, optimized;
+  NodePtr optimized;
   std::vector<planner::OptimizerNote> optimizer_notes;
   std::string written_query;  // as the user gave it
   sql::Analysis analysis;     // of the query with its rewrites
@@ -39,6 +39,9 @@ Prepared prepare_query(scenario::Scenario scenario);
 
 /// A complete scenario's query with `today` written in place of current_date() and its kin, to run elsewhere.
 std::string with_clock_stopped(const scenario::Scenario& scenario);
+
+/// Refuses a `--join` that the query lacks. 0 stands for every join.
+void check_join_number(const sql::Analysis& analysis, int number);
 
 /// The physical plan before AQE changes anything.
 NodePtr initial_plan(const Prepared& prepared);

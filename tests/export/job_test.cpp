@@ -23,7 +23,7 @@ const scenario::Document& shop() {
 
 exporting::Job job_of(const scenario::Document& document) {
   const prepare::Prepared prepared = prepare::prepare(document.load());
-  return exporting::spark_job(prepared.scenario, prepared.analyzed);
+  return exporting::spark_job(prepared.scenario, prepared.analysis.plan);
 }
 
 /// The script as its data, and the code around that.

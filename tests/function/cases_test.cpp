@@ -61,12 +61,12 @@ Outcome outcome_of(const FunctionCase& each, std::set<const Function*>& called) 
   try {
     const prepare::Prepared prepared = prepare::prepare(document.load());
     if (each.setting("check") == "type" && prepared.analysis.warnings.empty())
-      return {Outcome::End::Answered, written_types(prepared.analyzed->output)};
+      return {Outcome::End::Answered, written_types(prepared.analysis.plan->output)};
     const NodePtr plan = prepare::initial_plan(prepared);
     exec::check_executable(plan);  // A call whose types do not suit is planned as an unknown function.
     end = Outcome::End::Failed;
     const data::Table table = exec::execute(prepared.scenario, plan).table;
-    for_each_node(prepared.analyzed, [&](const NodePtr& node) {
+    for_each_node(prepared.analysis.plan, [&](const NodePtr& node) {
       for (const ExprPtr& expr : expressions_of(*node))
         for_each_part(expr, [&](const Expr& part) { called.insert(part.function()); });
     });

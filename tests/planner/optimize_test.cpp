@@ -10,7 +10,7 @@ TEST_CASE("optimising a query never changes its rows") {
   for (std::uint64_t seed = 0; seed < 400; ++seed) {
     const prepare::Prepared prepared = prepare::prepare(RandomQuery(seed).scenario(1).load());
     const bool agrees = sorted_rows(prepared.scenario, prepare::initial_plan(prepared)) ==
-                        sorted_rows(prepared.scenario, plan_physical(prepared.analyzed, prepared.scenario.conf));
+                        sorted_rows(prepared.scenario, plan_physical(prepared.analysis.plan, prepared.scenario.conf));
     CHECK_MESSAGE(agrees, prepared.scenario.query);
   }
 }

@@ -104,12 +104,12 @@ Verdict verdict_on(const std::string& keyword, const Lines& lines, Answers& answ
 
   if (keyword == "rows") return compared(sorted(lines), sorted(rows_of(answers.executed())));
   if (keyword == "ordered-rows") return compared(lines, rows_of(answers.executed()));
-  if (keyword == "columns") return compared(lines, {columns_of(answers.prepared().analyzed)});
+  if (keyword == "columns") return compared(lines, {columns_of(answers.prepared().analysis.plan)});
   if (keyword == "predict") return within_bounds(lines, answers.predicted());
   if (keyword == "rows-agree") return rows_agree(std::stod(joined(lines, "")), answers);
   if (keyword == "error") return refused(lines, [&] { answers.explained(); });
   if (keyword == "exec-error") return refused(lines, [&] { answers.executed(); });
-  if (keyword == "analyzed") return approved_plan(answers.prepared().analyzed);
+  if (keyword == "analyzed") return approved_plan(answers.prepared().analysis.plan);
   if (keyword == "optimized") return approved_plan(answers.prepared().optimized);
   if (keyword == "initial") return approved_plan(prepare::initial_plan(answers.prepared()));
   if (keyword == "final") return approved(lines, plan_lines(answers.explained().at("trees").at("final")));
