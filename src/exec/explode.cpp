@@ -34,7 +34,7 @@ Relation explode(const Relation& input, const Generate& generate, const IdSet& n
   double row_bytes = kept.row_bytes() + sizeof(Row);
   for (const Attribute& element : generate.elements) row_bytes += static_cast<double>(data::width_of(element.type));
   const Expr& list = *generate.generator->args[0];
-  if (list.calls(Op::Array) && !list.args.empty() && width == 1 && generate.elements[0].type == list.args[0]->type) {
+  if (list.calls(Op::Array) && generate.yields_items_of(list)) {
     check_result_size(static_cast<double>(input.rows * list.args.size()), row_bytes);
     return explode_items(input, kept, list.args, generate.elements[0].id, evaluator);
   }

@@ -102,6 +102,11 @@ struct Generate {
   ExprPtr generator;
   Attributes elements;
   bool outer = false;
+
+  /// Whether its one column has the type of the arguments of `list`, such as those of array(a, b).
+  [[nodiscard]] bool yields_items_of(const Expr& list) const {
+    return !list.args.empty() && elements.size() == 1 && elements[0].type == list.args[0]->type;
+  }
 };
 
 struct Window {

@@ -107,8 +107,7 @@ Relation exploded(const Relation& input, const Generate& generate, Context& cont
   const ExprPtr& list = generator->args[0];
   const bool counts_by_one =
       list->calls(Op::Sequence) && list->args.size() == 2 && list->args[0]->type.kind != Kind::Timestamp;
-  const bool has_ends = (counts_by_one || list->calls(Op::Array)) && !list->args.empty() &&
-                        generate.elements.size() == 1 && generate.elements[0].type == list->args[0]->type;
+  const bool has_ends = (counts_by_one || list->calls(Op::Array)) && generate.yields_items_of(*list);
   Attributes ends;
   for (std::size_t i = 0; has_ends && i < list->args.size(); ++i)
     add_column(relation, {list->args[i], ends.emplace_back(context.temporary(list->args[i]->type))}, context);
