@@ -7,6 +7,7 @@
 #include "core/disk_files.h"
 #include "core/error.h"
 #include "core/memory_files.h"
+#include "refusal.h"
 #include "scratch.h"
 
 namespace joinsim::api {
@@ -50,16 +51,5 @@ struct Fixture {
   std::shared_ptr<Recorder> heard = std::make_shared<Recorder>();
   Session session;
 };
-
-/// The message of the InputError that it throws.
-template <typename Work>
-std::string refusal_of(Work work) {
-  try {
-    work();
-  } catch (const InputError& error) {
-    return error.what();
-  }
-  return "no refusal";
-}
 
 }  // namespace joinsim::api

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/error.h"
+#include "refusal.h"
 #include "scenario/complete.h"
 #include "scenario/document.h"
 
@@ -38,22 +39,12 @@ Scenario completed(const Document& document, const QueryUsage& usage = {}) {
   return scenario;
 }
 
-template <typename Action>
-std::string message_of(Action action) {
-  try {
-    action();
-  } catch (const InputError& error) {
-    return error.what();
-  }
-  return "no error";
-}
-
 }  // namespace
 
 TEST_CASE("bad input names its place and the likely fix") {
   std::ifstream file(JOINSIM_ROOT "/tests/scenario/bad_input.json");
   for (const auto& bad : nlohmann::json::parse(file, nullptr, true, true)) {
-    const std::string message = message_of([&] { completed(Document::parse(kSound).with(bad[0], bad[1].dump())); });
+    const std::string message = refusal_of([&] { completed(Document::parse(kSound).with(bad[0], bad[1].dump())); });
     CAPTURE(message);
     CHECK_MESSAGE(message.find(bad[2].get<std::string>()) != std::string::npos, bad.dump());
   }
@@ -69,7 +60,7 @@ TEST_CASE("broken JSON is refused, and comments and a byte-order mark are not") 
                                                         {"\xFF\xFE{", "UTF-8"},
                                                         {"[]", "JSON object"},
                                                         {" ", "empty"}}) {
-    const std::string message = message_of([&] { Document::parse(bad.first); });
+    const std::string message = refusal_of([&] { Document::parse(bad.first); });
     CHECK_MESSAGE(message.find(bad.second) != std::string::npos, message);
   }
   CHECK(Document::parse(std::string("\xEF\xBB\xBF// note\r\n") + kSound).json() == Document::parse(kSound).json());
