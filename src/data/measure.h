@@ -4,7 +4,7 @@
 #include <map>
 #include <mutex>
 
-#include "data/column.h"
+#include "data/stored_table.h"
 #include "scenario/scenario.h"
 
 namespace joinsim::data {
@@ -12,7 +12,7 @@ namespace joinsim::data {
 /// The rows of a table that has `data` or `path`, and what has been measured of them.
 class Measured {
  public:
-  explicit Measured(const scenario::Table& table);
+  explicit Measured(const StoredTable& table);
 
   /// The figures that `measure` gives, which it is asked for only once. `other` is a table that they also depend on.
   std::vector<double> remembered(const std::string& question, const std::function<std::vector<double>()>& measure,
@@ -20,7 +20,6 @@ class Measured {
 
   Table rows;
   std::vector<scenario::Column> columns;  // with those that only a CSV header names
-  Bytes size;
 
  private:
   using Answers = std::map<std::string, std::vector<double>>;

@@ -6,6 +6,7 @@
 
 #include "core/text.h"
 #include "data/measure.h"
+#include "data/open_table.h"
 
 namespace joinsim::data {
 namespace {
@@ -29,27 +30,32 @@ std::string declaration_of(const scenario::Table& table) {
 void TableCache::measure(scenario::Scenario& scenario) {
   for (scenario::Table& table : scenario.tables) {
     if (!table.has_real_rows()) continue;
-    table.measured = measured(table);
-    table.rows = static_cast<double>(table.measured->rows.rows);
-    table.size = table.measured->size;
-    table.files = 1;
+    const Entry entry = entry_of(table);
+    const Layout& layout = entry.stored->layout();
+    table.stored = entry.stored;
+    table.measured = entry.measured;
+    table.rows = static_cast<double>(layout.rows());
+    table.size = layout.size;
+    table.files = layout.files;
+    table.format = layout.format;
+    table.partitioned_by = layout.partitioned_by;
     table.columns = table.measured->columns;
-    if (table.path) table.format = "csv";
   }
 }
 
-std::shared_ptr<const Measured> TableCache::measured(const scenario::Table& table) {
-  const FileStatus file = table.path ? table.path->status() : FileStatus();
-  const std::string key = fmt::format("{}\n{}\n{}", table.path.has_value(), file.identity, declaration_of(table));
-  const std::string version = fmt::format("{} {}", file.size, file.version);
+TableCache::Entry TableCache::entry_of(const scenario::Table& table) {
+  const std::string identity = table.path ? table.path->status().identity : "";
+  const std::string key = fmt::format("{}\n{}\n{}", table.path.has_value(), identity, declaration_of(table));
+  const std::string version = table.path ? version_of(*table.path) : "given";
   const std::lock_guard lock(mutex_);
   Entry& entry = entries_[key];
   if (entry.version != version) {
     entry = {};  // The old rows make room for the new.
-    entry = {version, std::make_shared<const Measured>(table)};
+    const auto stored = open_table(table);
+    entry = {version, stored, std::make_shared<const Measured>(*stored)};
   }
   entry.was_used = true;
-  return entry.table;
+  return entry;
 }
 
 void TableCache::forget_unused() {

@@ -22,11 +22,12 @@ class TableCache {
  private:
   struct Entry {
     std::string version;
-    std::shared_ptr<const Measured> table;
+    std::shared_ptr<const StoredTable> stored;
+    std::shared_ptr<const Measured> measured;
     bool was_used = false;
   };
 
-  std::shared_ptr<const Measured> measured(const scenario::Table& table);
+  Entry entry_of(const scenario::Table& table);
 
   std::mutex mutex_;
   std::map<std::string, Entry> entries_;  // by what the rows depend on

@@ -7,7 +7,7 @@
 
 #include "core/text.h"
 #include "data/generate.h"
-#include "data/measure.h"
+#include "data/stored_table.h"
 #include "exec/join.h"
 #include "exec/operators.h"
 #include "plan/print.h"
@@ -215,7 +215,7 @@ Inputs load(const scenario::Scenario& scenario, const NodePtr& plan, std::uint64
   for (const auto& [name, columns] : columns_read(plan)) {
     const scenario::Table& table = *scenario.find(name);
     if (table.has_real_rows()) {
-      inputs[name] = data::real_rows(table);
+      inputs[name] = data::read_whole(*table.stored, columns);
       continue;
     }
     check_result_size(data::whole_rows(table), 0);

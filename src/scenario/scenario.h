@@ -15,7 +15,8 @@
 
 namespace joinsim::data {
 class Measured;
-}
+class StoredTable;
+}  // namespace joinsim::data
 
 // A scenario, typed and checked: the truth about the data and the cluster.
 namespace joinsim::scenario {
@@ -96,7 +97,8 @@ struct Table {
   // Real rows. Measuring them fills in `rows`, `size` and the columns' distributions.
   std::optional<std::vector<std::vector<Value>>> data;
   std::optional<Location> path;
-  std::shared_ptr<const data::Measured> measured;  // the rows themselves, once measured
+  std::shared_ptr<const data::StoredTable> stored;  // once opened
+  std::shared_ptr<const data::Measured> measured;
 
   // What the file gave, with `scale` applied; complete() derives the rest.
   bool rows_given = false, size_given = false, files_given = false, more_columns_given = false;
