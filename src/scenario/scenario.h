@@ -59,12 +59,20 @@ struct Column {
   [[nodiscard]] double pattern_share() const;
 };
 
+/// A further column in which a share of the rows equal the row that they refer to, as a return repeats its sale's
+/// store.
+struct Copy {
+  std::string column, table_column;
+  double share = 1;  // of the rows that find a row of the other table, and in which neither column is NULL
+};
+
 /// A share `match` of the rows take these columns from one row of `table`; the others take keys that it lacks.
 struct Reference {
   std::vector<std::string> columns;
   std::string table;
   std::vector<std::string> table_columns;  // pairwise with `columns`
   double match = 1;
+  std::vector<Copy> copies;
 };
 
 struct Buckets {

@@ -1,0 +1,1 @@
+joinsim_library(describe USES core scenario data)
