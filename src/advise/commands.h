@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "advise/answers.h"
-#include "data/table_cache.h"
+#include "measure/table_cache.h"
 #include "model/cost_model.h"
 #include "scenario/document.h"
 
@@ -20,7 +20,7 @@ struct Context {
   std::uint64_t seed = 0;
   bool timeline = false;                            // record each task's span
   std::function<void(double share_done)> progress;  // may be empty; called from one thread at a time
-  std::shared_ptr<data::TableCache> tables = std::make_shared<data::TableCache>();
+  std::shared_ptr<measure::TableCache> tables = std::make_shared<measure::TableCache>();
 };
 
 /// One simulation and its range.

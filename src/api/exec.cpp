@@ -27,7 +27,7 @@ struct PlannedScenario {
 };
 
 /// The strategy replaces only the algorithm, so the plan is made without its hints.
-PlannedScenario plan_at_scale(scenario::Scenario scenario, double scale, data::TableCache& tables) {
+PlannedScenario plan_at_scale(scenario::Scenario scenario, double scale, measure::TableCache& tables) {
   scenario.strategy.clear();
   if (scale != 1) scenario::scale_tables(scenario, scale);
   prepare::Prepared prepared = prepare::prepare(std::move(scenario), tables);
@@ -41,7 +41,7 @@ double excess_of(const exec::Forecast& forecast) {
 }
 
 /// The largest of 0.5, 0.2, 0.1, 0.05 and so on that is predicted to fit with some room to spare.
-std::optional<double> fitting_scale(const scenario::Scenario& loaded, double scale, data::TableCache& tables) {
+std::optional<double> fitting_scale(const scenario::Scenario& loaded, double scale, measure::TableCache& tables) {
   for (int exponent = static_cast<int>(std::floor(std::log10(scale))); exponent >= -15; --exponent) {
     for (const double digit : {5, 2, 1}) {
       const double smaller = digit * std::pow(10.0, exponent);
@@ -54,7 +54,7 @@ std::optional<double> fitting_scale(const scenario::Scenario& loaded, double sca
 }
 
 void refuse_if_too_large(const scenario::Scenario& loaded, const PlannedScenario& planned, double scale,
-                         data::TableCache& tables) {
+                         measure::TableCache& tables) {
   const exec::Forecast forecast(planned.scenario, planned.plan);
   if (excess_of(forecast) <= 1) return;
   const auto smaller = fitting_scale(loaded, scale, tables);

@@ -4,7 +4,7 @@
 #include <ostream>
 
 #include "api/inputs.h"
-#include "data/measure.h"
+#include "data/stored_table.h"
 #include "export/job.h"
 #include "prepare/prepare.h"
 #include "report/words.h"
@@ -17,12 +17,14 @@ constexpr double kMostExportedCells = 5e6;
 
 /// The job carries a CSV file's rows, so that Spark sees them as joinsim read them, whatever the file's dialect.
 void carry_rows(scenario::Table& table) {
-  const data::Table& file = data::real_rows(table);
-  if (static_cast<double>(file.rows * file.columns.size()) > kMostExportedCells) {
+  if (table.rows * static_cast<double>(table.columns.size()) > kMostExportedCells) {
     throw InputError(fmt::format("tables.{}.path", table.name),
                      fmt::format("a job can carry at most {} values of a file", format_count(kMostExportedCells)),
                      "Describe the table with `rows` and `columns` instead");
   }
+  std::vector<std::string> names(table.columns.size());
+  std::ranges::transform(table.columns, names.begin(), &scenario::Column::name);
+  const data::Table file = data::read_whole(*table.stored, names);
   table.data.emplace();
   for (std::size_t row = 0; row < file.rows; ++row) table.data->push_back(file.row(row));
 }
@@ -32,6 +34,7 @@ exporting::Job job_of(const scenario::Document& document, double scale, Workspac
   if (scale != 1) scenario::scale_tables(loaded, scale);
   prepare::Prepared prepared = prepare::prepare(std::move(loaded), workspace.tables());
   workspace.warn(report::words(prepared.warnings()));
+  std::erase_if(prepared.scenario.tables, [](const scenario::Table& table) { return table.path && !table.stored; });
   for (scenario::Table& table : prepared.scenario.tables) {
     if (table.path) carry_rows(table);
     if (table.data && std::ranges::any_of(table.columns, &DataType::is_nested, &scenario::Column::type)) {

@@ -85,7 +85,7 @@ Input read_input(const Source& source, const Overrides& overrides, const advise:
 void load_tables(const scenario::Document& document, Workspace& workspace) {
   const ProgressWatch watch(workspace.begin(Step::LoadingTables));
   scenario::Scenario scenario = document.load();
-  workspace.tables().measure(scenario);
+  workspace.tables().open(scenario);
 }
 
 }  // namespace joinsim::api

@@ -8,7 +8,7 @@
 #include "api/listener.h"
 #include "api/requests.h"
 #include "core/resources.h"
-#include "data/table_cache.h"
+#include "measure/table_cache.h"
 #include "report/exec_rows.h"
 
 namespace joinsim::api {
@@ -53,7 +53,7 @@ class Session {
   std::shared_ptr<Files> files_;
   std::shared_ptr<Listener> listener_;
   Resources resources_;
-  std::shared_ptr<data::TableCache> tables_ = std::make_shared<data::TableCache>();
+  std::shared_ptr<measure::TableCache> tables_ = std::make_shared<measure::TableCache>();
 };
 
 }  // namespace joinsim::api

@@ -24,7 +24,7 @@ class Workspace {
   void write(const Path& path, const Files::Producer& produce);
   void make_folder(const Path& path);
 
-  [[nodiscard]] data::TableCache& tables() const { return *session_.tables_; }
+  [[nodiscard]] measure::TableCache& tables() const { return *session_.tables_; }
   [[nodiscard]] advise::Context context_for(const Simulation& simulation) const;
 
   void warn(const std::vector<std::string>& warnings);

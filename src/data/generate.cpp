@@ -10,7 +10,7 @@
 #include "core/murmur3.h"
 #include "core/random.h"
 #include "core/text.h"
-#include "data/measure.h"
+#include "data/stored_table.h"
 
 namespace joinsim::data {
 namespace {
@@ -57,7 +57,7 @@ class Generator {
       : column_(column), rows_(whole_rows(table)), stream_(stream_of(seed, table, column.name)) {
     if (depth > kLongestDerivation) throw InputError(place(table), "it is derived from itself");
     if (table.has_real_rows()) {
-      real_ = real_rows(table).columns[&column - table.columns.data()];
+      real_ = read_whole(*table.stored, {column.name}).columns[0];
     } else if (column.pattern == Pattern::After) {
       source_ = std::make_unique<Generator>(scenario, table, *table.find(column.after), seed, depth + 1);
     } else if (column.pattern == Pattern::Referenced) {

@@ -15,13 +15,17 @@ std::optional<std::size_t> Layout::find(std::string_view column) const {
   return found == columns.end() ? std::nullopt : std::optional<std::size_t>(found - columns.begin());
 }
 
-Table read_whole(const StoredTable& table, const std::vector<std::string>& names) {
-  const Layout& layout = table.layout();
+std::vector<Stretch> whole_pieces(const Layout& layout) {
   std::vector<Stretch> stretches(layout.pieces.size());
   for (std::size_t piece = 0; piece < stretches.size(); ++piece) stretches[piece] = {piece, 0, layout.pieces[piece]};
+  return stretches;
+}
+
+Table read_whole(const StoredTable& table, const std::vector<std::string>& names) {
+  const Layout& layout = table.layout();
   std::vector<std::size_t> columns(names.size());
   std::ranges::transform(names, columns.begin(), [&](const std::string& name) { return layout.find(name).value(); });
-  return table.read(stretches, columns);
+  return table.read(whole_pieces(layout), columns);
 }
 
 }  // namespace joinsim::data

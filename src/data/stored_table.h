@@ -56,6 +56,8 @@ class StoredTable {
   [[nodiscard]] virtual Table read(std::span<const Stretch> stretches, std::span<const std::size_t> columns) const = 0;
 };
 
+std::vector<Stretch> whole_pieces(const Layout& layout);
+
 /// Every row of the columns with these names, which the table must have.
 Table read_whole(const StoredTable& table, const std::vector<std::string>& names);
 

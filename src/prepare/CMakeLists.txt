@@ -1,1 +1,1 @@
-joinsim_library(prepare USES core function conf plan sql scenario planner profile data)
+joinsim_library(prepare USES core function conf plan sql scenario planner profile data measure)

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "core/error.h"
-#include "data/relate.h"
+#include "measure/relate.h"
 #include "plan/evaluate.h"
 #include "plan/print.h"
 #include "planner/optimize.h"
@@ -48,6 +48,28 @@ sql::Semantics semantics_of(const scenario::Scenario& scenario) {
           {scenario.zone, scenario.zone.to_instant(midnight - kMicrosPerSecond)}};
 }
 
+scenario::QueryUsage usage_in(const scenario::Scenario& scenario) {
+  return usage_of(sql::analyze(scenario.query, outline_catalog_of(scenario), semantics_of(scenario)));
+}
+
+Prepared measure_and_prepare(scenario::Scenario scenario, const scenario::QueryUsage& usage,
+                             measure::TableCache& tables) {
+  tables.measure(scenario);
+  scenario::complete(scenario, usage);
+  measure::measure_joins(scenario, usage);
+  return prepare_query(std::move(scenario));
+}
+
+/// Whether the query or Spark's plan for it rests on what the real columns hold.
+bool plan_needs_values(scenario::Scenario& scenario, const scenario::QueryUsage& usage) {
+  const auto is_fitted_or_pruned = [](const scenario::Table* table) {
+    return !table->has_real_rows() || !table->partitioned_by.empty();
+  };
+  return (usage.reads_clock && !scenario.today) || !scenario.rewrites.empty() ||
+         scenario.conf.get(spark::kCboEnabled) ||
+         std::ranges::any_of(scenario::reachable_tables(scenario), is_fitted_or_pruned);
+}
+
 }  // namespace
 
 sql::Analysis analyze(const std::string& query, const scenario::Scenario& scenario) {
@@ -61,16 +83,21 @@ void check_join_number(const sql::Analysis& analysis, int number) {
 }
 
 Prepared prepare(scenario::Scenario scenario) {
-  data::TableCache tables;
+  measure::TableCache tables;
   return prepare(std::move(scenario), tables);
 }
 
-Prepared prepare(scenario::Scenario scenario, data::TableCache& tables) {
-  tables.measure(scenario);
-  const scenario::QueryUsage usage =
-      usage_of(sql::analyze(scenario.query, outline_catalog_of(scenario), semantics_of(scenario)));
+Prepared prepare(scenario::Scenario scenario, measure::TableCache& tables) {
+  tables.open(scenario);
+  const scenario::QueryUsage usage = usage_in(scenario);
+  return measure_and_prepare(std::move(scenario), usage, tables);
+}
+
+Prepared prepare_unmeasured(scenario::Scenario scenario, measure::TableCache& tables) {
+  tables.open(scenario);
+  const scenario::QueryUsage usage = usage_in(scenario);
+  if (plan_needs_values(scenario, usage)) return measure_and_prepare(std::move(scenario), usage, tables);
   scenario::complete(scenario, usage);
-  data::measure_joins(scenario, usage);
   return prepare_query(std::move(scenario));
 }
 

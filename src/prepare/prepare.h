@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "data/table_cache.h"
+#include "measure/table_cache.h"
 #include "plan/node.h"
 #include "planner/optimizer_note.h"
 #include "scenario/scenario.h"
@@ -29,7 +29,10 @@ struct Prepared {
 };
 
 /// Measures tables that have real rows, resolves the query's names, assumes what is missing, and optimises.
-Prepared prepare(scenario::Scenario scenario, data::TableCache& tables);
+Prepared prepare(scenario::Scenario scenario, measure::TableCache& tables);
+
+/// The same for a plan that is only to be executed. Real columns may then have types but no distributions.
+Prepared prepare_unmeasured(scenario::Scenario scenario, measure::TableCache& tables);
 
 /// The same for a scenario that is prepared only once.
 Prepared prepare(scenario::Scenario scenario);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <utility>
 
 #include "core/error.h"
@@ -104,17 +103,10 @@ void record_amounts(Scenario& scenario, const Table& table) {
   if (!table.files_given && table.files > 1) assume("files", guess::Files{table.name, table.files});
 }
 
-/// A table that the query neither names nor reaches through a reference cannot touch the answer.
 void forget_unread_tables(Scenario& scenario) {
-  const std::string query = lower(scenario.query);
-  std::set<std::string> read;
+  const std::vector<Table*> read = reachable_tables(scenario);
   for (const Table& table : scenario.tables) {
-    if (!mentions(query, table.name.substr(table.name.rfind('.') + 1))) continue;
-    read.insert(table.name);
-    for (const Reference& reference : table.references) read.insert(reference.table);
-  }
-  for (const Table& table : scenario.tables) {
-    if (read.contains(table.name)) continue;
+    if (std::ranges::count(read, &table) > 0) continue;
     const std::string prefix = key_in(table, "");
     std::erase_if(scenario.assumptions, [&](const Assumption& assumed) { return assumed.key.starts_with(prefix); });
   }
@@ -151,6 +143,21 @@ void check_table(const Table& table) {
 }
 
 }  // namespace
+
+std::vector<Table*> reachable_tables(Scenario& scenario) {
+  const std::string query = lower(scenario.query);
+  std::vector<Table*> reached;
+  const auto reach = [&](Table* table) {
+    if (std::ranges::count(reached, table) == 0) reached.push_back(table);
+  };
+  for (Table& table : scenario.tables) {
+    if (mentions(query, table.name.substr(table.name.rfind('.') + 1))) reach(&table);
+  }
+  for (std::size_t i = 0; i < reached.size(); ++i) {
+    for (const Reference& reference : reached[i]->references) reach(scenario.find(reference.table));
+  }
+  return reached;
+}
 
 void complete(Scenario& scenario, const QueryUsage& usage) {
   // What is assumed about the data matters more than the hardware, so it is listed first.

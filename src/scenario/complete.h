@@ -18,6 +18,9 @@ struct QueryUsage {
   std::vector<ColumnName> compared_with_clock;
 };
 
+/// The tables that the query may name, and those that they are drawn from. No other can touch the answer.
+std::vector<Table*> reachable_tables(Scenario& scenario);
+
 /// Assumes what is missing, and records it: the undescribed columns, the keys of joins, unnamed columns, and each
 /// table's rows, size and files. Tables with real rows must have been measured, and are left alone.
 void complete(Scenario& scenario, const QueryUsage& usage);

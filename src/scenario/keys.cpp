@@ -239,7 +239,17 @@ std::vector<KeyPair> join_key_pairs(Scenario& scenario, const QueryUsage& usage)
 }
 
 void resolve_references(Scenario& scenario, const QueryUsage& usage) {
+  // A table that nothing reaches is not opened, so its columns are unknown.
+  const auto is_unopened = [&](const Reference& reference) {
+    const Table& parent = *scenario.find(reference.table);
+    return parent.has_real_rows() && !parent.stored;
+  };
   for (Table& table : scenario.tables) {
+    if (std::ranges::any_of(table.references, is_unopened)) {
+      table.references.clear();
+      for (Column& column : table.columns)
+        column.pattern = column.pattern == Pattern::Referenced ? Pattern::Drawn : column.pattern;
+    }
     for (Reference& reference : table.references) resolve_reference(scenario, table, reference, usage);
   }
   for (Table& table : scenario.tables) {

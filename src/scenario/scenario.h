@@ -14,9 +14,11 @@
 #include "scenario/assumption.h"
 
 namespace joinsim::data {
-class Measured;
 class StoredTable;
-}  // namespace joinsim::data
+}
+namespace joinsim::measure {
+class Measured;
+}
 
 // A scenario, typed and checked: the truth about the data and the cluster.
 namespace joinsim::scenario {
@@ -106,7 +108,7 @@ struct Table {
   std::optional<std::vector<std::vector<Value>>> data;
   std::optional<Location> path;
   std::shared_ptr<const data::StoredTable> stored;  // once opened
-  std::shared_ptr<const data::Measured> measured;
+  std::shared_ptr<const measure::Measured> measured;
 
   // What the file gave, with `scale` applied; complete() derives the rest.
   bool rows_given = false, size_given = false, files_given = false, more_columns_given = false;

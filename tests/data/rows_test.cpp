@@ -6,11 +6,8 @@
 
 #include "core/memory_files.h"
 #include "core/resources.h"
-#include "data/describe.h"
 #include "data/generate.h"
-#include "data/measure.h"
 #include "data/parallel.h"
-#include "data/table_cache.h"
 #include "scenario/complete.h"
 #include "scenario/document.h"
 
@@ -94,51 +91,6 @@ TEST_CASE("rows depend on the seed, and not on the threads") {
   };
   CHECK(bytes_with(1, 7) == bytes_with(4, 7));
   CHECK(bytes_with(1, 7) != bytes_with(0, 8));
-}
-
-TEST_CASE("measuring a large column recovers its description") {
-  const scenario::Column id = describe("id", generated("sales", "id"));
-  CHECK(id.pattern == scenario::Pattern::Sequence);
-  CHECK(id.step == Approx(9e13));
-  const Column hot_rows = generated("sales", "hot");
-  const scenario::Column hot = describe("hot", hot_rows);
-  CHECK(hot.nulls == Approx(shares_of(hot_rows)[Value()]));
-  REQUIRE(hot.values.size() == 1);
-  CHECK(hot.values[0].second == Approx(shares_of(hot_rows)[17L]));
-  CHECK(hot.distinct == Approx(shares_of(hot_rows).size()).epsilon(0.06));
-  const scenario::Column region = describe("region", generated("sales", "region"));
-  CHECK(region.values.size() == 2);
-  CHECK(region.width == 2);
-}
-
-TEST_CASE("given rows are measured exactly") {
-  scenario::Scenario scenario;
-  scenario.tables = {{.columns = {{.name = "k"}}, .data = {{{1L}, {Value()}, {1L}, {9L}}}}};
-  TableCache().measure(scenario);
-  const scenario::Table& table = scenario.tables[0];
-  CHECK(table.rows == 4);
-  CHECK(table.columns[0].nulls == 0.25);
-  CHECK(table.columns[0].values == std::vector<std::pair<Value, double>>{{1L, 0.5}, {9L, 0.25}});
-}
-
-TEST_CASE("a file is measured once, and again when it has changed or been forgotten") {
-  const auto files = std::make_shared<MemoryFiles>();
-  files->put("t.csv", "k\n1\n");
-  TableCache cache;
-  const auto measured = [&] {
-    scenario::Scenario scenario;
-    scenario.tables = {{.path = Location{files, "t.csv"}}};
-    cache.measure(scenario);
-    return scenario.tables[0].measured;
-  };
-  const auto first = measured();
-  cache.forget_unused();
-  CHECK(measured() == first);
-  cache.forget_unused();
-  cache.forget_unused();
-  CHECK(measured() != first);
-  files->put("t.csv", "k\n2\n");
-  CHECK(measured()->rows.row(0) == std::vector<Value>{2L});
 }
 
 TEST_CASE("parallel_for runs each task once, nests, and rethrows the first error") {

@@ -7,7 +7,9 @@
 #include "data/stored_table.h"
 #include "scenario/scenario.h"
 
-namespace joinsim::data {
+namespace joinsim::measure {
+
+using namespace data;
 
 /// The rows of a table that has `data` or `path`, and what has been measured of them.
 class Measured {
@@ -31,4 +33,4 @@ class Measured {
 /// Of a table that has been measured.
 inline const Table& real_rows(const scenario::Table& table) { return table.measured->rows; }
 
-}  // namespace joinsim::data
+}  // namespace joinsim::measure

@@ -4,7 +4,9 @@
 #include "scenario/complete.h"
 
 // What columns measured one at a time do not show, and joins depend on.
-namespace joinsim::data {
+namespace joinsim::measure {
+
+using namespace data;
 
 /// Describes as `after` an earlier one each column that stays close above it, as an interval's end does its start.
 void find_offsets(const Table& table, std::vector<scenario::Column>& columns);
@@ -13,4 +15,4 @@ void find_offsets(const Table& table, std::vector<scenario::Column>& columns);
 /// several columns adds a reference with the measured match rate.
 void measure_joins(scenario::Scenario& scenario, const scenario::QueryUsage& usage);
 
-}  // namespace joinsim::data
+}  // namespace joinsim::measure

@@ -1,12 +1,12 @@
-#include "data/measure.h"
+#include "measure/measure.h"
 
 #include <algorithm>
 
 #include "core/parallel.h"
-#include "data/describe.h"
-#include "data/relate.h"
+#include "measure/describe.h"
+#include "measure/relate.h"
 
-namespace joinsim::data {
+namespace joinsim::measure {
 
 Measured::Measured(const StoredTable& table) : columns(table.layout().columns.size()) {
   std::vector<std::string> names;
@@ -25,4 +25,4 @@ std::vector<double> Measured::remembered(const std::string& question,
   return answers.at(question);
 }
 
-}  // namespace joinsim::data
+}  // namespace joinsim::measure

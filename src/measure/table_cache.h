@@ -7,13 +7,18 @@
 
 #include "scenario/scenario.h"
 
-namespace joinsim::data {
+namespace joinsim::measure {
+
+using namespace data;
 
 /// Measured tables, so that a file is read once for all the trials of a command, and again only when it has changed.
 /// It may be called from several threads.
 class TableCache {
  public:
-  /// Fills in the rows, size, files and columns of each table that has `data` or `path`.
+  /// Fills in the rows, size, files and the columns' types of each table that has `data` or `path`, if the query can
+  /// reach it.
+  void open(scenario::Scenario& scenario);
+  /// Then fills in their columns' distributions.
   void measure(scenario::Scenario& scenario);
 
   /// Drops the tables that were not asked for since the last call.
@@ -27,10 +32,10 @@ class TableCache {
     bool was_used = false;
   };
 
-  Entry entry_of(const scenario::Table& table);
+  Entry& entry_of(const scenario::Table& table);
 
   std::mutex mutex_;
   std::map<std::string, Entry> entries_;  // by what the rows depend on
 };
 
-}  // namespace joinsim::data
+}  // namespace joinsim::measure

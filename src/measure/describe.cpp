@@ -1,4 +1,4 @@
-#include "data/describe.h"
+#include "measure/describe.h"
 
 #include <algorithm>
 #include <array>
@@ -7,7 +7,7 @@
 #include "core/random.h"
 #include "data/parallel.h"
 
-namespace joinsim::data {
+namespace joinsim::measure {
 namespace {
 
 constexpr std::size_t kSampleRows = 1 << 15;
@@ -222,4 +222,4 @@ scenario::Column describe(const std::string& name, const Column& column) {
   return described;
 }
 
-}  // namespace joinsim::data
+}  // namespace joinsim::measure

@@ -1,14 +1,16 @@
-#include "data/table_cache.h"
+#include "measure/table_cache.h"
 
 #include <fmt/format.h>
 
 #include <utility>
 
 #include "core/text.h"
-#include "data/measure.h"
 #include "data/open_table.h"
+#include "measure/measure.h"
+#include "scenario/columns.h"
+#include "scenario/complete.h"
 
-namespace joinsim::data {
+namespace joinsim::measure {
 namespace {
 
 /// The listed columns, and the rows that are given.
@@ -27,32 +29,44 @@ std::string declaration_of(const scenario::Table& table) {
 
 }  // namespace
 
-void TableCache::measure(scenario::Scenario& scenario) {
-  for (scenario::Table& table : scenario.tables) {
+void TableCache::open(scenario::Scenario& scenario) {
+  const std::lock_guard lock(mutex_);
+  for (scenario::Table* reached : scenario::reachable_tables(scenario)) {
+    scenario::Table& table = *reached;
     if (!table.has_real_rows()) continue;
-    const Entry entry = entry_of(table);
-    const Layout& layout = entry.stored->layout();
-    table.stored = entry.stored;
-    table.measured = entry.measured;
+    table.stored = entry_of(table).stored;
+    const Layout& layout = table.stored->layout();
     table.rows = static_cast<double>(layout.rows());
     table.size = layout.size;
     table.files = layout.files;
     table.format = layout.format;
     table.partitioned_by = layout.partitioned_by;
-    table.columns = table.measured->columns;
+    table.columns.clear();
+    for (const StoredColumn& column : layout.columns)
+      table.columns.push_back(scenario::plain_column(column.name, column.type));
   }
 }
 
-TableCache::Entry TableCache::entry_of(const scenario::Table& table) {
+void TableCache::measure(scenario::Scenario& scenario) {
+  const std::lock_guard lock(mutex_);
+  for (auto& [key, entry] : entries_) {
+    for (scenario::Table& table : scenario.tables) {
+      if (!table.stored || table.stored != entry.stored) continue;
+      if (!entry.measured) entry.measured = std::make_shared<const Measured>(*table.stored);
+      table.measured = entry.measured;
+      table.columns = table.measured->columns;
+    }
+  }
+}
+
+TableCache::Entry& TableCache::entry_of(const scenario::Table& table) {
   const std::string identity = table.path ? table.path->status().identity : "";
   const std::string key = fmt::format("{}\n{}\n{}", table.path.has_value(), identity, declaration_of(table));
   const std::string version = table.path ? version_of(*table.path) : "given";
-  const std::lock_guard lock(mutex_);
   Entry& entry = entries_[key];
   if (entry.version != version) {
     entry = {};  // The old rows make room for the new.
-    const auto stored = open_table(table);
-    entry = {version, stored, std::make_shared<const Measured>(*stored)};
+    entry = {version, open_table(table)};
   }
   entry.was_used = true;
   return entry;
@@ -64,4 +78,4 @@ void TableCache::forget_unused() {
   for (auto& [key, entry] : entries_) entry.was_used = false;
 }
 
-}  // namespace joinsim::data
+}  // namespace joinsim::measure

@@ -1,4 +1,4 @@
-#include "data/relate.h"
+#include "measure/relate.h"
 
 #include <algorithm>
 #include <array>
@@ -11,10 +11,10 @@
 
 #include "core/random.h"
 #include "core/text.h"
-#include "data/measure.h"
 #include "data/parallel.h"
+#include "measure/measure.h"
 
-namespace joinsim::data {
+namespace joinsim::measure {
 namespace {
 
 constexpr std::size_t kOffsetSampleRows = 2000, kLeastOffsetRows = 20;
@@ -173,4 +173,4 @@ void measure_joins(scenario::Scenario& scenario, const scenario::QueryUsage& usa
   }
 }
 
-}  // namespace joinsim::data
+}  // namespace joinsim::measure

@@ -1,0 +1,1 @@
+joinsim_library(measure USES core scenario data)
