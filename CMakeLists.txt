@@ -28,6 +28,19 @@ find_library(CCTZ_LIBRARY cctz REQUIRED)
 pkg_check_modules(TEXT_TOOLS REQUIRED IMPORTED_TARGET libpcre2-8 libutf8proc libxxhash zlib)
 find_library(MBEDCRYPTO_LIBRARY mbedcrypto REQUIRED)
 
+# Parquet is optional. Apache Arrow's makers publish its libraries and headers in the pyarrow wheel.
+set(JOINSIM_ARROW "" CACHE PATH "The folder of the pyarrow package; without it, joinsim cannot read Parquet")
+if(JOINSIM_ARROW)
+  file(GLOB ARROW_LIBRARIES ${JOINSIM_ARROW}/libarrow.so.* ${JOINSIM_ARROW}/libparquet.so.*)
+  if(NOT ARROW_LIBRARIES)
+    message(FATAL_ERROR "JOINSIM_ARROW is ${JOINSIM_ARROW}, which holds no libarrow or libparquet")
+  endif()
+else()
+  message(STATUS "Building without Parquet, since JOINSIM_ARROW is not set")
+endif()
+set(JOINSIM_MODULES ${PROJECT_BINARY_DIR}/modules)
+set(CMAKE_BUILD_RPATH ${JOINSIM_MODULES})
+
 add_subdirectory(src)
 
 enable_testing()

@@ -15,6 +15,7 @@ struct StoredColumn {
   std::string name;
   DataType type;
   std::optional<Bytes> bytes;  // in all of the files, where the format keeps columns apart
+  std::string refusal;         // If it is not empty, `read` throws it, and `type` means nothing.
 };
 
 /// What a table's listing and footers say, before any row is read.
@@ -32,7 +33,8 @@ struct Layout {
 };
 
 /// What a footer says of one column in one piece. A bound that it lacks is NULL. For a partition column, both bounds
-/// are the piece's value. Other text has no bounds, since writers cut it short.
+/// are the piece's value. Other text has no bounds, since writers cut it short. NaN lies outside them, and a
+/// row that has since been deleted may have set them.
 struct Bounds {
   Value least, greatest;
   std::optional<std::size_t> nulls;

@@ -1,1 +1,1 @@
-joinsim_library(measure USES core scenario data)
+joinsim_library(measure USES core scenario data store)

@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "core/text.h"
-#include "data/open_table.h"
 #include "measure/measure.h"
 #include "scenario/columns.h"
 #include "scenario/complete.h"
+#include "store/open_table.h"
 
 namespace joinsim::measure {
 namespace {
@@ -62,11 +62,11 @@ void TableCache::measure(scenario::Scenario& scenario) {
 TableCache::Entry& TableCache::entry_of(const scenario::Table& table) {
   const std::string identity = table.path ? table.path->status().identity : "";
   const std::string key = fmt::format("{}\n{}\n{}", table.path.has_value(), identity, declaration_of(table));
-  const std::string version = table.path ? version_of(*table.path) : "given";
+  const std::string version = table.path ? store::version_of(*table.path) : "given";
   Entry& entry = entries_[key];
   if (entry.version != version) {
     entry = {};  // The old rows make room for the new.
-    entry = {version, open_table(table)};
+    entry = {version, store::open_table(table)};
   }
   entry.was_used = true;
   return entry;

@@ -118,10 +118,6 @@ void read_real_rows(const Field& field, Table& table, const Location& directory)
     table.rows = static_cast<double>(table.data->size());
     return;
   }
-  for (const Column& column : table.columns) {
-    if (column.type.is_nested())
-      throw InputError(key_of(table, column), "a CSV file cannot hold a nested column", "Read it as a string");
-  }
   table.path = directory / field.need("path").text();
   table.format = "csv";
 }
