@@ -9,6 +9,7 @@
 #include "conf/secrets.h"
 #include "core/text.h"
 #include "plan/print.h"
+#include "scenario/limits.h"
 
 namespace joinsim::api {
 namespace {
@@ -54,6 +55,13 @@ void hide_secrets(nlohmann::ordered_json& part) {
 
 }  // namespace
 
+std::string read_sql(const Path& path, const Workspace& workspace) {
+  const std::string text = within(path.string(), [&] { return workspace.read(path); });
+  if (Bytes(static_cast<double>(text.size())) > scenario::kMaxScenarioText)
+    throw InputError(path.string(), "a query may be at most " + format_size(scenario::kMaxScenarioText));
+  return std::string(without_byte_order_mark(text));
+}
+
 std::vector<advise::Edit> edits_of(const Overrides& overrides, Workspace& workspace) {
   std::vector<PlacedEdit> placed;
   for (const Path& path : overrides.properties_files) add_properties(path, workspace, placed);
@@ -68,6 +76,7 @@ std::vector<advise::Edit> edits_of(const Overrides& overrides, Workspace& worksp
   check_settings(placed);
 
   std::vector<advise::Edit> edits;
+  if (overrides.sql) edits.emplace_back("query", read_sql(*overrides.sql, workspace));
   std::ranges::transform(placed, std::back_inserter(edits), &PlacedEdit::edit);
   if (overrides.strategy) {
     edits.emplace_back("strategy", to_string(*overrides.strategy));
@@ -85,7 +94,7 @@ scenario::Document without_secrets(const scenario::Document& document) {
   auto json = document.json();
   hide_secrets(json);
   if (json.contains("variants")) std::ranges::for_each(json["variants"], hide_secrets);
-  return scenario::Document(std::move(json), document.directory());
+  return document.with_json(std::move(json));
 }
 
 }  // namespace joinsim::api

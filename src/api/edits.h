@@ -4,6 +4,9 @@
 
 namespace joinsim::api {
 
+/// The text of a file of SQL. Errors name the file.
+std::string read_sql(const Path& path, const Workspace& workspace);
+
 /// The overrides as edits of a scenario, in the order in which they apply. As in spark-submit, `conf` outranks a
 /// properties file. A setting that Spark would refuse is blamed on the place that gave it.
 std::vector<advise::Edit> edits_of(const Overrides& overrides, Workspace& workspace);

@@ -66,6 +66,11 @@ std::vector<Input> read_inputs(const Source& source, const Overrides& overrides,
   const std::vector<advise::Edit> edits = edits_of(overrides, workspace);
   Input base = within(source.name(), [&] { return base_input(source, overrides.query, edits, context, workspace); });
   base.place = source.name();
+  if (overrides.sql) {
+    if (base.origin) throw InputError("--sql", "an event log has its own queries", "Pick one with --query ID.");
+    base.place += " with " + overrides.sql->string();
+    base.name = overrides.sql->stem().string();
+  }
   protect_files_of(base.document, workspace);
   std::vector<Input> inputs = within(base.place, [&] { return variants_of(base, overrides); });
   for (Input& input : inputs) {

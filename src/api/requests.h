@@ -31,6 +31,7 @@ struct Overrides {
   std::optional<std::int64_t> query;  // of a log
   std::vector<std::string> variants;
   bool all_variants = false;
+  std::optional<Path> sql;  // a file that holds the query
   std::vector<Path> properties_files;
   std::vector<Edit> conf, set;
   std::optional<Strategy> strategy;

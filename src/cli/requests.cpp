@@ -42,7 +42,8 @@ api::Source first_source(const Arguments& arguments, const Console& console) {
 }
 
 Options input_options() {
-  return {{"conf", "KEY=VALUE", "a Spark setting, as in spark-submit; may be repeated"},
+  return {{"sql", "FILE", "the query, in place of any that the scenario has"},
+          {"conf", "KEY=VALUE", "a Spark setting, as in spark-submit; may be repeated"},
           {"properties-file", "FILE", "Spark settings, as in spark-defaults.conf"},
           {"set", "PATH=VALUE", "any other key of the scenario, such as tables.orders.size=2TB; may be repeated"},
           {"variant", "NAME", "use that variant of the scenario, or all of them in turn with 'all'"},
@@ -56,10 +57,13 @@ Options input_options() {
 
 api::Overrides overrides_of(const Arguments& arguments) {
   const std::vector<std::string> variants = arguments.all("variant"), files = arguments.all("properties-file");
+  if (arguments.text("query").ends_with(".sql"))
+    throw InputError("--query", "it picks a query of an event log by its number", "For a file of SQL, use --sql.");
   const bool asks_for_all = variants == std::vector<std::string>{"all"};
   return {.query = arguments.integer("query", 0, kLargestLong),
           .variants = asks_for_all ? std::vector<std::string>() : variants,
           .all_variants = asks_for_all,
+          .sql = path_of(arguments, "sql"),
           .properties_files = {files.begin(), files.end()},
           .conf = edits_in(arguments, "conf", "spark.executor.memory=8g"),
           .set = edits_in(arguments, "set", "tables.orders.size=2TB"),

@@ -15,7 +15,7 @@ namespace joinsim::cli {
 std::vector<api::Source> sources_of(const Arguments& arguments, const Console& console);
 api::Source first_source(const Arguments& arguments, const Console& console);
 
-/// --conf, --properties-file, --set, --variant, --strategy, --join and --query.
+/// --sql, --conf, --properties-file, --set, --variant, --strategy, --join and --query.
 Options input_options();
 api::Overrides overrides_of(const Arguments& arguments);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "core/error.h"
@@ -106,6 +107,19 @@ void keep_row_widths(const Json& before, Json& after, Gives gives) {
   }
 }
 
+/// A measured count of files no longer holds once an edit resizes its table, so the reader is left to derive one. A
+/// count that some edit gave stays; `stated` collects the tables that have one.
+template <typename Gives>
+void drop_measured_files(Json& json, Gives gives, std::set<std::string>& stated) {
+  if (!json.contains("tables")) return;
+  for (const std::string& name : keys_in(json["tables"])) {
+    Json& table = json["tables"][name];
+    if (!table.contains("measurements") || gives(name, "measurements")) continue;
+    if (gives(name, "files")) stated.insert(name);
+    if ((gives(name, "rows") || gives(name, "size")) && !stated.contains(name)) table.erase("files");
+  }
+}
+
 /// A new query replaces the old one, however each was given.
 void keep_one_query(const Json& before, Json& after) {
   if (!after.contains("query") || !after.contains("query_file")) return;
@@ -123,14 +137,46 @@ void spell_out_types(Json& target, const Json& patch, bool in_columns = false) {
   }
 }
 
-void apply_patch(Json& json, const Json& patch) {
+/// Respells the names under `key` of the patch as the target spells them. Returns those that both have.
+std::vector<std::string> match_names(const Json& target, Json& patch, const char* key) {
+  std::vector<std::string> shared;
+  if (!target.contains(key) || !patch.contains(key) || !patch[key].is_object()) return shared;
+  std::map<std::string, std::string> spellings;
+  for (const std::string& name : keys_in(target[key])) spellings.emplace(lower(name), name);
+  Json respelt = Json::object();
+  for (const auto& member : patch[key].items()) {
+    const auto known = spellings.find(lower(member.key()));
+    // A name that the patch repeats stays repeated, for the reader to refuse.
+    const bool is_shared = known != spellings.end() && !respelt.contains(known->second) &&
+                           (known->second == member.key() || !patch[key].contains(known->second));
+    if (is_shared) shared.push_back(known->second);
+    respelt[is_shared ? known->second : member.key()] = std::move(member.value());
+  }
+  patch[key] = std::move(respelt);
+  return shared;
+}
+
+/// A variant is itself a patch, whose nulls a merge would drop. So one replaces another of its name whole.
+void move_variants(Json& json, Json& patch) {
+  if (!patch.contains("variants") || !patch["variants"].is_object()) return;
+  if (!json["variants"].is_object()) json["variants"] = Json::object();
+  json["variants"].update(patch["variants"]);
+  patch.erase("variants");
+}
+
+void apply_patch(Json& json, Json patch, std::set<std::string>& stated_files) {
   const Json before = json;
+  for (const std::string& table : match_names(json, patch, "tables"))
+    match_names(json["tables"][table], patch["tables"][table], "columns");
+  move_variants(json, patch);
   spell_out_types(json, patch);
   json.merge_patch(patch);
   keep_one_query(before, json);
-  keep_row_widths(before, json, [&](const std::string& table, const char* key) {
+  const auto gives = [&](const std::string& table, const char* key) {
     return patch.contains("tables") && patch["tables"].contains(table) && patch["tables"][table].contains(key);
-  });
+  };
+  keep_row_widths(before, json, gives);
+  drop_measured_files(json, gives, stated_files);
 }
 
 /// The variant's name, after those that it extends.
@@ -161,21 +207,35 @@ Document Document::parse(std::string_view text, Location directory) {
 Document::Document(Json json, Location directory)
     : json_(std::make_shared<const Json>(std::move(json))), directory_(std::move(directory)) {
   if (!json_->is_object()) throw InputError("", "a scenario is a JSON object that holds `tables` and `query`");
+  if (json_->contains("include")) *this = with_json(Json::object()).patched(*json_, "");
+}
+
+Document Document::with_json(Json json) const {
+  Document result = *this;
+  result.json_ = std::make_shared<const Json>(std::move(json));
+  return result;
 }
 
 Document Document::with(const std::string& key, const std::string& value) const {
   const std::string path = key.starts_with("spark.") ? "conf." + key : key;
   // A setting keeps its spelling, for Spark's grammar to judge.
   const bool is_json = path.starts_with("conf.") ? value == "null" : Json::accept(value);
+  const Json given = is_json ? parse_json(value) : Json(value);
+  if (path == "include" && !given.is_null()) return patched({{"include", given}}, "");
+  if (path == "include" || path.starts_with("include."))
+    throw InputError(path, "an override can add files, and cannot take any back", "Write include=FILE");
   Json edited = *json_;
-  set_path(edited, path, is_json ? parse_json(value) : Json(value));
+  set_path(edited, path, given);
   keep_one_query(*json_, edited);
+  Document result = *this;
   if (path.starts_with("tables.")) {
-    keep_row_widths(*json_, edited, [&](const std::string& table, const char* amount) {
+    const auto gives = [&](const std::string& table, const char* amount) {
       return same_name(path, fmt::format("tables.{}.{}", table, amount));
-    });
+    };
+    keep_row_widths(*json_, edited, gives);
+    drop_measured_files(edited, gives, result.stated_files_);
   }
-  return Document(std::move(edited), directory_);
+  return result.with_json(std::move(edited));
 }
 
 std::vector<std::string> Document::variant_names() const {
@@ -189,37 +249,77 @@ std::vector<std::string> Document::variant_names() const {
 Document Document::variant(const std::string& name) const {
   static const Json kNone = Json::object();
   const Json& variants = json_->contains("variants") ? (*json_)["variants"] : kNone;
-  Json result = *json_;
-  result.erase("variants");
+  Document result = *this;
   for (const std::string& step : lineage(variants, name)) {
     Json patch = variants[step];
     if (patch.contains("variants")) {
       throw InputError("variants." + step, "a variant cannot hold variants", "Put them beside it, with `extends`");
     }
     patch.erase("extends");
-    apply_patch(result, patch);
+    result = result.patched(std::move(patch), "variants." + step);
   }
-  return Document(std::move(result), directory_);
+  Json json = result.json();
+  json.erase("variants");
+  return result.with_json(std::move(json));
+}
+
+Document Document::patched(Json patch, const std::string& place) const {
+  Document result = *this;
+  const auto lay_over = [&](const Json& layer) {
+    Json json = *result.json_;
+    try {
+      apply_patch(json, layer, result.stated_files_);
+    } catch (const InputError& error) {
+      const Part* part = part_to_blame(result.parts_, json, error.what());
+      throw part != nullptr ? error.inside("include " + part->name) : result.blamed(error);
+    }
+    result = result.with_json(std::move(json));
+  };
+  for (const Part& part : read_parts(patch, place, directory_, parts_)) {
+    result.parts_.push_back(part);
+    lay_over(*part.json);
+  }
+  patch.erase("include");
+  lay_over(patch);
+  return result;
+}
+
+InputError Document::blamed(const InputError& error) const {
+  const Part* part = part_to_blame(parts_, *json_, error.what());
+  return part != nullptr ? error.inside("include " + part->name) : error;
 }
 
 std::vector<Location> Document::named_files() const {
   std::vector<Location> files;
-  const auto add = [&](const Json& object, const char* key) {
-    if (object.contains(key) && object[key].is_string()) files.push_back(directory_ / object[key].get<std::string>());
+  const auto add_paths = [&](const Json& json) {
+    for (const std::string& path : paths_in(json)) files.push_back(directory_ / path);
   };
-  const auto add_all = [&](const Json& part) {
-    add(part, "query_file");
-    if (!part.contains("tables")) return;
-    for (const Json& table : part["tables"]) add(table, "path");
+  const auto add_parts = [&](const std::vector<Part>& parts) {
+    for (const Part& part : parts) {
+      files.push_back({directory_.files, part.name});
+      add_paths(*part.json);
+    }
   };
-  add_all(*json_);
-  if (json_->contains("variants")) std::ranges::for_each((*json_)["variants"], add_all);
+  add_paths(*json_);
+  add_parts(parts_);
+  if (!json_->contains("variants")) return files;
+  for (const Json& patch : (*json_)["variants"]) {
+    try {
+      add_parts(read_parts(patch, "", directory_, parts_));
+    } catch (const InputError&) {
+      // Whoever asks for that variant hears of it.
+    }
+  }
   return files;
 }
 
 Scenario Document::load() const {
-  for (const std::string& name : variant_names()) lineage((*json_)["variants"], name);
-  return read_scenario(Field(*json_), directory_);
+  try {
+    for (const std::string& name : variant_names()) lineage((*json_)["variants"], name);
+    return read_scenario(Field(*json_), directory_);
+  } catch (const InputError& error) {
+    throw blamed(error);
+  }
 }
 
 std::optional<Unit> Document::unit_of(const std::string& path) const {

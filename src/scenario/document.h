@@ -2,16 +2,20 @@
 
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/error.h"
 #include "scenario/field.h"
+#include "scenario/include.h"
 #include "scenario/scenario.h"
 
 namespace joinsim::scenario {
 
 /// A scenario as JSON, which is the form that options, variants and advice edit. Edits return a new document.
+/// The files that it includes are merged in as it is made, so nothing later reads them again.
 /// Bad input throws an InputError without the file's name, which the caller adds.
 class Document {
  public:
@@ -21,14 +25,17 @@ class Document {
 
   /// A key that starts with "spark." is a setting; any other is a path such as "tables.orders.size". The value is JSON
   /// if it reads as JSON, and otherwise text; null removes the key. Overriding one of a table's `rows` and `size`
-  /// scales the other.
+  /// scales the other. Setting `include` lays further files over the document.
   [[nodiscard]] Document with(const std::string& key, const std::string& value) const;
+
+  /// The same document with other JSON, which is an edit of its own.
+  [[nodiscard]] Document with_json(nlohmann::ordered_json json) const;
 
   [[nodiscard]] std::vector<std::string> variant_names() const;
   /// That variant, after those that it extends, as a document with no variants.
   [[nodiscard]] Document variant(const std::string& name) const;
 
-  /// The query and table files that it or any of its variants names.
+  /// The files that it or any of its variants names.
   [[nodiscard]] std::vector<Location> named_files() const;
 
   /// Checked and typed, but not yet complete: see complete.h.
@@ -41,8 +48,15 @@ class Document {
   [[nodiscard]] const Location& directory() const { return directory_; }
 
  private:
+  /// With the files that `patch` includes laid over it, and then `patch`. `place` is the patch's key.
+  [[nodiscard]] Document patched(nlohmann::ordered_json patch, const std::string& place) const;
+  /// The error, inside the included file that is to blame for it if there is one.
+  [[nodiscard]] InputError blamed(const InputError& error) const;
+
   std::shared_ptr<const nlohmann::ordered_json> json_;
   Location directory_;
+  std::vector<Part> parts_;             // that are merged in
+  std::set<std::string> stated_files_;  // measured tables whose `files` an edit gave
 };
 
 }  // namespace joinsim::scenario

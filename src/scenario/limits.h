@@ -9,6 +9,7 @@ namespace joinsim::scenario {
 
 inline constexpr int kFormatVersion = 1;
 inline constexpr Bytes kMaxScenarioText = 16 * MiB;
+inline constexpr std::size_t kMaxIncludedFiles = 200, kMaxIncludeDepth = 16;
 inline constexpr std::size_t kMaxJsonDepth = 32;
 inline constexpr std::size_t kMaxObjectKeys = 10'000;
 inline constexpr int kMaxTables = 1'000;

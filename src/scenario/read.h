@@ -8,6 +8,8 @@ namespace joinsim::scenario {
 
 Scenario read_scenario(const Field& root, const Location& directory);
 
+void check_format_version(const Field& root);
+
 /// `spark` and `conf`, with their warnings and assumptions.
 void read_conf(const Field& root, Scenario& scenario);
 

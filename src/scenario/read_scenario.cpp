@@ -16,6 +16,7 @@ constexpr double kLargestFigure = 1e300;
 std::string read_query(const Field& root, const Location& directory) {
   root.exclude("query", {"query_file"});
   const auto file = root.get("query_file");
+  if (!file && !root.get("query")) root.fail("`query` is missing", "Add it, or name a file of SQL with --sql FILE");
   if (!file) return root.need("query").lines();
   const Location location = directory / file->text();
   std::string query;
@@ -114,6 +115,8 @@ TimeZone session_zone(const Conf& conf) {
   return *zone;
 }
 
+}  // namespace
+
 void check_format_version(const Field& root) {
   const auto version = root.get("format_version");
   if (version && version->count(1, kLargestFigure) > kFormatVersion) {
@@ -121,13 +124,11 @@ void check_format_version(const Field& root) {
   }
 }
 
-}  // namespace
-
 Scenario read_scenario(const Field& root, const Location& directory) {
   check_format_version(root);
-  root.allow_keys({"$schema", "format_version", "name", "description", "spark", "conf", "cluster", "tables", "query",
-                   "query_file", "today", "strategy", "strategy_join", "rewrites", "functions", "filters", "observed",
-                   "variants"});
+  root.allow_keys({"$schema", "format_version", "name", "description", "include", "spark", "conf", "cluster", "tables",
+                   "query", "query_file", "today", "strategy", "strategy_join", "rewrites", "functions", "filters",
+                   "observed", "variants"});
   Scenario scenario;
   if (const auto name = root.get("name")) scenario.name = name->text();
   if (const auto description = root.get("description")) scenario.description = description->lines();
