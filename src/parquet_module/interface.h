@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -52,34 +50,12 @@ class File {
   [[nodiscard]] virtual std::string_view bytes_of(int row_group, int column) const = 0;
 };
 
-/// Makes one file of row groups that are encoded apart.
-class Writer {
- public:
-  /// An encoded row group, which only its writer can look into.
-  using RowGroup = std::shared_ptr<const void>;
-
-  virtual ~Writer() = default;
-
-  /// `rows` is a struct of the columns. It may be called from several threads.
-  [[nodiscard]] virtual RowGroup encode(Owned<ArrowArray> rows) const = 0;
-  virtual void append(const RowGroup& row_group) = 0;
-  /// Writes the footer.
-  virtual void finish() = 0;
-};
-
-struct WriterOptions {
-  std::vector<std::string> dictionary_columns;  // which repeat their values
-  std::map<std::string, std::string> notes;
-  std::function<void(std::string_view)> put;  // takes the file's bytes, in order
-};
-
 class Library {
  public:
   virtual ~Library() = default;
 
   /// Reads the footer. The bytes must outlive the file.
   [[nodiscard]] virtual std::unique_ptr<File> open(std::string_view bytes) const = 0;
-  [[nodiscard]] virtual std::unique_ptr<Writer> create(Owned<ArrowSchema> columns, WriterOptions options) const = 0;
 };
 
 }  // namespace joinsim::parquet_module

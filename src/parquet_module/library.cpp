@@ -1,6 +1,5 @@
 #include "parquet_module/interface.h"
 #include "parquet_module/reader.h"
-#include "parquet_module/writer.h"
 
 namespace joinsim::parquet_module {
 namespace {
@@ -8,9 +7,6 @@ namespace {
 class ArrowLibrary final : public Library {
  public:
   [[nodiscard]] std::unique_ptr<File> open(std::string_view bytes) const override { return open_file(bytes); }
-  [[nodiscard]] std::unique_ptr<Writer> create(Owned<ArrowSchema> columns, WriterOptions options) const override {
-    return create_file(std::move(columns), std::move(options));
-  }
 };
 
 }  // namespace

@@ -8,9 +8,10 @@
 #include <set>
 
 #include "core/text.h"
+#include "data/in_order.h"
 #include "data/parallel.h"
+#include "store/parquet_chunk.h"
 #include "store/parquet_file.h"
-#include "store/to_arrow.h"
 
 namespace joinsim::store {
 namespace {
@@ -48,28 +49,32 @@ nlohmann::json spark_type(const DataType& type) {
 }
 
 /// Only Spark's own note can tell it that a number is an interval.
-std::map<std::string, std::string> notes_for(const data::Table& table) {
+std::vector<ThriftStruct> notes_for(const data::Table& table) {
   std::vector<StructField> fields(table.columns.size());
   for (std::size_t i = 0; i < fields.size(); ++i) fields[i] = {table.names[i], table.columns[i].type};
   const DataType row = struct_of(std::move(fields));
   if (!has_interval(row)) return {};
-  return {{kSparkSchemaNote, spark_type(row).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)}};
+  return {ThriftStruct()
+              .text(1, kSparkSchemaNote)
+              .text(2, spark_type(row).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace))};
 }
 
-/// Whether so few values make up a sample that a dictionary of them will pay.
-bool repeats_its_values(const data::Column& column) {
-  constexpr std::size_t kSample = 2048;
-  if (column.type.is_nested() || column.size == 0) return false;
-  std::vector<std::uint64_t> words(std::min(kSample, column.size));
-  for (std::size_t i = 0; i < words.size(); ++i) data::read_words(column, i * column.size / words.size(), 1, &words[i]);
-  std::sort(words.begin(), words.end());
-  return 2 * (std::unique(words.begin(), words.end()) - words.begin()) < std::ssize(words);
+/// A small table too has work for several threads, and long texts make for fewer rows.
+std::size_t rows_in_group(const data::Table& table) {
+  constexpr std::size_t kSample = 1024, kUsualPageBytes = 8 << 20;
+  std::size_t rows = std::clamp<std::size_t>(data::pieces_in(table.rows, 4), 1 << 14, 1 << 17);
+  for (const data::Column& column : table.columns) {
+    if (column.type.has_fixed_width() || column.size == 0) continue;
+    std::size_t bytes = kSample;
+    for (std::size_t i = 0; i < kSample; ++i) bytes += column.as<data::Text>()[i * column.size / kSample].view().size();
+    rows = std::min(rows, kUsualPageBytes * kSample / bytes + 1);
+  }
+  return rows;
 }
 
 }  // namespace
 
 void check_parquet_columns(const std::vector<std::string>& names) {
-  static_cast<void>(parquet_library());
   std::set<std::string> seen;
   for (const std::string& name : names) {
     if (!seen.insert(lower(name)).second) {
@@ -79,34 +84,54 @@ void check_parquet_columns(const std::vector<std::string>& names) {
   }
 }
 
-void write_parquet(const data::Table& table, std::ostream& out) {
+void write_parquet(const data::Table& table, std::ostream& out, const std::function<void(double)>& progress) {
   check_parquet_columns(table.names);
-  parquet_module::WriterOptions options{
-      .notes = notes_for(table), .put = [&](std::string_view bytes) { out.write(bytes.data(), std::ssize(bytes)); }};
-  for (std::size_t i = 0; i < table.columns.size(); ++i) {
-    if (repeats_its_values(table.columns[i])) options.dictionary_columns.push_back(table.names[i]);
-  }
-  const auto writer = parquet_library().create(arrow_schema(table), std::move(options));
+  constexpr std::string_view kEndMark = "PAR1";
+  const LeafSchema schema(table);
+  const std::size_t group_rows = rows_in_group(table), leaves = schema.leaves.size();
+  const std::size_t pieces = data::pieces_in(table.rows, group_rows) * leaves;
+  const auto rows_at = [&](std::size_t piece) {
+    return std::min(group_rows, table.rows - piece / leaves * group_rows);
+  };
+  std::int64_t offset = 0, group_bytes = 0;
+  const auto put = [&](std::string_view bytes) {
+    out.write(bytes.data(), std::ssize(bytes));
+    offset += std::ssize(bytes);
+  };
+  put(kEndMark);
 
-  // A small table too has work for several threads.
-  const std::size_t group_rows = std::clamp<std::size_t>(data::pieces_in(table.rows, 4), 1 << 14, 1 << 17);
-  const std::size_t groups = data::pieces_in(table.rows, group_rows);
-  const std::size_t at_once = 4 * static_cast<std::size_t>(thread_count());
-  std::vector<parquet_module::Writer::RowGroup> encoded;
-  for (std::size_t done = 0; done < groups || !encoded.empty(); done += at_once) {
-    // One task writes the last round's groups while the others encode this round's.
-    const auto waiting = std::exchange(encoded, {});
-    encoded.resize(done < groups ? std::min(at_once, groups - done) : 0);
-    parallel_for(1 + encoded.size(), [&](std::size_t task) {
-      if (task == 0) {
-        for (const auto& group : waiting) writer->append(group);
-        return;
-      }
-      const std::size_t first = (done + task - 1) * group_rows;
-      encoded[task - 1] = writer->encode(arrow_rows(table, first, std::min(group_rows, table.rows - first)));
-    });
-  }
-  writer->finish();
+  std::vector<std::optional<ParquetChunk>> chunks(data::slots_in_order());
+  std::vector<ThriftStruct> groups, group_chunks;
+  data::make_in_order(
+      pieces,
+      [&](std::size_t piece, std::size_t slot) {
+        const Leaf& leaf = schema.leaves[piece % leaves];
+        chunks[slot].emplace(
+            leaf, entries_of(leaf, table.columns[leaf.column].slice(piece / leaves * group_rows, rows_at(piece))));
+      },
+      [&](std::size_t piece, std::size_t slot) {
+        if (progress) progress(static_cast<double>(piece) / static_cast<double>(pieces));
+        const ParquetChunk chunk = *std::exchange(chunks[slot], std::nullopt);
+        group_chunks.push_back(chunk.description(offset));
+        group_bytes += chunk.uncompressed_size();
+        std::ranges::for_each(chunk.parts(), put);
+        if (group_chunks.size() < leaves) return;
+        groups.push_back(ThriftStruct()
+                             .list(1, std::exchange(group_chunks, {}))
+                             .i64(2, std::exchange(group_bytes, 0))
+                             .i64(3, static_cast<std::int64_t>(rows_at(piece))));
+      });
+
+  ThriftStruct file;
+  file.i32(1, 1).list(2, schema.elements).i64(3, static_cast<std::int64_t>(table.rows)).list(4, groups);
+  if (const auto notes = notes_for(table); !notes.empty()) file.list(5, notes);
+  const ThriftStruct own_order = ThriftStruct().part(1);  // Each type's bounds follow its usual order.
+  const std::string footer =
+      file.text(6, "joinsim version " JOINSIM_VERSION).list(7, std::vector(leaves, own_order)).bytes();
+  const auto length = static_cast<std::uint32_t>(footer.size());
+  put(footer);
+  put({reinterpret_cast<const char*>(&length), sizeof length});
+  put(kEndMark);
 }
 
 }  // namespace joinsim::store

@@ -10,6 +10,7 @@ namespace joinsim::store {
 void check_parquet_columns(const std::vector<std::string>& names);
 
 /// One Parquet file, whose row groups are encoded in parallel. Its bytes do not depend on the number of threads.
-void write_parquet(const data::Table& table, std::ostream& out);
+/// It needs no Arrow, whose writer takes several times as long. `progress` takes the share done, and may be empty.
+void write_parquet(const data::Table& table, std::ostream& out, const std::function<void(double)>& progress = {});
 
 }  // namespace joinsim::store
