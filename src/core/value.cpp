@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -186,9 +187,12 @@ bool fits(Int128 number, const DataType& type) {
 }
 
 Int128 power_of_ten(int exponent) {
-  Int128 power = 1;
-  while (exponent-- > 0) power *= 10;
-  return power;
+  static constexpr auto kPowers = [] {
+    std::array<Int128, DataType::kMaxPrecision + 1> powers{1};
+    for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = 10 * powers[i - 1];
+    return powers;
+  }();
+  return kPowers.at(std::max(exponent, 0));
 }
 
 std::optional<Int128> rescale(Int128 digits, int from_scale, const DataType& to) {

@@ -21,9 +21,8 @@ struct Groups {
   [[nodiscard]] Row operator[](std::size_t row) const { return of_row.empty() ? 0 : of_row[row]; }
 };
 
-Groups group_by(const std::vector<Column>& keys) {
-  if (keys.empty()) return {};
-  Groups groups{representatives(keys), Array<Row>(keys[0].size), 0};
+Groups group_all_at_once(const std::vector<Column>& keys) {
+  Groups groups{equal_rows(keys, keys), Array<Row>(keys[0].size), 0};
   const Array<Row> numbers(keys[0].size);
   std::ranges::fill(numbers, kNoRow);
   for (std::size_t row = 0; row < numbers.size(); ++row) {
@@ -32,6 +31,47 @@ Groups group_by(const std::vector<Column>& keys) {
     groups.of_row[row] = number;
   }
   groups.first_rows.shrink(groups.count);
+  return groups;
+}
+
+std::vector<Column> keys_at(const std::vector<Column>& keys, std::span<const Row> rows) {
+  std::vector<Column> taken;
+  taken.reserve(keys.size());
+  for (const Column& key : keys) taken.push_back(take(Relation{key.size, {{0, key}}}, rows).columns.at(0));
+  return taken;
+}
+
+/// Where groups are few, the first rows hold most of them, and the other rows need only look those up.
+Groups group_by(const std::vector<Column>& nullable_keys) {
+  constexpr std::size_t kFirstShare = 32;
+  if (nullable_keys.empty()) return {};
+  const std::vector<Column> keys = without_nulls(nullable_keys);
+  const std::size_t rows = keys[0].size, first_rows = rows / kFirstShare;
+  if (rows < kMorselRows) return group_all_at_once(keys);
+  std::vector<Column> first_keys = keys;
+  for (Column& key : first_keys) key.size = first_rows;
+  const Groups first = group_by(first_keys);
+  if (2 * first.count > first_rows) return group_all_at_once(keys);
+
+  const Array<Row> of_row = equal_rows(keys, keys_at(keys, first.first_rows.span()));
+  const auto morsel_of = [&](std::size_t i) {
+    return of_row.span().subspan(i * kMorselRows, std::min(kMorselRows, rows - i * kMorselRows));
+  };
+  const auto offsets =
+      offsets_of(data::pieces_in(rows), [&](std::size_t i) { return std::ranges::count(morsel_of(i), kNoRow); });
+  const Array<Row> others(offsets.back());
+  data::for_each_morsel(rows, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t at = offsets[begin / kMorselRows]; begin < end && at < offsets[(end - 1) / kMorselRows + 1];
+         ++begin) {
+      if (of_row[begin] == kNoRow) others[at++] = begin;
+    }
+  });
+  if (others.empty()) return {of_row, first.first_rows, first.count};
+  const Groups later = group_all_at_once(keys_at(keys, others.span()));
+  Groups groups{of_row, Array<Row>(first.count + later.count), first.count + later.count};
+  std::ranges::transform(later.first_rows, std::ranges::copy(first.first_rows, groups.first_rows.begin()).out,
+                         [&](Row row) { return others[row]; });
+  for (std::size_t i = 0; i < others.size(); ++i) of_row[others[i]] = first.count + later.of_row[i];
   return groups;
 }
 
@@ -46,7 +86,8 @@ data::Buffer skipped_rows(const Expr& call, std::vector<Column> args, const Grou
   }
   if (is_distinct) {
     if (!groups.of_row.empty()) args.push_back({kInt, skipped.size(), groups.of_row.buffer()});
-    const Array<Row> same = representatives(args);
+    args = without_nulls(args);
+    const Array<Row> same = equal_rows(args, args);
     for (std::size_t row = 0; row < skipped.size(); ++row) skipped[row] |= same[row] != row;
   }
   return skipped.buffer();
@@ -161,6 +202,10 @@ Value finish_exact(const Expr& call, DataType from, const ExactSum& sum, bool an
   }
   if (call.calls(Op::Sum) && call.type.kind != Kind::Decimal && fits(sum.digits, call.type)) {
     return static_cast<std::int64_t>(sum.digits);
+  }
+  if (call.calls(Op::Sum) && call.type.kind == Kind::Decimal && !sum.overflowed && call.type.scale == from.scale) {
+    const Int128 limit = power_of_ten(call.type.precision);
+    if (sum.digits > -limit && sum.digits < limit) return sum.digits;
   }
   const DataType wide{Kind::Decimal, DataType::kMaxPrecision, from.scale};
   const Int128 digits = sum.overflowed ? power_of_ten(DataType::kMaxPrecision) : sum.digits;

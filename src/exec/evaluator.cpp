@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/random.h"
+#include "data/digits.h"
 #include "exec/kernels.h"
 #include "plan/evaluate.h"
 
@@ -16,6 +17,30 @@ Column row_by_row(const DataType& type, std::size_t count, const std::function<V
   for (std::size_t i = 0; i < count; ++i) out.set(i, value_at(i), *heap);
   out.drop_unused_nulls();
   return out;
+}
+
+/// For a function of one column. A row seldom calls it if an earlier one holds the very same bits, as dates and
+/// categories mostly do.
+Column value_by_value(const DataType& type, const Column& argument, const std::function<Value(std::size_t)>& value_at) {
+  constexpr int kSlotBits = 13;
+  const std::size_t width = data::width_of(argument.type);
+  if (width > sizeof(std::uint64_t) || argument.size < kBatchRows) return row_by_row(type, argument.size, value_at);
+  const auto bits_at = [&](std::size_t row) -> std::uint64_t {
+    return width == 8   ? data::word_at(argument.as<char>() + 8 * row)
+           : width == 4 ? argument.as<std::uint32_t>()[row]
+                        : argument.as<Flag>()[row];
+  };
+  std::vector<Row> slots((1 << kSlotBits) + 1, kNoRow), called_rows, results(argument.size);
+  for (std::size_t row = 0; row < argument.size; ++row) {
+    const bool is_null = argument.is_null(row);
+    Row& result = is_null ? slots.back() : slots[bits_at(row) * 0x9E3779B97F4A7C15 >> (64 - kSlotBits)];
+    if (result == kNoRow || (!is_null && bits_at(called_rows[result]) != bits_at(row))) {
+      result = called_rows.size();
+      called_rows.push_back(row);
+    }
+    results[row] = result;
+  }
+  return take(row_by_row(type, called_rows.size(), [&](std::size_t i) { return value_at(called_rows[i]); }), results);
 }
 
 }  // namespace
@@ -87,12 +112,16 @@ Column Evaluator::called(const Expr& call, const Batch& batch) const {
   if (std::ranges::none_of(call.args, is_list)) {
     if (auto result = apply_kernel(call.op(), call.type, args)) return std::move(*result);
   }
-  return row_by_row(call.type, batch.count, [&](std::size_t i) {
+  const auto value_at = [&](std::size_t i) {
     for (std::size_t k = 0; k < args.size(); ++k) {
       if (!call.args[k]->is<Literal>()) values[k] = args[k].at(i);
     }
     return joinsim::apply(call, values, ansi_, chance_of(call, batch, i));
-  });
+  };
+  const auto varies = [](const ExprPtr& arg) { return !arg->is<Literal>(); };
+  if (is_random_call(call) || std::ranges::count_if(call.args, varies) != 1)
+    return row_by_row(call.type, batch.count, value_at);
+  return value_by_value(call.type, args[std::ranges::find_if(call.args, varies) - call.args.begin()], value_at);
 }
 
 Value Evaluator::of_row(const Expr& expr, const Relation& relation, std::size_t row) const {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <chrono>
+#include <mutex>
+#include <utility>
 
 #include "core/text.h"
 #include "data/generate.h"
@@ -62,8 +64,15 @@ void check_evaluable(const Expr& expr) {
 /// Runs operators from the leaves up. Each is told which of its columns are needed, and computes no others.
 class Execution {
  public:
-  Execution(const NodePtr& plan, const Inputs& inputs, bool ansi, const Options& options)
-      : inputs_(inputs), options_(options), evaluator_(plan, ansi, options.seed) {}
+  Execution(const NodePtr& plan, Inputs inputs, bool ansi, const Options& options)
+      : inputs_(std::move(inputs)), options_(options), evaluator_(plan, ansi, options.seed) {
+    count_scans(*plan);
+    if (!options.on_runaway) return;
+    options_.on_runaway = [this, &report = options.on_runaway] {
+      const std::lock_guard lock(runaway_mutex_);  // The other threads wait here, and find no more pairs meanwhile.
+      if (!std::exchange(has_run_away_, true)) report();
+    };
+  }
 
   Relation rows_of(const NodePtr& node, const IdSet& needed) {
     return std::visit([&](const auto& op) { return apply(op, node, needed); }, node->op).only(needed);
@@ -72,6 +81,12 @@ class Execution {
   std::vector<JoinRun> joins;
 
  private:
+  /// A node that stands in several places runs once for each.
+  void count_scans(const Node& node) {
+    if (const auto* scan = node.as<Scan>()) ++scans_left_[scan->table->name];
+    for (const NodePtr& child : node.children) count_scans(*child);
+  }
+
   /// The first child's rows, with the columns that the node itself reads too.
   Relation input_of(const NodePtr& node, const IdSet& needed) {
     return rows_of(node->child(), with_references(needed, expressions_of(*node)));
@@ -92,7 +107,8 @@ class Execution {
     const data::Table& table = inputs_.at(scan.table->name);
     Relation rows{table.rows, {}};
     for (const Attribute& column : scanned_columns(*node)) rows.columns[column.id] = column_named(table, column.name);
-    return filter(rows, scan.partition_filter, needed, evaluator_);
+    if (--scans_left_.at(scan.table->name) == 0) inputs_.erase(scan.table->name);
+    return filter(std::move(rows), scan.partition_filter, needed, evaluator_);
   }
 
   static Relation apply(const Empty& empty, const NodePtr&, const IdSet&) {
@@ -123,11 +139,11 @@ class Execution {
 
   Relation apply(const Join& op, const NodePtr& node, const IdSet& needed) {
     const IdSet read = with_references(needed, expressions_of(*node));
-    const Relation left = rows_of(node->child(Side::Left), read);
-    const Relation right = rows_of(node->child(Side::Right), read);
+    Relation left = rows_of(node->child(Side::Left), read);
+    Relation right = rows_of(node->child(Side::Right), read);
     Options options = options_;
     if (options.strategy_join != 0 && options.strategy_join != op.number) options.strategy.reset();
-    return join(node, left, right, needed, evaluator_, options, joins);
+    return join(node, std::move(left), std::move(right), needed, evaluator_, options, joins);
   }
 
   Relation apply(const Aggregate& op, const NodePtr& node, const IdSet& needed) {
@@ -165,9 +181,12 @@ class Execution {
     return concatenate(parts);
   }
 
-  const Inputs& inputs_;
-  const Options& options_;
+  Inputs inputs_;
+  std::map<std::string, int> scans_left_;
+  Options options_;
   Evaluator evaluator_;
+  std::mutex runaway_mutex_;
+  bool has_run_away_ = false;
 };
 
 }  // namespace
@@ -226,10 +245,10 @@ Inputs load(const scenario::Scenario& scenario, const NodePtr& plan, std::uint64
   return inputs;
 }
 
-Result execute(const NodePtr& plan, const Inputs& inputs, bool ansi, const Options& options) {
+Result execute(const NodePtr& plan, Inputs inputs, bool ansi, const Options& options) {
   check_executable(plan);
   const auto start = std::chrono::steady_clock::now();
-  Execution run(plan, inputs, ansi, options);
+  Execution run(plan, std::move(inputs), ansi, options);
   const Relation rows = run.rows_of(plan, ids_of(plan->output));
   Result result{{{}, {}, rows.rows}, std::move(run.joins)};
   for (const Attribute& column : plan->output) {

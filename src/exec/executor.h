@@ -23,6 +23,8 @@ struct Options {
   /// Sees the keys of each join's left and right input. May be empty.
   std::function<void(const NodePtr& join, const std::vector<data::Column>&, const std::vector<data::Column>&)>
       on_join_keys;
+  /// Called once, on any thread, if a join finds far more pairs than it has rows. It may throw, and may be empty.
+  std::function<void()> on_runaway;
 };
 
 struct JoinRun {
@@ -52,8 +54,8 @@ std::map<std::string, std::vector<std::string>> columns_read(const NodePtr& plan
 /// Reads or generates the rows. The scenario is complete, as prepare::prepare leaves it.
 Inputs load(const scenario::Scenario& scenario, const NodePtr& plan, std::uint64_t seed = 0);
 
-/// `ansi` is spark.sql.ansi.enabled.
-Result execute(const NodePtr& plan, const Inputs& inputs, bool ansi, const Options& options = {});
+/// `ansi` is spark.sql.ansi.enabled. Inputs that nothing else holds make room for later steps.
+Result execute(const NodePtr& plan, Inputs inputs, bool ansi, const Options& options = {});
 
 /// Loads and executes.
 Result execute(const scenario::Scenario& scenario, const NodePtr& plan, const Options& options = {});

@@ -144,10 +144,9 @@ std::vector<Column> keys_in_common(Algorithm algorithm, const JoinSide& few, con
   return keys;
 }
 
-/// Semi, anti and existence joins. The left side is the probe side.
-Relation tested_rows(const Join& join, const JoinSide& left, const JoinSide& right, const IdSet& needed,
-                     Matches& matches) {
-  const Column flags = Column::make(kBoolean, left.relation.rows);
+/// Whether each left row passes a semi, anti or existence join. The left side is the probe side.
+Column tested_rows(const Join& join, const JoinSide& left, const JoinSide& right, Matches& matches) {
+  Column flags = Column::make(kBoolean, left.relation.rows);
   const Row* const partners = matches.partners().data();
   // x NOT IN (...) is NULL, and so not true, if x is NULL or any item is, unless there are no items.
   const bool minds_nulls = join.null_aware && right.relation.rows > 0;
@@ -159,27 +158,24 @@ Relation tested_rows(const Join& join, const JoinSide& left, const JoinSide& rig
     if (left_nulls != nullptr) std::transform(out + begin, out + end, left_nulls + begin, out + begin, std::greater());
     if (keeps_none) std::fill(out + begin, out + end, 0);
   });
-  Relation output = left.relation.only(needed);
-  if (join.type != JoinType::Existence) return keep_flagged(output, flags.as<Flag>());
-  output.columns[join.exists.id] = flags;
-  return output;
+  return flags;
 }
 
 }  // namespace
 
-Relation join(const NodePtr& node, const Relation& left, const Relation& right, const IdSet& needed,
-              const Evaluator& evaluator, const Options& options, std::vector<JoinRun>& runs) {
+Relation join(const NodePtr& node, Relation left, Relation right, const IdSet& needed, const Evaluator& evaluator,
+              const Options& options, std::vector<JoinRun>& runs) {
   const Join& join = *node->as<Join>();
-  const JoinSide left_side{left, evaluator.compute(join.left_keys, left)};
-  const JoinSide right_side{right, evaluator.compute(join.right_keys, right)};
+  JoinSide left_side{left, evaluator.compute(join.left_keys, left)};
+  JoinSide right_side{right, evaluator.compute(join.right_keys, right)};
   if (options.on_join_keys) options.on_join_keys(node, left_side.keys, right_side.keys);
   // Spark builds the side that it believes is smaller. Here the rows are at hand to be counted.
   const bool is_test = is_left_existence(join.type);
   const Side built = is_test || right.rows <= left.rows ? Side::Right : Side::Left;
   JoinSide build = built == Side::Right ? right_side : left_side;
   const JoinSide& probe = built == Side::Right ? left_side : right_side;
-  const OutputSide probe_output{probe.relation.only(needed), preserves(join.type, opposite(built))};
-  const OutputSide build_output{build.relation.only(needed), preserves(join.type, built)};
+  OutputSide probe_output{probe.relation.only(needed), preserves(join.type, opposite(built))};
+  OutputSide build_output{build.relation.only(needed), preserves(join.type, built)};
 
   Algorithm algorithm = algorithm_for(join, options.strategy);
   const Exprs conditions = conjuncts(join.condition);
@@ -196,37 +192,53 @@ Relation join(const NodePtr& node, const Relation& left, const Relation& right, 
   if (is_keyed) coder.emplace(build.keys);
   const PairCheck check(probe, build, !coder || !coder->is_exact(), conditions, &evaluator);
   const std::size_t row_bytes = probe_output.relation.row_bytes() + build_output.relation.row_bytes();
-  Matches matches(probe.relation.rows,
-                  {is_test, check.if_needed(), row_bytes, row_bytes == 0 && !build_output.is_preserved});
+  Matches matches(probe.relation.rows, {is_test, check.if_needed(), row_bytes,
+                                        row_bytes == 0 && !build_output.is_preserved, options.on_runaway});
   find_matches(algorithm, probe, build, coder, overlap, matches);
 
-  Relation output = is_test ? tested_rows(join, left_side, right_side, needed, matches)
-                            : joined_rows(probe_output, build_output, matches);
+  const Column flags = is_test ? tested_rows(join, left_side, right_side, matches) : Column();
+  // From here on only the output sides hold columns, so each can be freed as soon as it is copied.
+  for (Relation* input : {&left, &right}) input->columns.clear();
+  for (JoinSide* side : {&left_side, &right_side, &build}) side->keys.clear();
+  overlap = {};
+  Relation output;
+  if (join.type == JoinType::Existence) {
+    output = std::move(probe_output.relation);
+    output.columns[join.exists.id] = flags;
+  } else {
+    output = is_test ? keep_flagged(std::move(probe_output.relation), flags.as<Flag>())
+                     : joined_rows(std::move(probe_output), std::move(build_output), matches);
+  }
   runs.push_back({node, algorithm, left.rows, right.rows, output.rows});
   return output;
 }
 
-/// A semi join of the keys with themselves.
-Array<Row> representatives(const std::vector<Column>& keys) {
-  const Relation rows{keys[0].size, {}};
-  JoinSide side{rows, {}};
+std::vector<Column> without_nulls(const std::vector<Column>& keys) {
+  std::vector<Column> plain;
   for (const Column& key : keys) {
     if (!key.nulls) {
-      side.keys.push_back(key);
+      plain.push_back(key);
       continue;
     }
     const std::size_t known = std::find(key.null_flags(), key.null_flags() + key.size, 0) - key.null_flags();
-    side.keys.push_back({kBoolean, key.size, key.nulls});
+    plain.push_back({kBoolean, key.size, key.nulls});
     if (known == key.size) continue;
     const Value filler = key.at(known);
-    side.keys.push_back(data::assemble(key.type, key.size, [&](std::size_t begin, std::size_t count) {
+    plain.push_back(data::assemble(key.type, key.size, [&](std::size_t begin, std::size_t count) {
       return *apply_kernel(Op::Coalesce, key.type,
                            {key.slice(begin, count), Column::repeated(key.type, filler, count)});
     }));
   }
-  const KeyCoder coder(side.keys);
-  Matches matches(rows.rows, {true, PairCheck(side, side, !coder.is_exact(), {}, nullptr).if_needed()});
-  broadcast_hash_join({coder, side.keys}, {coder, side.keys}, matches);
+  return plain;
+}
+
+/// A semi join.
+Array<Row> equal_rows(const std::vector<Column>& keys, const std::vector<Column>& among) {
+  const Relation rows;
+  const JoinSide probe{rows, keys}, build{rows, among};
+  const KeyCoder coder(among);
+  Matches matches(keys[0].size, {true, PairCheck(probe, build, !coder.is_exact(), {}, nullptr).if_needed()});
+  broadcast_hash_join({coder, keys}, {coder, among}, matches);
   return matches.partners();
 }
 

@@ -9,10 +9,13 @@
 namespace joinsim::exec {
 
 /// Runs a Join node on its children's rows, and returns the columns in `needed`.
-Relation join(const NodePtr& node, const Relation& left, const Relation& right, const IdSet& needed,
-              const Evaluator& evaluator, const Options& options, std::vector<JoinRun>& runs);
+Relation join(const NodePtr& node, Relation left, Relation right, const IdSet& needed, const Evaluator& evaluator,
+              const Options& options, std::vector<JoinRun>& runs);
 
-/// For each row, one row that has the same keys, and the same one for all of them. NULL equals NULL.
-Array<Row> representatives(const std::vector<Column>& keys);
+/// Keys with no NULL, which are equal where these are if NULL equals NULL.
+std::vector<Column> without_nulls(const std::vector<Column>& keys);
+
+/// For each row of `keys`, a row of `among` that equals it, or kNoRow. Equal rows get the same one.
+Array<Row> equal_rows(const std::vector<Column>& keys, const std::vector<Column>& among);
 
 }  // namespace joinsim::exec

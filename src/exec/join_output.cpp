@@ -1,14 +1,11 @@
 #include "exec/join_output.h"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <numeric>
 
 namespace joinsim::exec {
 namespace {
-
-using RowBuffer = std::array<Row, kMorselRows>;
 
 /// The output in pieces of at most a morsel each, which threads count and then fill independently.
 class Pieces {
@@ -24,25 +21,26 @@ class Pieces {
         offsets_of(first_unmatched_ + data::pieces_in(matched_.size()), [&](std::size_t i) { return size_of(i); });
   }
 
-  [[nodiscard]] std::size_t count() const { return offsets_.size() - 1; }
   [[nodiscard]] std::size_t rows() const { return offsets_.back(); }
-  [[nodiscard]] std::size_t offset(std::size_t piece) const { return offsets_[piece]; }
+  [[nodiscard]] std::span<const std::size_t> offsets() const { return offsets_; }
   [[nodiscard]] bool has_unmatched_build_rows() const { return offsets_[first_unmatched_] < rows(); }
   [[nodiscard]] bool is_probe_side_whole() const {
     return offsets_[first_further_] == rows() && rows() == partners_.size();
   }
 
-  void list(std::size_t piece, Row* probe, Row* build) const {
+  void list(std::size_t piece, bool is_probe, Row* rows) const {
     const std::size_t size = offsets_[piece + 1] - offsets_[piece];
-    if (piece < first_further_) return list_partners(piece, size, probe, build);
+    if (piece < first_further_) return list_partners(piece, size, is_probe, rows);
     if (piece < first_unmatched_) {
-      std::copy_n(further_[piece - first_further_].probe(), size, probe);
-      std::copy_n(further_[piece - first_further_].build(), size, build);
-      return;
+      const PairBlock& block = further_[piece - first_further_];
+      std::copy_n(is_probe ? block.probe() : block.build(), size, rows);
+    } else if (is_probe) {
+      std::fill_n(rows, size, kNoRow);
+    } else {
+      const auto flags = morsel_of(matched_, piece - first_unmatched_);
+      list_rows(matched_.data(), 0, flags.data() - matched_.data(), flags.data() + flags.size() - matched_.data(),
+                rows);
     }
-    const auto flags = morsel_of(matched_, piece - first_unmatched_);
-    list_rows(matched_.data(), 0, flags.data() - matched_.data(), flags.data() + flags.size() - matched_.data(), build);
-    std::fill_n(probe, size, kNoRow);
   }
 
  private:
@@ -60,19 +58,14 @@ class Pieces {
                            [](Row sum, Row row) { return sum + (row != kNoRow); });
   }
 
-  void list_partners(std::size_t morsel, std::size_t size, Row* probe, Row* build) const {
+  void list_partners(std::size_t morsel, std::size_t size, bool is_probe, Row* rows) const {
     const auto partners = morsel_of(partners_, morsel);
     auto row = static_cast<Row>(morsel * kMorselRows);
-    if (size == partners.size()) {
-      std::iota(probe, probe + size, row);
-      std::ranges::copy(partners, build);
-      return;
-    }
-    std::size_t listed = 0;
+    if (size == partners.size())
+      return is_probe ? std::iota(rows, rows + size, row) : void(std::ranges::copy(partners, rows));
     for (const Row partner : partners) {
-      probe[listed] = row++;
-      build[listed] = partner;
-      listed += partner != kNoRow ? 1 : 0;
+      *rows = is_probe ? row++ : partner;
+      rows += partner != kNoRow ? 1 : 0;
     }
   }
 
@@ -105,24 +98,18 @@ Array<Flag> matched_build_rows(Matches& matches, std::size_t build_rows) {
   return matched;
 }
 
-Relation joined_rows(const OutputSide& probe, const OutputSide& build, Matches& matches) {
+Relation joined_rows(OutputSide probe, OutputSide build, Matches& matches) {
   const Pieces pieces(probe, build, matches);
   if (matches.unlisted_pairs() > 0) return {pieces.rows() + matches.unlisted_pairs(), {}};
   const bool shares_probe = pieces.is_probe_side_whole();
-  const Relation copied = shares_probe ? Relation() : probe.relation;
-  check_result_size(static_cast<double>(pieces.rows()), copied.row_bytes() + build.relation.row_bytes());
-  Gather probe_rows(copied, pieces.rows(), pieces.has_unmatched_build_rows());
-  Gather build_rows(build.relation, pieces.rows(), probe.is_preserved);
-  const bool has_work = !copied.columns.empty() || !build.relation.columns.empty();
-  data::parallel_for(has_work ? pieces.count() : 0, [&](std::size_t piece) {
-    RowBuffer from_probe, from_build;
-    const std::size_t at = pieces.offset(piece), size = pieces.offset(piece + 1) - at;
-    pieces.list(piece, from_probe.data(), from_build.data());
-    probe_rows.copy(at, {from_probe.data(), size});
-    build_rows.copy(at, {from_build.data(), size});
-  });
-  Relation output = shares_probe ? probe.relation : std::move(probe_rows).finish();
-  output.columns.merge(std::move(build_rows).finish().columns);
+  check_result_size(static_cast<double>(pieces.rows()),
+                    (shares_probe ? 0 : probe.relation.row_bytes()) + build.relation.row_bytes());
+  const auto rows_of = [&](Relation& side, bool is_probe, bool pads) {
+    const auto list = [&](std::size_t piece, Row* rows) { pieces.list(piece, is_probe, rows); };
+    return gather(std::move(side), {pieces.offsets(), list, pads});
+  };
+  Relation output = shares_probe ? probe.relation : rows_of(probe.relation, true, pieces.has_unmatched_build_rows());
+  output.columns.merge(rows_of(build.relation, false, probe.is_preserved).columns);
   return output;
 }
 

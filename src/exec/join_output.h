@@ -14,6 +14,6 @@ struct OutputSide {
 Array<Flag> matched_build_rows(Matches& matches, std::size_t build_rows);
 
 /// First partners in the probe side's order, then further pairs, then unmatched build rows.
-Relation joined_rows(const OutputSide& probe, const OutputSide& build, Matches& matches);
+Relation joined_rows(OutputSide probe, OutputSide build, Matches& matches);
 
 }  // namespace joinsim::exec

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <type_traits>
+
+#include "exec/text_kernels.h"
 
 namespace joinsim::exec {
 namespace {
@@ -126,7 +129,8 @@ std::optional<Column> arithmetic_of(Op op, const DataType& type, const Column& a
 
 Int128 digits_at(const Column& column, std::size_t i) {
   if (column.type.is_wide_decimal()) return column.as<Int128>()[i];
-  return default_size(column.type) == 8 ? column.as<std::int64_t>()[i] : column.as<std::int32_t>()[i];
+  return column.type.kind == Kind::Decimal || column.type.kind == Kind::Long ? column.as<std::int64_t>()[i]
+                                                                             : column.as<std::int32_t>()[i];
 }
 
 /// Fills a decimal column with `digits_of(row, digits)`, which returns whether it overflowed.
@@ -179,6 +183,21 @@ Column converted(const Column& column, DataType to) {
   return out;
 }
 
+/// Dividing rounds only once while a double holds both the digits and the power of ten exactly.
+std::optional<Column> decimals_as_doubles(const Column& column) {
+  constexpr std::int64_t kExact = std::int64_t{1} << std::numeric_limits<double>::digits;
+  if (column.type.is_wide_decimal()) return std::nullopt;
+  Column out = result_for(kDouble, column, Column());
+  const auto unit = static_cast<double>(power_of_ten(column.type.scale));
+  bool are_exact = true;
+  for (std::size_t i = 0; i < out.size; ++i) {
+    const std::int64_t digits = column.as<std::int64_t>()[i];
+    are_exact &= digits > -kExact && digits < kExact;
+    out.as<double>()[i] = static_cast<double>(digits) / unit;
+  }
+  return are_exact ? std::optional(out) : std::nullopt;
+}
+
 std::optional<Column> widening(const Column& column, DataType to) {
   if (column.type == to) return column;
   const bool is_exact = column.type.is_integer() || column.type.kind == Kind::Decimal;
@@ -188,6 +207,7 @@ std::optional<Column> widening(const Column& column, DataType to) {
       return __builtin_mul_overflow(digits_at(column, i), unit, &digits);
     });
   }
+  if (column.type.kind == Kind::Decimal && to == kDouble) return decimals_as_doubles(column);
   if (column.type == kLong && to == kDouble) return converted<std::int64_t, double>(column, to);
   if (column.type == kLong || !column.type.is_integer()) return std::nullopt;
   if (to == kLong) return converted<std::int32_t, std::int64_t>(column, to);
@@ -204,7 +224,10 @@ std::optional<Column> apply_kernel(Op op, const DataType& type, const std::vecto
     return all_are(args[0].type) ? std::optional(comparison(op, args[0], args[1])) : std::nullopt;
   }
   switch (op) {
-    case Op::Cast: return widening(args[0], type);
+    case Op::Cast:
+      return type.is_string() && args[0].type.is_integer() ? integers_as_texts(args[0]) : widening(args[0], type);
+    case Op::Concat: return type.is_string() && !args.empty() && all_are(type) ? concatenation(args) : std::nullopt;
+    case Op::Like: return args.size() == 2 ? likeness(args[0], args[1]) : std::nullopt;
     case Op::And:
     case Op::Or: return connective(op == Op::Or, args[0], args[1]);
     case Op::Not: return negation(args[0]);

@@ -7,6 +7,9 @@
 namespace joinsim::exec {
 namespace {
 
+/// Finding this many takes a fraction of a second, or about as long as reading the rows did.
+constexpr std::size_t kUsualPairs = 1 << 25, kUsualPairsPerRow = 8;
+
 void write_pairs(Row probe_row, Run run, const Row* list, Row* probe, Row* build) {
   std::fill_n(probe, run.count, probe_row);
   list == nullptr ? std::iota(build, build + run.count, run.begin)
@@ -124,7 +127,10 @@ void Matches::Collector::check_proposed() {
 PairBlock& Matches::Collector::block_with_room() {
   if (!further_.empty() && further_.back().count < kMorselRows) return further_.back();
   if (further_.empty()) return further_.emplace_back();
-  check_result_size(static_cast<double>(++matches_.blocks_ * kMorselRows), matches_.wanted_.output_row_bytes);
+  const std::size_t pairs = ++matches_.blocks_ * kMorselRows;
+  if (matches_.wanted_.on_runaway && pairs > kUsualPairs + kUsualPairsPerRow * matches_.partners_.size())
+    matches_.wanted_.on_runaway();
+  check_result_size(static_cast<double>(pairs), matches_.wanted_.output_row_bytes);
   if (!matches_.wanted_.counts_only) return further_.emplace_back();
   further_.back().count = 0;
   return further_.back();

@@ -48,7 +48,8 @@ class Matches {
     bool first_only = false;
     Check check;  // empty if every candidate matches
     std::size_t output_row_bytes = 0;
-    bool counts_only = false;  // nothing needs to know which rows the further pairs hold
+    bool counts_only = false;          // nothing needs to know which rows the further pairs hold
+    std::function<void()> on_runaway;  // called again and again once the pairs far outnumber the rows; may be empty
   };
 
   /// Takes the candidates of one task. No two tasks have a probe row in common.

@@ -4,7 +4,7 @@
 
 namespace joinsim::exec {
 
-Relation filter(const Relation& input, const ExprPtr& condition, const IdSet& needed, const Evaluator& evaluator) {
+Relation filter(Relation input, const ExprPtr& condition, const IdSet& needed, const Evaluator& evaluator) {
   Exprs tests = conjuncts(condition);
   std::erase_if(tests, [&](const ExprPtr& test) {
     if (test->is<RuntimeFilter>()) return true;
@@ -17,7 +17,8 @@ Relation filter(const Relation& input, const ExprPtr& condition, const IdSet& ne
     std::fill_n(&passing[begin], end - begin, 1);
     for (const ExprPtr& test : tests) evaluator.test(*test, {input, begin, end - begin}, &passing[begin]);
   });
-  Relation output = keep_flagged(input.only(needed), passing.data());
+  input = input.only(needed);
+  Relation output = keep_flagged(std::move(input), passing.data());
   for (auto& [id, column] : output.columns) column.drop_unused_nulls();
   return output;
 }

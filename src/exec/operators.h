@@ -8,7 +8,7 @@
 namespace joinsim::exec {
 
 /// `condition` may be null.
-Relation filter(const Relation& input, const ExprPtr& condition, const IdSet& needed, const Evaluator& evaluator);
+Relation filter(Relation input, const ExprPtr& condition, const IdSet& needed, const Evaluator& evaluator);
 
 /// The parts have the same columns.
 Relation concatenate(const std::vector<Relation>& parts);

@@ -39,6 +39,20 @@ Column shaped_like(const Column& source, std::size_t rows) {
   return column;
 }
 
+/// From each first column to its second. It overwrites `chosen`.
+void copy_piece(const std::vector<std::pair<Column, Column>>& copies, std::span<Row> chosen, std::size_t at,
+                Flag* padded) {
+  if (padded != nullptr) {
+    std::ranges::transform(chosen, padded, [](Row row) { return row == kNoRow; });
+    for (Row& row : chosen) row = row == kNoRow ? 0 : row;
+  }
+  for (const auto& [source, target] : copies) {
+    copy_column(source, chosen, target, at);
+    if (padded == nullptr || !source.nulls) continue;
+    std::transform(padded, padded + chosen.size(), target.null_flags() + at, target.null_flags() + at, std::bit_or());
+  }
+}
+
 }  // namespace
 
 Relation Relation::only(const IdSet& ids) const {
@@ -53,33 +67,35 @@ std::size_t Relation::row_bytes() const {
   return bytes;
 }
 
-Gather::Gather(const Relation& source, std::size_t rows, bool pads) : source_(source), result_{rows, {}} {
-  if (pads && !source.columns.empty()) padding_ = Array<Flag>(rows);
-  for (const auto& [id, column] : source.columns) {
-    result_.columns[id] = source.rows == 0 ? Column::repeated(column.type, {}, rows) : shaped_like(column, rows);
+Relation gather(Relation source, const Choice& choice) {
+  Relation result{choice.offsets.back(), {}};
+  if (source.rows == 0) {
+    for (const auto& [id, column] : source.columns) result.columns[id] = Column::repeated(column.type, {}, result.rows);
+    return result;
   }
-}
-
-void Gather::copy(std::size_t at, std::span<Row> chosen) const {
-  if (source_.rows == 0) return;
-  Flag* const padded = padding_.empty() ? nullptr : padding_.data() + at;
-  if (padded != nullptr) {
-    std::ranges::transform(chosen, padded, [](Row row) { return row == kNoRow; });
-    for (Row& row : chosen) row = row == kNoRow ? 0 : row;
+  // These are the NULL marks of every column that has no others.
+  const Array<Flag> padding = choice.pads && !source.columns.empty() ? Array<Flag>(result.rows) : Array<Flag>();
+  while (!source.columns.empty()) {
+    std::vector<std::pair<Column, Column>> copies;
+    for (bool frees_room = false; !frees_room && !source.columns.empty();) {
+      auto next = source.columns.extract(source.columns.begin());
+      frees_room =
+          next.mapped().values.use_count() == 1 && 2 * source.rows >= result.rows && 4 * result.rows >= source.rows;
+      const Column& target = result.columns[next.key()] = shaped_like(next.mapped(), result.rows);
+      copies.emplace_back(std::move(next.mapped()), target);
+    }
+    data::parallel_for(choice.offsets.size() - 1, [&](std::size_t piece) {
+      std::array<Row, kMorselRows> rows;
+      choice.list(piece, rows.data());
+      const std::size_t at = choice.offsets[piece];
+      copy_piece(copies, {rows.data(), choice.offsets[piece + 1] - at}, at,
+                 choice.pads ? padding.data() + at : nullptr);
+    });
   }
-  for (const auto& [id, column] : source_.columns) {
-    const Column& target = result_.columns.at(id);
-    copy_column(column, chosen, target, at);
-    if (padded == nullptr || !column.nulls) continue;
-    std::transform(padded, padded + chosen.size(), target.null_flags() + at, target.null_flags() + at, std::bit_or());
+  for (auto& [id, column] : result.columns) {
+    if (!column.nulls) column.nulls = padding.buffer();
   }
-}
-
-Relation Gather::finish() && {
-  for (auto& [id, column] : result_.columns) {
-    if (!column.nulls) column.nulls = padding_.buffer();
-  }
-  return std::move(result_);
+  return result;
 }
 
 Column take(const Column& column, std::span<const Row> rows) {
@@ -112,18 +128,16 @@ std::size_t list_rows(const Flag* flags, Flag wanted, std::size_t begin, std::si
   return count;
 }
 
-Relation keep_flagged(const Relation& relation, const Flag* flags) {
+Relation keep_flagged(Relation relation, const Flag* flags) {
   const auto offsets = offsets_of(data::pieces_in(relation.rows), [&](std::size_t morsel) {
     const std::size_t begin = morsel * kMorselRows;
     return std::accumulate(flags + begin, flags + std::min(relation.rows, begin + kMorselRows), std::uint16_t{0});
   });
   if (offsets.back() == relation.rows) return relation;
-  Gather gather(relation, offsets.back());
-  data::for_each_morsel(relation.rows, [&](std::size_t begin, std::size_t end) {
-    std::array<Row, kMorselRows> rows;
-    gather.copy(offsets[begin / kMorselRows], {rows.data(), list_rows(flags, 1, begin, end, rows.data())});
-  });
-  return std::move(gather).finish();
+  const auto list = [flags, size = relation.rows](std::size_t morsel, Row* rows) {
+    list_rows(flags, 1, morsel * kMorselRows, std::min(size, (morsel + 1) * kMorselRows), rows);
+  };
+  return gather(std::move(relation), {offsets, list});
 }
 
 std::vector<std::size_t> offsets_of(std::size_t pieces, const std::function<std::size_t(std::size_t)>& count) {

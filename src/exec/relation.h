@@ -26,22 +26,17 @@ struct Relation {
   [[nodiscard]] std::size_t row_bytes() const;
 };
 
-/// Fills a new relation with chosen rows of `source`. Threads may fill different rows at once.
-class Gather {
- public:
-  /// With `pads`, a chosen row may be kNoRow, which gives NULLs.
-  Gather(const Relation& source, std::size_t rows, bool pads = false);
-
-  /// Copies at most kMorselRows rows to the result's rows from `at` on. It overwrites `chosen`.
-  void copy(std::size_t at, std::span<Row> chosen) const;
-
-  Relation finish() &&;
-
- private:
-  const Relation& source_;
-  Relation result_;
-  Array<Flag> padding_;  // the NULL marks of every column that has no others
+/// Some rows of a relation, in pieces of at most a morsel.
+struct Choice {
+  std::span<const std::size_t> offsets;  // of each piece in the result, and then its end
+  /// Writes a piece's rows. It may write a whole morsel.
+  std::function<void(std::size_t piece, Row* rows)> list;
+  bool pads = false;  // whether a row may be kNoRow, which gives NULLs
 };
+
+/// The chosen rows, in parallel. Each large column that only `source` holds makes room for the next one's result, since
+/// fresh memory costs more than the copying.
+Relation gather(Relation source, const Choice& choice);
 
 /// A few rows of a column, on the calling thread, which is about to read them.
 Column take(const Column& column, std::span<const Row> rows);
@@ -50,7 +45,7 @@ Column take(const Column& column, std::span<const Row> rows);
 Relation take(const Relation& relation, std::span<const Row> rows);
 
 /// The rows whose flag is 1. If that is all of them, the columns are shared.
-Relation keep_flagged(const Relation& relation, const Flag* flags);
+Relation keep_flagged(Relation relation, const Flag* flags);
 
 /// Writes the rows from `begin` to `end` whose flag is `wanted`, and returns how many.
 std::size_t list_rows(const Flag* flags, Flag wanted, std::size_t begin, std::size_t end, Row* rows);

@@ -100,6 +100,28 @@ TEST_CASE("expressions give the values and the errors of the scalar rules") {
   }
 }
 
+TEST_CASE("LIKE gives the values of the scalar rule, by whichever way it is computed") {
+  for (std::uint64_t seed = 0; seed < 150; ++seed) {
+    Dice dice(seed);
+    const auto text_of = [&](const std::vector<std::string>& pieces, std::int64_t most) {
+      std::string text;
+      for (std::int64_t left = dice.below(most + 1); left > 0; --left) text += dice.pick(pieces);
+      return text;
+    };
+    Rows rows(seed % 5 == 0 ? 2 * kBatchRows : 40);
+    for (Values& row : rows) row = {dice.below(9) == 0 ? Value() : text_of({"a", "b", "é", "%"}, 7)};
+    Database database;
+    const NodePtr scan = database.add({kString}, rows);
+    const std::string pattern =
+        text_of({"a", "ab", "é", "%", "%", "%", seed % 2 == 0 ? "_" : "b", seed % 3 == 0 ? "\\%" : "a"}, 5);
+    CAPTURE(pattern);
+    const ExprPtr like = predicate(Op::Like, {column_of(scan, 0), literal(pattern, kString)});
+    const NodePtr plan = make_node(Project{{{like, database.attribute(kBoolean)}}}, {scan});
+    for (Values& row : rows) row = {value_on(like, scan->output, row, true)};
+    REQUIRE(same_rows_in_order(rows_of(execute(plan, database.inputs, true).table), rows));
+  }
+}
+
 TEST_CASE("a computed column overwrites no column that is still wanted") {
   Database database;
   const NodePtr scan = database.add({kLong, kLong}, {{1L, 10L}, {2L, 20L}, {3L, 30L}});
@@ -131,7 +153,8 @@ TEST_CASE("aggregates agree with a map of groups") {
     Dice dice(seed);
     const UseResources resources(dice.pick<int>({1, 3}));
     const std::vector<DataType> types{dice.pick(kTestedTypes), dice.pick(kTestedTypes), kInt};
-    const Rows rows = awkward_rows(types, seed % 10 == 0 ? 20'000 : dice.below(50), dice);
+    Rows rows = awkward_rows(types, seed % 10 == 0 ? 20'000 : dice.below(50), dice);
+    if (seed % 20 == 0) rows = sorted(rows);  // The first rows then lack most groups.
     Database database;
     const NodePtr scan = database.add(types, rows);
     const auto of = [&](Op op, DataType type, bool distinct = false) -> NamedExpr {

@@ -1,0 +1,81 @@
+#include "exec/text_kernels.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+namespace joinsim::exec {
+namespace {
+
+using data::Text;
+
+/// The text before the first `%` of a pattern, between each two, and after the last.
+std::vector<std::string_view> literal_parts(std::string_view pattern) {
+  std::vector<std::string_view> parts;
+  for (std::size_t end = 0; (end = pattern.find('%')) != std::string_view::npos; pattern.remove_prefix(end + 1))
+    parts.push_back(pattern.substr(0, end));
+  parts.push_back(pattern);
+  return parts;
+}
+
+bool has_parts_in_order(std::string_view text, std::span<const std::string_view> parts) {
+  if (parts.size() == 1) return text == parts[0];
+  if (!text.starts_with(parts.front())) return false;
+  text.remove_prefix(parts.front().size());
+  for (const std::string_view part : parts.subspan(1, parts.size() - 2)) {
+    const std::size_t at = text.find(part);
+    if (at == std::string_view::npos) return false;
+    text.remove_prefix(at + part.size());
+  }
+  return text.ends_with(parts.back());
+}
+
+}  // namespace
+
+Column integers_as_texts(const Column& integers) {
+  const auto heap = std::make_shared<data::TextHeap>();
+  Column out{kString, integers.size, data::allocate(integers.size * sizeof(Text)), integers.nulls, heap};
+  const bool is_long = integers.type == kLong;
+  for (std::size_t i = 0; i < out.size; ++i) {
+    const fmt::format_int digits(is_long ? integers.as<std::int64_t>()[i] : integers.as<std::int32_t>()[i]);
+    out.as<Text>()[i] = heap->add({digits.data(), digits.size()});
+  }
+  return out;
+}
+
+std::optional<Column> concatenation(const std::vector<Column>& parts) {
+  constexpr std::size_t kLongest = 4096, kPadding = 16;
+  const auto heap = std::make_shared<data::TextHeap>();
+  Column out = Column::make(kString, parts[0].size, true);
+  out.texts = heap;
+  std::array<char, kLongest + kPadding> whole{};
+  for (std::size_t i = 0; i < out.size; ++i) {
+    std::size_t length = 0;
+    bool is_null = false;
+    for (const Column& part : parts) {
+      const std::string_view text = part.as<Text>()[i].view();
+      if (length + text.size() > kLongest) return std::nullopt;
+      length += text.copy(whole.data() + length, text.size());
+      is_null |= part.is_null(i);
+    }
+    out.as<Text>()[i] = heap->add_padded({whole.data(), is_null ? 0 : length});
+    out.null_flags()[i] = is_null;
+  }
+  out.drop_unused_nulls();
+  return out;
+}
+
+std::optional<Column> likeness(const Column& texts, const Column& patterns) {
+  const std::span<const Text> all(patterns.as<Text>(), patterns.size);
+  if (all.empty() || patterns.nulls || all[0].view().find_first_of("_\\") != std::string_view::npos ||
+      std::ranges::any_of(all, [&](const Text& pattern) { return pattern.word != all[0].word; })) {
+    return std::nullopt;
+  }
+  const std::vector<std::string_view> parts = literal_parts(all[0].view());
+  Column out{kBoolean, texts.size, data::allocate(texts.size), texts.nulls};
+  for (std::size_t i = 0; i < out.size; ++i) out.as<Flag>()[i] = has_parts_in_order(texts.as<Text>()[i].view(), parts);
+  return out;
+}
+
+}  // namespace joinsim::exec
