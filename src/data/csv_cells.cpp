@@ -12,16 +12,6 @@
 namespace joinsim::data {
 namespace {
 
-bool is_utf8(std::string_view text) {
-  namespace utf = boost::locale::utf;
-  unsigned char bits = 0;
-  for (const char c : text) bits |= c;
-  for (const char* at = text.begin(); bits >= 0x80 && at != text.end();) {
-    if (!utf::is_valid_codepoint(utf::utf_traits<char>::decode(at, text.end()))) return false;
-  }
-  return true;
-}
-
 bool spells_null(std::string_view text) { return text.empty() || text == "\\N" || same_name(text, "null"); }
 
 template <typename Number>
@@ -133,6 +123,16 @@ bool is_long_code(std::string_view text) {
 
 }  // namespace
 
+bool is_utf8(std::string_view text) {
+  namespace utf = boost::locale::utf;
+  unsigned char bits = 0;
+  for (const char c : text) bits |= c;
+  for (const char* at = text.begin(); bits >= 0x80 && at != text.end();) {
+    if (!utf::is_valid_codepoint(utf::utf_traits<char>::decode(at, text.end()))) return false;
+  }
+  return true;
+}
+
 bool store_cell(const Field& field, Dialect dialect, const Column& column, std::size_t row, TextHeap& heap) {
   const std::string_view text = field.text;
   column.null_flags()[row] = 0;
@@ -188,19 +188,20 @@ DataType widened_for(const Field& field, Dialect dialect, DataType so_far) {
 
 DataType likeliest_type(std::span<const Field> fields, Dialect dialect) {
   DataType all{Kind::Null}, numbers = all, times = all;
+  for (const Field& field : fields) all = widened_for(field, dialect, all);
+  if (!all.is_string()) return all;
   std::size_t present = 0, number_count = 0, time_count = 0;
   for (const Field& field : fields) {
+    if (2 * (present - std::max(number_count, time_count)) > fields.size()) return kString;
     const DataType own = widened_for(field, dialect, {Kind::Null});
     if (own.kind == Kind::Null) continue;
     if (own.is_string() && parse_value(field.text, kDouble)) return kString;  // a code, such as 007
-    all = widened_for(field, dialect, all);
     ++present;
     if (own.is_numeric()) ++number_count, numbers = widened_for(field, dialect, numbers);
     if (own.is_string() && is_grouped_number(trim(field.text))) ++number_count, numbers = kDouble;
     if (own.is_temporal() || is_unclear_date(trim(field.text)))
       ++time_count, times = own == kTimestamp || times == kTimestamp ? kTimestamp : kDate;
   }
-  if (!all.is_string()) return all;
   return 2 * number_count > present ? numbers : 2 * time_count > present ? times : kString;
 }
 

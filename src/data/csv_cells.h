@@ -7,6 +7,8 @@
 
 namespace joinsim::data {
 
+bool is_utf8(std::string_view text);
+
 /// Stores a field in a nullable column, or returns false if it does not fit the column's type.
 bool store_cell(const Field& field, Dialect dialect, const Column& column, std::size_t row, TextHeap& heap);
 

@@ -5,8 +5,12 @@
 #include <algorithm>
 
 #include "core/text.h"
+#include "data/byte_masks.h"
+#include "data/csv_cells.h"
+#include "data/in_order.h"
 #include "data/parallel.h"
 #include "report/characters.h"
+#include "report/exec_cells.h"
 #include "report/json_parts.h"
 #include "report/writers.h"
 
@@ -15,34 +19,33 @@ namespace {
 
 using RowProgress = std::function<void(double)>;
 
-/// Appends one row.
-using RowWriter = std::function<void(std::size_t row, std::string& text)>;
+/// Puts rows' text into a string that an earlier piece has used, and returns its length.
+using PieceWriter = std::function<std::size_t(std::size_t begin, std::size_t end, std::string& text)>;
 
-void write_batches(std::size_t rows, const RowWriter& write_row, const Output& output, const RowProgress& progress) {
-  constexpr std::size_t kBatchesAtOnce = 64;
-  std::vector<std::string> texts(kBatchesAtOnce);
-  for (std::size_t first = 0; first < rows; first += kBatchesAtOnce * data::kBatchRows) {
-    if (progress) progress(static_cast<double>(first) / static_cast<double>(rows));
-    const std::size_t batches = std::min(kBatchesAtOnce, data::pieces_in(rows - first, data::kBatchRows));
-    data::parallel_for(batches, [&](std::size_t batch) {
-      std::string text = std::move(texts[batch]);
-      text.clear();
-      const std::size_t begin = first + batch * data::kBatchRows;
-      for (std::size_t row = begin; row < std::min(rows, begin + data::kBatchRows); ++row) write_row(row, text);
-      texts[batch] = std::move(text);
-    });
-    for (std::size_t batch = 0; batch < batches; ++batch) output(texts[batch]);
-  }
+void write_pieces(const data::Table& table, const PieceWriter& write, const Output& output,
+                  const RowProgress& progress) {
+  constexpr std::size_t kCellsInPiece = 32 << 10;
+  const std::size_t rows = kCellsInPiece / (table.columns.size() + 1) + 1, pieces = data::pieces_in(table.rows, rows);
+  std::vector<std::string> texts(data::slots_in_order());
+  std::vector<std::size_t> lengths(texts.size());
+  data::make_in_order(
+      pieces,
+      [&](std::size_t piece, std::size_t slot) {
+        std::string text = std::move(texts[slot]);  // Neighbouring slots share a cache line.
+        lengths[slot] = write(piece * rows, std::min(table.rows, (piece + 1) * rows), text);
+        texts[slot] = std::move(text);
+      },
+      [&](std::size_t piece, std::size_t slot) {
+        if (progress) progress(static_cast<double>(piece) / static_cast<double>(pieces));
+        output({texts[slot].data(), lengths[slot]});
+      });
 }
 
-/// Any value but NULL or a string, as Spark casts it to a string.
+/// A value of a fixed width that is not NULL, as Spark casts it to a string.
 void append_value(const data::Column& column, std::size_t row, std::string& text) {
-  if (!column.type.is_integer()) {
-    text += format_value(column.at(row), column.type);
-    return;
-  }
-  const fmt::format_int digits(column.type == kLong ? column.as<std::int64_t>()[row] : column.as<std::int32_t>()[row]);
-  text.append(digits.data(), digits.size());
+  std::array<char, QuickCells::kRoom> room;
+  char* const end = QuickCells(column).write(row, room.data());
+  end != nullptr ? text.append(room.data(), end) : text.append(format_value(column.at(row), column.type));
 }
 
 bool is_plain_ascii(std::string_view value) {
@@ -53,21 +56,75 @@ bool needs_quotes(char c) {
   return c == ',' || c == ';' || c == '"' || c == '|' || static_cast<unsigned char>(c) < ' ';
 }
 
+/// Whether text is sure to hold no control character, nor any byte that is not UTF-8.
+bool is_harmless(std::string_view value, bool for_terminal) {
+  unsigned char bits = 0, controls = 0;
+  for (const unsigned char c : value) bits |= c, controls |= (c < ' ') | (c == 0x7F) | (c == 0xC2);
+  return controls == 0 && (bits < 0x80 || (!for_terminal && data::is_utf8(value)));
+}
+
 void append_csv_text(std::string_view value, bool for_terminal, std::string& text) {
-  // One pass settles most values.
-  const bool is_plain = std::ranges::all_of(value, [](char c) { return c >= ' ' && c <= '~' && !needs_quotes(c); });
   std::string shown;
-  if (!is_plain) value = shown = for_terminal ? printable(value) : without_controls(value);
+  if (!is_harmless(value, for_terminal)) value = shown = for_terminal ? printable(value) : without_controls(value);
   const bool is_quoted = value.empty() || value == "\\N" || value.front() == ' ' || value.back() == ' ' ||
-                         (!is_plain && std::ranges::any_of(value, needs_quotes));
+                         std::ranges::any_of(value, needs_quotes);
   if (is_quoted) text += '"';
   if (would_be_formula(value)) text += '\'';
-  if (!is_quoted) {
-    text += value;
-    return;
+  for (std::size_t quote = 0; (quote = value.find('"')) != std::string_view::npos; value.remove_prefix(quote + 1))
+    text.append(value.substr(0, quote + 1)) += '"';
+  text += value;
+  if (is_quoted) text += '"';
+}
+
+/// Of the bytes seen, those that are quotes or not printable ASCII, and those that separate fields.
+struct TextMarks {
+  data::Bytes16 unusual{}, separators{};
+
+  void see(data::Bytes16 bytes) {
+    unusual |= (bytes < ' ') | (bytes == 0x7F) | (bytes == '"');
+    separators |= (bytes == ',') | (bytes == ';') | (bytes == '|');
   }
-  for (const char c : value) text.append(c == '"' ? 2 : 1, c);
-  text += '"';
+  void see(std::uint64_t first, std::uint64_t second) {
+    using Words = std::uint64_t __attribute__((vector_size(16)));
+    see(reinterpret_cast<data::Bytes16>(Words{first, second}));
+  }
+};
+
+[[gnu::always_inline]] inline bool has_plain_ends(std::string_view value) {
+  constexpr std::uint64_t kBadStarts = 1ULL << ' ' | 1ULL << '=' | 1ULL << '+' | 1ULL << '-';
+  const auto first = static_cast<unsigned char>(value[0]);
+  return (((first < 64) & (kBadStarts >> (first & 63))) | (first == '@') | (first == '\\') | (value.back() == ' ')) ==
+         0;
+}
+
+/// What append_csv_text gives for most strings, and otherwise null. It touches up to 8 bytes after them.
+[[gnu::always_inline]] inline char* write_plain_text(const data::Text& text, char* out) {
+  const std::string_view value = text.view();
+  if (value.empty() || !has_plain_ends(value)) return nullptr;
+  TextMarks marks;
+  if (text.is_inline()) {
+    const std::uint64_t word = text.word >> 8 | data::kEightZeros << 8 * value.size();
+    marks.see(word, word);
+    std::memcpy(out, &word, sizeof word);
+  } else if (value.size() <= 16) {
+    const std::uint64_t first = data::word_at(value.data()), last = data::word_at(value.end() - 8);
+    marks.see(first, last);
+    std::memcpy(out, &first, sizeof first);
+    std::memcpy(out + value.size() - 8, &last, sizeof last);
+  } else {
+    for (std::size_t next = 0; next < value.size(); next += 16) {
+      const std::size_t at = std::min(next, value.size() - 16);
+      const data::Bytes16 bytes = data::load_16_bytes(value.data() + at);
+      marks.see(bytes);
+      std::memcpy(out + at, &bytes, sizeof bytes);
+    }
+  }
+  if (data::top_bits(marks.unusual | marks.separators) == 0) [[likely]]
+    return out + value.size();
+  if (data::top_bits(marks.unusual) != 0) return nullptr;
+  *out = '"';
+  *std::ranges::copy(value, out + 1).out = '"';
+  return out + value.size() + 2;
 }
 
 /// Decimals are strings, because JSON readers round numbers to doubles.
@@ -76,7 +133,9 @@ void append_json_value(const data::Column& column, std::size_t row, std::string&
     text += "null";
     return;
   }
-  const std::string_view value = column.type.is_string() ? column.as<data::Text>()[row].view() : "";
+  const std::string cast =
+      column.type.has_fixed_width() || column.type.is_string() ? "" : format_value(column.at(row), column.type);
+  const std::string_view value = column.type.is_string() ? column.as<data::Text>()[row].view() : cast;
   if (!is_plain_ascii(value)) {
     text += Json(value).dump(-1, ' ', true, Json::error_handler_t::replace);
     return;
@@ -84,7 +143,7 @@ void append_json_value(const data::Column& column, std::size_t row, std::string&
   const bool is_bare = column.type.is_integer() || column.type == kBoolean ||
                        (column.type.is_floating() && std::isfinite(column.as<double>()[row]));
   if (!is_bare) text += '"';
-  column.type.is_string() ? void(text += value) : append_value(column, row, text);
+  column.type.has_fixed_width() ? append_value(column, row, text) : void(text += value);
   if (!is_bare) text += '"';
 }
 
@@ -96,6 +155,84 @@ std::string row_of_nulls(const data::Table& table) {
   return joined(fields, ",");
 }
 
+class CsvLines {
+ public:
+  CsvLines(const data::Table& table, bool for_terminal)
+      : for_terminal_(for_terminal),
+        nulls_(row_of_nulls(table) + '\n'),
+        row_room_((table.columns.size() + 1) * (QuickCells::kRoom + 1)) {
+    sources_.reserve(table.columns.size());
+    for (const data::Column& column : table.columns) {
+      sources_.push_back({&column, column.null_flags(), column.type.is_string() ? column.as<data::Text>() : nullptr,
+                          QuickCells(column)});
+    }
+  }
+
+  std::size_t operator()(std::size_t begin, std::size_t end, std::string& text) const {
+    constexpr std::size_t kLookAhead = 16;
+    const std::span<const Source> sources = sources_;
+    char *out = text.data(), *limit = out + text.size();
+    const auto make_room = [&, row_room = row_room_](std::size_t more) {
+      if (static_cast<std::size_t>(limit - out) >= more + row_room) [[likely]]
+        return;
+      const std::size_t used = out - text.data();
+      text.resize(used + used / 2 + more + row_room);
+      out = text.data() + used, limit = text.data() + text.size();
+    };
+    std::string unusual;
+    for (std::size_t row = begin; row < end; ++row) {
+      make_room(0);
+      bool has_value = false;
+      for (const Source& source : sources) {
+        if (source.nulls == nullptr || source.nulls[row] == 0) {
+          has_value = true;
+          if (source.texts != nullptr && !source.texts[row].is_inline()) {
+            __builtin_prefetch(source.texts[std::min(row + kLookAhead, end - 1)].address());
+            make_room(source.texts[row].view().size());
+          }
+          char* const stop =
+              source.texts != nullptr ? write_plain_text(source.texts[row], out) : source.cells.write(row, out);
+          if (stop != nullptr) [[likely]] {
+            out = stop;
+          } else {
+            word_unusual(source, row, unusual);
+            make_room(unusual.size());
+            out = std::ranges::copy(unusual, out).out;
+          }
+        }
+        *out++ = ',';
+      }
+      if (has_value) [[likely]] {
+        out[-1] = '\n';
+      } else {
+        out = std::ranges::copy(nulls_, out - sources.size()).out;
+      }
+    }
+    return out - text.data();
+  }
+
+ private:
+  struct Source {
+    const data::Column* column;
+    const data::Flag* nulls;
+    const data::Text* texts;  // of a column of strings
+    QuickCells cells;
+  };
+
+  [[gnu::noinline]] void word_unusual(const Source& source, std::size_t row, std::string& field) const {
+    field.clear();
+    if (source.texts != nullptr) return append_csv_text(source.texts[row].view(), for_terminal_, field);
+    const DataType& type = source.column->type;
+    const std::string value = format_value(source.column->at(row), type);
+    type.has_fixed_width() ? void(field = value) : append_csv_text(value, for_terminal_, field);
+  }
+
+  bool for_terminal_;
+  std::string nulls_;
+  std::size_t row_room_;
+  std::vector<Source> sources_;
+};
+
 void write_csv_rows(const data::Table& table, bool for_terminal, const Output& output, const RowProgress& progress) {
   output(joined(table.names, ",",
                 [&](const std::string& name) {
@@ -104,18 +241,7 @@ void write_csv_rows(const data::Table& table, bool for_terminal, const Output& o
                   return field;
                 }) +
          '\n');
-  const auto write_row = [&, nulls = row_of_nulls(table)](std::size_t row, std::string& text) {
-    const std::size_t start = text.size();
-    for (const data::Column& column : table.columns) {
-      if (&column != table.columns.data()) text += ',';
-      if (column.is_null(row)) continue;
-      column.type.is_string() ? append_csv_text(column.as<data::Text>()[row].view(), for_terminal, text)
-                              : append_value(column, row, text);
-    }
-    if (text.size() - start < table.columns.size()) text.replace(start, std::string::npos, nulls);
-    text += '\n';
-  };
-  write_batches(table.rows, write_row, output, progress);
+  write_pieces(table, CsvLines(table, for_terminal), output, progress);
 }
 
 /// `object` is the text of a JSON object with at least one member, which gets `rows` as one more.
@@ -123,15 +249,19 @@ void write_json_rows(std::string_view object, const data::Table& table, const Ou
                      const RowProgress& progress) {
   output(trim(object.substr(0, object.rfind('}'))));
   output(",\n  \"rows\": [");
-  const auto write_row = [&](std::size_t row, std::string& text) {
-    text += row == 0 ? "\n    [" : ",\n    [";
-    for (const data::Column& column : table.columns) {
-      if (&column != table.columns.data()) text += ", ";
-      append_json_value(column, row, text);
+  const auto write = [&](std::size_t begin, std::size_t end, std::string& text) {
+    text.clear();
+    for (std::size_t row = begin; row < end; ++row) {
+      text += row == 0 ? "\n    [" : ",\n    [";
+      for (const data::Column& column : table.columns) {
+        if (&column != table.columns.data()) text += ", ";
+        append_json_value(column, row, text);
+      }
+      text += ']';
     }
-    text += ']';
+    return text.size();
   };
-  write_batches(table.rows, write_row, output, progress);
+  write_pieces(table, write, output, progress);
   output("\n  ]\n}\n");
 }
 

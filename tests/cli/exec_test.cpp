@@ -141,6 +141,9 @@ TEST_CASE("text in a result stays text") {
   CHECK(exec_text(job, {"--format", "csv"}, {.terminal = true}) == "s\n'=1+1\n\\u001b[2J\n");
   CHECK(exec_text(job, {}).find('\x1b') == std::string::npos);
   CHECK(exec_json(job, {})["rows"] == Json{{"=1+1"}, {"\x1b[2J"}});
+  const Json lists = over_values("SELECT array(s, 'b') AS a FROM t", {{"s", "string"}}, {{"5\""}});
+  CHECK(exec_text(lists, {"--format", "csv"}) == "a\n\"[5\"\", b]\"\n");
+  CHECK(exec_json(lists, {})["rows"] == Json{{"[5\", b]"}});
 }
 
 }  // namespace joinsim::cli::exec_test
