@@ -15,6 +15,7 @@
 #include "prepare/prepare.h"
 #include "report/words.h"
 #include "scenario/complete.h"
+#include "store/write_parquet.h"
 
 namespace joinsim::api {
 namespace {
@@ -27,10 +28,12 @@ struct PlannedScenario {
 };
 
 /// The strategy replaces only the algorithm, so the plan is made without its hints.
-PlannedScenario plan_at_scale(scenario::Scenario scenario, double scale, measure::TableCache& tables) {
+PlannedScenario plan_at_scale(scenario::Scenario scenario, double scale, measure::TableCache& tables,
+                              bool measures = true) {
   scenario.strategy.clear();
   if (scale != 1) scenario::scale_tables(scenario, scale);
-  prepare::Prepared prepared = prepare::prepare(std::move(scenario), tables);
+  prepare::Prepared prepared = measures ? prepare::prepare(std::move(scenario), tables)
+                                        : prepare::prepare_unmeasured(std::move(scenario), tables);
   NodePtr plan = prepare::initial_plan(prepared);
   return {prepared.warnings(), std::move(prepared.scenario), std::move(prepared.analysis), std::move(plan)};
 }
@@ -74,21 +77,52 @@ void refuse_if_too_large(const scenario::Scenario& loaded, const PlannedScenario
       "", fmt::format("{}, the query passes the {} that exec can hold", rows, format_count(data::kMaxRows)), fix);
 }
 
+bool is_measured(const scenario::Scenario& scenario) {
+  return std::ranges::none_of(scenario.tables,
+                              [](const scenario::Table& table) { return table.stored && !table.measured; });
+}
+
+/// Measuring real tables for a forecast costs more than most queries, so it waits until a join shows a need for it.
+void refuse_late_if_too_large(const scenario::Scenario& loaded, double scale, measure::TableCache& tables) {
+  std::optional<PlannedScenario> measured;
+  try {
+    measured = plan_at_scale(loaded, scale, tables);
+  } catch (const InputError&) {
+    return;  // Columns that the query does not need may be faulty, or not fit. The limit still stops the work.
+  }
+  refuse_if_too_large(loaded, *measured, scale, tables);
+}
+
+bool has_ending(const std::optional<Path>& file, std::string_view ending) {
+  return file && lower(file->string()).ends_with(ending);
+}
+
+void check_parquet_output(const NodePtr& plan) {
+  std::vector<std::string> names(plan->output.size());
+  std::ranges::transform(plan->output, names.begin(), &Attribute::name);
+  store::check_parquet_columns(names);
+}
+
 report::Execution execution_of(const scenario::Document& document, const ExecRequest& request, Workspace& workspace) {
   const auto start = std::chrono::steady_clock::now();
   const scenario::Scenario loaded = document.load();
-  const exec::Options options{
+  exec::Options options{
       .strategy = parse_strategy(loaded.strategy), .strategy_join = loaded.strategy_join, .seed = request.seed};
   std::optional<ProgressWatch> watch(workspace.begin(Step::LoadingTables));
-  const PlannedScenario planned = plan_at_scale(loaded, request.scale, workspace.tables());
+  PlannedScenario planned = plan_at_scale(loaded, request.scale, workspace.tables(), request.verify);
   workspace.warn(report::words(planned.warnings));
   if (request.scale != 1 && std::ranges::any_of(loaded.tables, &scenario::Table::has_real_rows)) {
     workspace.warn({"--scale leaves tables with `data` or `path` as they are"});
   }
   exec::check_executable(planned.plan);
+  if (has_ending(request.output, ".parquet")) check_parquet_output(planned.plan);
   prepare::check_join_number(planned.analysis, options.strategy_join);
-  refuse_if_too_large(loaded, planned, request.scale, workspace.tables());
-  const exec::Inputs inputs = exec::load(planned.scenario, planned.plan, options.seed);
+  if (is_measured(planned.scenario)) {
+    refuse_if_too_large(loaded, planned, request.scale, workspace.tables());
+  } else {
+    options.on_runaway = [&] { refuse_late_if_too_large(loaded, request.scale, workspace.tables()); };
+  }
+  exec::Inputs inputs = exec::load(planned.scenario, planned.plan, options.seed);
   report::Execution execution{
       .load_time = Seconds(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()),
       .threads = thread_count()};
@@ -98,11 +132,13 @@ report::Execution execution_of(const scenario::Document& document, const ExecReq
     watch.emplace(workspace.begin(Step::Verifying));
     execution.verification = exec::verify(planned.scenario, planned.plan, inputs, options.seed);
   }
+  for (scenario::Table& table : planned.scenario.tables) table.stored = nullptr;  // so that the run can free the rows
   watch.emplace(workspace.begin(Step::Executing));
   Seconds fastest(std::numeric_limits<double>::infinity());
-  for (int run = 0; run < std::max(request.repeat, 1); ++run) {
+  for (int left = std::max(request.repeat, 1); left-- > 0;) {
     execution.result = {};
-    execution.result = exec::execute(planned.plan, inputs, planned.scenario.conf.get(spark::kAnsiEnabled), options);
+    execution.result = exec::execute(planned.plan, left > 0 ? inputs : std::exchange(inputs, {}),
+                                     planned.scenario.conf.get(spark::kAnsiEnabled), options);
     fastest = std::min(fastest, execution.result.time);
   }
   execution.result.time = fastest;
@@ -119,10 +155,12 @@ report::Execution Session::exec(const ExecRequest& request) {
   if (!request.output) return execution;
   execution.shows_rows = false;
   const std::string name = request.output->string();
-  const auto format = lower(name).ends_with(".json") ? report::RowFormat::Json : report::RowFormat::Csv;
   workspace.write(*request.output, [&](std::ostream& file) {
+    const ProgressWatch::Report progress = workspace.begin(Step::Writing, name);
+    if (has_ending(request.output, ".parquet")) return store::write_parquet(execution.result.table, file, progress);
+    const auto format = has_ending(request.output, ".json") ? report::RowFormat::Json : report::RowFormat::Csv;
     report::write_rows(
-        execution, format, [&](std::string_view text) { file << text; }, workspace.begin(Step::Writing, name));
+        execution, format, [&](std::string_view text) { file << text; }, progress);
   });
   execution.written_to = name;
   return execution;

@@ -51,22 +51,21 @@ Command exec_command() {
   Options scenario_options = input_options();
   std::ranges::find(scenario_options, "strategy", &Option::name)->help =
       "run every join that has equality keys this way";
-  return {
-      "exec",
-      {"SCENARIO"},
-      "What rows come out?",
-      "Runs the query for real, in memory, with the plan that Spark starts with. Rows come from a table's data or "
-      "CSV file, or are generated from its columns. Text shows the first rows; csv and json hold them all.",
-      Options{{"scale", "FACTOR", "generate this many times the rows, with the same skew and match rates"},
-              {"output", "FILE", "write every row there: as JSON if it ends in .json, else as CSV; or 'none'", {}, 'o'},
-              {"verify", "", "run every strategy, compare their rows, and check the simulator's row counts"},
-              {"threads", "N", "how many threads to use (default: one for each core)"},
-              {"max-memory", "SIZE", "refuse work that needs more (default: 80% of what is free)"},
-              {"repeat", "N", "report the fastest of this many runs"},
-              {"seed", "N", "the seed of generated rows and of rand() (default 0)"}} +
-          scenario_options + format_option(),
-      {"joinsim exec job.json --scale 0.001 --verify", "joinsim exec files.json --output joined.csv"},
-      answer_exec};
+  return {"exec",
+          {"SCENARIO"},
+          "What rows come out?",
+          "Runs the query for real, in memory, with the plan that Spark starts with. Rows come from a table's data or "
+          "files, or are generated from its columns. Text shows the first rows; csv and json hold them all.",
+          Options{{"scale", "FACTOR", "generate this many times the rows, with the same skew and match rates"},
+                  {"output", "FILE", "write every row there: as .parquet, .json or else CSV; or 'none'", {}, 'o'},
+                  {"verify", "", "run every strategy, compare their rows, and check the simulator's row counts"},
+                  {"threads", "N", "how many threads to use (default: one for each core)"},
+                  {"max-memory", "SIZE", "refuse work that needs more (default: 80% of what is free)"},
+                  {"repeat", "N", "report the fastest of this many runs"},
+                  {"seed", "N", "the seed of generated rows and of rand() (default 0)"}} +
+              scenario_options + format_option(),
+          {"joinsim exec job.json --scale 0.001 --verify", "joinsim exec files.json --output joined.csv"},
+          answer_exec};
 }
 
 }  // namespace joinsim::cli

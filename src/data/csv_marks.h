@@ -8,10 +8,16 @@ namespace joinsim::data {
 class DecimalMarks {
  public:
   void see(const Field& field, Dialect dialect);
+  /// Whether see() need be called for a number with this many digits after a point.
+  [[nodiscard]] bool may_learn_from_point(std::size_t digits) const {
+    return (!point_.is_decimal && digits > 0) || (point_.doubtful.empty() && digits == 3);
+  }
   /// Those of a later part of the column.
   void add(const DecimalMarks& later);
 
   [[nodiscard]] bool has_decimal_comma() const { return comma_.is_decimal; }
+  /// Whether check() rests on `suggests_commas`.
+  [[nodiscard]] bool has_only_doubtful_points() const { return !point_.is_decimal && !point_.doubtful.empty(); }
 
   /// Throws a CsvFault for a number whose mark may well group thousands. `suggests_commas` is whether the rest of the
   /// file leads one to expect decimal commas.

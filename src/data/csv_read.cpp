@@ -9,13 +9,14 @@
 #include "core/text.h"
 #include "data/csv_cells.h"
 #include "data/csv_layout.h"
-#include "data/csv_marks.h"
+#include "data/csv_plain.h"
 #include "data/parallel.h"
 
 namespace joinsim::data {
 namespace {
 
-constexpr std::size_t kRecordsForFirstGuess = 1000;
+constexpr std::size_t kRecordsForFirstGuess = 1000, kRecordsForUnreadColumn = 32;
+constexpr std::size_t kLeastChunkBytes = 64 << 10, kLeastChunks = 32;
 
 /// Whole lines of the file, and the rows set aside for the records that start in them.
 struct Chunk {
@@ -26,6 +27,7 @@ struct Chunk {
   const char* stopped_at = nullptr;  // past `end` if a quoted field runs on
   std::size_t rows = 0;
   std::vector<std::pair<std::size_t, Field>> surprises;  // fields that disprove their column's guessed type
+  std::vector<DataType> types;                           // widened for those
   std::vector<DecimalMarks> marks;                       // of each column
   const char* first_blank_line = nullptr;
   const char* last_record = nullptr;
@@ -52,24 +54,24 @@ std::size_t count_lines(std::string_view text) {
 
 class CsvReader {
  public:
-  CsvReader(std::string_view text, const std::vector<DeclaredColumn>& declared, const TimeZone& zone,
-            const MappedFile* file, bool backslashes)
-      : text_(text), zone_(zone), file_(file) {
+  CsvReader(std::string_view text, const CsvRequest& request, const MappedFile* file, bool backslashes)
+      : text_(text), request_(request), file_(file) {
     std::vector<std::string> known;
-    known.reserve(declared.size());
-    for (const auto& column : declared) known.push_back(column.name);
+    known.reserve(request.declared.size());
+    for (const auto& column : request.declared) known.push_back(column.name);
     layout_ = find_layout(text, known, backslashes);
     types_.assign(layout_.names.size(), DataType{Kind::Null});
     is_guessed_.assign(types_.size(), 1);
-    for (const auto& column : declared) declare(column);
+    for (const auto& column : request.declared) declare(column);
+    choose_columns();
   }
 
-  Table read(std::size_t chunk_bytes) {
+  Table read() {
     guess_types();
-    split(chunk_bytes);
+    if (request_.extent.reads_rows) split();
     do {
       read_all_chunks();
-    } while (widen_types());
+    } while (widen_types() || widen_for_decimal_marks());
     check_decimal_marks();
     check_blank_lines();
     return collect();
@@ -88,13 +90,27 @@ class CsvReader {
     is_guessed_[name - names.begin()] = column.type.kind == Kind::Null;
   }
 
+  /// Only their values tell whether unnamed columns at the end exist.
+  void choose_columns() {
+    const auto& names = request_.extent.columns;
+    for (std::size_t i = 0; i < types_.size(); ++i) {
+      const auto is_this = [&](const std::string& name) { return same_name(name, layout_.names[i]); };
+      const bool is_wanted =
+          !names || i + layout_.unnamed_at_end >= types_.size() || std::ranges::any_of(*names, is_this);
+      is_read_.push_back(is_wanted && request_.extent.reads_rows);
+    }
+  }
+
   void guess_types() {
     RecordReader reader(layout_.first_record, text_.end(), layout_.dialect);
     std::vector<Field> fields;
     std::vector<std::vector<Field>> samples(types_.size());
-    for (std::size_t seen = 0; seen < kRecordsForFirstGuess && !reader.at_end(); ++seen) {
+    const std::size_t records = request_.extent.reads_rows ? kRecordsForFirstGuess : kRecordsForUnreadColumn;
+    for (std::size_t seen = 0; seen < records && !reader.at_end(); ++seen) {
       reader.read(fields);
-      for (std::size_t i = 0; i < std::min(fields.size(), types_.size()); ++i) samples[i].push_back(fields[i]);
+      for (std::size_t i = 0; i < std::min(fields.size(), types_.size()); ++i) {
+        if (is_read_[i] || seen < kRecordsForUnreadColumn) samples[i].push_back(fields[i]);
+      }
     }
     for (std::size_t i = 0; i < types_.size(); ++i) {
       if (is_guessed_[i]) types_[i] = likeliest_type(samples[i], layout_.dialect);
@@ -102,7 +118,9 @@ class CsvReader {
     }
   }
 
-  void split(std::size_t chunk_bytes) {
+  void split() {
+    const std::size_t chunk_bytes =
+        std::min(request_.chunk_bytes, std::max(kLeastChunkBytes, text_.size() / kLeastChunks));
     for (std::size_t begin = layout_.first_record - text_.begin(); begin < text_.size();) {
       const std::size_t end = std::min(text_.find('\n', begin + chunk_bytes), text_.size() - 1) + 1;
       chunks_.push_back({text_.begin() + begin, text_.begin() + end});
@@ -120,12 +138,15 @@ class CsvReader {
   void read_all_chunks() {
     columns_.clear();
     Bytes needed = memory_in_use();
-    for (const DataType& type : types_) needed += Bytes(static_cast<double>(lines_ * width_of(type)));
+    for (std::size_t i = 0; i < types_.size(); ++i)
+      needed += Bytes(static_cast<double>(is_read_[i] ? lines_ * width_of(types_[i]) : 0));
     if (needed > memory_limit()) throw OutOfMemory("its rows need at least", needed, "Use fewer rows or columns");
     has_fraction_.clear();
-    for (DataType& type : types_) {
-      type = in_zone(type, zone_);
-      columns_.push_back(Column::make(type, lines_));
+    read_columns_.clear();
+    for (std::size_t i = 0; i < types_.size(); ++i) {
+      const DataType& type = types_[i] = in_zone(types_[i], request_.zone);
+      if (is_read_[i]) read_columns_.push_back(i);
+      columns_.push_back(is_read_[i] ? Column::make(type, lines_) : Column{type});
       has_fraction_.push_back(type.is_numeric() && !type.is_integer());
     }
     parallel_for(chunks_.size(), [&](std::size_t i) { read_chunk(chunks_[i], chunks_[i].begin); });
@@ -141,27 +162,24 @@ class CsvReader {
     chunk = {chunk.begin, chunk.end, chunk.lines, chunk.first_row};
     chunk.heaps.resize(types_.size());
     chunk.marks.resize(types_.size());
-    for (const Column& column : columns_) {
-      chunk.parts.push_back(column.slice(chunk.first_row, chunk.lines));
-      chunk.parts.back().nulls = allocate(chunk.lines);
+    chunk.types = types_;
+    chunk.parts.resize(types_.size());
+    for (const std::size_t i : read_columns_) {
+      chunk.parts[i] = columns_[i].slice(chunk.first_row, chunk.lines);
+      chunk.parts[i].nulls = allocate(chunk.lines);
     }
-    RecordReader reader(start, text_.end(), layout_.dialect);
-    std::vector<Field> fields;
-    std::vector<DataType> types = types_;
+    RecordGrid grid(layout_.dialect, types_.size());
     try {
-      while (reader.position() < chunk.end) {
-        const char* const line = reader.position();
-        if (reader.read(fields)) {
-          store_record(fields, types, chunk);
-          chunk.last_record = line;
-        } else if (chunk.first_blank_line == nullptr) {
-          chunk.first_blank_line = line;
-        }
+      for (chunk.stopped_at = start; chunk.stopped_at < chunk.end;) {
+        const std::string_view rest(chunk.stopped_at, text_.end());
+        const std::string_view block =
+            rest.substr(0, std::min({RecordGrid::kBlockBytes, static_cast<std::size_t>(chunk.end - rest.begin()),
+                                     rest.size() - std::min(rest.size(), RecordGrid::kSlack)}));
+        if (!request_.uses_grid || !grid.split(block) || !store_grid(grid, chunk)) store_records(block.end(), chunk);
       }
     } catch (const CsvFault& fault) {
       chunk.fault = fault;
     }
-    chunk.stopped_at = reader.position();
     for (Column& part : chunk.parts) {
       part.size = chunk.rows;
       part.drop_unused_nulls();
@@ -169,20 +187,50 @@ class CsvReader {
     if (file_ != nullptr) file_->release({chunk.begin, chunk.end});
   }
 
-  void store_record(const std::vector<Field>& fields, std::vector<DataType>& types, Chunk& chunk) const {
-    if (fields.size() != types.size()) check_width(fields);
-    const std::size_t row = chunk.rows++;
-    for (std::size_t i = 0; i < types.size(); ++i) {
-      const Field& field = fields[i];
-      const bool stored = store_cell(field, layout_.dialect, chunk.parts[i], row, chunk.heaps[i]);
-      if (has_fraction_[i]) chunk.marks[i].see(field, layout_.dialect);
-      if (stored && (!is_guessed_[i] || is_typical(field, types_[i]))) continue;
-      const DataType wider = widened_for(field, layout_.dialect, types[i]);
-      const bool is_stray = !stored && had_values_[i] && wider.is_string() && !parse_value(field.text, kDouble);
-      if (!is_guessed_[i] || types_[i].is_string() || is_stray)
-        throw misfit(field, layout_.dialect, layout_.names[i], types_[i]);
-      if (std::exchange(types[i], wider) != wider) chunk.surprises.emplace_back(i, field);
+  /// False at a fault, which may not be the first by line.
+  bool store_grid(const RecordGrid& grid, Chunk& chunk) const {
+    const std::vector<DataType> types_before = chunk.types;
+    try {
+      for (const std::size_t i : read_columns_) {
+        store_plain_cells(grid, i, {chunk.parts[i], chunk.rows, chunk.heaps[i], chunk.marks[i]},
+                          [&](std::size_t row, const Field& field) { store_field(field, i, row, chunk); });
+      }
+    } catch (const CsvFault&) {
+      chunk.types = types_before;
+      return false;
     }
+    chunk.rows += grid.rows();
+    chunk.last_record = grid.start_of(grid.rows() - 1);
+    chunk.stopped_at = grid.start_of(grid.rows());
+    return true;
+  }
+
+  /// One record, and all that start before `end`.
+  void store_records(const char* end, Chunk& chunk) const {
+    RecordReader reader(chunk.stopped_at, text_.end(), layout_.dialect);
+    std::vector<Field> fields;
+    do {
+      if (reader.read(fields)) {
+        if (fields.size() != types_.size()) check_width(fields);
+        for (const std::size_t i : read_columns_) store_field(fields[i], i, chunk.rows, chunk);
+        ++chunk.rows;
+        chunk.last_record = chunk.stopped_at;
+      } else if (chunk.first_blank_line == nullptr) {
+        chunk.first_blank_line = chunk.stopped_at;
+      }
+      chunk.stopped_at = reader.position();
+    } while (chunk.stopped_at < end);
+  }
+
+  void store_field(const Field& field, std::size_t i, std::size_t row, Chunk& chunk) const {
+    const bool stored = store_cell(field, layout_.dialect, chunk.parts[i], row, chunk.heaps[i]);
+    if (has_fraction_[i]) chunk.marks[i].see(field, layout_.dialect);
+    if (stored && (!is_guessed_[i] || is_typical(field, types_[i]))) return;
+    const DataType wider = widened_for(field, layout_.dialect, chunk.types[i]);
+    const bool is_stray = !stored && had_values_[i] && wider.is_string() && !parse_value(field.text, kDouble);
+    if (!is_guessed_[i] || types_[i].is_string() || is_stray)
+      throw misfit(field, layout_.dialect, layout_.names[i], types_[i]);
+    if (std::exchange(chunk.types[i], wider) != wider) chunk.surprises.emplace_back(i, field);
   }
 
   /// Separators at the end of a line are harmless.
@@ -203,11 +251,24 @@ class CsvReader {
     return types_ != before;
   }
 
-  void check_decimal_marks() const {
+  [[nodiscard]] std::vector<DecimalMarks> all_marks() const {
     std::vector<DecimalMarks> marks(types_.size());
     for (const Chunk& chunk : chunks_) {
       for (std::size_t i = 0; i < marks.size(); ++i) marks[i].add(chunk.marks[i]);
     }
+    return marks;
+  }
+
+  /// Takes in the other columns of numbers if only their decimal marks can tell what "1.200" is.
+  bool widen_for_decimal_marks() {
+    if (std::ranges::none_of(all_marks(), &DecimalMarks::has_only_doubtful_points)) return false;
+    const std::vector<Flag> before = is_read_;
+    for (std::size_t i = 0; i < types_.size(); ++i) is_read_[i] |= types_[i].is_numeric();
+    return is_read_ != before;
+  }
+
+  void check_decimal_marks() const {
+    const std::vector<DecimalMarks> marks = all_marks();
     const bool suggests_commas =
         layout_.dialect.separator == ';' || std::ranges::any_of(marks, &DecimalMarks::has_decimal_comma);
     for (std::size_t i = 0; i < marks.size(); ++i) marks[i].check(layout_.names[i], suggests_commas && is_guessed_[i]);
@@ -231,6 +292,10 @@ class CsvReader {
     for (const Chunk& chunk : chunks_) table.rows += chunk.rows;
     parallel_for(types_.size(), [&](std::size_t i) {
       Column& column = table.columns[i];
+      if (!is_read_[i]) {
+        column = {column.type.kind == Kind::Null ? kString : column.type, table.rows};
+        return;
+      }
       const auto heaps = std::make_shared<std::vector<TextHeap>>();
       if (std::ranges::any_of(chunks_, [&](const Chunk& chunk) { return chunk.parts[i].nulls != nullptr; })) {
         column.nulls = allocate(table.rows);
@@ -254,19 +319,19 @@ class CsvReader {
   }
 
   std::string_view text_;
-  const TimeZone& zone_;
+  const CsvRequest& request_;
   const MappedFile* file_;
   CsvLayout layout_;
   std::vector<DataType> types_;
   std::vector<Flag> is_guessed_, had_values_;  // the latter in the records of the first guess
-  std::vector<Flag> has_fraction_;
+  std::vector<Flag> has_fraction_, is_read_;
+  std::vector<std::size_t> read_columns_;
   std::vector<Chunk> chunks_;
   std::size_t lines_ = 0;
   std::vector<Column> columns_;
 };
 
-Table read_table(std::string_view text, const std::vector<DeclaredColumn>& declared, const TimeZone& zone,
-                 std::size_t chunk_bytes, const MappedFile* file) {
+Table read_table(std::string_view text, const CsvRequest& request, const MappedFile* file) {
   if (text.substr(0, 1024).find('\0') != std::string_view::npos) {
     throw InputError("", "it holds NUL bytes, so it is UTF-16, binary or damaged",
                      "Save it as CSV in UTF-8, uncompressed");
@@ -276,7 +341,7 @@ Table read_table(std::string_view text, const std::vector<DeclaredColumn>& decla
   for (const bool backslashes : {false, true}) {
     if (backslashes && text.find(R"(\")") == std::string_view::npos) break;
     try {
-      return CsvReader(text, declared, zone, file, backslashes).read(chunk_bytes);
+      return CsvReader(text, request, file, backslashes).read();
     } catch (const CsvFault& fault) {
       if (!backslashes || fault.at > furthest.at) furthest = fault;
     }
@@ -286,18 +351,16 @@ Table read_table(std::string_view text, const std::vector<DeclaredColumn>& decla
 
 }  // namespace
 
-Table read_csv(const Location& file, const std::vector<DeclaredColumn>& declared, const TimeZone& zone) try {
+Table read_csv(const Location& file, const CsvRequest& request) try {
   if (file.status().kind != FileStatus::Kind::File) {
     throw InputError("", "there is no such file", "`path` names one CSV file, relative to the scenario");
   }
   const auto mapped = file.map();
-  return read_table(mapped->bytes(), declared, zone, kCsvChunkBytes, mapped.get());
+  return read_table(mapped->bytes(), request, mapped.get());
 } catch (const InputError& error) {
   throw error.inside(file.path.string());
 }
 
-Table parse_csv(std::string_view text, const std::vector<DeclaredColumn>& declared, std::size_t chunk_bytes) {
-  return read_table(text, declared, {}, chunk_bytes, nullptr);
-}
+Table parse_csv(std::string_view text, const CsvRequest& request) { return read_table(text, request, nullptr); }
 
 }  // namespace joinsim::data

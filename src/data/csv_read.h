@@ -6,22 +6,28 @@
 
 #include "core/files.h"
 #include "data/column.h"
+#include "scenario/scenario.h"
 
 namespace joinsim::data {
-
-inline constexpr std::size_t kCsvChunkBytes = 1 << 20;
 
 struct DeclaredColumn {
   std::string name;
   DataType type;  // Kind::Null leaves it to be inferred
 };
 
-/// Reads every column, in the file's order and in parallel. Those not in `declared` get the narrowest type that holds
-/// their values. A timestamp that names no zone is in `zone`. Errors give the line and column.
-Table read_csv(const Location& file, const std::vector<DeclaredColumn>& declared, const TimeZone& zone = {});
+struct CsvRequest {
+  std::vector<DeclaredColumn> declared;  // The others get the narrowest type that holds their values.
+  TimeZone zone;                         // of timestamps that name none
+  scenario::Extent extent;
+  std::size_t chunk_bytes = 1 << 20;  // at most about this much goes to a thread at a time
+  bool uses_grid = true;              // Without it, every record takes the slow and general way.
+};
 
-/// The same for text in memory, which is split among the threads in pieces of about `chunk_bytes`.
-Table parse_csv(std::string_view text, const std::vector<DeclaredColumn>& declared,
-                std::size_t chunk_bytes = kCsvChunkBytes);
+/// Every column, in the file's order, read in parallel. One that is outside the extent has no values, and only the type
+/// of its first few. Errors give the line and column.
+Table read_csv(const Location& file, const CsvRequest& request);
+
+/// The same for text in memory.
+Table parse_csv(std::string_view text, const CsvRequest& request);
 
 }  // namespace joinsim::data

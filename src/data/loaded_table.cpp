@@ -1,5 +1,6 @@
 #include "data/loaded_table.h"
 
+#include <stdexcept>
 #include <utility>
 
 namespace joinsim::data {
@@ -29,6 +30,7 @@ Table LoadedTable::read(std::span<const Stretch> stretches, std::span<const std:
   Table result;
   for (const Stretch& stretch : stretches) result.rows += stretch.rows;
   for (const std::size_t column : columns) {
+    if (!rows_.columns[column].values) throw std::logic_error("a column outside the table's extent was asked for");
     result.names.push_back(rows_.names[column]);
     result.columns.push_back(stretches_of(rows_.columns[column], stretches, result.rows));
   }

@@ -70,11 +70,27 @@ class TextHeap {
     return {word | text.size() << 1};
   }
 
+  /// The same, and quicker, for text after which 16 more bytes may be read.
+  [[gnu::always_inline]] Text add_padded(std::string_view text) {
+    constexpr std::size_t kStep = 16;
+    if (text.size() <= Text::kInlineBytes) {
+      std::uint64_t bytes = 0;
+      std::memcpy(&bytes, text.data(), sizeof bytes);
+      return {(bytes & ((1ULL << 8 * text.size()) - 1)) << 8 | text.size() << 1};
+    }
+    if (text.size() > 4 * kStep || text.size() + kStep > room_) return add_long(text);
+    char* const start = next_;
+    for (std::size_t at = 0; at < text.size(); at += kStep) std::memcpy(start + at, text.data() + at, kStep);
+    next_ = start + text.size(), room_ -= text.size();
+    return {std::bit_cast<std::uint64_t>(start) << 16 | text.size() << 1 | 1};
+  }
+
  private:
   Text add_long(std::string_view text);
 
   std::vector<Array<char>> blocks_;
-  std::size_t used_ = 0;  // of the last block
+  char* next_ = nullptr;  // in the last block
+  std::size_t room_ = 0;
 };
 
 }  // namespace joinsim::data

@@ -34,7 +34,11 @@ void TableCache::open(scenario::Scenario& scenario) {
   for (scenario::Table* reached : scenario::reachable_tables(scenario)) {
     scenario::Table& table = *reached;
     if (!table.has_real_rows()) continue;
-    table.stored = entry_of(table).stored;
+    Entry& entry = entry_of(table);
+    table.stored = entry.stored;
+    // A part of a file is of no use to the next query, and its rows can make room as soon as this one is done with
+    // them.
+    if (entry.is_part) entry = {};
     const Layout& layout = table.stored->layout();
     table.rows = static_cast<double>(layout.rows());
     table.size = layout.size;
@@ -67,6 +71,7 @@ TableCache::Entry& TableCache::entry_of(const scenario::Table& table) {
   if (entry.version != version) {
     entry = {};  // The old rows make room for the new.
     entry = {version, store::open_table(table)};
+    entry.is_part = table.path && entry.stored->layout().format == "csv" && !table.extent.is_whole();
   }
   entry.was_used = true;
   return entry;

@@ -29,7 +29,7 @@ class TableCache {
     std::string version;
     std::shared_ptr<const StoredTable> stored;
     std::shared_ptr<const Measured> measured;
-    bool was_used = false;
+    bool was_used = false, is_part = false;
   };
 
   Entry& entry_of(const scenario::Table& table);

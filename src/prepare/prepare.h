@@ -31,7 +31,8 @@ struct Prepared {
 /// Measures tables that have real rows, resolves the query's names, assumes what is missing, and optimises.
 Prepared prepare(scenario::Scenario scenario, measure::TableCache& tables);
 
-/// The same for a plan that is only to be executed. Real columns may then have types but no distributions.
+/// The same for a plan that is only to be executed. Real columns may then have types but no distributions, and
+/// CSV files give only the columns that it needs.
 Prepared prepare_unmeasured(scenario::Scenario scenario, measure::TableCache& tables);
 
 /// The same for a scenario that is prepared only once.

@@ -89,6 +89,14 @@ struct Statistics {
   std::optional<double> rows;
 };
 
+/// How much of a CSV file to read. No cheaper part of such a file tells its rows or its columns' types.
+struct Extent {
+  bool reads_rows = true;
+  std::optional<std::vector<std::string>> columns;  // all of them by default
+
+  [[nodiscard]] bool is_whole() const { return reads_rows && !columns; }
+};
+
 struct Table {
   std::string name;
   double rows = 0;
@@ -107,6 +115,7 @@ struct Table {
   // Real rows. Measuring them fills in `rows`, `size` and the columns' distributions.
   std::optional<std::vector<std::vector<Value>>> data;
   std::optional<Location> path;
+  Extent extent;
   std::shared_ptr<const data::StoredTable> stored;  // once opened
   std::shared_ptr<const measure::Measured> measured;
 

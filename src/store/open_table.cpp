@@ -51,8 +51,9 @@ std::shared_ptr<const data::StoredTable> csv_rows(const scenario::Table& table) 
     if (column.type.is_nested())
       throw InputError(key_of(table, column), "a CSV file cannot hold a nested column", "Read it as a string");
   }
-  return std::make_shared<data::LoadedTable>(data::read_csv(*table.path, declared_in(table), table.zone), "csv",
-                                             Bytes(static_cast<double>(table.path->status().size)));
+  return std::make_shared<data::LoadedTable>(
+      data::read_csv(*table.path, {declared_in(table), table.zone, table.extent}), "csv",
+      Bytes(static_cast<double>(table.path->status().size)));
 }
 
 Listing listing_of(const scenario::Table& table) {

@@ -37,14 +37,46 @@ TEST_CASE_FIXTURE(Fixture, "a scenario's files are found from its folder, and a 
   CHECK(session.exec({{.stream = &stream}}).result.table.rows == 3);
 }
 
-TEST_CASE_FIXTURE(Fixture, "a session keeps a table between requests, until its file changes") {
+TEST_CASE_FIXTURE(Fixture, "a session keeps a measured table between requests, until its file changes") {
   const auto first_values = [&] {
-    return session.exec({{"jobs/real.json"}, {.set = {{"query", "SELECT k FROM a"}}}}).result.table.columns[0];
+    return session
+        .exec({.source = {"jobs/real.json"}, .overrides = {.set = {{"query", "SELECT k FROM a"}}}, .verify = true})
+        .result.table.columns[0];
   };
   const data::Column first = first_values();
   CHECK(first_values().values == first.values);
   files->put("jobs/data/a.csv", "k\n7\n8\n9\n");
   CHECK(first_values().at(0) == Value(7L));
+}
+
+TEST_CASE_FIXTURE(Fixture, "exec reads a CSV file's columns only if the query needs them, and then from every row") {
+  std::string text = "k,late,faulty,empty\n";
+  for (int i = 0; i < 2000; ++i) text += "1,2,3,\n";
+  files->put("jobs/data/a.csv", text + "1,0.5,n/a,7\n");
+  const auto answer = [&](const std::string& query) {
+    std::string value;
+    const std::string refusal = refusal_of([&] {
+      const data::Table rows = session.exec({{"jobs/real.json"}, {.set = {{"query", query}}}}).result.table;
+      value = format_value(rows.columns[0].at(0), rows.columns[0].type);
+    });
+    return value.empty() ? refusal : value;
+  };
+  CHECK(answer("SELECT count(*) FROM a") == "2001");
+  CHECK(answer("SELECT sum(late * k) FROM (SELECT * FROM a)") == "4000.5");
+  CHECK(answer("SELECT sum(y) FROM a AS t(x, y, z, w)") == "4000.5");
+  CHECK(answer("SELECT typeof(late) FROM a") == "double");
+  CHECK(answer("SELECT max(empty) + 1 FROM a") == "8");
+  CHECK(answer("SELECT * FROM a").c_str() == doctest::Contains("line 2002, column 7: 'n/a' does not fit faulty"));
+}
+
+TEST_CASE_FIXTURE(Fixture, "a join of real rows that runs away is refused with its predicted size") {
+  std::string text = "k\n";
+  for (int i = 0; i < 200'000; ++i) text += "1\n";
+  files->put("jobs/data/a.csv", text);
+  const Overrides square{.set = {{"query", "SELECT count(*) FROM a x JOIN a y USING (k)"}}};
+  CHECK(refusal_of([&] {
+          session.exec({{"jobs/real.json"}, square});
+        }).c_str() == doctest::Contains("rows at one step"));
 }
 
 TEST_CASE_FIXTURE(Fixture, "a session reads a log's folder, rebuilds its query and fits a model") {

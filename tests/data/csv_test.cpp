@@ -22,7 +22,7 @@ std::string summary_of(const Table& table) {
 
 std::string read_summary(std::string_view text, const std::vector<DeclaredColumn>& declared = {}) {
   try {
-    return summary_of(parse_csv(text, declared));
+    return summary_of(parse_csv(text, {declared}));
   } catch (const InputError& error) {
     return error.what();
   }
@@ -60,7 +60,7 @@ TEST_CASE("types are inferred from every row, and lose nothing") {
   CHECK(read_summary("name\nLee; Ann\nBo\nCy\n") == "name:string|Lee; Ann|Bo|Cy");
   std::string text = "a,b,c\n";
   for (int i = 0; i < 3000; ++i) text += "1,1,\n";
-  const Table table = parse_csv(text + "0.5,01,7\n", {}, 500);
+  const Table table = parse_csv(text + "0.5,01,7\n", {.chunk_bytes = 500});
   CHECK(summary_of({table.names, table.columns, 1}) == "a:double,b:string,c:int|1.0,1,null");
 }
 
@@ -130,7 +130,7 @@ TEST_CASE("a file that could be read in two ways is read in the one that it show
   CHECK(read_summary("id;n\n1;1.200\n", {{"n", kDouble}}) == "id:int,n:double|1,1.2");
   std::string late = "id;n\n1;1.200\n2;0.5\n";
   for (int i = 0; i < 3000; ++i) late += "3;7\n";
-  CHECK_THROWS_WITH(parse_csv(late + "4;3,5\n", {}, 500), doctest::Contains("'1.200' in n could be"));
+  CHECK_THROWS_WITH(parse_csv(late + "4;3,5\n", {.chunk_bytes = 500}), doctest::Contains("'1.200' in n could be"));
 }
 
 TEST_CASE("chunks that start inside quoted fields give the rows that were written") {
@@ -145,8 +145,82 @@ TEST_CASE("chunks that start inside quoted fields give the rows that were writte
       file += row % 7 == 0 ? "\"\r\n\n" : "\"\n";
       expected += '|' + std::to_string(row) + ',' + text;
     }
-    CHECK(summary_of(parse_csv(file, {}, 1 + seed)) == expected);
+    CHECK(summary_of(parse_csv(file, {.chunk_bytes = 1 + seed})) == expected);
   }
+}
+
+TEST_CASE("blocks of regular records give the rows, or the fault, that reading one record at a time gives") {
+  // Each column has a type to declare, then its usual spellings, then rare ones.
+  struct Spellings {
+    std::string_view type;
+    std::vector<std::string_view> usual, rare;
+  };
+  const std::vector<Spellings> kinds{
+      {"int",
+       {"0", "-7", "12345678", "123456789", "2147483647", "", "\"5\""},
+       {"-2147483648", "2147483648", "007", "-007", "+1", "-", "1.0", " 1", "NULL", "1x", "-0"}},
+      {"bigint",
+       {"9223372036854775807", "-1234567890123456", "12345678901234567", "3"},
+       {"-9223372036854775808", "9223372036854775808", "99999999999999999999", "\\N"}},
+      {"double",
+       {"0.1", "-0.0", "12.500", "99.123456789", "0.30000000000000004", "9007199254740993", "5", ""},
+       {"1e5", ".5", "5.", "NaN", "01.5", "1.2.3", "\"1,5\"", "123456789012345678901", "-.", "1234567890123456.7"}},
+      {"decimal(6,2)", {"1.25", "-9999.99", "3", "0.5"}, {"10000", "1.255", "1.200", "1e2"}},
+      {"decimal(30,10)", {"1.25", "-123456789012345678", "0.0000000001"}, {"123456789012345678901"}},
+      {"date",
+       {"2024-02-29", "0001-01-01", "1969-12-31", ""},
+       {"2023-02-29", "2024-13-01", "2024-1-1", "2024/01/31", "2024-01-31 10:00:00", "20a4-01-01"}},
+      {"timestamp",
+       {"2024-03-31 02:30:00", "1969-12-31T23:59:59.5Z", "2024-01-31 10:00:00.123456"},
+       {"2024-01-31 24:00:00", "2024-01-31 10:00:00.1234567", "2024-01-31 10:00:00+02", "2024-01-31",
+        "2024-01-31 10:00:00."}},
+      {"boolean", {"true", "False", ""}, {"TRUE", "1", "maybe"}},
+      {"string",
+       {"a", "seven b", "eight by", "", "\"\"", "\"a,b\"", "\"a\"\"b\"", "\"a\r\nb\"", "caf\xC3\xA9", "\\N", "\"\\N\"",
+        " ", "a text that is longer than the sixty-four bytes which are looked at together"},
+       {"5\" nail", "\"a\" ", "\"a\"b", "caf\xE9", "\"a\\\"b\"", "a\rb", "a,b", "\n", "\""}}};
+  int read = 0;
+  for (std::uint64_t seed = 0; seed < 600; ++seed) {
+    auto below = [&, draws = std::uint64_t{0}](std::size_t count) mutable {
+      return random_bits(seed, ++draws) % count;
+    };
+    CsvRequest request{.zone = *TimeZone::named("Europe/Paris"), .chunk_bytes = 100 + below(3000)};
+    std::vector<const Spellings*> columns(1 + below(4));
+    std::string text;
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      columns[i] = &kinds[below(kinds.size())];
+      text += (i > 0 ? ",c" : "c") + std::to_string(i);
+      if (below(2) == 0) request.declared.push_back({"c" + std::to_string(i), *parse_type(columns[i]->type)});
+    }
+    for (int row = 0; row < 80; ++row) {
+      text += seed % 3 == 0 ? "\r\n" : "\n";
+      text += joined(columns, ",", [&](const Spellings* column) {
+        const auto& spellings = below(150) == 0 ? column->rare : column->usual;
+        return std::string(spellings[below(spellings.size())]);
+      });
+    }
+    const auto outcome = [&](bool uses_grid) -> std::string {
+      request.uses_grid = uses_grid;
+      try {
+        return summary_of(parse_csv(text, request));
+      } catch (const InputError& error) {
+        return error.what();
+      }
+    };
+    CAPTURE(text);
+    const std::string expected = outcome(false);
+    REQUIRE(outcome(true) == expected);
+    read += expected.starts_with("c0:") ? 1 : 0;
+  }
+  CHECK(read > 200);
+}
+
+TEST_CASE("an unread column has no values, but its decimal commas still count") {
+  const CsvRequest only_n{.extent = {.columns = std::vector<std::string>{"N"}}};
+  const Table table = parse_csv("a,n\nx,1\n\xE9,2\n", only_n);
+  CHECK(table.columns[0].values == nullptr);
+  CHECK(table.columns[1].at(1) == Value(2L));
+  CHECK_THROWS_WITH(parse_csv("a\tn\n0,5\t1.200\n", only_n), doctest::Contains("'1.200' in n could be"));
 }
 
 }  // namespace joinsim::data

@@ -45,7 +45,7 @@ void feed_units(std::string_view text) {
 
 void feed_properties(std::string_view text) { parse_properties(text); }
 
-void feed_csv(std::string_view text) { data::parse_csv(text, {}, 64); }
+void feed_csv(std::string_view text) { data::parse_csv(text, {.chunk_bytes = 64}); }
 
 void feed_scenario(std::string_view text) { static_cast<void>(scenario::Document::parse(text).load()); }
 
