@@ -1,19 +1,45 @@
-"""Times joinsim, DuckDB and Polars on the same joins, each in a process of its own, and prints Markdown tables."""
+"""Times joinsim, DuckDB and Polars from files to a file, each run in a new process, and prints Markdown tables."""
 
 import argparse
 import json
+import math
 import os
 import subprocess
 import sys
 import time
+from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
-from statistics import geometric_mean
-from typing import Any
+from statistics import geometric_mean, median
 
-from queries import QUERIES, Query, schema_of
+import polars as pl
+from queries import JOINS, QUERIES, SET_ASIDE, Query
 
 HERE = Path(__file__).parent
-Figures = dict[str, Any]
+FORMATS = {"csv": "CSV", "parquet": "Parquet"}
+PEERS = ("duckdb", "polars")
+
+
+@dataclass(frozen=True, order=True)
+class Run:
+    seconds: float  # of the whole process
+    working_seconds: float  # without starting and ending Python, and importing the engine
+    is_disturbed: bool
+
+    def __str__(self) -> str:
+        return f"{self.seconds * 1000:,.0f}" + ("†" if self.is_disturbed else "")
+
+
+@dataclass(frozen=True)
+class Race:
+    query: Query
+    rows: int
+    format: str
+    runs: dict[str, Run]
+
+    def speed_up(self, counts_start: bool = True) -> float:
+        times = [self.runs[peer].seconds if counts_start else self.runs[peer].working_seconds for peer in PEERS]
+        return min(times) / self.runs["joinsim"].seconds
 
 
 def busy_seconds() -> float:
@@ -22,98 +48,108 @@ def busy_seconds() -> float:
     return (user + nice + system) / os.sysconf("SC_CLK_TCK")
 
 
-def measure(attempts: int, *command: object) -> Figures:
-    """Measures again when other programs took a tenth of a core or more, and says so if they never stop."""
-    for _ in range(max(attempts, 1)):
-        figures = measure_once(*command)
-        if not figures["disturbed"]:
-            break
-    return figures
+def run_once(engine: str, query: Query, directory: Path, output: Path, options: argparse.Namespace) -> Run:
+    command: list[object] = [sys.executable, HERE / "peer.py", engine, query.name, directory, output, options.threads]
+    if engine == "joinsim":
+        scenario = directory / "scenario.json"
+        tables = {table: {"path": table + output.suffix} for table in query.tables}
+        scenario.write_text(json.dumps({"tables": tables, "query": query.sql}))
+        command = [options.joinsim, "exec", scenario, "--output", output, "--threads", options.threads]
+    busy, before, start = busy_seconds(), os.times(), time.perf_counter()
+    printed = subprocess.run([str(word) for word in command], stdout=subprocess.PIPE, check=True).stdout
+    seconds, after = time.perf_counter() - start, os.times()
+    others = busy_seconds() - busy - (sum(after[:4]) - sum(before[:4]))
+    return Run(seconds, seconds if engine == "joinsim" else float(printed), others > 0.05 + seconds / 5)
 
 
-def measure_once(*command: object) -> Figures:
-    """The command's JSON, and its peak resident memory."""
-    start, busy = time.perf_counter(), busy_seconds()
-    with subprocess.Popen([str(word) for word in command], stdout=subprocess.PIPE) as process:
-        assert process.stdout is not None
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        sys.exit(f"failed: {' '.join(map(str, command))}")
-    figures: Figures = json.loads(output)
-    others = busy_seconds() - busy - usage.ru_utime - usage.ru_stime
-    return figures | {"MiB": usage.ru_maxrss / 1024, "disturbed": others > 0.03 + (time.perf_counter() - start) / 10}
+def fingerprint(file: Path) -> tuple[int, int]:
+    """The number of rows, and a hash of their values that ignores their order and the last digits of sums."""
+    rows = pl.scan_parquet(file) if file.suffix == ".parquet" else pl.scan_csv(file, try_parse_dates=True)
+
+    def comparable(column: pl.Expr, kind: pl.DataType) -> pl.Expr:
+        if kind.is_float() or kind.is_decimal():  # The factor keeps round amounts away from ties in rounding.
+            return (column.cast(pl.Float64) * math.pi).cast(pl.Float32)
+        return column if kind == pl.String else column.cast(pl.Int64)
+
+    columns = [comparable(pl.nth(i), kind) for i, kind in enumerate(rows.collect_schema().dtypes())]
+    count, total = rows.select(pl.len(), pl.struct(columns).hash().sum()).collect(engine="streaming").row(0)
+    return count, total
 
 
-def run_joinsim(options: argparse.Namespace, query: Query, directory: Path, repeat: int, strategy: str) -> Figures:
-    tables = {
-        name: {"path": f"{table}.csv", "columns": schema_of(f"{directory}/{table}.csv", table)}
-        for name, table in (("l", query.left), ("r", query.right))
-    }
-    scenario = directory / f"{query.name}.json"
-    scenario.write_text(json.dumps({"tables": tables, "query": query.sql}))
-    forced = ["--strategy", strategy] if strategy and query.keys else []
-    return measure(options.attempts, options.joinsim, "exec", scenario, "--output", "none", "--format", "json",
-                   "--threads", options.threads, "--repeat", repeat, *forced)
+def race(query: Query, rows: int, format: str, options: argparse.Namespace) -> Race:
+    directory = options.data / str(rows)
+    output = directory / f"answer.{format}"
+    for table in query.tables:  # The first engine would otherwise be the only one to wait for the disk.
+        subprocess.run(["cat", directory / f"{table}.{format}"], stdout=subprocess.DEVNULL, check=True)
+    runs: dict[str, list[Run]] = {engine: [] for engine in ("joinsim", *PEERS)}
+    answers = {}
+    for _ in range(options.repeat or (1 if rows > 10**6 else 3)):
+        for engine, own in runs.items():
+            own.append(run_once(engine, query, directory, output, options))
+            if engine not in answers:
+                answers[engine] = fingerprint(output)
+            output.unlink()
+    if len(set(answers.values())) > 1:
+        sys.exit(f"{query.name}, {format}: the answers differ: {answers}")
+    return Race(query, rows, format, {engine: sorted(own)[len(own) // 2] for engine, own in runs.items()})
 
 
 def print_row(*cells: object) -> None:
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
-def milliseconds(figures: Figures, key: str = "seconds") -> str:
-    value = figures[key] * 1000
-    return (f"{value:.2f}" if value < 10 else f"{value:.0f}") + ("†" if figures["disturbed"] else "")
-
-
-def compare_at(rows: int, options: argparse.Namespace) -> list[float]:
-    """Prints one table, and returns the speed-ups over the faster peer."""
+def races_at(rows: int, options: argparse.Namespace) -> list[Race]:
     directory = options.data / str(rows)
-    if not (directory / "complete").exists():
+    if not (directory / "tables-complete").exists():
         print(f"Writing tables of {rows:,} rows to {directory}", file=sys.stderr)
         subprocess.run([sys.executable, HERE / "tables.py", directory, str(rows)], check=True)
-    repeat = options.repeat or (3 if rows > 10**6 else 20)
-    print(f"\n{rows:,} rows, {options.threads} threads, fastest of {repeat} runs\n")
-    print_row("Query", "Algorithm", "joinsim ms", "DuckDB ms", "Polars ms", "Speed-up",
-              "Peak MiB: joinsim / DuckDB", "CSV load ms: joinsim / DuckDB")
-    print_row("---", "---", *["---:"] * 6)
-    speed_ups, notes = [], []
-    for query in QUERIES:
-        if options.only and query.name not in options.only.split(","):
-            continue
-        ours = run_joinsim(options, query, directory, repeat, options.strategy)
-        duckdb, polars = (measure(options.attempts, sys.executable, "-B", HERE / "peer.py", engine, query.name,
-                                  directory, options.threads, repeat) for engine in ("duckdb", "polars"))
-        if not ours["row_count"] == duckdb["row_count"] == polars["row_count"]:
-            sys.exit(f"{query.name}: the row counts differ: {ours}, {duckdb}, {polars}")
-        speed_ups.append(min(duckdb["seconds"], polars["seconds"]) / ours["seconds"])
-        print_row(query.name, ours["joins"][0], milliseconds(ours), milliseconds(duckdb), milliseconds(polars),
-                  f"{speed_ups[-1]:.1f}×", f"{ours['MiB']:.0f} / {duckdb['MiB']:.0f}",
-                  f"{milliseconds(ours, 'load_seconds')} / {milliseconds(duckdb, 'load_seconds')}")
-        if query.name == "sparse":
-            times = {name: run_joinsim(options, query, directory, repeat, name)
-                     for name in ("broadcast", "shuffle_hash", "merge")}
-            notes.append("Sparse keys, by strategy: " + ", ".join(f"{name} {milliseconds(figures)} ms"
-                                                                  for name, figures in times.items()))
-            notes.append(f"DuckDB {duckdb['version']}, Polars {polars['version']}")
-    print(f"\nGeometric mean {geometric_mean(speed_ups):.1f}×, least {min(speed_ups):.1f}×", *notes, sep=". ")
-    return speed_ups
+        os.sync()
+    formats = options.formats.split(",")
+    print(f"\n### {rows:,} rows\n")
+    print_row("Query", *(title for format in formats
+                         for title in (f"{FORMATS[format]}: joinsim", "DuckDB", "Polars", "Speed-up")))
+    print_row("---", *["--:"] * 4 * len(formats))
+    races = []
+    for name in options.only.split(","):
+        own = [race(QUERIES[name], rows, format, options) for format in formats]
+        print_row(name, *(cell for one in own
+                          for cell in (*one.runs.values(), f"{one.speed_up():.1f}× ({one.speed_up(False):.1f}×)")))
+        races += own
+    return races
+
+
+def print_summary(races: list[Race], threads: int) -> None:
+    groups = {"All": races}
+    for one in races:
+        groups.setdefault(f"{FORMATS[one.format]}, {one.rows:,} rows", []).append(one)
+    for title, queries in (("The joins that it was tuned on", JOINS), ("The queries set aside", SET_ASIDE)):
+        groups[title] = [one for one in races if one.query in queries]
+    print("\n### Summary\n")
+    print_row("Cases", "Speed-up", "Least", "Without Python's start", "Least")
+    print_row("---", *["--:"] * 4)
+    for title, group in groups.items():
+        if group:
+            print_row(title, *(f"{figure([one.speed_up(counts_start) for one in group]):.2f}×"
+                               for counts_start in (True, False) for figure in (geometric_mean, min)))
+    duckdb, polars = (1000 * median(one.runs[peer].seconds - one.runs[peer].working_seconds for one in races)
+                      for peer in PEERS)
+    print(f"\nPython's start, import and exit take {duckdb:.0f} ms with DuckDB {version('duckdb')}, and {polars:.0f} ms "
+          f"with Polars {version('polars')}, in the median. Each engine had {threads} threads.")
+    print("Times are in milliseconds. A † marks one that other programs disturbed.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tools/bench exec", description=__doc__)
     parser.add_argument("--joinsim", required=True, help="the program")
-    parser.add_argument("--data", type=Path, required=True, help="where the CSV files are kept")
-    parser.add_argument("--rows", default="100000,10000000", help="sizes of the left table")
-    parser.add_argument("--only", help="some of: " + ",".join(query.name for query in QUERIES))
+    parser.add_argument("--data", type=Path, required=True, help="where the tables are kept")
+    parser.add_argument("--rows", default="100000,10000000", help="sizes of the largest table")
+    parser.add_argument("--formats", default=",".join(FORMATS))
+    parser.add_argument("--only", default=",".join(QUERIES), help="some of: %(default)s")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("--repeat", type=int)
-    parser.add_argument("--attempts", type=int, default=3, help="at a measurement that other programs disturb")
-    parser.add_argument("--strategy", help="in place of the algorithm that Spark would choose")
+    parser.add_argument("--repeat", type=int, help="take the median of this many runs")
     options = parser.parse_args()
-    speed_ups = [ratio for rows in options.rows.split(",") for ratio in compare_at(int(float(rows)), options)]
-    print(f"\nOver the faster peer: {geometric_mean(speed_ups):.1f}× in the geometric mean, least {min(speed_ups):.1f}×")
-    print("A † marks a time that other programs disturbed.")
+    races = [one for rows in options.rows.split(",") for one in races_at(int(float(rows)), options)]
+    print_summary(races, options.threads)
 
 
 if __name__ == "__main__":

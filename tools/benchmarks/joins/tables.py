@@ -1,4 +1,4 @@
-"""Writes the benchmark's tables as CSV files: tables.py DIRECTORY ROWS."""
+"""Writes the benchmark's tables as CSV with Polars, and as Parquet with pyarrow: tables.py DIRECTORY ROWS."""
 
 import sys
 from pathlib import Path
@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+import pyarrow.parquet
 
 Columns = dict[str, Any]
 random = np.random.default_rng(1)
@@ -61,15 +62,76 @@ def other_tables(rows: int) -> dict[str, Columns]:
     }
 
 
+def shop_tables(rows: int) -> dict[str, Columns]:
+    """Wide, with dates, decimals, NULLs, and text that is long or needs quotes."""
+    customers, products = rows // 10, max(rows // 1000, 100)
+
+    def choice(values: str, size: int) -> pl.Series:
+        return pl.Series(values.split("/")).gather(random.integers(0, values.count("/") + 1, size))
+
+    def numbers(low: int, high: int, size: int = rows) -> pl.Series:
+        return pl.Series(random.integers(low, high, size))
+
+    def with_nulls(column: pl.Series, share: float) -> pl.Series:
+        return pl.select(pl.when(pl.Series(random.random(len(column)) >= share)).then(column)).to_series()
+
+    def times() -> pl.Series:
+        return (numbers(1_640_000_000, 1_735_000_000) * 10**6).cast(pl.Datetime("us"))
+
+    def email(ids: pl.Series) -> pl.Series:
+        return "user." + (ids * 7919).cast(pl.String) + "@mail" + (ids % 97).cast(pl.String) + ".example"
+
+    ids = pl.Series(random.permutation(customers))
+    remarks = 'leave at the door/fragile, this side up/call first/gift, no invoice/12" box/ring twice/café next door'
+    return {
+        "orders": {
+            "order_id": np.arange(rows) + 10**10,
+            "customer_id": (customers * random.random(rows) ** 2).astype(np.int64),
+            "product_id": numbers(0, products).cast(pl.Int32),
+            "ordered_on": numbers(19_000, 20_000).cast(pl.Date),
+            "shipped_at": with_nulls(times(), 0.2),
+            "quantity": numbers(1, 20).cast(pl.Int32),
+            "price": (numbers(100, 100_000) / 100).cast(pl.Decimal(12, 2)),
+            "discount": with_nulls(numbers(1, 50) / 100, 0.6),
+            "status": choice("delivered/" * 7 + "pending/returned/cancelled", rows),
+            "channel": choice("web/app/store/marketplace", rows),
+            "is_paid": random.random(rows) < 0.9,
+            "weight": random.uniform(0, 30, rows).round(3),
+            "tracking": "TRK" + numbers(10**11, 10**12).cast(pl.String),
+            "note": with_nulls(choice(remarks, rows) + " (flat " + numbers(1, 500).cast(pl.String) + ")", 0.3),
+        },
+        "customers": {
+            "customer_id": ids,
+            "email": email(ids),
+            "name": "Family" + numbers(0, 5000, customers).cast(pl.String) + ", Given" + (ids % 700).cast(pl.String),
+            "country": choice("Brazil/Canada/France/Germany/India/Indonesia/Japan/Kenya/New Zealand/Türkiye", customers),
+            "segment": choice("consumer/business/education/government/staff", customers),
+            "joined_on": numbers(15_000, 19_000, customers).cast(pl.Date),
+        },
+        "products": {
+            "product_id": np.arange(products, dtype=np.int32),
+            "title": "Product number " + numbers(0, 10**6, products).cast(pl.String),
+            "category": choice("books/garden/electronics/toys/home and kitchen/sports", products),
+        },
+        "visits": {"email": email(numbers(0, customers + customers // 4)), "seen_at": times(), "pages": numbers(1, 40)},
+    }
+
+
+def write(frame: pl.DataFrame, stem: Path) -> None:
+    frame.write_csv(stem.with_suffix(".csv"), datetime_format="%Y-%m-%d %H:%M:%S")
+    table = frame.to_arrow(compat_level=pl.CompatLevel.oldest())
+    pyarrow.parquet.write_table(table, stem.with_suffix(".parquet"), store_schema=False)
+
+
 def main(directory: Path, rows: int) -> None:
     directory.mkdir(parents=True, exist_ok=True)
     for name, columns in (h2o_tables(rows) | other_tables(rows)).items():
         frame = pl.DataFrame(columns)
         value = "v1" if name in ("x", "points") or name.endswith("facts") else "v2"
-        frame.with_columns(pl.Series(value, random.uniform(0, 100, frame.height).round(6))).write_csv(
-            directory / f"{name}.csv"
-        )
-    (directory / "complete").touch()
+        write(frame.with_columns(pl.Series(value, random.uniform(0, 100, frame.height).round(6))), directory / name)
+    for name, columns in shop_tables(rows).items():
+        write(pl.DataFrame(columns), directory / name)
+    (directory / "tables-complete").touch()
 
 
 if __name__ == "__main__":
