@@ -7,6 +7,7 @@
 
 #include "advise/answers.h"
 #include "core/files.h"
+#include "describe/summary.h"
 #include "report/answers.h"
 #include "report/exec_report.h"
 #include "report/logs.h"

@@ -8,6 +8,9 @@ namespace joinsim::api {
 enum class Step {
   ReadingLog,
   LoadingTables,
+  Sampling,
+  FindingKeys,
+  Measuring,
   Simulating,
   Comparing,
   Sweeping,

@@ -115,6 +115,13 @@ struct CalibrateRequest {
   std::optional<Path> output;  // for the model
 };
 
+struct DescribeRequest {
+  std::vector<Path> paths;
+  Path output;
+  std::vector<Path> queries;
+  std::vector<std::string> keep, hide;  // each "TABLE.COLUMN"
+};
+
 struct ExportRequest {
   Source source;
   Overrides overrides;

@@ -41,6 +41,7 @@ class Session {
   Rebuilt rebuild(const RebuildRequest& request);
   calibrate::Calibration calibrate(const CalibrateRequest& request);
 
+  describe::Summary describe(const DescribeRequest& request);
   Exported export_job(const ExportRequest& request);
 
   /// The built-in scenarios.

@@ -72,6 +72,7 @@ Command explain_command();
 Command compare_command();
 Command sweep_command();
 Command tune_command();
+Command describe_command();
 Command exec_command();
 Command inspect_command();
 Command calibrate_command();

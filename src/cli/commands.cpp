@@ -14,6 +14,7 @@ const std::vector<Command>& all_commands() {
       compare_command(),    //
       sweep_command(),      //
       tune_command(),       //
+      describe_command(),   //
       exec_command(),       //
       inspect_command(),    //
       calibrate_command(),  //

@@ -16,6 +16,9 @@ std::string label_of(api::Step step, const std::string& file) {
   switch (step) {
     case api::Step::ReadingLog: return "Reading " + file;
     case api::Step::LoadingTables: return "Loading the tables";
+    case api::Step::Sampling: return "Sampling the tables";
+    case api::Step::FindingKeys: return "Finding the keys";
+    case api::Step::Measuring: return "Measuring the columns";
     case api::Step::Simulating: return "Simulating";
     case api::Step::Comparing: return "Comparing";
     case api::Step::Sweeping: return "Sweeping";

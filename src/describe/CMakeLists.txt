@@ -1,1 +1,1 @@
-joinsim_library(describe USES core scenario data)
+joinsim_library(describe USES core scenario data measure)

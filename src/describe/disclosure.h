@@ -25,10 +25,10 @@ enum class Reason {
   PersonalName,    // the column's name says that it is personal or secret
   PersonalValues,  // its values look like e-mail addresses, people's names, phones, addresses or tokens
   FreeText,
-  Identifier,   // few rows share a value
-  AboutPeople,  // it may describe a person, and nothing shows that it is a category
-  Opaque,       // bytes, or a nested column that holds text or something personal
-  Key,          // it follows the column at the other end of a reference
+  Identifier,  // few rows share a value
+  Doubt,       // nothing shows that it is harmless
+  Opaque,      // bytes, or a nested column that holds text or something personal
+  Key,         // it follows the column at the other end of a reference
   Asked,
 };
 
@@ -51,9 +51,9 @@ struct Choice {
   bool keep = false;
 };
 
-/// One disclosure for each table. Their columns are measured and their references found. `samples` holds some rows of
-/// each, with its columns by name; a few thousand are enough, and a column that a sample lacks is hidden if it is text.
-/// Both ends of a reference get the same `keep`.
+/// One disclosure for each table. They have their rows, their columns' types and their references. `samples` holds some
+/// rows of each, with its columns by name; a few thousand are enough, and a column that a sample lacks is hidden if it
+/// is text. Both ends of a reference get the same `keep`.
 std::vector<Disclosure> decide_disclosure(std::span<const scenario::Table> tables, std::span<const data::Table> samples,
                                           std::span<const Choice> choices = {});
 

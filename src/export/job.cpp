@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "conf/secrets.h"
-#include "core/murmur3.h"
+#include "core/seal.h"
 #include "core/text.h"
 #include "export/column_sql.h"
 #include "export/confine.h"
@@ -134,18 +134,11 @@ std::vector<std::string> unreproduced(const scenario::Scenario& scenario) {
   return warnings;
 }
 
-/// The script's first line, which vouches for the rest.
-std::string seal_of(std::string_view rest) {
-  return fmt::format("# Written by joinsim export, which replaces it unless it has been edited. Checksum {:08x}\n",
-                     static_cast<std::uint32_t>(murmur3::hash_bytes(rest, 0)));
-}
+constexpr Seal kScriptSeal{"export", "# "};
 
 }  // namespace
 
-bool is_as_exported(std::string_view script) {
-  const std::size_t rest = script.find('\n') + 1;
-  return script.substr(0, rest) == seal_of(script.substr(rest));
-}
+bool is_as_exported(std::string_view script) { return kScriptSeal.is_intact_on(script); }
 
 Job spark_job(const scenario::Scenario& scenario, const NodePtr& analyzed) {
   const Conf& conf = scenario.conf;
@@ -166,7 +159,7 @@ Job spark_job(const scenario::Scenario& scenario, const NodePtr& analyzed) {
   Job job{std::string(kScript), {"--driver-memory", conf.spelling(spark::kDriverMemory)}, unreproduced(scenario)};
   job.script.replace(kScript.find(kPlaceholder) + kPlaceholder.size() - 2, 2,
                      spec.dump(2, ' ', false, Json::error_handler_t::replace));
-  job.script.insert(0, seal_of(job.script));
+  job.script = kScriptSeal.on(job.script);
   if (conf.is_local()) job.submit_options.insert(job.submit_options.begin(), {"--master", conf.get(spark::kMaster)});
   return job;
 }

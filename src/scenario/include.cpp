@@ -76,8 +76,7 @@ class PartReader {
     open_.push_back(status.identity);
     read_includes(Field(json));
     open_.pop_back();
-    json.erase("include");
-    json.erase("$schema");
+    for (const char* own : {"include", "$schema", "$comment"}) json.erase(own);
     parts.push_back({file.path.string(), status.identity, std::make_shared<const Json>(std::move(json))});
   }
 

@@ -126,9 +126,9 @@ void check_format_version(const Field& root) {
 
 Scenario read_scenario(const Field& root, const Location& directory) {
   check_format_version(root);
-  root.allow_keys({"$schema", "format_version", "name", "description", "include", "spark", "conf", "cluster", "tables",
-                   "query", "query_file", "today", "strategy", "strategy_join", "rewrites", "functions", "filters",
-                   "observed", "variants"});
+  root.allow_keys({"$schema",       "$comment", "format_version", "name",    "description", "include", "spark",
+                   "conf",          "cluster",  "tables",         "query",   "query_file",  "today",   "strategy",
+                   "strategy_join", "rewrites", "functions",      "filters", "observed",    "variants"});
   Scenario scenario;
   if (const auto name = root.get("name")) scenario.name = name->text();
   if (const auto description = root.get("description")) scenario.description = description->lines();
