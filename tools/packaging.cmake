@@ -3,6 +3,18 @@ include(GNUInstallDirs)
 
 set(manuals ${PROJECT_BINARY_DIR}/manuals)
 install(TARGETS joinsim)
+
+# The program looks for its Parquet module in a folder of its own, and the module for Arrow's libraries beside it.
+set(modules lib/joinsim)
+file(RELATIVE_PATH modules_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_PREFIX}/${modules})
+set_target_properties(joinsim PROPERTIES INSTALL_RPATH $ORIGIN/${modules_from_program})
+if(JOINSIM_ARROW)
+  file(GLOB arrow_licences ${JOINSIM_ARROW}-*.dist-info/licenses/*)
+  install(TARGETS joinsim_parquet DESTINATION ${modules})
+  install(FILES ${ARROW_LIBRARIES} DESTINATION ${modules})
+  install(FILES ${arrow_licences} DESTINATION ${CMAKE_INSTALL_DOCDIR}/apache-arrow)
+endif()
+
 install(CODE "
   file(MAKE_DIRECTORY \"${manuals}\")
   execute_process(COMMAND \"$<TARGET_FILE:joinsim>\" manual man COMMAND gzip -9n

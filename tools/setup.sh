@@ -3,6 +3,8 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${JOINSIM_BUILD:-$root/build}
+wheels=$build/wheels
+arrow=pyarrow-27.0.0
 
 # usage: install_missing PACKAGE...   Elsewhere than on Debian or Ubuntu, CMake names what it cannot find.
 install_missing() {
@@ -33,9 +35,33 @@ quietly() {
   }
 }
 
+# usage: install_wheels FOLDER PIP_ARGUMENT...   Unless the folder is there. It is either whole or missing.
+install_wheels() {
+  [[ ! -d $1 ]] || return 0
+  python3 -m pip --version >/dev/null 2>&1 || install_missing python3-pip || return
+  echo "Installing with pip, in $1: ${*:2}" >&2
+  local draft
+  mkdir -p "$(dirname "$1")" && draft=$(mktemp -d "$1.XXXXXX") || return
+  quietly python3 -m pip install --only-binary :all: --retries 1 --target "$draft" "${@:2}" && mv -T "$draft" "$1"
+  rm -rf "$draft"
+  [[ -d $1 ]]
+}
+
+# Prints the folder of Apache Arrow's libraries and headers, or nothing if they cannot be had. Its makers publish them
+# in the pyarrow wheel. They do not depend on Python, so the wheel for one version of it serves every machine.
+find_arrow() {
+  if [[ -v JOINSIM_ARROW ]]; then
+    echo "$JOINSIM_ARROW"
+  elif install_wheels "$wheels/$arrow" --no-deps --python-version 3.12 "${arrow/-/==}"; then
+    echo "$wheels/$arrow/pyarrow"
+  else
+    echo "Apache Arrow could not be installed, so this build will not read Parquet. tools/test tries again." >&2
+  fi
+}
+
 # usage: configure [CMAKE_OPTION...]
 configure() {
-  quietly cmake -S "$root" -B "$build" "$@"
+  quietly cmake -S "$root" -B "$build" -DJOINSIM_ARROW="$(find_arrow)" "$@"
 }
 
 # usage: build_targets TARGET...   Shows progress only on a first build.

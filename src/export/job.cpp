@@ -42,7 +42,7 @@ Json rows_json(const scenario::Table& table) {
 Json files_json(const scenario::Scenario& scenario, const scenario::Table& table) {
   Json files{{"rows", whole(table.rows)},
              {"count", whole(table.files)},
-             {"format", table.format},
+             {"format", table.file_format()},
              {"partitioned_by", table.partitioned_by},
              {"columns", Json::array()}};
   for (const scenario::Column& column : table.columns) {

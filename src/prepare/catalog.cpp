@@ -9,8 +9,10 @@ namespace joinsim::prepare {
 namespace {
 
 CatalogTable schema_of(const scenario::Table& table) {
-  CatalogTable entry{
-      .name = table.name, .format = table.format, .file_bytes = table.size, .partition_columns = table.partitioned_by};
+  CatalogTable entry{.name = table.name,
+                     .format = table.file_format(),
+                     .file_bytes = table.size,
+                     .partition_columns = table.partitioned_by};
   for (const auto& column : table.columns) entry.columns.push_back({column.name, column.type});
   return entry;
 }

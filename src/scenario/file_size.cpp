@@ -11,8 +11,6 @@ constexpr double kRowsPerPage = 20'000;      // parquet.page.row.count.limit
 constexpr Bytes kDictionaryLimit = MiB;      // parquet.dictionary.page.size
 constexpr double kRowsPerGroup = 2'000'000;  // about what fills a row group of 128 MiB
 
-bool is_text_format(const Table& table) { return table.format != "parquet" && table.format != "orc"; }
-
 double digits_of(const Column& column) {
   return std::max(1.0, std::log10(std::max({std::abs(column.min), std::abs(column.max), 1.0})) + 0.7);
 }
@@ -131,7 +129,7 @@ Bytes nested_bytes_on_disk(const Table& table, const Column& column) {
 Bytes bytes_on_disk(const Table& table, const Column& column) {
   if (std::ranges::find(table.partitioned_by, column.name) != table.partitioned_by.end()) return Bytes(0);
   if (column.pattern == Pattern::Collection) return nested_bytes_on_disk(table, column);
-  if (is_text_format(table)) return Bytes(text_bytes(table, column));
+  if (!table.is_columnar()) return Bytes(text_bytes(table, column));
   const double rows = std::clamp(table.rows / std::max(table.files, 1.0), 1.0, kRowsPerGroup);
   const bool sorted = table.buckets && table.buckets->sorted && table.buckets->by.front() == column.name;
   if (!sorted || column.pattern != Pattern::Drawn) return Bytes(columnar_bytes(column, rows));
@@ -143,7 +141,7 @@ Bytes bytes_on_disk(const Table& table, const Column& column) {
 
 Bytes file_overhead(const Table& table) {
   const auto columns = static_cast<double>(table.columns.size());
-  return Bytes(is_text_format(table) ? 10 * columns : 300 + 250 * columns);
+  return Bytes(table.is_columnar() ? 300 + 250 * columns : 10 * columns);
 }
 
 }  // namespace joinsim::scenario

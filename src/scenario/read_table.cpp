@@ -75,7 +75,7 @@ Buckets read_buckets(const Field& field, Table& table) {
 
 void read_storage(const Field& field, Table& table) {
   if (const auto format = field.get("format")) {
-    table.format = format->choice({"parquet", "orc", "csv", "json", "csv.gz", "json.gz"});
+    table.format = format->choice({"parquet", "delta", "iceberg", "orc", "csv", "json", "csv.gz", "json.gz"});
   }
   if (const auto catalog = field.get("catalog")) table.catalog = catalog->flag();
   if (const auto time = field.get("read_time")) table.read_time = time->duration();

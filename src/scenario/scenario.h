@@ -124,6 +124,11 @@ struct Table {
   double scale = 1;  // already in rows, size and files; complete() carries it to the ranges of join keys
 
   [[nodiscard]] bool has_real_rows() const { return data || path; }
+  /// Delta and Iceberg keep their rows in Parquet files.
+  [[nodiscard]] std::string file_format() const {
+    return format == "delta" || format == "iceberg" ? "parquet" : format;
+  }
+  [[nodiscard]] bool is_columnar() const { return file_format() == "parquet" || format == "orc"; }
   /// By name, ignoring case; null if there is none.
   [[nodiscard]] const Column* find(std::string_view column) const;
   [[nodiscard]] Column* find(std::string_view column);

@@ -15,7 +15,7 @@ namespace {
 using Encoding = model::ScanCounts::Encoding;
 
 Encoding encoding_of(const scenario::Table& table) {
-  if (table.format == "parquet" || table.format == "orc") return Encoding::Columnar;
+  if (table.is_columnar()) return Encoding::Columnar;
   return table.format.ends_with(".gz") ? Encoding::GzippedText : Encoding::Text;
 }
 

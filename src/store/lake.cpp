@@ -17,15 +17,17 @@ bool has_folder(const Location& folder, const Path& name) {
   return (folder / name).status().kind == FileStatus::Kind::Folder;
 }
 
-bool is_iceberg_metadata(const Entry& entry) {
-  return entry.path.native().ends_with(".metadata.json") || entry.path.native().ends_with(".metadata.json.gz");
-}
-
 }  // namespace
 
+bool is_iceberg_metadata(const Path& file) {
+  return file.native().ends_with(".metadata.json") || file.native().ends_with(".metadata.json.gz");
+}
+
 std::optional<std::string> lake_format(const Location& folder) {
+  if (is_iceberg_metadata(folder.path)) return "iceberg";
   if (has_folder(folder, kDeltaLog)) return "delta";
-  if (has_folder(folder, "metadata") && std::ranges::any_of(entries_in(folder / "metadata"), is_iceberg_metadata))
+  if (has_folder(folder, "metadata") &&
+      std::ranges::any_of(entries_in(folder / "metadata"), is_iceberg_metadata, &Entry::path))
     return "iceberg";
   return std::nullopt;
 }
@@ -33,7 +35,7 @@ std::optional<std::string> lake_format(const Location& folder) {
 bool is_log(const Path& path) { return path.filename() == kDeltaLog; }
 
 void check_outside_lakes(const Location& folder) {
-  for (Path path = (std::filesystem::absolute(folder.path) / "").lexically_normal().parent_path();;) {
+  for (Path path = folder.path;; path = (path / "..").lexically_normal()) {
     const Location outer{folder.files, path};
     if (has_folder(outer, ".hoodie"))
       throw InputError(folder.path.string(), "it is a Hudi table, which joinsim cannot read", "Write it as Parquet");
@@ -42,13 +44,9 @@ void check_outside_lakes(const Location& folder) {
                        fmt::format("it is part of a table in the format {}, and may hold dead files", *format),
                        "Name the table's own folder, " + path.string());
     }
-    if (!is_partition(path) && path.filename() != "data") return;
-    path = path.parent_path();
+    const Path name = name_of(path);
+    if (!is_partition(name) && name != "data") return;
   }
-}
-
-Listing list_lake(const Location& folder, const std::string& format, const TimeZone&) {
-  throw InputError(folder.path.string(), fmt::format("joinsim cannot read the format {} yet", format));
 }
 
 }  // namespace joinsim::store

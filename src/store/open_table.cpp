@@ -9,6 +9,7 @@
 #include "data/loaded_table.h"
 #include "scenario/columns.h"
 #include "store/lake.h"
+#include "store/live_files.h"
 #include "store/parquet_file.h"
 #include "store/parquet_table.h"
 #include "store/partitioned_folder.h"
@@ -58,9 +59,9 @@ std::shared_ptr<const data::StoredTable> csv_rows(const scenario::Table& table) 
 
 Listing listing_of(const scenario::Table& table) {
   const Location& path = *table.path;
+  if (const auto format = lake_format(path)) return list_live_files(path, *format, table.zone);
   const FileStatus status = path.status();
   if (status.kind != FileStatus::Kind::Folder) return {.files = {{path.path, status.size}}};
-  if (const auto format = lake_format(path)) return list_lake(path, *format, table.zone);
   check_outside_lakes(path);
   return list_folder(path, declared_in(table), table.zone);
 }
@@ -70,8 +71,11 @@ Listing listing_of(const scenario::Table& table) {
 std::shared_ptr<const data::StoredTable> open_table(const scenario::Table& table) {
   if (!table.path) return given_rows(table);
   const Location& path = *table.path;
-  if (path.status().kind != FileStatus::Kind::Folder && !naming(path.path, [&] { return is_parquet_file(path); }))
-    return csv_rows(table);
+  const auto holds_parquet = [&] {
+    return path.status().kind == FileStatus::Kind::Folder || is_iceberg_metadata(path.path) || is_parquet_file(path);
+  };
+  if (!naming(path.path, holds_parquet)) return csv_rows(table);
+  static_cast<void>(parquet_library());
   return parquet_table(path, listing_of(table), declared_in(table), table.zone);
 }
 

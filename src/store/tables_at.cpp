@@ -21,7 +21,7 @@ bool has_extension(const Path& path, std::initializer_list<std::string_view> ext
 bool is_csv_name(const Path& path) { return has_extension(path, {".csv", ".tsv"}); }
 
 std::string table_name(const Path& path) {
-  Path name = (std::filesystem::absolute(path) / "").lexically_normal().parent_path().filename();
+  Path name = name_of(is_iceberg_metadata(path) ? path / "../.." : path);
   while (is_csv_name(name) || has_extension(name, {".parquet", ".parq", ".pq", ".delta", ".snappy", ".zstd", ".gz"}))
     name = name.stem();
   return name.string();

@@ -18,6 +18,10 @@ void sort_by_name(std::vector<Entry>& entries) {
 
 }  // namespace
 
+Path name_of(const Path& path) {
+  return std::filesystem::absolute("." / path / "").lexically_normal().parent_path().filename();
+}
+
 bool is_hidden(const Path& path) {
   const std::string name = path.filename().string();
   return name.starts_with('.') || name.ends_with("._COPYING_") ||

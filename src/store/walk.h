@@ -13,6 +13,9 @@ struct Entry {
   FileStatus status;
 };
 
+/// A file's or folder's own name, even where the path ends in "/" or ".".
+Path name_of(const Path& path);
+
 /// Spark passes over these: _SUCCESS, _temporary, checksums and the like.
 bool is_hidden(const Path& path);
 
