@@ -13,7 +13,7 @@ constexpr std::size_t kMostKeyParts = 10;        // columns of a table that are 
 constexpr std::size_t kMostUniqueKeys = 4;       // of a table
 constexpr std::size_t kMostCounterpartKeys = 4;  // of one child, for one of those
 constexpr double kRangeTolerance = 0.1;
-constexpr double kWholeMatch = 0.9, kLeastCompositeMatch = 0.02;
+constexpr double kWholeMatch = 0.9, kLeastCompositeMatch = 0.05;
 
 /// Each column that refers to another, with that one.
 using Targets = std::map<const KeyColumn*, const KeyColumn*>;
@@ -29,14 +29,12 @@ std::optional<int> rank_as_part(const KeyColumn& column, const Targets& targets)
     return std::nullopt;
   const Words& stem = column.words.stem;
   if (targets.contains(&column) || column.words.is_key_like()) return 0;
-  if (column.rows.type.kind == Kind::Date || any_has_sense(stem, Sense::Position)) return 1;
+  if (column.rows.type.is_temporal() || any_has_sense(stem, Sense::Position)) return 1;
   return any_has_sense(stem, Sense::Amount) ? std::nullopt : std::optional(2);
 }
 
 bool is_unique_together(const Key& key) {
-  std::vector<data::Column> parts(key.size());
-  std::ranges::transform(key, parts.begin(), &KeyColumn::rows);
-  std::vector<std::uint64_t> hashes = measure::key_hashes(parts);
+  std::vector<std::uint64_t> hashes = hashes_of(key);
   std::ranges::sort(hashes);
   return std::ranges::adjacent_find(hashes) == hashes.end();
 }
@@ -57,7 +55,7 @@ Likeness likeness_of(const KeyColumn& child, const KeyColumn& parent, const Targ
   const bool is_meaningful = !child.words.is_meaningless() && !parent.words.is_meaningless();
   if (is_meaningful && mention_of(child.words.stem, parent.words.stem).kind == Mention::Kind::Exact)
     return Likeness::Certain;
-  if (child.rows.type.kind == Kind::Date) return Likeness::Range;
+  if (child.rows.type.is_temporal()) return Likeness::Range;
   const double slack = kRangeTolerance * parent.span();
   const bool is_alike =
       std::abs(child.least - parent.least) <= slack && std::abs(child.greatest - parent.greatest) <= slack;
@@ -120,7 +118,7 @@ bool holds(const Link& link, const Targets& targets) {
   if (!finds_one_row(link) || link.match.rate < kLeastCompositeMatch) return false;
   bool is_certain = true;
   for (std::size_t i = 0; i < link.child.size(); ++i) {
-    is_certain = is_certain && (link.child[i]->rows.type.kind == Kind::Date ||
+    is_certain = is_certain && (link.child[i]->rows.type.is_temporal() ||
                                 likeness_of(*link.child[i], *link.parent[i], targets) == Likeness::Certain);
   }
   if (link.match.containment >= kWholeMatch) return beats_chance(link) || (is_certain && link.match.found_keys > 3);
@@ -138,7 +136,7 @@ std::vector<Link> find_composite_keys(std::span<const KeyTable> tables, const st
   std::set<std::pair<std::size_t, std::size_t>> linked;
   for (const Link& link : simple) {
     targets[link.child[0]] = link.parent[0];
-    linked.insert(tables_of(link));
+    if (link.parent[0]->is_own || link.match.containment >= kWholeMatch) linked.insert(tables_of(link));
   }
   std::vector<std::vector<Key>> keys(tables.size());
   parallel_for(tables.size(), [&](std::size_t table) { keys[table] = unique_keys(tables[table], targets); });
@@ -158,6 +156,12 @@ std::vector<Link> find_composite_keys(std::span<const KeyTable> tables, const st
                            [](const Link& link) { return std::round(20 * link.match.containment); });
   std::vector<Link> found;
   for (Link& link : links) {
+    // Tables that share a parent overlap, and do not refer to each other.
+    const auto explains_it = [&](const Link& better) {
+      return std::ranges::count_if(
+                 link.child, [&](const KeyColumn* part) { return std::ranges::count(better.child, part) > 0; }) > 1;
+    };
+    if (link.match.containment < kWholeMatch && std::ranges::any_of(found, explains_it)) continue;
     if (linked.insert(tables_of(link)).second) found.push_back(std::move(link));
   }
   return found;

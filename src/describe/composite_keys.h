@@ -4,7 +4,7 @@
 
 namespace joinsim::describe {
 
-/// Keys of two or three columns, at most one for each pair of tables that `simple` does not link.
+/// Keys of two or three columns, at most one for each pair of tables that `simple` does not firmly link.
 ///
 /// The parent's columns are unique together, though no fewer of them are. Each has a counterpart in the child: one that
 /// refers to the same key, has the same name, or has the same range.

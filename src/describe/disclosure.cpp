@@ -17,7 +17,7 @@ namespace {
 
 constexpr double kMostLookupRows = 1000;
 constexpr std::size_t kLeastSharingRows = 5;
-constexpr std::size_t kMostJudgedTexts = 4096;
+constexpr std::size_t kMostJudgedTexts = 4096, kMostPlainCategories = 300;
 
 /// What a column's name says that it holds.
 enum class Claim { Nothing, Category, ThingsName, PersonsName, Private, Prose };
@@ -27,7 +27,7 @@ enum class Subject { Unknown, Things, People };
 
 Subject subject_of(const Words& table) {
   if (table.empty()) return Subject::Unknown;
-  if (has_sense(table.back(), Sense::Category))
+  if (ends_in_sense(table.back(), Sense::Category))
     return has_sense(table.back(), Sense::Occurrence) ? Subject::Unknown : Subject::Things;
   if (any_has_sense(table, Sense::Person)) return Subject::People;
   return has_sense(table.back(), Sense::Thing) ? Subject::Things : Subject::Unknown;
@@ -38,8 +38,12 @@ bool is_private_word(const std::string& word) {
          word.ends_with("address");
 }
 
+bool is_fact_of_life(const std::string& word) {
+  return has_sense(word, Sense::PersonFact) || word.starts_with("birth");
+}
+
 bool is_personal(const Words& words) {
-  return std::ranges::any_of(words, is_private_word) || any_has_sense(words, Sense::PersonFact);
+  return std::ranges::any_of(words, is_private_word) || std::ranges::any_of(words, is_fact_of_life);
 }
 
 /// Whose name, id or code it is: of what the words before say, or else of the table's rows.
@@ -63,7 +67,7 @@ Claim claim_of(const ColumnName& name, Subject subject) {
   if (words.empty()) return Claim::Nothing;
   const std::string last = words.back();
   words.pop_back();
-  if (is_private_word(last) || has_sense(last, Sense::PersonFact)) return Claim::Private;
+  if (is_private_word(last) || (is_fact_of_life(last) && !ends_in_sense(last, Sense::Place))) return Claim::Private;
   if (has_sense(last, Sense::Person)) return Claim::PersonsName;
   if (has_sense(last, Sense::Label)) return claim_of_label(words, subject);
   if (last.ends_with("name")) return claim_of_label({last.substr(0, last.size() - 4)}, subject);
@@ -108,7 +112,9 @@ Verdict verdict_on_text(const ColumnName& name, Subject subject, const data::Col
   const bool is_place = !name.stem.empty() && has_sense(name.stem.back(), Sense::Place);
   if (look_like_people(texts, is_place)) return {Keep::Nothing, Reason::PersonalValues};
   const bool is_dated = are_dates(texts) && (any_has_sense(name.stem, Sense::Time) || subject != Subject::People);
-  if (claim == Claim::Nothing && !is_dated && !are_plainly_categories(texts)) return {Keep::Nothing, Reason::Doubt};
+  const bool is_plain =
+      (subject == Subject::Things || texts.size() <= kMostPlainCategories) && are_plainly_categories(texts);
+  if (claim == Claim::Nothing && !is_dated && !is_plain) return {Keep::Nothing, Reason::Doubt};
   return sampled.has_shared_value || claim == Claim::Category ? kCategory : Verdict{Keep::Nothing, Reason::Identifier};
 }
 
@@ -118,7 +124,7 @@ bool names_a_private_number(const ColumnName& name) {
   if (words.empty()) return false;
   if (has_sense(name.suffix, Sense::KeySuffix)) return has_sense(words.back(), Sense::Document);
   if (name.is_key_like() && (has_sense(words.back(), Sense::Document) || words.back() == "account")) return true;
-  if (any_has_sense(words, Sense::PersonFact)) return true;
+  if (std::ranges::any_of(words, is_fact_of_life)) return true;
   return is_personal(words) && words.back() != "count" && !has_sense(words.back(), Sense::Category) &&
          !has_sense(words.back(), Sense::Time);
 }
@@ -267,7 +273,8 @@ class Arbiter {
   static int weight_of(const Verdict& verdict) {
     if (verdict.reason == Reason::Asked) return verdict.hides() ? 4 : 3;
     if (is_personal(verdict.reason) || verdict.reason == Reason::FreeText) return 2;
-    return verdict.keep == Keep::Figures ? 1 : 0;  // A key is no birth date, whatever its name.
+    if (verdict.reason == Reason::Identifier) return -1;  // It is harmless, and many rows of its child may share it.
+    return verdict.keep == Keep::Figures ? 1 : 0;         // A key is no birth date, whatever its name.
   }
 
   template <typename Visit>

@@ -4,6 +4,7 @@
 #include <limits>
 #include <map>
 #include <numeric>
+#include <unordered_set>
 
 #include "core/parallel.h"
 #include "core/random.h"
@@ -14,7 +15,7 @@ namespace {
 
 constexpr double kMostRepeatedIds = 0.005;  // A real table's ids are seldom perfectly unique.
 constexpr double kLongestKeyText = 128, kMostKeySpaces = 3;
-constexpr std::size_t kSearchedWholeProbeRows = 4096, kDecoyRows = 1024;
+constexpr std::size_t kSearchedWholeProbeRows = 4096, kDecoyRows = 1024, kGlimpsedKeys = 128;
 constexpr std::uint64_t kDecoyReaches = 10;  // in the child's range
 constexpr double kLeastSurprise = 12;        // in nats
 
@@ -73,6 +74,9 @@ void measure_key_column(KeyColumn& column, const KeyTable& table) {
   }
   const Mention mention = mention_of(column.words.stem, table.words);
   column.is_own = mention.words == column.words.stem.size() && (mention.words > 0 || column.words.is_key_like());
+  // The item_id of order_items repeats, and so is not theirs.
+  if (mention.kind == Mention::Kind::Shortened && table.words.size() > 1 && column.distinct < 0.9 * column.present)
+    column.is_own = false;
   const double unrepeated = column.is_own ? 1 - kMostRepeatedIds : 1;
   const bool has_room = column.is_text() || column.span() >= unrepeated * table.rows - 1;
   column.is_unique = has_room && column.distinct >= unrepeated * column.present &&
@@ -135,6 +139,30 @@ std::vector<data::Column> decoys_of(const Key& child, std::size_t count) {
   return decoys;
 }
 
+/// Hashes of a few of each child's keys.
+using Glimpses = std::map<Key, std::vector<std::uint64_t>>;
+
+std::vector<std::uint64_t> glimpse_of(const Key& child) {
+  std::vector<std::uint64_t> hashes = hashes_of(child), some(kGlimpsedKeys);
+  std::erase(hashes, 0);
+  if (hashes.size() <= kGlimpsedKeys) return hashes;
+  for (std::size_t i = 0; i < some.size(); ++i) some[i] = hashes[random_bits(0, i) % hashes.size()];
+  std::ranges::sort(some);
+  some.erase(std::unique(some.begin(), some.end()), some.end());
+  return some;
+}
+
+/// Most links among many tables match nothing. Where the sample is the whole parent, a few keys show that.
+void drop_hopeless(const Key& parent, std::vector<Link*>& links, Glimpses& glimpses) {
+  const std::vector<std::uint64_t> hashes = hashes_of(parent);
+  const std::unordered_set<std::uint64_t> present(hashes.begin(), hashes.end());
+  std::erase_if(links, [&](const Link* link) {
+    const auto entry = glimpses.try_emplace(link->child);
+    if (entry.second) entry.first->second = glimpse_of(link->child);
+    return std::ranges::none_of(entry.first->second, [&](std::uint64_t hash) { return present.contains(hash); });
+  });
+}
+
 KeyTable key_table(std::size_t index, const scenario::Table& table, const data::Table& sample) {
   const data::Layout& layout = table.stored->layout();
   KeyTable result{table.stored.get(), table_words(table.name), static_cast<double>(layout.rows())};
@@ -150,7 +178,9 @@ KeyTable key_table(std::size_t index, const scenario::Table& table, const data::
     if (!column.is_prose) result.columns.push_back(std::move(column));
   }
   for (KeyColumn& column : result.columns) column.is_primary = column.is_unique && column.is_own;
-  const auto first = std::ranges::find_if(result.columns, &KeyColumn::is_unique);
+  const auto first = std::ranges::find_if(result.columns, [](const KeyColumn& column) {
+    return column.is_unique && column.rows.type.kind != Kind::Timestamp;
+  });
   if (first != result.columns.end() && std::ranges::none_of(result.columns, &KeyColumn::is_primary))
     first->is_primary = true;
   return result;
@@ -176,8 +206,11 @@ void measure_links(std::span<const KeyTable> tables, std::vector<Link>& links) {
   std::map<Key, std::vector<Link*>> by_parent;
   for (Link& link : links) by_parent[link.parent].push_back(&link);
   std::map<std::pair<Key, std::size_t>, std::vector<data::Column>> decoys;
-  for (const auto& [parent, group] : by_parent) {
+  Glimpses glimpses;
+  for (auto& [parent, group] : by_parent) {
     const KeyTable& table = tables[parent.front()->table];
+    if (static_cast<double>(parent.front()->rows.size) == table.rows) drop_hopeless(parent, group, glimpses);
+    if (group.empty()) continue;
     const bool is_searched_whole = table.rows <= measure::kSearchedRows;
     std::vector<measure::Probe> probes;
     for (const Link* link : group) {
@@ -208,6 +241,12 @@ bool beats_chance(const Link& link) {
 bool finds_one_row(const Link& link) {
   return link.match.found_keys > 0 && link.match.repeated_keys <= 4 * kMostRepeatedIds * link.match.found_keys &&
          link.match.rate < 1.5;
+}
+
+std::vector<std::uint64_t> hashes_of(const Key& key) {
+  std::vector<data::Column> parts(key.size());
+  std::ranges::transform(key, parts.begin(), &KeyColumn::rows);
+  return measure::key_hashes(parts);
 }
 
 std::vector<std::string> names_of(const Key& key) {

@@ -54,6 +54,8 @@ bool beats_chance(const Link& link);
 /// Whether the parent turned out to be unique, but for a few rows.
 bool finds_one_row(const Link& link);
 
+/// measure::key_hashes of its sampled rows.
+std::vector<std::uint64_t> hashes_of(const Key& key);
 std::vector<std::string> names_of(const Key& key);
 
 }  // namespace joinsim::describe

@@ -8,11 +8,11 @@
 namespace joinsim::describe {
 namespace {
 
-constexpr double kContained = 0.9, kPartlyContained = 0.5, kLeastMatch = 0.05;
+constexpr double kContained = 0.9, kMostlyContained = 0.7, kPartlyContained = 0.5, kLeastMatch = 0.05;
 constexpr double kWellCovered = 0.5;  // of the parent's range
 constexpr double kLeastFit = 4.5;     // in nats: a coincidence of one in ninety
 constexpr double kLeastLead = 0.15;   // of the best parent's score over the next
-constexpr double kLeastCalendarDays = 28;
+constexpr double kLeastCalendarDays = 28, kDistinctiveLength = 6;
 
 /// How a column's name points to a parent.
 enum class Pointer { None, Role, Shortened, Exact };
@@ -40,9 +40,8 @@ bool names_a_role(const KeyColumn& child, const KeyColumn& parent, const KeyTabl
   const Words& stem = child.words.stem;
   if (stem.empty()) return false;
   if (child.table != parent.table) return is_of_people(parent_table) && has_sense(stem.back(), Sense::Person);
-  const bool is_person = any_has_sense(stem, Sense::Person);
-  if (is_person) return is_of_people(parent_table);
-  return has_sense(stem.back(), Sense::Superior) || (stem.back() == "to" && any_has_sense(stem, Sense::Superior));
+  if (any_has_sense(stem, Sense::Person) && !is_of_people(parent_table)) return false;
+  return has_sense(stem.back(), Sense::Superior) || (stem.back().size() == 2 && any_has_sense(stem, Sense::Superior));
 }
 
 Naming naming_of(const KeyColumn& child, const KeyColumn& parent, const KeyTable& parent_table) {
@@ -77,7 +76,7 @@ bool is_round(double number) {
 }
 
 /// How unlikely it is, in nats, that a column with this name ends so near to both ends of the parent by chance.
-double range_fit(const KeyColumn& child, const KeyColumn& parent) {
+double range_fit(const KeyColumn& child, const KeyColumn& parent, std::size_t tables) {
   const Words& stem = child.words.stem;
   if (child.is_unique || child.is_own || (!stem.empty() && has_sense(stem.back(), Sense::Position))) return 0;
   // 0 and -1 often stand for an unknown row.
@@ -85,7 +84,8 @@ double range_fit(const KeyColumn& child, const KeyColumn& parent) {
   const double gap = low_gap + std::abs(child.greatest - parent.greatest);
   const double closeness = std::log(std::min(parent.span() / (gap + 1), child.distinct));
   const double name_doubt = child.words.is_key_like() ? 0 : child.words.is_meaningless() ? 1 : 3;
-  return closeness - name_doubt - (is_round(child.greatest) || is_round(child.greatest + 1) ? 2.5 : 0);
+  const double other_chances = std::log(std::max(static_cast<double>(tables) / 10, 1.0));
+  return closeness - other_chances - name_doubt - (is_round(child.greatest) || is_round(child.greatest + 1) ? 2.5 : 0);
 }
 
 bool is_calendar(const KeyColumn& column, const KeyTable& table) {
@@ -112,13 +112,16 @@ bool is_worth_measuring(const KeyColumn& child, const KeyColumn& parent, std::sp
   if (child.least > parent.greatest || child.greatest < parent.least) return false;
   if (child.is_own && child.table == parent.table) return false;
   const KeyTable& table = tables[parent.table];
+  if (child.rows.type.kind == Kind::Timestamp) return false;
   if (child.rows.type.kind == Kind::Date) return is_calendar(parent, table) || parent.is_primary;
   if (!child.is_text() && is_amount(child.words)) return false;
   if (naming_of(child, parent, table).pointer != Pointer::None || extends(child, parent, tables)) return true;
-  if (child.distinct < 3) return false;
+  if (child.distinct < 3 ||
+      (child.table == parent.table && child.distinct > kContained * static_cast<double>(child.rows.size)))
+    return false;
   if (child.is_text()) return child.least + 2 >= parent.least || child.greatest <= parent.greatest + 2;
   if (!parent.is_primary && !parent.words.is_key_like() && !parent.words.is_meaningless()) return false;
-  return table.rows < kContained * parent.span() || range_fit(child, parent) >= kLeastFit;
+  return table.rows < kContained * parent.span() || range_fit(child, parent, tables.size()) >= kLeastFit;
 }
 
 /// Whether the parent is the list of what the child names. Returns that have each a `ticket_no` of their own are not
@@ -155,11 +158,13 @@ double score_of(const Link& link, std::span<const KeyTable> tables) {
   if (!finds_one_row(link)) return 0;
   const double containment = link.match.containment;
   const Naming naming = naming_of(child, parent, table);
-  if (naming.pointer != Pointer::None && containment < kContained && !is_the_list(child, parent, table)) return 0;
+  if (naming.pointer != Pointer::None && link.match.rate < kMostlyContained && !is_the_list(child, parent, table))
+    return 0;
   // A table's own numbering may well run like another's.
   const bool is_own_sequence =
       child.is_own && (link.chance > 0.1 || !child.words.stem.empty()) && naming.pointer == Pointer::None;
-  const bool is_distinctive = child.is_text() && link.chance < 0.1;
+  // Lists of short codes overlap by nature.
+  const bool is_distinctive = child.is_text() && child.least >= kDistinctiveLength && link.chance < 0.1;
   const double needed = naming.pointer != Pointer::None ? kLeastMatch : is_distinctive ? 0.2 : kContained;
   const bool is_shown = beats_chance(link) && containment >= needed && !is_own_sequence &&
                         (parent.is_primary || containment >= kPartlyContained);
@@ -176,7 +181,7 @@ double score_of(const Link& link, std::span<const KeyTable> tables) {
     } else if (child.is_text()) {
       // Codes such as C0017 fill their pattern, so decoys are found too. The pattern itself is then the evidence.
       score = child.least >= 4 && link.match.found_keys >= 20 && !child.is_numerals ? 1 : 0;
-    } else if (const double fit = range_fit(child, parent); fit >= kLeastFit && parent.is_primary) {
+    } else if (const double fit = range_fit(child, parent, tables.size()); fit >= kLeastFit && parent.is_primary) {
       score = fit / 10;
     }
   }

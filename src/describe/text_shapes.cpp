@@ -11,7 +11,7 @@ namespace joinsim::describe {
 namespace {
 
 constexpr double kMostLabelWords = 4.5;  // on average
-constexpr std::size_t kLongestLabel = 64, kMostPlainCategories = 300;
+constexpr std::size_t kLongestLabel = 64;
 
 template <typename Test>
 double share_of(Texts texts, Test test) {
@@ -86,7 +86,8 @@ bool is_street_address(std::string_view text) {
 bool look_private(Texts texts) {
   const auto is_private = [](std::string_view text) {
     return holds_email(text) || holds_ip_address(text) || holds_digits(text, 10) || holds_token(text) ||
-           text.find("://") != std::string_view::npos || text.starts_with('{');
+           text.find("://") != std::string_view::npos || text.starts_with('{') ||
+           (text.starts_with('/') && text.rfind('/') > 0);
   };
   return std::ranges::any_of(texts, is_private) || share_of(texts, is_street_address) >= 0.3 ||
          share_of(texts, [](std::string_view text) { return holds_digits(text, 7); }) > 0.5;
@@ -127,7 +128,7 @@ bool are_plainly_categories(Texts texts) {
   const auto is_known = [&](std::string_view text) {
     return is_plain(text) || any_has_sense(words_of(text), Sense::CategoryValue);
   };
-  return texts.size() <= kMostPlainCategories && share_of(texts, is_known) >= 0.6;
+  return share_of(texts, is_known) >= 0.6;
 }
 
 }  // namespace joinsim::describe

@@ -18,7 +18,7 @@ bool look_like_prose(Texts texts);
 /// Y and N, true and false.
 bool are_flags(Texts texts);
 bool are_dates(Texts texts);
-/// A few codes too short to be a name, ranges such as 100-200, or mostly words such as "shipped" and "France".
+/// Codes too short to be a name, ranges such as 100-200, or mostly words such as "shipped" and "France".
 bool are_plainly_categories(Texts texts);
 
 }  // namespace joinsim::describe

@@ -56,6 +56,7 @@ constexpr std::pair<Sense, const char*> kWordLists[]{
      "weekday holiday weekend quarter month year day hour environment env version variant code iso sku education "
      "occupation marital"},
     {Sense::Thing,
+     "school university park league hotel restaurant venue course project "
      "store shop branch outlet warehouse site center centre plant factory office location airport station port "
      "product item part article service company organization organisation team promotion promo campaign catalog "
      "page date time calendar airline"},

@@ -332,7 +332,7 @@ bool is_whole_number(const DataType& type) {
   return type.is_integer() || (type.kind == Kind::Decimal && type.scale == 0);
 }
 
-bool may_be_key(const DataType& type) { return is_whole_number(type) || type.kind == Kind::Date || type.is_bytes(); }
+bool may_be_key(const DataType& type) { return is_whole_number(type) || type.is_temporal() || type.is_bytes(); }
 
 bool can_meet(const DataType& a, const DataType& b) {
   return (a == b && !a.is_nested()) || (is_whole_number(a) && is_whole_number(b));
@@ -349,7 +349,7 @@ std::vector<std::uint64_t> key_words(const data::Column& column) {
 }
 
 std::optional<std::int64_t> whole_bound(const Value& bound, const DataType& type) {
-  if (is_null(bound) || !(is_whole_number(type) || type.kind == Kind::Date)) return std::nullopt;
+  if (is_null(bound) || !(is_whole_number(type) || type.is_temporal())) return std::nullopt;
   const Int128 number = type.kind == Kind::Decimal ? std::get<Int128>(bound) : std::get<std::int64_t>(bound);
   return fits(number, kLong) ? std::optional(static_cast<std::int64_t>(number)) : std::nullopt;
 }

@@ -18,13 +18,13 @@ inline constexpr std::size_t kProbeRows = 1 << 15;
 
 /// An integer, or a decimal with no fraction.
 bool is_whole_number(const DataType& type);
-/// A whole number, a date, text or bytes.
+/// A whole number, a date, a timestamp, text or bytes.
 bool may_be_key(const DataType& type);
 /// Whether equal values of the two types have equal key_words.
 bool can_meet(const DataType& a, const DataType& b);
 /// data::word_of each row, with whole numbers of every width alike.
 std::vector<std::uint64_t> key_words(const data::Column& column);
-/// The number behind a footer's bound, if it is a whole number or a date.
+/// The number behind a footer's bound, if it is a whole number, a date or a timestamp.
 std::optional<std::int64_t> whole_bound(const Value& bound, const DataType& type);
 
 /// A hash of each row's key, or 0 where a part of it is NULL.

@@ -34,6 +34,7 @@ struct Schema {
 std::vector<Schema> schemas() {
   const Maker sparse = [](std::int64_t row) { return row * 1000 + draw(row, 1000); };
   const Maker codes = [](std::int64_t row) { return fmt::format("C{:05}", row); };
+  const Maker letters = [](std::int64_t row) { return fmt::format("{:04x}", row * 7919 % 65536); };
   const Maker days = [](std::int64_t row) { return 19'000 + row; };
   return {
       {"names choose among dense ids, and amounts are no keys",
@@ -76,6 +77,19 @@ std::vector<Schema> schemas() {
               {"c5", drawn_from(codes, 200), kString},
               {"c6", drawn_from(uuids(2), 400), kString}})},
        {"f.c1 a.c1", "f.c2 b.c1", "f.c3 c.c1", "f.c5 e.c1"}},
+      {"overlapping codes, a second id and a role of another table's are no keys",
+       {made("franchises", 300, {{"tag", letters, kString}}),
+        made("customers", 60,
+             {{"id", counting},
+              {"support_rep", drawn(5)},
+              {"handle", uuids(1), kString},
+              {"old_handle", uuids(1), kString}}),
+        made("games", 2000, {{"side", drawn_from(letters, 600), kString}})},
+       {}},
+      {"a text key may match in part, under the same name",
+       {made("planes", 300, {{"tailnum", letters, kString}}),
+        made("flights", 2000, {{"tailnum", drawn_from(letters, 360), kString}})},
+       {"flights.tailnum planes.tailnum"}},
       {"tables that number their rows alike are not tied",
        {made("cars", 500, {{"id", counting}, {"car_code", codes, kString}}),
         made("bikes", 500, {{"id", counting}, {"bike_code", codes, kString}}),
