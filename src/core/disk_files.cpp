@@ -116,10 +116,9 @@ FileStatus DiskFiles::status(const Path& path) const {
   struct stat found {};
   if (stat(path.c_str(), &found) != 0) return {};
   const Kind other = S_ISDIR(found.st_mode) ? Kind::Folder : Kind::Stream;
-  std::error_code ignored;
   return {S_ISREG(found.st_mode) ? Kind::File : other, static_cast<std::uint64_t>(found.st_size),
           fmt::format("{}:{}", found.st_dev, found.st_ino),
-          static_cast<std::int64_t>(fs::last_write_time(path, ignored).time_since_epoch().count())};
+          found.st_mtim.tv_sec * std::int64_t{1'000'000'000} + found.st_mtim.tv_nsec};
 }
 
 std::vector<Path> DiskFiles::list(const Path& folder) const {

@@ -1,12 +1,15 @@
 #include "parquet_module/batches.h"
 
-#include <arrow/array/builder_binary.h>
-#include <arrow/buffer.h>
+#include <arrow/array/data.h>
+#include <arrow/buffer_builder.h>
+#include <arrow/type_traits.h>
 #include <parquet/column_page.h>
 #include <parquet/column_reader.h>
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cstring>
 #include <numeric>
 
 #include "parquet_module/checked.h"
@@ -56,6 +59,7 @@ class SkippingPages final : public parquet::PageReader {
     std::shared_ptr<parquet::Page> page = pages_->NextPage();
     if (page && (page->type() == parquet::PageType::DATA_PAGE || page->type() == parquet::PageType::DATA_PAGE_V2)) {
       const parquet::Encoding::type encoding = static_cast<const parquet::DataPage&>(*page).encoding();
+      bytes = std::string_view(*page->buffer());
       has_codes = encoding == parquet::Encoding::RLE_DICTIONARY || encoding == parquet::Encoding::PLAIN_DICTIONARY;
     }
     return page;
@@ -63,6 +67,7 @@ class SkippingPages final : public parquet::PageReader {
   void set_max_page_header_size(std::uint32_t size) override { pages_->set_max_page_header_size(size); }
 
   std::int64_t wanted = 0, begin = 0, end = 0;
+  std::string_view bytes;
   bool has_codes = false;  // Its values are places in the dictionary.
 
  private:
@@ -204,7 +209,7 @@ class TextBatches final : public FlatBatches<Physical, std::int32_t> {
     if (batch_has_codes_) return decode_codes(rows, levels, codes);
     stored_.resize(rows);
     const std::int64_t present = this->read_stored(rows, levels, stored_.data());
-    std::iota(codes, codes + present, static_cast<std::int32_t>(builder_.length()));
+    std::iota(codes, codes + present, static_cast<std::int32_t>(starts_.length()));
     append({stored_.data(), static_cast<std::size_t>(present)});
     return present;
   }
@@ -217,32 +222,51 @@ class TextBatches final : public FlatBatches<Physical, std::int32_t> {
       fail_short();
     if (!dictionary_) {
       append({entries, static_cast<std::size_t>(size)});
-      check(builder_.FinishInternal(&dictionary_));
+      dictionary_ = take_texts();
     }
     return present;
   }
 
   void append(std::span<const Stored> values) {
-    std::int64_t bytes = 0;
-    for (const Stored& value : values) bytes += std::ssize(this->text_of(value));
-    check(builder_.Reserve(std::ssize(values)));
-    check(builder_.ReserveData(bytes));
-    for (const Stored& value : values) builder_.UnsafeAppend(this->text_of(value));
+    constexpr std::size_t kStep = 16;
+    std::int64_t total = 0;
+    for (const Stored& value : values) total += std::ssize(this->text_of(value));
+    check(starts_.Reserve(std::ssize(values)));
+    check(bytes_.Reserve(total + kStep));
+    const auto page = std::bit_cast<std::uintptr_t>(this->pages_->bytes.data());
+    const std::uintptr_t page_end = page + this->pages_->bytes.size();
+    std::uint8_t* const out = bytes_.mutable_data();
+    std::size_t end = bytes_.length();
+    for (const Stored& value : values) {
+      const std::string_view text = this->text_of(value);
+      const auto address = std::bit_cast<std::uintptr_t>(text.data());
+      starts_.UnsafeAppend(static_cast<std::int64_t>(end));
+      if (address >= page && address + text.size() + kStep <= page_end) {  // Copies of a fixed size are quicker.
+        for (std::size_t at = 0; at < text.size(); at += kStep) std::memcpy(out + end + at, text.data() + at, kStep);
+      } else {
+        std::copy(text.begin(), text.end(), out + end);
+      }
+      end += text.size();
+    }
+    bytes_.UnsafeAdvance(total);
+  }
+
+  std::shared_ptr<arrow::ArrayData> take_texts() {
+    const std::int64_t count = starts_.length();
+    check(starts_.Append(bytes_.length()));
+    return arrow::ArrayData::Make(arrow::large_binary(), count,
+                                  {nullptr, checked(starts_.Finish(false)), checked(bytes_.Finish(false))}, 0);
   }
 
   [[nodiscard]] bool continues_batch() const override {
-    return this->pages_->has_codes == batch_has_codes_ && builder_.value_data_length() < kBatchBytes;
+    return this->pages_->has_codes == batch_has_codes_ && bytes_.length() < kBatchBytes;
   }
 
-  std::shared_ptr<arrow::ArrayData> take_dictionary() override {
-    if (batch_has_codes_) return dictionary_;
-    std::shared_ptr<arrow::ArrayData> own;
-    check(builder_.FinishInternal(&own));
-    return own;
-  }
+  std::shared_ptr<arrow::ArrayData> take_dictionary() override { return batch_has_codes_ ? dictionary_ : take_texts(); }
 
   std::vector<Stored> stored_;
-  arrow::LargeBinaryBuilder builder_;
+  arrow::TypedBufferBuilder<std::int64_t> starts_;
+  arrow::BufferBuilder bytes_;
   std::shared_ptr<arrow::ArrayData> dictionary_;
   bool batch_has_codes_ = false;
 };

@@ -54,8 +54,9 @@ class Library {
  public:
   virtual ~Library() = default;
 
-  /// Reads the footer. The bytes must outlive the file.
-  [[nodiscard]] virtual std::unique_ptr<File> open(std::string_view bytes) const = 0;
+  /// Reads the footer of a file of that size. The bytes, which must outlive it, are the whole file, or just its end if
+  /// no rows will be read.
+  [[nodiscard]] virtual std::unique_ptr<File> open(std::string_view bytes, std::int64_t size) const = 0;
 };
 
 }  // namespace joinsim::parquet_module

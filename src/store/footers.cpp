@@ -69,14 +69,15 @@ Footers read_footers(const std::shared_ptr<const Files>& files, const Listing& l
   Footers footers{std::vector<Footer>(listing.files.size())};
   if (listing.files.empty()) return footers;
   const Path& first_path = listing.files[0].path;
-  const ParquetFile first = naming(first_path, [&] { return ParquetFile({files, first_path}); });
+  const ParquetFooter first = naming(first_path, [&] { return ParquetFooter({files, first_path}); });
   SeenSchemas schemas;
   schemas.number_of(naming(first_path, [&] { return columns_of(*first.contents); }));
   parallel_for(listing.files.size(), [&](std::size_t i) {
     const ListedFile& listed = listing.files[i];
     naming(listed.path, [&] {
       const FileStatus status = files->status(listed.path);
-      const auto other = i == 0 ? std::nullopt : std::make_optional<ParquetFile>(Location{files, listed.path});
+      std::optional<ParquetFooter> other;
+      if (i > 0) other.emplace(Location{files, listed.path});
       if (status.size != listed.size)
         throw InputError("", fmt::format("it has {} bytes, and was listed with {}", status.size, listed.size));
       const parquet_module::File& file = *(other ? *other : first).contents;

@@ -101,6 +101,19 @@ class ArrowValues {
     return {buffer(from_.form == Form::FixedBytes ? 1 : 2) + begin, static_cast<std::size_t>(end - begin)};
   }
 
+  /// Copies the bytes of the first rows.
+  void copy_texts(std::span<Text> texts, data::TextHeap& heap) const {
+    std::size_t row = 0;
+    if (from_.form == Form::LargeBytes && !texts.empty()) {
+      constexpr std::int64_t kPadding = 16;
+      const auto start_of = numbers<std::int64_t>();
+      const char* const all = buffer(2);
+      for (const std::int64_t last = start_of(size()) - kPadding; row < texts.size() && start_of(row + 1) <= last; ++row)
+        texts[row] = heap.add_padded({all + start_of(row), all + start_of(row + 1)});
+    }
+    for (; row < texts.size(); ++row) texts[row] = heap.add(bytes(row));
+  }
+
   /// A code's place in the dictionary.
   template <typename Code>
   [[nodiscard]] std::int64_t place_of(Code code) const {
@@ -303,7 +316,7 @@ class ColumnFiller {
     if (std::exchange(dictionary_address_, address) == address && done_ == dictionary_used_to_) return;
     const ArrowValues dictionary(from_.parts[0], entries);
     dictionary_.resize(std::cmp_less_equal(entries.length, column_.size - done_) ? entries.length : 0);
-    for (std::int64_t i = 0; i < std::ssize(dictionary_); ++i) dictionary_[i] = heap_->add(dictionary.bytes(i));
+    dictionary.copy_texts(dictionary_, *heap_);
   }
 
   void add_coded_text(const ArrowValues& codes, std::int64_t first, const Column& part) {

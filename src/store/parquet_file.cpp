@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <cstring>
+#include <istream>
 
 #include "core/text.h"
 
@@ -34,14 +36,19 @@ InputError encrypted() {
   return {"", "it is encrypted, and joinsim has no way to take its keys", "Write a copy that is not encrypted"};
 }
 
-void check_magic(std::string_view bytes) {
-  if (bytes.starts_with(kEncryptedMagic) && bytes.ends_with(kEncryptedMagic)) throw encrypted();
-  if (bytes.size() > kMagic.size() && bytes.ends_with(kMagic)) return;
-  if (bytes.starts_with(kMagic))
+[[noreturn]] void fail_without_footer(std::string_view start, std::string_view end) {
+  if (end.ends_with(kEncryptedMagic)) throw encrypted();
+  if (start == kMagic || start == kEncryptedMagic)
     throw InputError("", "it is a Parquet file with no footer, so it was cut short or is still being written");
-  throw InputError("", bytes.empty() ? "it is empty, and not a Parquet file" : "it is not a Parquet file",
+  throw InputError("", start.empty() ? "it is empty, and not a Parquet file" : "it is not a Parquet file",
                    "A table is one CSV or Parquet file, or a folder of Parquet files. In a folder, names that start "
                    "with _ or . are passed over");
+}
+
+std::string last_bytes(std::istream& stream, std::int64_t count) {
+  std::string bytes(count, '\0');
+  if (!stream.seekg(-count, std::ios::end).read(bytes.data(), count)) throw InputError("", "cannot read it to its end");
+  return bytes;
 }
 
 }  // namespace
@@ -63,9 +70,21 @@ bool is_parquet_file(const Location& file) {
   return (start.starts_with(kMagic) || start.starts_with(kEncryptedMagic)) && std::ranges::any_of(start, is_binary);
 }
 
-ParquetFile::ParquetFile(const Location& file) : mapped(file.map()) {
-  check_magic(mapped->bytes());
-  contents = parquet_library().open(mapped->bytes());
+ParquetFile::ParquetFile(const Location& file)
+    : mapped(file.map()), contents(parquet_library().open(mapped->bytes(), std::ssize(mapped->bytes()))) {}
+
+ParquetFooter::ParquetFooter(const Location& file) {
+  // A file ends with its footer, the footer's length, and the magic.
+  constexpr std::int64_t kTrailer = 8, kUsualFooter = 8 << 10;
+  const auto stream = file.open();
+  const auto file_size = std::max<std::int64_t>(stream->seekg(0, std::ios::end).tellg(), 0);
+  bytes = last_bytes(*stream, std::min(file_size, kUsualFooter));
+  if (file_size < kTrailer || !bytes.ends_with(kMagic)) fail_without_footer(read_start(file, kMagic.size()), bytes);
+  std::uint32_t length = 0;
+  std::memcpy(&length, &bytes[bytes.size() - kTrailer], sizeof length);
+  if (length + kTrailer > file_size) throw std::runtime_error("its footer is longer than the file");
+  if (length + kTrailer > kUsualFooter) bytes = last_bytes(*stream, length + kTrailer);
+  contents = parquet_library().open(bytes, file_size);
 }
 
 InputError damage(const std::exception& complaint) {

@@ -29,6 +29,15 @@ struct ParquetFile {
   std::unique_ptr<parquet_module::File> contents;
 };
 
+/// Its footer alone, from which no rows can be read. To map a file would have the system read far more of it.
+struct ParquetFooter {
+  explicit ParquetFooter(const Location& file);
+  ParquetFooter(const ParquetFooter&) = delete;
+
+  std::string bytes;
+  std::unique_ptr<parquet_module::File> contents;
+};
+
 /// The library's complaint about a file, as an InputError.
 InputError damage(const std::exception& complaint);
 

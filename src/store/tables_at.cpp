@@ -51,7 +51,7 @@ bool is_writers_name(const Entry& file) {
 std::set<std::string> column_names(const Location& file) {
   return naming(file.path, [&] {
     std::set<std::string> names;
-    const ArrowType row(ParquetFile(file).contents->columns());
+    const ArrowType row(ParquetFooter(file).contents->columns());
     for (const ArrowType& column : row.parts) names.insert(lower(column.name));
     return names;
   });

@@ -62,7 +62,7 @@ LAKE_TEST("an Iceberg table is partitioned only by the columns that are partitio
 LAKE_TEST("what a Delta log asks and joinsim cannot do is refused") {
   const std::vector<std::array<const char*, 3>> cases = {
       {R"("path":"kind=a)", R"("path":"nowhere://user:secret@store/kind=a)", "files on another store (nowhere)"},
-      {R"("path":"kind=a)", R"("path":"gone/kind=a)", "parquet: cannot read it"},
+      {R"("path":"kind=a)", R"("path":"gone/kind=a)", "parquet: cannot open it"},
       {R"(\"numRecords\":1)", R"(\"numRecords\":2)", "it has 1 rows, and the table's metadata says 2"},
       {R"("minReaderVersion":1)", R"("minReaderVersion":9)", "deltalake cannot read its metadata"},
       {"{", "", "the Python package deltalake cannot read its metadata"}};
