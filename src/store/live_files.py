@@ -180,8 +180,9 @@ def current_metadata(folder: Path) -> Path:
 
 
 def iceberg_column(field: Any, mapped: list[Any]) -> Json:
+    """`mapped` gives the names that columns have in files with no field ids, such as those of a migrated table."""
     kind = field.field_type
-    own = next((entry for entry in mapped if entry.field_id == field.field_id), None)
+    own = [entry for entry in mapped if entry.field_id == field.field_id]
     parts = getattr(kind, "fields", ())
     parts = parts or [
         getattr(kind, part) for part in ("element_field", "key_field", "value_field") if hasattr(kind, part)
@@ -191,8 +192,8 @@ def iceberg_column(field: Any, mapped: list[Any]) -> Json:
         "name": field.name,
         "type": "array" if name == "list" else ICEBERG_TYPES.get(name, name),
         "id": field.field_id,
-        "stored_names": own.names if own else [] if mapped else [field.name],
-        "parts": [iceberg_column(part, own.fields if own else []) for part in parts],
+        "stored_names": own[0].names if own else [] if mapped else [field.name],
+        "parts": [iceberg_column(part, own[0].fields if own else []) for part in parts],
         "has_default": field.initial_default is not None,
     }
 

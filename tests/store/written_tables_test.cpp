@@ -51,7 +51,7 @@ void check_bounds(const data::Bounds& bounds, const data::Column& values) {
 PARQUET_TEST("each tool's table has the rows that Spark reads from it") { check_tables(false, 15); }
 
 TEST_CASE("only the live rows of Delta and Iceberg tables are read" * doctest::test_suite("lakes") * doctest::skip()) {
-  check_tables(true, 5);
+  check_tables(true, 7);
 }
 
 PARQUET_TEST("such a table is the same once it has been written and read back") {

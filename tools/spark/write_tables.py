@@ -140,6 +140,7 @@ def write_with_others() -> None:
 
 def write_lakes_with_python() -> None:
     import pyarrow as pa
+    import pyarrow.parquet as pq
     from deltalake import DeltaTable, write_deltalake
     from pyiceberg.catalog.sql import SqlCatalog
 
@@ -155,6 +156,13 @@ def write_lakes_with_python() -> None:
     table = catalog.create_table("python.iceberg_python", rows.schema)
     table.append(rows)
     table.delete("id = 3")
+
+    # A file from elsewhere has no field ids.
+    rows = pa.table({"id": [1], "pair": [{"a": "x"}], "list": [[{"b": 2}]]})
+    table = catalog.create_table("python.iceberg_migrated", rows.schema)
+    pq.write_table(rows, WAREHOUSE / "python" / "iceberg_migrated" / "0.parquet")
+    table.add_files([f"{table.location()}/0.parquet"])
+    table.update_schema().rename_column("id", "key").rename_column("pair.a", "c").commit()
 
 
 def write_with_spark(spark: Any) -> None:
@@ -180,6 +188,9 @@ def write_lakes_with_spark(spark: Any) -> None:
     features = "'delta.columnMapping.mode' = 'name', 'delta.enableDeletionVectors' = true"
     features += ", 'delta.checkpointInterval' = 4"
     spark.sql(f"CREATE TABLE {delta} USING delta PARTITIONED BY (odd) TBLPROPERTIES ({features}) AS {rows}")
+    by_id = f"delta.`{place('delta_by_id')}`"
+    spark.sql(f"CREATE TABLE {by_id} USING delta TBLPROPERTIES ('delta.columnMapping.mode' = 'id') AS {rows} LIMIT 2")
+    spark.sql(f"ALTER TABLE {by_id} RENAME COLUMN pair.a TO c")
     for version in (2, 3):
         features = f"'format-version' = {version}, 'write.delete.mode' = 'merge-on-read'"
         storage = f"USING iceberg PARTITIONED BY (odd, day(at)) TBLPROPERTIES ({features})"
