@@ -3,6 +3,7 @@
 #include <arrow/array/data.h>
 #include <arrow/buffer_builder.h>
 #include <arrow/type_traits.h>
+#include <arrow/util/bitmap_ops.h>
 #include <parquet/column_page.h>
 #include <parquet/column_reader.h>
 
@@ -18,6 +19,13 @@ namespace joinsim::parquet_module {
 namespace {
 
 [[noreturn]] void fail_short() { throw std::runtime_error("a column ends before its last row"); }
+
+/// Four levels, each 0 or 1, as the bits of a number.
+unsigned four_bits(const std::int16_t* levels) {
+  std::uint64_t word = 0;
+  std::memcpy(&word, levels, sizeof word);
+  return (word & 0x0001'0001'0001'0001) * 0x0001'0002'0004'0008 >> 48;
+}
 
 /// Hands out the rows of some runs, and turns exceptions into the statuses that a stream carries.
 class RunBatches : public arrow::RecordBatchReader {
@@ -145,18 +153,24 @@ class FlatBatches : public RunBatches {
     if (rows > 0 && reader_->Skip(rows) != rows) fail_short();
   }
 
-  /// Moves each value to its row, and gives the bits of the rows that have one.
-  std::shared_ptr<arrow::Buffer> spread(Out* values, std::int64_t present, std::int64_t rows) const {
-    if (column_.max_definition_level() == 0 || std::count(levels_.begin(), levels_.begin() + rows, 1) != present)
-      fail_short();
-    std::shared_ptr<arrow::Buffer> validity = checked(arrow::AllocateBuffer((rows + 7) / 8));
-    std::uint8_t* const bytes = validity->mutable_data();
-    unsigned bits = 0;
-    for (std::int64_t row = rows - 1; row >= 0; --row) {
-      const bool has_value = levels_[row] == 1;
-      present -= has_value;
-      values[row] = values[present] * has_value;
-      bytes[row / 8] = bits = bits << 1 | has_value;
+  /// Moves each value to its row, eight rows at a time, and gives the bits of the rows that have one. NULLs are zero.
+  std::shared_ptr<arrow::Buffer> spread(Out* values, std::int64_t present, std::int64_t rows) {
+    const std::int64_t blocks = (rows + 7) / 8;
+    std::fill(levels_.begin() + rows, levels_.begin() + 8 * blocks, 0);
+    std::shared_ptr<arrow::Buffer> validity = checked(arrow::AllocateBuffer(blocks));
+    std::uint8_t* const bits = validity->mutable_data();
+    for (std::int64_t block = 0; block < blocks; ++block)
+      bits[block] = four_bits(&levels_[8 * block]) | four_bits(&levels_[8 * block + 4]) << 4;
+    if (column_.max_definition_level() == 0 || arrow::internal::CountSetBits(bits, 0, rows) != present) fail_short();
+    for (std::int64_t block = blocks - 1; block >= 0; --block) {
+      std::array<Out, 8> own;
+      if (const unsigned mask = bits[block]; mask == 0xFF) {
+        std::memcpy(own.data(), values + (present -= 8), sizeof own);
+      } else {
+#pragma GCC unroll 8
+        for (int i = 7; i >= 0; --i) own[i] = values[present -= mask >> i & 1] * (mask >> i & 1);
+      }
+      std::memcpy(values + 8 * block, own.data(), sizeof own);
     }
     return validity;
   }

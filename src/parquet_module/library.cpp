@@ -97,7 +97,8 @@ void add_statistics(const parquet::ColumnChunkMetaData& chunk, const parquet::Co
 class ArrowFile final : public File {
  public:
   ArrowFile(std::string_view bytes, std::int64_t size)
-      : bytes_(bytes), size_(size),
+      : bytes_(bytes),
+        size_(size),
         source_(std::make_shared<arrow::io::BufferReader>(std::make_shared<arrow::Buffer>(bytes))),
         reader_(parquet::ParquetFileReader::Open(source_, page_properties())),
         footer_(reader_->metadata()),

@@ -70,9 +70,17 @@ class ArrowValues {
     return may_have_nulls() && (from_.form == Form::Nothing || !bit(0, row));
   }
   void write_null_marks(std::int64_t first, std::span<data::Flag> marks) const {
-    const char* const bits = buffer(0);
-    std::uint64_t place = array_.offset + first;
-    for (data::Flag& mark : marks) mark = ~bits[place / 8] >> place % 8 & 1, ++place;
+    std::size_t row = 0;
+    if (const std::int64_t start = array_.offset + first; start % 8 == 0) {
+      for (const char* bits = buffer(0) + start / 8; row + 8 <= marks.size(); row += 8) {
+        // Each byte takes one of the bits, and the sum carries that to its top.
+        const std::uint64_t apart =
+            static_cast<std::uint8_t>(~*bits++) * 0x0101'0101'0101'0101U & 0x8040'2010'0804'0201;
+        const std::uint64_t eight = (apart + 0x7F7F'7F7F'7F7F'7F7F) >> 7 & 0x0101'0101'0101'0101;
+        std::memcpy(&marks[row], &eight, sizeof eight);
+      }
+    }
+    for (; row < marks.size(); ++row) marks[row] = bit(0, first + row) ? 0 : 1;
   }
   [[nodiscard]] bool has_bytes() const { return from_.form >= Form::Bytes && from_.form <= Form::FixedBytes; }
   [[nodiscard]] bool has_numbers() const { return from_.form >= Form::Int8 && from_.form <= Form::Double; }
@@ -108,7 +116,8 @@ class ArrowValues {
       constexpr std::int64_t kPadding = 16;
       const auto start_of = numbers<std::int64_t>();
       const char* const all = buffer(2);
-      for (const std::int64_t last = start_of(size()) - kPadding; row < texts.size() && start_of(row + 1) <= last; ++row)
+      for (const std::int64_t last = start_of(size()) - kPadding; row < texts.size() && start_of(row + 1) <= last;
+           ++row)
         texts[row] = heap.add_padded({all + start_of(row), all + start_of(row + 1)});
     }
     for (; row < texts.size(); ++row) texts[row] = heap.add(bytes(row));
@@ -285,12 +294,23 @@ class ColumnFiller {
     }
   }
 
+  /// Any number will do for a NULL.
+  template <typename Numbers, typename Stored>
+  static void copy_numbers(Numbers number_at, std::int64_t first, std::span<Stored> out) {
+    using Number = decltype(number_at(0));
+    if constexpr (std::is_same_v<Number, Stored>) {
+      std::memcpy(out.data(), number_at.start + first * sizeof(Number), out.size_bytes());
+    } else {
+      for (std::size_t row = 0; row < out.size(); ++row) out[row] = static_cast<Stored>(number_at(first + row));
+    }
+  }
+
   void add_numbers(const ArrowValues& values, std::int64_t first, const Column& part) const {
     values.with_numbers([&]<typename Numbers>(Numbers number_at) {
       using Number = decltype(number_at(0));
       data::with_storage(part.type, [&]<typename Stored>(Stored) {
         if constexpr (std::is_same_v<Stored, double>) {
-          fill<double>(part, [=](std::size_t row) { return static_cast<double>(number_at(first + row)); });
+          copy_numbers(number_at, first, std::span(part.as<double>(), part.size));
         } else if constexpr (std::is_same_v<Stored, Text> || std::is_floating_point_v<Number>) {
           fail_to_convert(from_, part.type);
         } else if (const Scaling scaling(from_, part.type); !scaling.changes_nothing()) {
@@ -299,10 +319,8 @@ class ColumnFiller {
             if (!scaling.apply(number_at(first + row), scaled)) fail_to_convert(from_, part.type);
             return scaled;
           });
-        } else if (sizeof(Number) == sizeof(Stored) && !part.nulls) {
-          std::memcpy(part.as<Stored>(), number_at.start + first * sizeof(Number), part.size * sizeof(Number));
         } else {
-          fill<Stored>(part, [=](std::size_t row) { return static_cast<Stored>(number_at(first + row)); });
+          copy_numbers(number_at, first, std::span(part.as<Stored>(), part.size));
         }
       });
     });
