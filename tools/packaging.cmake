@@ -7,7 +7,10 @@ install(TARGETS joinsim)
 # The program looks for its Parquet module in a folder of its own, and the module for Arrow's libraries beside it.
 set(modules lib/joinsim)
 file(RELATIVE_PATH modules_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_PREFIX}/${modules})
-set_target_properties(joinsim PROPERTIES INSTALL_RPATH $ORIGIN/${modules_from_program})
+# The built program has the installed one's path. To leave room for another, CMake would add an empty entry, which means
+# the working folder.
+set_target_properties(joinsim PROPERTIES INSTALL_RPATH "$ORIGIN/modules;$ORIGIN/${modules_from_program}"
+                                         BUILD_WITH_INSTALL_RPATH ON)
 if(JOINSIM_ARROW)
   file(GLOB arrow_licences ${JOINSIM_ARROW}-*.dist-info/licenses/*)
   install(TARGETS joinsim_parquet DESTINATION ${modules})
