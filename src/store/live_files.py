@@ -103,6 +103,9 @@ def list_delta(folder: Path) -> Json:
     need("deltalake", "a Delta table")
     from deltalake import DeltaTable
 
+    for commit in (folder / "_delta_log").glob("*.json"):
+        if commit.stat().st_size == 0:  # deltalake would take it for a commit that changed nothing.
+            raise Refusal(f"its log is damaged: {commit.name} is empty", "")
     table: Any = DeltaTable(folder.resolve().as_uri())
     for feature in table.protocol().reader_features or []:
         if feature.removesuffix("-preview") not in DELTA_FEATURES:

@@ -74,6 +74,12 @@ LAKE_TEST("what a Delta log asks and joinsim cannot do is refused") {
   }
 }
 
+LAKE_TEST("a Delta commit that has lost its text does not bring deleted rows back") {
+  const Copy table("delta_python");
+  std::filesystem::resize_file(table.path / "_delta_log/00000000000000000001.json", 0);
+  CHECK_THROWS_WITH(static_cast<void>(table.layout()), doctest::Contains("1.json is empty"));
+}
+
 LAKE_TEST("an Iceberg table's metadata file can be named, and has to be where two could be current") {
   const Copy table("iceberg_v3");
   CHECK(table.layout().rows() == 8);
