@@ -86,6 +86,7 @@ class AlternativesTo {
     return others;
   }
 
+  Alternatives operator()(const guess::GrowingColumn& /*column*/) const { return {}; }
   Alternatives operator()(const guess::ListLength& list) const {
     Alternatives others;
     for (const double length : {1.0, list.length * 10})

@@ -59,8 +59,9 @@ struct Answer {
 struct JoinExplanation {
   int number = 0;
   std::vector<std::string> left_tables, right_tables;
-  Join initial;               // with the reasons of join selection
-  std::optional<Join> final;  // none if AQE removed it
+  Join initial;                // with the reasons of join selection
+  std::optional<Join> final;   // none if AQE removed it
+  std::optional<double> rows;  // that it puts out; none if the job fails before it
 };
 
 /// What Spark estimates of a node's output.

@@ -22,6 +22,10 @@ Explanation explain(const scenario::Document& document, const Context& context) 
     explanation.joins.push_back({number, table_names(node->children[0]), table_names(node->children[1]),
                                  *node->as<Join>(),
                                  after.contains(number) ? std::optional(*after.at(number)->as<Join>()) : std::nullopt});
+    const auto& sizes = trial.prediction.sizes;
+    for (const NodePtr& planned : {node, after.contains(number) ? after.at(number) : node}) {
+      if (sizes.contains(planned.get())) explanation.joins.back().rows = sizes.at(planned.get()).rows;
+    }
   }
   explanation.answer = tested_answer(document, std::move(trial), evaluator);
   return explanation;

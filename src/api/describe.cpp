@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <ostream>
 #include <set>
 
@@ -9,9 +8,11 @@
 #include "core/parallel.h"
 #include "core/seal.h"
 #include "core/text.h"
+#include "describe/description.h"
 #include "describe/keys.h"
-#include "prepare/catalog.h"
-#include "scenario/columns.h"
+#include "measure/measure_tables.h"
+#include "measure/real_table.h"
+#include "measure/saved_tables.h"
 #include "scenario/limits.h"
 #include "store/open_table.h"
 
@@ -94,15 +95,12 @@ std::vector<NamedQuery> read_queries(const std::vector<Path>& paths, const Works
 scenario::Table opened_table(const store::FoundTable& found) {
   scenario::Table table{.name = found.name, .path = found.path};
   table.stored = store::open_table(table);
+  table.measured = measure::measure_rows(table.stored);
+  measure::take_outline(table);
   const data::Layout& layout = table.stored->layout();
-  table.rows = static_cast<double>(layout.rows());
-  table.size = layout.size;
-  table.files = layout.files;
-  table.format = layout.format;
-  table.partitioned_by = layout.partitioned_by;
-  for (const data::StoredColumn& column : layout.columns) {
-    if (column.refusal.empty()) table.columns.push_back(scenario::plain_column(column.name, column.type));
-  }
+  std::erase_if(table.columns, [&](const scenario::Column& column) {
+    return !layout.columns[*layout.find(column.name)].refusal.empty();
+  });
   return table;
 }
 
@@ -131,15 +129,6 @@ std::vector<describe::Choice> choices_of(const DescribeRequest& request, const s
   return choices;
 }
 
-std::string described_text(const std::vector<scenario::Table>& tables) {
-  nlohmann::ordered_json json{{"format_version", scenario::kFormatVersion}};
-  for (const scenario::Table& table : tables) {
-    auto& own = json["tables"][table.name] = {{"rows", table.rows}, {"size", table.size.value}, {"files", table.files}};
-    for (const scenario::Column& column : table.columns) own["columns"][column.name] = to_string(column.type);
-  }
-  return json.dump(2) + '\n';
-}
-
 }  // namespace
 
 describe::Summary Session::describe(const DescribeRequest& request) {
@@ -152,6 +141,7 @@ describe::Summary Session::describe(const DescribeRequest& request) {
   for (const Path& path : request.paths) workspace.protect(path);
   for (const Path& path : request.queries) workspace.protect(path);
   check_own_output(*files_, request.output, workspace, [](auto text) { return kDescriptionSeal.is_intact_on(text); });
+  check_own_output(*files_, measurements, workspace, measure::starts_like_saved_text);
   const std::vector<store::FoundTable> found = tables_to_describe(request.paths, workspace);
   check_output_folder(*files_, request.output, found);
   std::vector<NamedQuery> queries = read_queries(request.queries, workspace);
@@ -164,9 +154,18 @@ describe::Summary Session::describe(const DescribeRequest& request) {
   }
   const std::vector<describe::Choice> choices = choices_of(request, scenario.tables);
   describe::Summary summary{request.output.string(), measurements.string()};
+  {
+    const std::vector<data::Table> samples = [&] {
+      const ProgressWatch watch(workspace.begin(Step::Sampling));
+      return describe::sample_tables(scenario.tables);
+    }();
+    describe::find_keys(scenario.tables, samples, workspace.begin(Step::FindingKeys));
+    summary.disclosures = describe::decide_disclosure(scenario.tables, samples, choices);
+  }
+  describe::measure_safely(scenario.tables, summary.disclosures, workspace.begin(Step::Measuring));
   for (const NamedQuery& query : queries) {
     try {
-      prepare::analyze(query.text, scenario);
+      describe::measure_query(scenario.tables, query.text);
       summary.queries.push_back(query.name);
     } catch (const InputError& error) {
       // The excerpt is left out, since it may quote what a column hides.
@@ -175,14 +174,10 @@ describe::Summary Session::describe(const DescribeRequest& request) {
       summary.skipped_queries.push_back(query.name);
     }
   }
-
-  const std::vector<data::Table> samples = [&] {
-    const ProgressWatch watch(workspace.begin(Step::Sampling));
-    return describe::sample_tables(scenario.tables);
-  }();
-  describe::find_keys(scenario.tables, samples, workspace.begin(Step::FindingKeys));
-  summary.disclosures = describe::decide_disclosure(scenario.tables, samples, choices);
-  const std::string text = described_text(scenario.tables);
+  const std::string text = describe::description_text(scenario.tables, measurements.filename().string());
+  within(summary.measurements_file, [&] {
+    files_->write(measurements, [&](std::ostream& file) { file << measure::saved_text(scenario.tables); });
+  });
   within(summary.file, [&] {
     files_->write(request.output, [&](std::ostream& file) {
       file << kDescriptionSeal.on(std::string_view(text).substr(text.find('\n') + 1));

@@ -25,6 +25,7 @@ struct PlannedScenario {
   scenario::Scenario scenario;
   sql::Analysis analysis;
   NodePtr plan;
+  bool is_measured = true;
 };
 
 /// The strategy replaces only the algorithm, so the plan is made without its hints.
@@ -35,7 +36,8 @@ PlannedScenario plan_at_scale(scenario::Scenario scenario, double scale, measure
   prepare::Prepared prepared = measures ? prepare::prepare(std::move(scenario), tables)
                                         : prepare::prepare_unmeasured(std::move(scenario), tables);
   NodePtr plan = prepare::initial_plan(prepared);
-  return {prepared.warnings(), std::move(prepared.scenario), std::move(prepared.analysis), std::move(plan)};
+  return {prepared.warnings(), std::move(prepared.scenario), std::move(prepared.analysis), std::move(plan),
+          prepared.is_measured};
 }
 
 /// How many times too large the work is predicted to be.
@@ -77,11 +79,6 @@ void refuse_if_too_large(const scenario::Scenario& loaded, const PlannedScenario
       "", fmt::format("{}, the query passes the {} that exec can hold", rows, format_count(data::kMaxRows)), fix);
 }
 
-bool is_measured(const scenario::Scenario& scenario) {
-  return std::ranges::none_of(scenario.tables,
-                              [](const scenario::Table& table) { return table.stored && !table.measured; });
-}
-
 /// Measuring real tables for a forecast costs more than most queries, so it waits until a join shows a need for it.
 void refuse_late_if_too_large(const scenario::Scenario& loaded, double scale, measure::TableCache& tables) {
   std::optional<PlannedScenario> measured;
@@ -105,7 +102,8 @@ void check_parquet_output(const NodePtr& plan) {
 
 report::Execution execution_of(const scenario::Document& document, const ExecRequest& request, Workspace& workspace) {
   const auto start = std::chrono::steady_clock::now();
-  const scenario::Scenario loaded = document.load();
+  scenario::Scenario loaded = document.load();
+  if (scenario::drop_stated_sizes(loaded)) workspace.warn({"exec runs a table with `path` at the size that it has"});
   exec::Options options{
       .strategy = parse_strategy(loaded.strategy), .strategy_join = loaded.strategy_join, .seed = request.seed};
   std::optional<ProgressWatch> watch(workspace.begin(Step::LoadingTables));
@@ -117,7 +115,7 @@ report::Execution execution_of(const scenario::Document& document, const ExecReq
   exec::check_executable(planned.plan);
   if (has_ending(request.output, ".parquet")) check_parquet_output(planned.plan);
   prepare::check_join_number(planned.analysis, options.strategy_join);
-  if (is_measured(planned.scenario)) {
+  if (planned.is_measured) {
     refuse_if_too_large(loaded, planned, request.scale, workspace.tables());
   } else {
     options.on_runaway = [&] { refuse_late_if_too_large(loaded, request.scale, workspace.tables()); };
@@ -132,7 +130,8 @@ report::Execution execution_of(const scenario::Document& document, const ExecReq
     watch.emplace(workspace.begin(Step::Verifying));
     execution.verification = exec::verify(planned.scenario, planned.plan, inputs, options.seed);
   }
-  for (scenario::Table& table : planned.scenario.tables) table.stored = nullptr;  // so that the run can free the rows
+  // Letting go of the tables lets the run free their rows.
+  for (scenario::Table& table : planned.scenario.tables) table.stored = nullptr, table.measured = nullptr;
   watch.emplace(workspace.begin(Step::Executing));
   Seconds fastest(std::numeric_limits<double>::infinity());
   for (int left = std::max(request.repeat, 1); left-- > 0;) {

@@ -31,10 +31,13 @@ void carry_rows(scenario::Table& table) {
 
 exporting::Job job_of(const scenario::Document& document, double scale, Workspace& workspace) {
   scenario::Scenario loaded = document.load();
+  if (scenario::drop_stated_sizes(loaded))
+    workspace.warn({"a job carries a table with `path` at the size that it has"});
   if (scale != 1) scenario::scale_tables(loaded, scale);
-  prepare::Prepared prepared = prepare::prepare(std::move(loaded), workspace.tables());
+  prepare::Prepared prepared = prepare::prepare_whole_tables(std::move(loaded), workspace.tables());
   workspace.warn(report::words(prepared.warnings()));
-  std::erase_if(prepared.scenario.tables, [](const scenario::Table& table) { return table.path && !table.stored; });
+  std::erase_if(prepared.scenario.tables,
+                [](const scenario::Table& table) { return !table.data && table.is_measured() && !table.measured; });
   for (scenario::Table& table : prepared.scenario.tables) {
     if (table.path) carry_rows(table);
     if (table.data && std::ranges::any_of(table.columns, &DataType::is_nested, &scenario::Column::type)) {

@@ -8,8 +8,6 @@
 namespace joinsim::data {
 namespace {
 
-constexpr std::size_t kStretches = 128;
-
 /// One place in each of `count` equal parts of the table. A stretch that meets its piece's end goes on in the next.
 std::vector<Stretch> spread_stretches(const Layout& layout, std::size_t count, std::size_t length) {
   const double part = static_cast<double>(layout.rows()) / static_cast<double>(count);
@@ -54,9 +52,10 @@ void shrink_gaps(std::vector<Stretch>& stretches, double share) {
 
 }  // namespace
 
-std::vector<Stretch> sample_stretches(const Layout& layout, std::size_t rows, std::size_t most_skipped) {
+std::vector<Stretch> sample_stretches(const Layout& layout, std::size_t rows, std::size_t most_skipped,
+                                      std::size_t wanted) {
   if (layout.rows() <= rows) return whole_pieces(layout);
-  const std::size_t count = std::clamp<std::size_t>(rows, 1, kStretches);
+  const std::size_t count = std::clamp<std::size_t>(rows, 1, wanted);
   std::vector<Stretch> stretches = spread_stretches(layout, count, std::max<std::size_t>(rows / count, 1));
   if (const std::size_t skipped = skipped_rows(stretches); skipped > most_skipped)
     shrink_gaps(stretches, static_cast<double>(most_skipped) / static_cast<double>(skipped));

@@ -1,1 +1,2 @@
-joinsim_library(measure USES core scenario data store)
+joinsim_library(measure USES core scenario data store
+                LINKS nlohmann_json::nlohmann_json PkgConfig::CODECS ${MBEDCRYPTO_LIBRARY})

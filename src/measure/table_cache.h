@@ -5,30 +5,25 @@
 #include <mutex>
 #include <string>
 
-#include "scenario/scenario.h"
+#include "scenario/complete.h"
 
 namespace joinsim::measure {
 
-using namespace data;
-
-/// Measured tables, so that a file is read once for all the trials of a command, and again only when it has changed.
-/// It may be called from several threads.
+/// Tables with real rows or saved measurements, so that a file is read once for all the trials of a request, and for
+/// a later request only when it has changed. It may be called from several threads.
 class TableCache {
  public:
-  /// Fills in the rows, size, files and the columns' types of each table that has `data` or `path`, if the query can
-  /// reach it.
+  /// Fills in the amounts, the storage and the columns' types of each such table that the query can reach.
   void open(scenario::Scenario& scenario);
-  /// Then fills in their columns' distributions.
-  void measure(scenario::Scenario& scenario);
 
-  /// Drops the tables that were not asked for since the last call.
+  /// Starts a request: drops the tables that the last one did not ask for.
   void forget_unused();
 
  private:
   struct Entry {
     std::string version;
-    std::shared_ptr<const StoredTable> stored;
-    std::shared_ptr<const Measured> measured;
+    std::shared_ptr<const data::StoredTable> stored;
+    std::shared_ptr<const MeasuredTable> measured;
     bool was_used = false, is_part = false;
   };
 

@@ -81,7 +81,7 @@ Catalog outline_catalog_of(const scenario::Scenario& scenario) {
   Catalog catalog = catalog_of_functions(scenario);
   for (const auto& table : scenario.tables) {
     CatalogTable entry = schema_of(table);
-    entry.is_open = !table.has_real_rows();
+    entry.is_open = !table.is_measured();
     if (!table.size_given && entry.is_open) entry.file_bytes = kTypicalRow * table.rows;
     catalog.tables.push_back(std::make_shared<CatalogTable>(std::move(entry)));
   }
@@ -92,7 +92,7 @@ Catalog catalog_of(const scenario::Scenario& scenario) {
   Catalog catalog = catalog_of_functions(scenario);
   for (const auto& table : scenario.tables) {
     CatalogTable entry = schema_of(table);
-    entry.in_catalog = table.catalog && !table.path;
+    entry.in_catalog = table.catalog;
     add_statistics(scenario, table, entry);
     if (table.buckets && table.catalog) {
       entry.buckets = table.buckets->count;

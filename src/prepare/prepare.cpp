@@ -8,13 +8,14 @@
 
 #include "core/error.h"
 #include "core/text.h"
-#include "measure/relate.h"
+#include "measure/measure_tables.h"
 #include "plan/evaluate.h"
 #include "plan/print.h"
 #include "planner/optimize.h"
 #include "planner/staged_plan.h"
 #include "prepare/catalog.h"
 #include "prepare/hint_text.h"
+#include "prepare/measured_filters.h"
 #include "prepare/rewrite.h"
 #include "prepare/stated_filters.h"
 #include "scenario/complete.h"
@@ -22,6 +23,21 @@
 
 namespace joinsim::prepare {
 namespace {
+
+void add_columns_read(const NodePtr& plan, IdSet& read) {
+  read.merge(ids_of(plan->output));
+  for_each_node(plan, [&](const NodePtr& node) {
+    for (const ExprPtr& expr : expressions_of(*node)) {
+      add_references(expr, read);
+      for_each_part(expr, [&](const Expr& part) {
+        if (const NodePtr subquery = subquery_of(part)) add_columns_read(subquery, read);
+      });
+    }
+    for (const NodePtr& child : node->children) {
+      if (node->is<Union, Write>()) read.merge(ids_of(child->output));
+    }
+  });
+}
 
 scenario::QueryUsage usage_of(const sql::Analysis& analysis) {
   const auto named = [](const sql::TableColumn& column) { return scenario::ColumnName{column.table, column.column}; };
@@ -31,6 +47,11 @@ scenario::QueryUsage usage_of(const sql::Analysis& analysis) {
   for (const auto& [column, value] : analysis.compared_with) usage.compared_with.emplace_back(named(column), value);
   for (const auto& keys : analysis.deduplicated_by)
     std::ranges::transform(keys, std::back_inserter(usage.deduplicated_by.emplace_back()), named);
+  IdSet read;
+  add_columns_read(analysis.plan, read);
+  for (const auto& [id, origin] : analysis.origins) {
+    if (read.contains(id)) usage.read.push_back(named(origin));
+  }
   usage.reads_clock = !analysis.clock_readings.empty();
   std::ranges::transform(analysis.compared_with_clock, std::back_inserter(usage.compared_with_clock), named);
   return usage;
@@ -51,26 +72,17 @@ sql::Semantics semantics_of(const scenario::Scenario& scenario) {
           {scenario.zone, scenario.zone.to_instant(midnight - kMicrosPerSecond)}};
 }
 
-scenario::QueryUsage usage_in(const scenario::Scenario& scenario) {
-  return usage_of(sql::analyze(scenario.query, outline_catalog_of(scenario), semantics_of(scenario)));
-}
-
-Prepared measure_and_prepare(scenario::Scenario scenario, const scenario::QueryUsage& usage,
-                             measure::TableCache& tables) {
-  tables.measure(scenario);
+Prepared measure_and_prepare(scenario::Scenario scenario, const scenario::QueryUsage& usage) {
+  measure::measure_tables(scenario, usage);
   scenario::complete(scenario, usage);
-  measure::measure_joins(scenario, usage);
   return prepare_query(std::move(scenario));
 }
 
 /// Whether the query or Spark's plan for it rests on what the real columns hold.
 bool plan_needs_values(scenario::Scenario& scenario, const scenario::QueryUsage& usage) {
-  const auto is_fitted_or_pruned = [](const scenario::Table* table) {
-    return !table->has_real_rows() || !table->partitioned_by.empty();
-  };
   return (usage.reads_clock && !scenario.today) || !scenario.rewrites.empty() ||
          scenario.conf.get(spark::kCboEnabled) ||
-         std::ranges::any_of(scenario::reachable_tables(scenario), is_fitted_or_pruned);
+         !std::ranges::all_of(scenario::reachable_tables(scenario), &scenario::Table::has_real_rows);
 }
 
 /// Nothing if the plan needs more than the tables' extents give.
@@ -78,8 +90,11 @@ std::optional<Prepared> prepare_by_types(scenario::Scenario scenario, measure::T
   tables.open(scenario);
   const scenario::QueryUsage usage = usage_in(scenario);
   if (plan_needs_values(scenario, usage)) return std::nullopt;
+  measure::measure_tables(scenario, {});  // Spark prunes by the partition columns, so those are measured.
   scenario::complete(scenario, usage);
-  return prepare_query(std::move(scenario));
+  Prepared prepared = prepare_query(std::move(scenario));
+  prepared.is_measured = false;
+  return prepared;
 }
 
 /// The columns that the plan reads, and those that the query names, since their types alone may shape the plan.
@@ -126,6 +141,10 @@ sql::Analysis analyze(const std::string& query, const scenario::Scenario& scenar
   return sql::analyze(query, catalog_of(scenario), semantics_of(scenario));
 }
 
+scenario::QueryUsage usage_in(const scenario::Scenario& scenario) {
+  return usage_of(sql::analyze(scenario.query, outline_catalog_of(scenario), semantics_of(scenario)));
+}
+
 void check_join_number(const sql::Analysis& analysis, int number) {
   if (number == 0 || analysis.joins.contains(number)) return;
   throw InputError("--join", fmt::format("there is no join {}", number),
@@ -140,7 +159,14 @@ Prepared prepare(scenario::Scenario scenario) {
 Prepared prepare(scenario::Scenario scenario, measure::TableCache& tables) {
   tables.open(scenario);
   const scenario::QueryUsage usage = usage_in(scenario);
-  return measure_and_prepare(std::move(scenario), usage, tables);
+  return measure_and_prepare(std::move(scenario), usage);
+}
+
+Prepared prepare_whole_tables(scenario::Scenario scenario, measure::TableCache& tables) {
+  tables.open(scenario);
+  scenario::QueryUsage usage = usage_in(scenario);
+  usage.reads_all = true;
+  return measure_and_prepare(std::move(scenario), usage);
 }
 
 Prepared prepare_unmeasured(scenario::Scenario scenario, measure::TableCache& tables) {
@@ -154,6 +180,7 @@ Prepared prepare_query(scenario::Scenario scenario) {
   restate_filters(scenario, analysis.plan, semantics_of(scenario));
   const auto forced = forced_strategy(scenario, analysis);
   auto optimized = planner::optimize(analysis.plan, analysis.next_id, scenario.conf, forced);
+  measure_filters(scenario, optimized.plan);
   if (forced) scenario.query = with_strategy_hints(scenario.query, analysis, forced->strategy, forced->join);
   return {std::move(scenario), std::move(optimized.plan), std::move(optimized.notes), std::move(written),
           std::move(analysis)};

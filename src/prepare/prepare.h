@@ -24,12 +24,19 @@ struct Prepared {
   std::vector<planner::OptimizerNote> optimizer_notes;
   std::string written_query;  // as the user gave it
   sql::Analysis analysis;     // of the query with its rewrites
+  bool is_measured = true;    // or else its real columns have types alone
 
   [[nodiscard]] Warnings warnings() const { return {scenario.warnings, analysis.warnings}; }
 };
 
+/// What the query shows about tables that have been opened.
+scenario::QueryUsage usage_in(const scenario::Scenario& scenario);
+
 /// Measures tables that have real rows, resolves the query's names, assumes what is missing, and optimises.
 Prepared prepare(scenario::Scenario scenario, measure::TableCache& tables);
+
+/// The same, and measures those columns of its tables too that the query does not read.
+Prepared prepare_whole_tables(scenario::Scenario scenario, measure::TableCache& tables);
 
 /// The same for a plan that is only to be executed. Real columns may then have types but no distributions, and
 /// CSV files give only the columns that it needs.

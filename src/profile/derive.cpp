@@ -11,6 +11,7 @@
 #include "profile/filter.h"
 #include "profile/fit.h"
 #include "profile/image.h"
+#include "profile/measured_text.h"
 
 namespace joinsim::profile {
 namespace {
@@ -18,7 +19,8 @@ namespace {
 /// Whether nothing but a guess says what the column's text looks like.
 bool is_guessed_text(const Column& column) {
   return column.values->type.is_string() && !column.values->ranges.empty() &&
-         (column.values->is_stand_in || (column.described != nullptr && !column.described->described));
+         (column.values->is_stand_in || has_unlisted_text(column) ||
+          (column.described != nullptr && !column.described->described));
 }
 
 /// The values of a part of a collection, or of its size, without drawing it. A drawn one may be cut short.
@@ -112,6 +114,7 @@ Column unknown_column(const Slice& slice, const ExprPtr& call, int id) {
                                       : unknown_values(call->type, result.values->distinct(slice.rows)));
   result.variable = id;
   result.definition = nullptr;
+  result.follows_sample = false;
   return result;
 }
 

@@ -6,6 +6,7 @@
 
 #include "core/random.h"
 #include "profile/unsafe_row.h"
+#include "scenario/measurement.h"
 
 namespace joinsim::profile {
 namespace {
@@ -18,7 +19,8 @@ bool value_less(const Point& a, const Point& b) { return compare(a.value, b.valu
 /// Equal coverage is taken for the same subset of the values, and unequal coverage for separate subsets.
 Occupancy together(const Occupancy& a, const Occupancy& b) {
   const bool is_same_subset = std::abs(a.coverage - b.coverage) < 1e-9;
-  return {is_same_subset ? a.coverage : std::min(1.0, a.coverage + b.coverage), std::max(a.cap, b.cap)};
+  return {is_same_subset ? a.coverage : std::min(1.0, a.coverage + b.coverage), std::max(a.cap, b.cap),
+          std::max(a.clump, b.clump)};
 }
 
 void merge_points(std::vector<Point>& points) {
@@ -88,12 +90,7 @@ double digits_in(const std::string& text) {
 
 }  // namespace
 
-double Occupancy::presence(double mean) const {
-  if (!(mean > 0) || !(coverage > 0)) return 0;
-  const double rows = mean / coverage;
-  if (rows >= cap) return coverage;
-  return -coverage * std::expm1(std::isinf(cap) ? -rows : cap * std::log1p(-rows / cap));
-}
+double Occupancy::presence(double mean) const { return scenario::chance_of_occurring(mean, coverage, cap, clump); }
 
 bool Range::holds(double number) const {
   const double index = (number - first) / step;
@@ -199,6 +196,10 @@ double Distribution::distinct(double rows) const {
   for (const auto& point : points) count += point.occupancy.presence(point.share * rows);
   for (const auto& range : ranges) count += range.share / range.each * range.occupancy.presence(range.each * rows);
   return count;
+}
+
+double Distribution::clump() const {
+  return !ranges.empty() ? ranges[0].occupancy.clump : !points.empty() ? points[0].occupancy.clump : 1;
 }
 
 double Distribution::share_below(double number, bool inclusive) const {
@@ -348,13 +349,27 @@ Distribution mixture(const std::vector<std::pair<const Distribution*, double>>& 
   return result;
 }
 
-Distribution repeated(Distribution values, double rows, double times) {
+Distribution repeated(Distribution values, double rows, double times, double clump) {
   const auto repeat = [&](Occupancy& occupancy, double mean) {
     const double present = occupancy.presence(mean);
-    if (present > 0) occupancy = {present, mean * times / present};
+    if (present > 0)
+      occupancy = {
+          present, mean * times / present,
+          std::min(mean * times / present, std::max(clump, occupancy.clump > 1 ? occupancy.clump * times : 1))};
   };
   for (auto& point : values.points) repeat(point.occupancy, point.share * rows);
   for (auto& range : values.ranges) repeat(range.occupancy, range.each * rows);
+  return values;
+}
+
+Distribution with_thinner_clumps(Distribution values, double kept) {
+  const auto thin = [&](Occupancy& occupancy) {
+    if (!(occupancy.clump > 1)) return;
+    const double left = std::max(1.0, occupancy.clump * kept / -std::expm1(occupancy.clump * std::log1p(-kept)));
+    occupancy = {occupancy.coverage, std::max(1.0, occupancy.cap * left / occupancy.clump), left};
+  };
+  for (auto& point : values.points) thin(point.occupancy);
+  for (auto& range : values.ranges) thin(range.occupancy);
   return values;
 }
 

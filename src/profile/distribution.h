@@ -26,6 +26,7 @@ inline constexpr double kContinuum = 0x1p44;
 struct Occupancy {
   double coverage = 1;
   double cap = kUnbounded;
+  double clump = 1;  // rows that come and go together: see measure/baskets.h
 
   /// The chance that a value occurs at all, when there are `mean` rows for each value.
   [[nodiscard]] double presence(double mean) const;
@@ -74,6 +75,7 @@ struct Distribution {
   bool is_stand_in = false;  // that text has only the size of the true values, which were too many to keep
   std::shared_ptr<const Spelling> spelling;
   std::shared_ptr<const Contents> contents;
+  double spacing = 0;  // between the keys that exist at all, where those were measured to be sparser than the steps
   double nulls = 0;
   std::vector<Point> points;  // in order of value
   std::vector<Range> ranges;
@@ -82,7 +84,7 @@ struct Distribution {
   double tidy();
 
   /// The same kind of values, with no rows.
-  [[nodiscard]] Distribution blank() const { return {type, width, is_text, is_stand_in, spelling, contents}; }
+  [[nodiscard]] Distribution blank() const { return {type, width, is_text, is_stand_in, spelling, contents, spacing}; }
   /// Makes the numbers of ranges stand for what they do in `other`.
   void spell_like(const Distribution& other);
   [[nodiscard]] Value value_at(double number) const;
@@ -93,6 +95,8 @@ struct Distribution {
 
   /// The expected number of different values, NULL aside, among `rows` rows.
   [[nodiscard]] double distinct(double rows) const;
+  /// How many rows come together with one value.
+  [[nodiscard]] double clump() const;
   /// The share of rows below `number`, or at it too.
   [[nodiscard]] double share_below(double number, bool inclusive = false) const;
   [[nodiscard]] std::optional<std::pair<double, double>> bounds() const;
@@ -115,8 +119,11 @@ Distribution random_text(const DataType& type, int width);
 /// The values of several sets of rows together. Each comes with its number of rows.
 Distribution mixture(const std::vector<std::pair<const Distribution*, double>>& parts);
 
-/// After each of `rows` rows is repeated `times` times.
-Distribution repeated(Distribution values, double rows, double times);
+/// After each of `rows` rows is repeated `times` times, by partners that come `clump` at a time.
+Distribution repeated(Distribution values, double rows, double times, double clump = 1);
+
+/// After a share `kept` of the rows in each clump are kept.
+Distribution with_thinner_clumps(Distribution values, double kept);
 
 /// Cuts each range wherever a range of `other` begins or ends, and lists the values that `other` lists.
 Distribution aligned_with(const Distribution& values, const Distribution& other);

@@ -6,9 +6,11 @@
 #include "plan/evaluate.h"
 #include "plan/print.h"
 #include "profile/column_cut.h"
+#include "profile/dependence.h"
 #include "profile/derive.h"
 #include "profile/inequality.h"
 #include "profile/key_columns.h"
+#include "profile/measured_text.h"
 #include "profile/overlap.h"
 
 namespace joinsim::profile {
@@ -33,9 +35,14 @@ Split by_share(const Relation& input, double share, Wanted wanted) {
   return split;
 }
 
+bool is_sampled(const Relation& input, const ExprPtr& test) {
+  return !input.slices.empty() && can_split_by_sample(input.slices[0], test);
+}
+
 bool follows_row_number(const Column& column) {
-  return column.described != nullptr && column.described->pattern == scenario::Pattern::Sequence &&
-         column.described->step > 0 && column.described->values.empty();
+  return column.described != nullptr && !column.described->measurement &&
+         column.described->pattern == scenario::Pattern::Sequence && column.described->step > 0 &&
+         column.described->values.empty();
 }
 
 /// Columns that count up with the row number rise together, as a calendar's days and years do. A filter on one narrows
@@ -180,7 +187,7 @@ class Splitter {
     Exprs across_columns;
     for (const auto& test : with_runs_joined(input, tests)) {
       const bool is_band = is_ordering(test->op()) && referenced(test).size() > 1 && is_evaluable(test);
-      if (is_band && !stated_share(test)) {
+      if (is_band && !stated_share(test) && !is_sampled(input, test)) {
         across_columns.push_back(test);
         continue;
       }
@@ -194,6 +201,7 @@ class Splitter {
       const double chance = across_columns.empty() ? 1 : chance_of_all(slice, across_columns);
       if (wanted.failing && chance < 1) result.failing.add(Slice{slice.rows * (1 - chance), slice.columns});
       slice.rows *= chance;
+      slice.thin_clumps(chance);
     }
     result.passing.scale(1);
     result.failing.limit_slices();
@@ -246,6 +254,10 @@ class Splitter {
   void split_slice(const Slice& slice, const ExprPtr& test, Wanted wanted, Split& result) {
     const Attributes variables = slice.variables_in(referenced(test));
     if (variables.size() == 1) return split_column(slice, variables[0], test, wanted, result);
+    if (auto parts = split_by_sample(slice, test, wanted.failing)) {
+      if (wanted.passing) result.passing.add(std::move(parts->first));
+      return result.failing.add(std::move(parts->second));
+    }
     const auto is_column = [](const ExprPtr& arg) { return without_cast(arg)->is<Attribute>(); };
     Slice passing = slice;
     const bool is_equality =
@@ -262,21 +274,26 @@ class Splitter {
       context_.assume(scenario::guess::FilterShare{to_plain_string(test), chance});
     }
     passing.rows *= chance;
+    passing.thin_clumps(chance);
     if (wanted.passing) result.passing.add(std::move(passing));
     if (wanted.failing) result.failing.add(Slice{slice.rows * (1 - chance), slice.columns});
   }
 
   void split_column(const Slice& slice, const Attribute& read, const ExprPtr& test, Wanted wanted, Split& result) {
     const Column& tested = slice.of(read);
+    const bool is_measured_text = has_unlisted_text(tested);
     const auto narrowed = [&](bool is_passing) {
-      Distribution values = passing_values(*tested.values, test, is_passing);
+      Distribution values = is_measured_text ? passing_text(tested, test, is_passing, context_)
+                                             : passing_values(*tested.values, test, is_passing);
       Slice part{slice.rows * values.tidy(), slice.columns};
+      if (part.rows > 0 && part.rows < slice.rows * (1 - 1e-9)) follow_column(part, read, *tested.values, values);
       part.set_values(tested.variable, values);
+      if (tested.values->clump() == 1) part.thin_clumps(part.rows / slice.rows);
       narrow_sequences(part, part.of(read));
       return part;
     };
     const bool is_doubtful =
-        has_made_up_text(*tested.values) &&
+        !is_measured_text && has_made_up_text(*tested.values) &&
         (seeks_other_text(*with_lookups(test), *tested.values) || !is_stepwise(test, *tested.values));
     Slice passing = wanted.passing || is_doubtful ? narrowed(true) : Slice();
     if (is_doubtful && passing.rows == 0) return split_made_up_text(slice, tested, test, wanted, result);

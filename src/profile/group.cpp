@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "profile/dependence.h"
+
 namespace joinsim::profile {
 namespace {
 
@@ -26,10 +28,10 @@ const Slice& largest_slice(const Relation& relation) {
 }
 
 /// Sets each value's share to the number of groups that it is part of, when it can pair with `others` combinations.
-double weigh_by_groups(Distribution& values, double rows, double others) {
+double weigh_by_groups(Distribution& values, double rows, double others, double clump) {
   const auto groups = [&](double& part, Occupancy& occupancy) {
     const double present = occupancy.presence(part * rows);
-    part = present > 0 ? present * different_among(part * rows / present, others) : 0;
+    part = present > 0 ? present * different_among(std::max(1.0, part * rows / present / clump), others) : 0;
     occupancy = others > 1 ? Occupancy{present, others} : Occupancy{1, 1};
   };
   Occupancy of_nulls;
@@ -44,15 +46,18 @@ struct KeySpace {
   std::vector<Distribution> values;
   std::vector<double> counts;
   double combinations = 1;
+  double clump = kUnbounded;  // rows that agree in every key
 
   KeySpace(const Relation& input, const Attributes& keys) {
     const Slice& typical = largest_slice(input);
     struct Source {
       double rows, product = 1, widest = 1;
+      std::vector<const Column*> sampled;
     };
     std::map<int, Source> by_source;
     for (const auto& key : keys) {
       values.push_back(input.values_of(key));
+      clump = std::min(clump, values.back().clump());
       counts.push_back(std::max(1.0, values_with_null(values.back(), input.rows())));
       // A key that equals the key of a smaller table belongs with that table's columns.
       const Column* column = &typical.of(key);
@@ -64,10 +69,12 @@ struct KeySpace {
           by_source.try_emplace(column->source != 0 ? column->source : column->variable, Source{column->source_rows})
               .first->second;
       source.product *= counts.back();
+      if (column->follows_sample) source.sampled.push_back(column);
       source.widest = std::max(source.widest, counts.back());
     }
     // Once a join has repeated a table's rows, its columns form only the combinations that those rows had.
-    for (const auto& [id, source] : by_source) {
+    for (auto& [id, source] : by_source) {
+      source.product = std::max(source.widest, source.product * share_of_combinations(source.sampled));
       const bool is_repeated = input.rows() > 1.05 * source.rows;
       combinations = std::min(
           1e100, combinations * (is_repeated ? std::max(source.widest, different_among(source.rows, source.product))
@@ -109,7 +116,7 @@ double count_groups(const Relation& input, const Attributes& keys, double share)
   if (keys.empty()) return std::min(1.0, input.rows() * share);
   KeySpace space(input, independent_keys(largest_slice(input), keys));
   const std::size_t widest = space.widest();
-  return weigh_by_groups(space.values[widest], input.rows() * share, space.others(widest));
+  return weigh_by_groups(space.values[widest], input.rows() * share, space.others(widest), space.clump);
 }
 
 Relation grouped(const Relation& input, const Attributes& keys, double parts) {
@@ -126,7 +133,7 @@ Relation grouped(const Relation& input, const Attributes& keys, double parts) {
       groups.columns[key.id].offset.reset();
     }
     for (std::size_t i = 0; i < independent.size(); ++i) {
-      const double per_part = weigh_by_groups(space.values[i], input.rows() / parts, space.others(i));
+      const double per_part = weigh_by_groups(space.values[i], input.rows() / parts, space.others(i), space.clump);
       if (parts > 1 && per_part > 0) {
         const Distribution whole = input.values_of(independent[i]);
         for (auto& range : space.values[i].ranges)
@@ -151,7 +158,8 @@ std::vector<GroupSizes> group_sizes(const Relation& input, const Attributes& key
   const auto add = [&](double count, double each, const Occupancy& occupancy) {
     if (!(each * occupancy.coverage > 0)) return;
     const double mean = each * rows / occupancy.coverage / others, trials = std::max({occupancy.cap, mean, 1.0});
-    sizes.push_back({count * occupancy.coverage * others * Occupancy{1, trials}.presence(mean), mean, trials});
+    sizes.push_back(
+        {count * occupancy.coverage * others * Occupancy{1, trials, space.clump}.presence(mean), mean, trials});
   };
   const Distribution& values = space.values[widest];
   add(1, values.nulls, {});

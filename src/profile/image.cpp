@@ -254,7 +254,7 @@ Distribution converted(const Distribution& values, const DataType& type) {
   if (values.type == type) return values;
   if (!can_cast(values.type, type)) return uniform(type, 1, 1, values.distinct(kContinuum));
   if (!casts_along_line(values, type)) return image_of(values, call(Op::Cast, type, {column({0, "", values.type})}));
-  Distribution result{.type = type, .nulls = values.nulls};
+  Distribution result{.type = type, .spacing = type.is_numeric() ? values.spacing : 0, .nulls = values.nulls};
   MappedPoints listed;
   for (const auto& point : values.points)
     listed.add(cast_leniently(point.value, values.type, type), point.share, point.occupancy);

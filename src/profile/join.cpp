@@ -10,11 +10,14 @@
 #include "core/text.h"
 #include "plan/evaluate.h"
 #include "plan/join_keys.h"
+#include "profile/dependence.h"
 #include "profile/derive.h"
 #include "profile/filter.h"
 #include "profile/image.h"
 #include "profile/inequality.h"
 #include "profile/key_columns.h"
+#include "profile/measured_keys.h"
+#include "profile/measured_text.h"
 #include "profile/overlap.h"
 
 namespace joinsim::profile {
@@ -46,6 +49,7 @@ void collapse_to_one_row(Slice& slice, const Slice& side, int key_variable) {
     column.values = share(std::move(single));
     column.source_rows = 1;
     column.offset.reset();
+    column.follows_sample = false;
   }
 }
 
@@ -57,6 +61,7 @@ class JoinProfiler {
   JoinProfile run() {
     if (!read_condition()) return {};
     if (!keys_.empty()) {
+      apply_measured_match();
       settle_hot_keys(0);
       settle_hot_keys(1);
     }
@@ -116,6 +121,20 @@ class JoinProfiler {
     return converted(*slice.of(keys_[0].columns[side]).values, keys_[0].type);
   }
 
+  /// Without a measured match, text that nobody has seen is taken to meet as far as it can.
+  void apply_measured_match() {
+    if (sides_[0].slices.empty() || sides_[1].slices.empty()) return;
+    const Slice &left = sides_[0].slices[0], &right = sides_[1].slices[0];
+    const auto boost = measured_boost(left, right, keys_);
+    other_equalities_ *= boost.value_or(1);
+    const auto is_unseen = [&](const KeyPair& key) {
+      const Column &a = left.of(key.columns[0]), &b = right.of(key.columns[1]);
+      return a.described != b.described && (has_unlisted_text(a) || has_unlisted_text(b));
+    };
+    if (!boost && std::ranges::any_of(keys_, is_unseen))
+      context_.assume(scenario::guess::KeysMeet{join_.number}, fmt::format("observed.join {}.rows", join_.number));
+  }
+
   /// A hot value meets its partner or it does not. Averaging the two would describe a run that never happens.
   void settle_hot_keys(int hot_side) {
     Relation& other = sides_[1 - hot_side];
@@ -170,18 +189,31 @@ class JoinProfiler {
     result.add(std::move(passing));
   }
 
+  /// Whether the rows of one clump may differ in a key, so that some find a partner and some do not.
+  [[nodiscard]] bool splits_clumps(const Slice& own, int side) const {
+    return keys_.empty() || std::ranges::any_of(keys_, [&](const KeyPair& key) {
+             return own.of(key.columns[side]).values->clump() == 1;
+           });
+  }
+
   /// One side's part of `pairs` pairs: the rows that find a partner, each repeated.
-  [[nodiscard]] Slice matched_part(Slice own, const Slice& other, int side, double pairs, double pass_rate) const {
+  [[nodiscard]] Slice matched_part(Slice own, const Slice& other, int side, const Distribution& key, double pairs,
+                                   double pass_rate) const {
+    const double before = own.rows;
+    double clump = 1;
     if (!keys_.empty()) {
-      const Distribution partners = key_values(other, 1 - side);
-      own.rows *= having_partner(key_values(own, side),
+      const Distribution own_keys = key_values(own, side), partners = key_values(other, 1 - side);
+      follow_column(own, keys_[0].columns[side], own_keys, key);
+      own.rows *= having_partner(own_keys,
                                  {partners, other.rows, pass_rate,
                                   pairing_with(other, 1 - side, keys_, context_.scenario), keys_[0].nulls_match},
                                  true)
                       .tidy();
+      clump = partners.clump();
     }
     own.rows = std::clamp(own.rows, pairs * 1e-30, pairs);
-    own.repeat(pairs / own.rows);
+    if (splits_clumps(own, side)) own.thin_clumps(own.rows / before);
+    own.repeat(pairs / own.rows, clump);
     for (auto& entry : own.columns) entry.second.is_ordered &= join_.build != static_cast<Side>(side);
     return own;
   }
@@ -195,8 +227,8 @@ class JoinProfiler {
     const double self_matches = keys_.empty() || !residual_.empty() ? 1 : self_match_boost(left, right, keys_);
     const double rows = left.rows * (keys_.empty() ? right.rows : key.tidy() * self_matches) * pass_rate;
     if (!(rows > 0)) return;
-    Slice pair =
-        side_by_side(matched_part(left, right, 0, rows, pass_rate), matched_part(right, left, 1, rows, pass_rate));
+    Slice pair = side_by_side(matched_part(left, right, 0, key, rows, pass_rate),
+                              matched_part(right, left, 1, key, rows, pass_rate));
     if (keys_.empty()) return add_with_residual(std::move(pair), left, right, result);
     apply_other_keys(pair, left, right);
     const int variable = pair.of(keys_[0].columns[0]).variable;
@@ -273,7 +305,10 @@ class JoinProfiler {
           {values, partners.rows(), rate, pairing_with(sides_[1 - side].slices[0], 1 - side, keys_, context_.scenario),
            keys_[0].nulls_match},
           wanted);
-      own.rows *= kept.tidy();
+      const double kept_share = kept.tidy();
+      own.rows *= kept_share;
+      if (splits_clumps(own, side)) own.thin_clumps(kept_share);
+      if (own.rows > 0) follow_column(own, keys_[0].columns[side], key_values(own, side), kept);
       own.set_values(own.of(keys_[0].columns[side]).variable, kept);
       result.add(std::move(own));
     }

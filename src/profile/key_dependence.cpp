@@ -5,6 +5,7 @@
 
 #include "core/text.h"
 #include "profile/image.h"
+#include "profile/measured_keys.h"
 
 namespace joinsim::profile {
 namespace {
@@ -21,7 +22,7 @@ bool is_composite_parent(const scenario::Table& parent, const scenario::Scenario
 
 double reference_boost(const Slice& child, const Slice& parent, const KeyPairs& keys, int child_side) {
   const scenario::Table* table = child.of(keys[0].columns[child_side]).table;
-  if (table == nullptr) return 1;
+  if (table == nullptr || table->is_measured()) return 1;
   for (const auto& reference : table->references) {
     double combinations = 1, parent_rows = 0;
     std::size_t covered = 0;
@@ -67,8 +68,8 @@ double self_match_boost(const Slice& left, const Slice& right, const KeyPairs& k
   const Column& key = left.of(keys[0].columns[0]);
   const scenario::Column* described = key.described;
   const bool is_self = keys.size() == 1 && described != nullptr && described == right.of(keys[0].columns[1]).described;
-  if (!is_self || described->pattern != scenario::Pattern::Drawn || described->zipf > 0 || !described->values.empty() ||
-      key.table->has_real_rows())
+  if (is_self && described->measurement) return measured_self_boost(*described, key.table->rows);
+  if (!is_self || described->pattern != scenario::Pattern::Drawn || described->zipf > 0 || !described->values.empty())
     return 1;
   const auto is_unique = [](const Column& column) {
     return !column.values->ranges.empty() && column.values->ranges[0].occupancy.cap <= 1;

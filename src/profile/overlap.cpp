@@ -35,13 +35,28 @@ struct Found {
   Occupancy occupancy;
 };
 
+/// Two sparse keys, such as order numbers with gaps, skip the same values. So a value that one has is likelier to be
+/// among the other's than chance would have it.
+Found among_existing(Found found, double own_step, double other_step, double spacing) {
+  const double likelier = std::max(1.0, spacing / other_step);
+  found.on_grid = std::min(1.0, found.on_grid * std::max(1.0, std::min(spacing, other_step) / own_step));
+  found.each *= likelier;
+  found.occupancy.coverage = std::min(1.0, found.occupancy.coverage * likelier);
+  return found;
+}
+
 /// Calls `reweigh(share, occupancy, found)` on each part of `own`.
 template <typename Reweigh>
 Distribution against(const Distribution& own, const Distribution& other, Reweigh reweigh) {
   Distribution result = aligned_with(own, other);
+  const double least_spacing = std::min(own.spacing, other.spacing),
+               spacing = std::isinf(least_spacing) ? 0 : least_spacing;
   for (auto& point : result.points) {
     const Point partner = other.point_for(point.value, point.number);
-    reweigh(point.share, point.occupancy, Found{1, partner.share, partner.occupancy});
+    const Found found{1, partner.share, partner.occupancy};
+    const bool is_in_range = spacing > 0 && !other.ranges.empty() && other.find_point(point.value) == nullptr;
+    reweigh(point.share, point.occupancy,
+            is_in_range ? among_existing(found, 1, other.ranges[0].step, spacing) : found);
   }
   for (auto& range : result.ranges) {
     Found found;
@@ -52,7 +67,8 @@ Distribution against(const Distribution& own, const Distribution& other, Reweigh
       const double most = std::max(found.on_grid, on_grid);
       found = {most, (found.each * found.on_grid + candidate.each * on_grid) / most, candidate.occupancy};
     }
-    reweigh(range.each, range.occupancy, found);
+    reweigh(range.each, range.occupancy,
+            found.on_grid > 0 ? among_existing(found, range.step, other.ranges[0].step, spacing) : found);
   }
   return result;
 }
@@ -71,7 +87,8 @@ Distribution paired(const Distribution& own, double own_rows, const Distribution
     const Occupancy& leader = own_leads ? occupancy : found.occupancy;
     const double follower_present = own_leads ? other_present : own_present;
     occupancy = {leader.coverage * follower_present * found.on_grid,
-                 leader.cap * (own_leads ? other_mean : own_mean) / follower_present};
+                 leader.cap * (own_leads ? other_mean : own_mean) / follower_present,
+                 leader.clump > 1 ? leader.clump * (own_leads ? other_mean : own_mean) / follower_present : 1};
   });
   result.nulls = nulls_match ? own.nulls * other.nulls * other_rows : 0;
   return result;

@@ -21,6 +21,7 @@ Slice merged(const Slice& large, const Slice& small) {
       column.values = share(mixture({{own.values.get(), large.rows}, {other->second.values.get(), small.rows}}));
     }
     if (other != small.columns.end() && other->second.definition != own.definition) column.definition = nullptr;
+    if (other != small.columns.end() && other->second.kept != own.kept) column.follows_sample = false;
     column.variable =
         variables.try_emplace({own.variable, other == small.columns.end() ? 0 : other->second.variable}, id)
             .first->second;
@@ -61,13 +62,21 @@ void Slice::set_values(int variable, const Distribution& values) {
   }
 }
 
-void Slice::repeat(double times) {
+void Slice::repeat(double times, double clump) {
   constexpr double kNoticeable = 1.02;
   for (auto& [id, column] : columns) {
     column.source_rows = std::min(column.source_rows, rows);
-    if (times > kNoticeable) column.values = share(repeated(*column.values, rows, times));
+    if (times > kNoticeable) column.values = share(repeated(*column.values, rows, times, clump));
   }
   rows *= times;
+}
+
+void Slice::thin_clumps(double kept) {
+  constexpr double kNoticeable = 0.98;
+  for (auto& [id, column] : columns) {
+    if (kept > 0 && kept < kNoticeable && column.values->clump() > 1)
+      column.values = share(with_thinner_clumps(*column.values, kept));
+  }
 }
 
 double Relation::rows() const {

@@ -25,6 +25,8 @@ struct Extreme {
   double group_rows = 1;
 };
 
+struct KeptRows;
+
 /// One column within a slice.
 struct Column {
   DistributionPtr values;
@@ -38,14 +40,16 @@ struct Column {
 
   const scenario::Table* table = nullptr;  // where it was read
   const scenario::Column* described = nullptr;
-  int source = 0;                   // that scan
-  double source_rows = kUnbounded;  // at most this many different rows of that scan remain
+  int source = 0;                        // that scan
+  double source_rows = kUnbounded;       // at most this many different rows of that scan remain
+  bool follows_sample = false;           // of its measured table: see dependence.h
+  std::shared_ptr<const KeptRows> kept;  // null for all of that sample
 
   ExprPtr definition;  // over other columns of the slice, if it is computed
   std::optional<Extreme> extreme;
 };
 
-/// Rows whose columns are independent, apart from those that share a variable.
+/// Rows whose columns are independent, apart from those that share a variable or a sample.
 struct Slice {
   double rows = 0;
   std::map<int, Column> columns;  // by attribute id; a column stays after the plan has dropped it
@@ -58,7 +62,9 @@ struct Slice {
   /// Gives these values to every column of a variable.
   void set_values(int variable, const Distribution& values);
   /// Each row becomes `times` rows, on average.
-  void repeat(double times);
+  void repeat(double times, double clump = 1);
+  /// A test that tells apart the rows of a clump has kept this share of them.
+  void thin_clumps(double kept);
 };
 
 /// The truth about a node's output: a few weighted slices.

@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "profile/collection.h"
 #include "profile/image.h"
+#include "profile/measured_column.h"
 
 namespace joinsim::profile {
 namespace {
@@ -116,6 +117,7 @@ Distribution pattern_distribution(const scenario::Scenario& scenario, const scen
 
 bool is_in_file_order(const scenario::Table& table, const scenario::Column& column) {
   if (table.buckets && table.buckets->sorted) return same_name(table.buckets->by[0], column.name);
+  if (column.measurement) return column.measurement->is_sorted;
   return column.pattern == Pattern::Sequence && column.step > 0;
 }
 
@@ -123,20 +125,17 @@ bool is_in_file_order(const scenario::Table& table, const scenario::Column& colu
 
 Distribution column_distribution(const scenario::Scenario& scenario, const scenario::Table& table,
                                  const scenario::Column& column) {
+  if (column.measurement) return measured_distribution(column, table.rows);
   Distribution rest = pattern_distribution(scenario, table, column);
   rest.tidy();
   if (column.values.empty() && column.nulls == 0) return rest;
   Distribution listed = rest.blank();
   listed.nulls = column.nulls;
   for (const auto& [value, part] : column.values) {
-    // Measured rows are certain; described ones are drawn.
     if (is_null(value)) {
       listed.nulls += part;
     } else {
-      listed.points.push_back(
-          {value,
-           part,
-           {1, table.has_real_rows() ? std::max(1.0, std::round(part * table.rows)) : std::max(1.0, table.rows)}});
+      listed.points.push_back({value, part, {1, std::max(1.0, table.rows)}});
     }
   }
   const double listed_share = listed.tidy();
@@ -159,8 +158,9 @@ Relation table_relation(const scenario::Scenario& scenario, const Node& scan) {
               .table = &table,
               .described = &described,
               .source = all[0].id,
-              .source_rows = table.rows};
-    if (described.pattern == Pattern::After)
+              .source_rows = table.rows,
+              .follows_sample = described.measurement && described.measurement->cells};
+    if (!described.after.empty() && table.find(described.after) != nullptr)
       column.offset = {all[table.find(described.after) - table.columns.data()].id, share(offset_amount(described))};
   }
   Relation relation;

@@ -96,6 +96,9 @@ struct GuessWords {
   std::string operator()(const guess::KeepsValuesApart& it) const {
     return fmt::format("`{}` has as many values as the text that it reads", it.expression);
   }
+  std::string operator()(const guess::GrowingColumn& it) const {
+    return fmt::format("{} grows with its table, to {}", dotted(it.column), counted(it.distinct, "value"));
+  }
   std::string operator()(const guess::ListLength& it) const {
     return fmt::format("{} has {}", it.list, counted(it.length, "element"));
   }

@@ -138,6 +138,10 @@ Json execution_json(const Execution& execution) {
       {"types", array_of(result.table.columns, [](const data::Column& column) { return to_string(column.type); })},
       {"row_count", result.table.rows},
       {"joins", array_of(result.joins, exec::algorithm_name)},
+      {"join_rows", array_of(result.joins,
+                             [](const exec::JoinRun& run) -> Json {
+                               return {{"number", run.node->as<Join>()->number}, {"rows", run.output_rows}};
+                             })},
       {"threads", execution.threads},
       {"load_seconds", execution.load_time.value},
       {"seconds", result.time.value},

@@ -71,8 +71,10 @@ void add_trees(Page& page, const advise::Explanation& explanation, ExplainMode m
   } else if (mode == ExplainMode::Cost) {
     page.add_section("Optimized logical plan, with Spark's estimates", Code{tree_with_beliefs(explanation)});
   }
+  // Sizes hang on the nodes of the plan that ran.
+  const bool shows_run = !prediction.adaptive && mode == ExplainMode::Cost && prediction.final_plan;
   page.add_section(prediction.adaptive ? "Physical plan before AQE" : "Physical plan",
-                   Code{physical_text(prediction.initial_plan, prediction, mode)});
+                   Code{physical_text(shows_run ? prediction.final_plan : prediction.initial_plan, prediction, mode)});
   if (prediction.adaptive) {
     page.add_section("Physical plan after AQE", Code{physical_text(prediction.final_plan, prediction, mode)});
   }

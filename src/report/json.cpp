@@ -195,6 +195,7 @@ SharedJson json_of(const advise::Explanation& explanation) {
   json["joins"] = array_of(explanation.joins, [](const advise::JoinExplanation& join) -> Json {
     return {{"number", join.number},
             {"title", join_title(join)},
+            {"rows", or_null(join.rows, [](double rows) { return rows; })},
             {"initial", choice_json(join.initial)},
             {"final", or_null(join.final, choice_json)}};
   });

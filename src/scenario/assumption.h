@@ -121,6 +121,11 @@ struct Identifier {
   ColumnName column;
   bool has_repeats = false;
 };
+/// A measured column that is no key, and is taken to get more values as its table gets more rows.
+struct GrowingColumn {
+  ColumnName column;
+  double distinct = 0;
+};
 struct Today {
   std::int64_t day = 0;
   std::optional<ColumnName> last_in;
@@ -163,8 +168,9 @@ using Guess =
     std::variant<guess::NearestRelease, guess::Heap, guess::LocalCores, guess::ExecutorCores, guess::Executors,
                  guess::Speed, guess::DiskSpace, guess::ExecutorStartup, guess::Rows, guess::Size, guess::Files,
                  guess::MoreColumns, guess::OrdinaryColumns, guess::UniqueKey, guess::ForeignKey, guess::CompositeKey,
-                 guess::EvenFlag, guess::Range, guess::Texts, guess::TestedTexts, guess::Identifier, guess::Today,
-                 guess::FilterShare, guess::HotKeyPartner, guess::KeysMeet, guess::KeepsValuesApart, guess::ListLength>;
+                 guess::EvenFlag, guess::Range, guess::Texts, guess::TestedTexts, guess::Identifier,
+                 guess::GrowingColumn, guess::Today, guess::FilterShare, guess::HotKeyPartner, guess::KeysMeet,
+                 guess::KeepsValuesApart, guess::ListLength>;
 
 /// Something left out that touches the answer.
 struct Assumption {

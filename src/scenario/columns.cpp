@@ -94,6 +94,14 @@ void measure_range(Column& column, double rows) {
   }
 }
 
+void resolve_row_shares(const Table& table, Column& column) {
+  const double rows = std::max(table.rows / table.scale, 1.0);
+  if (column.null_rows > 0) column.nulls = column.null_rows / rows;
+  for (std::size_t i = 0; i < column.value_rows.size(); ++i) {
+    if (column.value_rows[i] > 0) column.values[i].second = column.value_rows[i] / rows;
+  }
+}
+
 void check_shares(const Column& column, const std::string& place) {
   if (column.pattern_share() >= 0) return;
   throw InputError(place, fmt::format("`nulls` and `values` add up to {:.6g}%", 100 * (1 - column.pattern_share())),

@@ -9,6 +9,7 @@ namespace joinsim::scenario {
 
 inline constexpr int kUsualWidth = 12;
 inline constexpr double kUsualLength = 5;  // of an array or a map
+inline constexpr Bytes kUsualFileSize = 128 * MiB;
 inline constexpr int kMaxAfterChain = 16;
 
 /// Whether its values are whole numbers on its number line.
@@ -28,6 +29,9 @@ void move_range(Column& column, double min);
 
 /// The last value of a Sequence or Drawn column in a table of `rows`, and how many values it has.
 void measure_range(Column& column, double rows);
+
+/// Turns shares that were given as "1000 rows", which count rows before `scale`, into shares.
+void resolve_row_shares(const Table& table, Column& column);
 
 void check_shares(const Column& column, const std::string& place);
 

@@ -23,7 +23,6 @@ namespace {
 constexpr int kUsualUnnamedColumns = 8;
 constexpr int kMostAssumedColumns = 100;
 constexpr double kErrorOfSizes = 0.25;
-constexpr Bytes kUsualFileSize = 128 * MiB;
 
 std::string key_in(const Table& table, std::string_view key) { return fmt::format("tables.{}.{}", table.name, key); }
 
@@ -31,7 +30,7 @@ void add_undescribed_columns(Scenario& scenario, const QueryUsage& usage) {
   for (const auto& [name, type] : usage.undescribed) {
     Table* table = scenario.find(name.table);
     if (table == nullptr || table->find(name.column) != nullptr) continue;
-    if (table->has_real_rows()) fail_no_column(*table, name.column, "query");
+    if (table->is_measured()) fail_no_column(*table, name.column, "query");
     table->columns.insert(std::ranges::find_if(table->columns, &Column::unnamed), plain_column(name.column, type));
   }
 }
@@ -51,15 +50,6 @@ double fewest_files(const Table& table) {
     files *= column.pattern_share() > 0 ? std::max(column.distinct, listed) : listed;
   }
   return table.partitioned_by.empty() ? files : std::clamp(table.rows, 1.0, files);
-}
-
-/// Shares given as "1000 rows", which count rows before `scale`.
-void resolve_row_shares(const Table& table, Column& column) {
-  const double rows = std::max(table.rows / table.scale, 1.0);
-  if (column.null_rows > 0) column.nulls = column.null_rows / rows;
-  for (std::size_t i = 0; i < column.value_rows.size(); ++i) {
-    if (column.value_rows[i] > 0) column.values[i].second = column.value_rows[i] / rows;
-  }
 }
 
 /// One step towards rows, size and files that agree: each depends a little on the others.
@@ -164,7 +154,7 @@ void complete(Scenario& scenario, const QueryUsage& usage) {
   const std::vector<Assumption> earlier = std::exchange(scenario.assumptions, {});
   std::vector<Table*> described;
   for (Table& table : scenario.tables) {
-    if (!table.has_real_rows()) described.push_back(&table);
+    if (!table.is_measured()) described.push_back(&table);
   }
   const auto fit = [&](const std::vector<KeyPair>& followers) {
     for (Table* table : described) fit_amounts(*table);

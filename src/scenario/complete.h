@@ -14,6 +14,8 @@ struct QueryUsage {
   std::vector<std::pair<ColumnName, ColumnName>> join_keys;  // left side first
   std::vector<std::pair<ColumnName, Value>> compared_with;   // constants that a column is tested against
   std::vector<std::vector<ColumnName>> deduplicated_by;
+  std::vector<ColumnName> read;
+  bool reads_all = false;  // or else its answer needs no other column
   bool reads_clock = false;
   std::vector<ColumnName> compared_with_clock;
 };
@@ -22,7 +24,7 @@ struct QueryUsage {
 std::vector<Table*> reachable_tables(Scenario& scenario);
 
 /// Assumes what is missing, and records it: the undescribed columns, the keys of joins, unnamed columns, and each
-/// table's rows, size and files. Tables with real rows must have been measured, and are left alone.
+/// table's rows, size and files. Measured tables must have been opened, and are left alone.
 void complete(Scenario& scenario, const QueryUsage& usage);
 
 /// The bytes that one row's value of this column takes in the table's files, before any scaling to the table's `size`.
@@ -30,5 +32,8 @@ Bytes bytes_on_disk(const Table& table, const Column& column);
 
 /// The scenario with `factor` times the rows in every described table, keeping skew and match rates. Before complete().
 void scale_tables(Scenario& scenario, double factor);
+
+/// Makes each table with real rows stand for itself alone. False if they all did.
+bool drop_stated_sizes(Scenario& scenario);
 
 }  // namespace joinsim::scenario

@@ -47,8 +47,8 @@ bool is_own_id(const Table& table, const Column& column) {
 
 bool could_identify(const Table& table, const Column& column) {
   const bool is_partition = std::ranges::find(table.partitioned_by, column.name) != table.partitioned_by.end();
-  return !table.has_real_rows() && !column.pattern_given && column.values.empty() && column.zipf == 0 &&
-         !is_partition && (column.type.is_string() || (column.type.is_numeric() && is_discrete(column.type)));
+  return !table.is_measured() && !column.pattern_given && column.values.empty() && column.zipf == 0 && !is_partition &&
+         (column.type.is_string() || (column.type.is_numeric() && is_discrete(column.type)));
 }
 
 bool tells_rows_apart(const Column& column) {
@@ -92,6 +92,11 @@ void cover_tested_ids(const Table& table, Column& column, const QueryUsage& usag
 }
 
 }  // namespace
+
+bool sounds_like_id(const std::string& column) {
+  const std::string name = lower(column);
+  return identified_thing(name) || name.ends_with("number") || name.ends_with("_no");
+}
 
 void guess_identifiers(Scenario& scenario, const QueryUsage& usage) {
   for (const auto& keys : usage.deduplicated_by) assume_deduplicated(scenario, keys, usage);

@@ -16,7 +16,7 @@ namespace {
 ColumnName name_of(const Key& key) { return {key.table->name, key.column->name}; }
 
 bool is_open(const Key& key) {
-  return !key.table->has_real_rows() && !key.column->pattern_given && key.column->pattern_share() > 0;
+  return !key.table->is_measured() && !key.column->pattern_given && key.column->pattern_share() > 0;
 }
 
 bool is_unique(const Column& column) { return column.pattern == Pattern::Sequence && column.repeat == 1; }
@@ -55,7 +55,7 @@ Key parent_of(Scenario& scenario, const Key& key) {
 
 /// The column that has the values which `key` takes through references.
 Key origin_of(Scenario& scenario, Key key) {
-  for (int hops = 0; key.column->pattern == Pattern::Referenced; ++hops) {
+  for (int hops = 0; key.column->pattern == Pattern::Referenced && !key.column->measurement; ++hops) {
     if (hops == kMaxTables) {
       throw InputError(fmt::format("tables.{}.references", key.table->name),
                        dotted(name_of(key)) + " refers back to itself",
@@ -87,7 +87,7 @@ void resolve_reference(Scenario& scenario, Table& child, Reference& reference, c
     std::string& name = reference.table_columns[i];
     if (!named) name = referenced_name(child, reference, reference.columns[i], parent, usage);
     if (parent.find(name) == nullptr) {
-      if (parent.has_real_rows() || (named && !parent.columns.empty())) {
+      if (parent.is_measured() || (named && !parent.columns.empty())) {
         fail_no_column(parent, name, fmt::format("tables.{}.references", child.name));
       }
       parent.columns.insert(std::ranges::find_if(parent.columns, &Column::unnamed),
@@ -207,7 +207,7 @@ void warn_of_random_text(Scenario& scenario, const Key& key) {
   constexpr int kTooWideToCollide = 8;
   const Column& column = *key.column;
   if (column.pattern != Pattern::RandomText || column.width < kTooWideToCollide || column.unnamed) return;
-  if (key.table->has_real_rows() || column.pattern_share() == 0) return;
+  if (key.table->is_measured() || column.pattern_share() == 0) return;
   scenario.warnings.emplace_back(warning::RandomTextKey{name_of(key)});
 }
 
@@ -242,10 +242,10 @@ void resolve_references(Scenario& scenario, const QueryUsage& usage) {
   // A table that nothing reaches is not opened, so its columns are unknown.
   const auto is_unopened = [&](const Reference& reference) {
     const Table& parent = *scenario.find(reference.table);
-    return parent.has_real_rows() && !parent.stored;
+    return parent.is_measured() && !parent.measured;
   };
   for (Table& table : scenario.tables) {
-    if (std::ranges::any_of(table.references, is_unopened)) {
+    if ((table.is_measured() && !table.measured) || std::ranges::any_of(table.references, is_unopened)) {
       table.references.clear();
       for (Column& column : table.columns)
         column.pattern = column.pattern == Pattern::Referenced ? Pattern::Drawn : column.pattern;
@@ -254,7 +254,8 @@ void resolve_references(Scenario& scenario, const QueryUsage& usage) {
   }
   for (Table& table : scenario.tables) {
     for (Column& column : table.columns) {
-      if (column.pattern == Pattern::Referenced) take_type({&table, &column}, origin_of(scenario, {&table, &column}));
+      if (column.pattern == Pattern::Referenced && !column.measurement)
+        take_type({&table, &column}, origin_of(scenario, {&table, &column}));
     }
   }
 }
@@ -294,7 +295,7 @@ std::vector<KeyPair> assume_join_keys(Scenario& scenario, const QueryUsage& usag
 void fit_ranges(Scenario& scenario, const std::vector<KeyPair>& followers) {
   const auto each_column = [&](auto visit) {
     for (Table& table : scenario.tables) {
-      if (table.has_real_rows()) continue;
+      if (table.is_measured()) continue;
       for (Column& column : table.columns) visit(table, column);
     }
   };

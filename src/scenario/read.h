@@ -18,8 +18,8 @@ void read_cluster(const Field& root, Scenario& scenario);
 
 std::vector<Table> read_tables(const Field& tables, const Location& directory, const TimeZone& zone);
 
-/// `columns` is the object that holds it.
-Column read_column(const Field& field, const Field& columns, const TimeZone& zone);
+/// `columns` is the object that holds it. A measured table's column may be of any type.
+Column read_column(const Field& field, const Field& columns, const TimeZone& zone, bool is_measured);
 
 /// `nulls`, `values` and `zipf`, from a column or a reference.
 void read_skew(const Field& field, Column& column);

@@ -147,14 +147,15 @@ void read_skew(const Field& field, Column& column) {
     const Portion portion = nulls->portion();
     column.nulls = portion.share;
     column.null_rows = portion.rows;
+    column.nulls_given = true;
   }
   if (const auto values = field.get("values")) read_values(*values, column);
   check_shares(column, field.place());
 }
 
-Column read_column(const Field& field, const Field& columns, const TimeZone& zone) {
+Column read_column(const Field& field, const Field& columns, const TimeZone& zone, bool is_measured) {
   const DataType type = in_zone(read_type(field, columns), zone);
-  if (!is_storable(type))
+  if (!is_storable(type) && !is_measured)
     field.fail("joinsim cannot describe a column of type " + to_string(type),
                "Describe a binary column as a string of its width, and an interval as a bigint");
   Column column = plain_column(field.key(), type);
@@ -162,8 +163,9 @@ Column read_column(const Field& field, const Field& columns, const TimeZone& zon
   column.type_given = field.is_text() || field.get("type");
   if (field.is_text()) return column;
   field.allow_keys({"type", "unique", "step", "repeat", "distinct", "min", "max", "zipf", "values", "nulls", "after",
-                    "by", "width", "length"});
-  column.described = field.members().size() > (column.type_given ? 1U : 0U);
+                    "by", "width", "length", "grows"});
+  if (const auto grows = field.get("grows")) column.grows = grows->flag();
+  column.described = field.members().size() > (column.type_given ? 1U : 0U) + (column.grows ? 1U : 0U);
   if (const auto length = field.get("length")) {
     if (column.type.kind != Kind::Array && column.type.kind != Kind::Map)
       length->fail("only an array or a map has a length", "A string has a `width`");

@@ -43,7 +43,7 @@ void read_amounts(const Field& field, Table& table) {
   table.rows_given = field.get("rows").has_value();
   table.size_given = field.get("size").has_value();
   table.files_given = field.get("files").has_value();
-  if (!table.rows_given && !table.size_given) {
+  if (!table.rows_given && !table.size_given && !table.is_measured()) {
     field.fail("nothing says how large the table is", "Give `rows`, `size`, `data` or `path`");
   }
   if (const auto scale = field.get("scale")) scale_table(table, scale->positive());
@@ -107,19 +107,15 @@ std::vector<std::vector<Value>> read_rows(const Field& data, const Table& table)
   return rows;
 }
 
-void read_real_rows(const Field& field, Table& table, const Location& directory) {
-  for (const char* source : {"data", "path"}) {
-    field.exclude(source,
-                  {"rows", "size", "scale", "files", "references", "more_columns", "partitioned_by", "buckets"});
-  }
-  field.exclude("data", {"path", "format"});
-  if (const auto data = field.get("data")) {
-    table.data = read_rows(*data, table);
-    table.rows = static_cast<double>(table.data->size());
-    return;
-  }
-  table.path = directory / field.need("path").text();
-  table.format = "csv";
+void read_source(const Field& field, Table& table, const Location& directory) {
+  field.exclude("data", {"path", "measurements", "format", "rows", "size", "scale", "files", "references",
+                         "more_columns", "partitioned_by", "buckets"});
+  field.exclude("path", {"measurements", "references", "more_columns", "buckets"});
+  field.exclude("measurements", {"more_columns"});
+  if (const auto data = field.get("data")) table.data = read_rows(*data, table);
+  if (const auto path = field.get("path")) table.path = directory / path->text();
+  if (const auto saved = field.get("measurements")) table.measurements = directory / saved->text();
+  table.catalog = !table.path && !table.measurements;
 }
 
 void check_after_columns(Table& table) {
@@ -143,19 +139,16 @@ void check_after_columns(Table& table) {
 
 Table read_table(const Field& field, const Location& directory, const TimeZone& zone) {
   field.allow_keys({"rows", "size", "scale", "files", "format", "partitioned_by", "catalog", "read_time", "stats",
-                    "buckets", "columns", "references", "more_columns", "data", "path"});
+                    "buckets", "columns", "references", "more_columns", "data", "path", "measurements"});
   Table table{.name = field.key(), .zone = zone};
   if (const auto columns = field.get("columns")) {
     for (const Field& column : columns->named_members(kMaxColumns))
-      table.columns.push_back(read_column(column, *columns, zone));
+      table.columns.push_back(read_column(column, *columns, zone, field.get("measurements") || field.get("path")));
   }
   const bool has_columns = !table.columns.empty();
-  if (field.get("data") || field.get("path")) {
-    read_real_rows(field, table, directory);
-  } else {
-    read_amounts(field, table);
-  }
-  table.more_columns_given = field.get("more_columns") || table.has_real_rows() || (has_columns && !table.size_given);
+  read_source(field, table, directory);
+  read_amounts(field, table);
+  table.more_columns_given = field.get("more_columns") || table.is_measured() || (has_columns && !table.size_given);
   read_storage(field, table);
   check_after_columns(table);
   return table;
@@ -179,7 +172,29 @@ double read_match(const Field& field, const Table& table) {
   return share;
 }
 
+/// It reports what was found, so it gives the columns no values.
+void read_measured_reference(const Field& field, Table& table, const Table& parent) {
+  field.allow_keys({"columns", "table", "table_columns", "match", "copies"});
+  Reference reference{read_column_names(field.need("columns"), table), parent.name};
+  for (const Field& key : field.need("table_columns").items()) {
+    if (parent.find(key.name()) == nullptr && parent.measurements) fail_no_column(parent, key.name(), key.place());
+    reference.table_columns.push_back(parent.find(key.name()) != nullptr ? parent.find(key.name())->name : key.name());
+  }
+  if (reference.columns.empty() || reference.table_columns.size() != reference.columns.size())
+    field.fail("`columns` and `table_columns` must name equally many columns");
+  if (const auto match = field.get("match"))
+    reference.match = match->is_text() ? match->share() : match->number(0, kMaxRows);
+  const auto copies = field.get("copies");
+  for (const Field& copy : copies ? copies->items() : std::vector<Field>()) {
+    copy.allow_keys({"column", "table_column", "share"});
+    reference.copies.push_back(
+        {copy.need("column").name(), copy.need("table_column").name(), copy.need("share").share()});
+  }
+  table.references.push_back(std::move(reference));
+}
+
 void read_reference(const Field& field, Table& table, const std::vector<Table>& tables) {
+  if (table.measurements) return read_measured_reference(field, table, read_parent(field.need("table"), tables));
   field.allow_keys({"columns", "table", "table_columns", "match", "nulls", "values", "zipf"});
   const Table& parent = read_parent(field.need("table"), tables);
   Reference reference{read_column_names(field.need("columns"), table), parent.name};

@@ -37,7 +37,7 @@ std::vector<KeyGroup> group_keys(const std::vector<KeyPair>& pairs) {
 const Key* range_owner(const KeyGroup& group) {
   const Key* owner = nullptr;
   for (const Key& key : group) {
-    if (key.column->pattern != Pattern::Sequence && !key.table->has_real_rows()) continue;
+    if (key.column->pattern != Pattern::Sequence && !key.table->is_measured()) continue;
     if (owner == nullptr || key.column->repeat < owner->column->repeat) owner = &key;
   }
   const auto alike = [&](const Key& key) { return key.table->scale == group.front().table->scale; };
@@ -68,7 +68,7 @@ void scale_group(const KeyGroup& group) {
   const double factor = owner->table->scale, origin = owner->column->min, step = owner->column->step;
   for (const auto& [table, column] : group) {
     const bool drawn = column->pattern == Pattern::Drawn;
-    if (table->has_real_rows() || !column->pattern_given || !(drawn || column->pattern == Pattern::Sequence)) continue;
+    if (table->is_measured() || !column->pattern_given || !(drawn || column->pattern == Pattern::Sequence)) continue;
     // Dates count days and timestamps seconds, so one's range says nothing of the other's.
     if ((column->type == kDate) != (owner->column->type == kDate)) continue;
     const double offset = std::round((column->min - origin) / step), before = column->distinct;
@@ -95,6 +95,17 @@ void scale_tables(Scenario& scenario, double factor) {
   for (Table& table : scenario.tables) {
     if (!table.has_real_rows()) scale_table(table, factor);
   }
+}
+
+bool drop_stated_sizes(Scenario& scenario) {
+  bool has_dropped = false;
+  for (Table& table : scenario.tables) {
+    if (!table.has_real_rows()) continue;
+    has_dropped |= table.rows_given || table.size_given || table.scale != 1;
+    table.rows_given = table.size_given = table.files_given = false;
+    table.scale = 1;
+  }
+  return has_dropped;
 }
 
 void scale_key_ranges(Scenario& scenario, const QueryUsage& usage) {

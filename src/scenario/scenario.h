@@ -12,12 +12,13 @@
 #include "core/units.h"
 #include "core/value.h"
 #include "scenario/assumption.h"
+#include "scenario/measurement.h"
 
 namespace joinsim::data {
 class StoredTable;
 }
 namespace joinsim::measure {
-class Measured;
+class MeasuredTable;
 }
 
 // A scenario, typed and checked: the truth about the data and the cluster.
@@ -56,6 +57,12 @@ struct Column {
   bool pattern_given = false;      // it says where the rows that `nulls` and `values` leave over lie
   double null_rows = 0;            // `nulls` as "1000 rows"
   std::vector<double> value_rows;  // likewise, pairwise with `values`; may be empty
+  bool nulls_given = false;
+
+  // Of a measured table's column. Its pattern then only comes near its measurement, and `after` may go with any.
+  std::optional<Measurement> measurement;
+  std::optional<Bytes> stored_bytes;  // of a row, in the files
+  std::optional<bool> grows;          // whether more rows would bring more values
 
   /// The share of rows that `nulls` and `values` leave to the pattern.
   [[nodiscard]] double pattern_share() const;
@@ -73,7 +80,7 @@ struct Reference {
   std::vector<std::string> columns;
   std::string table;
   std::vector<std::string> table_columns;  // pairwise with `columns`
-  double match = 1;
+  double match = 1;  // between measured tables, how many rows one with no NULL in its key finds, on average
   std::vector<Copy> copies;
 };
 
@@ -112,12 +119,13 @@ struct Table {
   std::vector<Column> columns;  // in table order, `more_columns` last
   std::vector<Reference> references;
 
-  // Real rows. Measuring them fills in `rows`, `size` and the columns' distributions.
+  // Real rows, or what `describe` saved of some. Measuring fills in the amounts and the columns' distributions.
   std::optional<std::vector<std::vector<Value>>> data;
-  std::optional<Location> path;
+  std::optional<Location> path, measurements;
   Extent extent;
   std::shared_ptr<const data::StoredTable> stored;  // once opened
-  std::shared_ptr<const measure::Measured> measured;
+  std::shared_ptr<const measure::MeasuredTable> measured;
+  double growth = 1;  // its rows for each that was measured
 
   // What the file gave, with `scale` applied; complete() derives the rest.
   bool rows_given = false, size_given = false, files_given = false, more_columns_given = false;
@@ -129,6 +137,7 @@ struct Table {
     return format == "delta" || format == "iceberg" ? "parquet" : format;
   }
   [[nodiscard]] bool is_columnar() const { return file_format() == "parquet" || format == "orc"; }
+  [[nodiscard]] bool is_measured() const { return has_real_rows() || measurements; }
   /// By name, ignoring case; null if there is none.
   [[nodiscard]] const Column* find(std::string_view column) const;
   [[nodiscard]] Column* find(std::string_view column);
