@@ -301,7 +301,8 @@ class ColumnFiller {
     if constexpr (std::is_same_v<Number, Stored>) {
       std::memcpy(out.data(), number_at.start + first * sizeof(Number), out.size_bytes());
     } else {
-      for (std::size_t row = 0; row < out.size(); ++row) out[row] = static_cast<Stored>(number_at(first + row));
+      for (std::size_t row = 0; row < out.size(); ++row)
+        out[row] = static_cast<Stored>(number_at(first + row));  // NOLINT(bugprone-signed-char-misuse): a tinyint
     }
   }
 

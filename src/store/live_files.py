@@ -159,11 +159,15 @@ class LocalInput:
 
 
 def iceberg_metadata(path: Path) -> Any:
+    from pyiceberg.exceptions import ValidationError
     from pyiceberg.serializers import Compressor, FromByteStream
 
     compressor: Any = Compressor.get_compressor(re.sub(r"\.metadata\.json\.gz$", ".gz.metadata.json", path.name))
-    with open(path, "rb") as stream:
-        return FromByteStream.table_metadata(stream, compression=compressor)
+    try:
+        with open(path, "rb") as stream:
+            return FromByteStream.table_metadata(stream, compression=compressor)
+    except ValidationError as error:  # Its text quotes the file, whose properties may be secret.
+        raise Refusal(f"{path.name} is damaged, or has something that pyiceberg does not know", "") from error
 
 
 def current_metadata(folder: Path) -> Path:

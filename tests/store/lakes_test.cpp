@@ -5,7 +5,7 @@
 #include "scratch.h"
 #include "store/stored.h"
 
-#define LAKE_TEST(name) TEST_CASE(name* doctest::test_suite("lakes") * doctest::skip())
+#define LAKE_TEST(name) TEST_CASE((name)*doctest::test_suite("lakes") * doctest::skip())
 
 namespace joinsim::store {
 namespace {
@@ -84,6 +84,9 @@ LAKE_TEST("an Iceberg table's metadata file can be named, and has to be where tw
   const Copy table("iceberg_v3");
   CHECK(table.layout().rows() == 8);
   CHECK(table.layout("metadata/v1.metadata.json").rows() == 12);
+  table.edit("metadata/v1.metadata.json", "metadata/bad.metadata.json", "{", "");
+  CHECK_THROWS_WITH(static_cast<void>(table.layout("metadata/bad.metadata.json")),
+                    doctest::Contains("json is damaged"));
   table.edit("metadata/v1.metadata.json", "metadata/00002-rival.metadata.json", "{", "{");
   CHECK_THROWS_WITH(static_cast<void>(table.layout()), doctest::Contains("which metadata file is current"));
 }

@@ -14,7 +14,7 @@
 #include "store/write_parquet.h"
 
 // A build without Arrow skips these.
-#define PARQUET_TEST(name) TEST_CASE(name* doctest::skip(!joinsim::store::has_parquet()))
+#define PARQUET_TEST(name) TEST_CASE((name)*doctest::skip(!joinsim::store::has_parquet()))
 
 namespace joinsim::store {
 
