@@ -22,6 +22,12 @@ void carry_rows(scenario::Table& table) {
                      fmt::format("a job can carry at most {} values of a file", format_count(kMostExportedCells)),
                      "Describe the table with `rows` and `columns` instead");
   }
+  for (const data::StoredColumn& column : table.stored->layout().columns) {
+    if (column.refusal.empty() && !column.type.is_nested() && column.type.kind != Kind::Binary) continue;
+    throw InputError(fmt::format("tables.{}.path", table.name),
+                     fmt::format("a job carries a file's values as text, which cannot hold those of {}", column.name),
+                     "Describe the table with `rows` and `columns` instead");
+  }
   std::vector<std::string> names(table.columns.size());
   std::ranges::transform(table.columns, names.begin(), &scenario::Column::name);
   const data::Table file = data::read_whole(*table.stored, names);
