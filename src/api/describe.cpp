@@ -133,6 +133,7 @@ std::vector<describe::Choice> choices_of(const DescribeRequest& request, const s
 
 describe::Summary Session::describe(const DescribeRequest& request) {
   if (request.output.empty()) throw InputError("describe", "the description has nowhere to go", "Add -o FILE.");
+  if (request.output == "-") throw InputError("-o -", "a description is two files", "Name a file.");
   Workspace workspace(*this);
   const Path measurements = Path(request.output).replace_extension(".measurements");
   if (measurements == request.output)
@@ -144,7 +145,7 @@ describe::Summary Session::describe(const DescribeRequest& request) {
   check_own_output(*files_, measurements, workspace, measure::starts_like_saved_text);
   const std::vector<store::FoundTable> found = tables_to_describe(request.paths, workspace);
   check_output_folder(*files_, request.output, found);
-  std::vector<NamedQuery> queries = read_queries(request.queries, workspace);
+  const std::vector<NamedQuery> queries = read_queries(request.queries, workspace);
 
   scenario::Scenario scenario;
   auto advance = workspace.begin(Step::LoadingTables);
@@ -163,7 +164,9 @@ describe::Summary Session::describe(const DescribeRequest& request) {
     summary.disclosures = describe::decide_disclosure(scenario.tables, samples, choices);
   }
   describe::measure_safely(scenario.tables, summary.disclosures, workspace.begin(Step::Measuring));
+  if (!queries.empty()) advance = workspace.begin(Step::MeasuringQueries);
   for (const NamedQuery& query : queries) {
+    advance(static_cast<double>(&query - queries.data()) / static_cast<double>(queries.size()));
     try {
       describe::measure_query(scenario.tables, query.text);
       summary.queries.push_back(query.name);

@@ -11,6 +11,7 @@ enum class Step {
   Sampling,
   FindingKeys,
   Measuring,
+  MeasuringQueries,
   Simulating,
   Comparing,
   Sweeping,

@@ -19,6 +19,7 @@ std::string label_of(api::Step step, const std::string& file) {
     case api::Step::Sampling: return "Sampling the tables";
     case api::Step::FindingKeys: return "Finding the keys";
     case api::Step::Measuring: return "Measuring the columns";
+    case api::Step::MeasuringQueries: return "Measuring the queries";
     case api::Step::Simulating: return "Simulating";
     case api::Step::Comparing: return "Comparing";
     case api::Step::Sweeping: return "Sweeping";

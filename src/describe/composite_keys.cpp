@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <unordered_set>
 
 #include "core/parallel.h"
 
@@ -34,9 +35,8 @@ std::optional<int> rank_as_part(const KeyColumn& column, const Targets& targets)
 }
 
 bool is_unique_together(const Key& key) {
-  std::vector<std::uint64_t> hashes = hashes_of(key);
-  std::ranges::sort(hashes);
-  return std::ranges::adjacent_find(hashes) == hashes.end();
+  std::unordered_set<std::uint64_t> seen;
+  return std::ranges::all_of(hashes_of(key), [&](std::uint64_t hash) { return seen.insert(hash).second; });
 }
 
 enum class Likeness { None, Range, Certain };
