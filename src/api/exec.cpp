@@ -100,48 +100,117 @@ void check_parquet_output(const NodePtr& plan) {
   store::check_parquet_columns(names);
 }
 
-report::Execution execution_of(const scenario::Document& document, const ExecRequest& request, Workspace& workspace) {
-  const auto start = std::chrono::steady_clock::now();
-  scenario::Scenario loaded = document.load();
-  if (scenario::drop_stated_sizes(loaded)) workspace.warn({"exec runs a table with `path` at the size that it has"});
-  exec::Options options{
-      .strategy = parse_strategy(loaded.strategy), .strategy_join = loaded.strategy_join, .seed = request.seed};
-  std::optional<ProgressWatch> watch(workspace.begin(Step::LoadingTables));
-  PlannedScenario planned = plan_at_scale(loaded, request.scale, workspace.tables(), request.verify);
-  workspace.warn(report::words(planned.warnings));
-  if (request.scale != 1 && std::ranges::any_of(loaded.tables, &scenario::Table::has_real_rows)) {
-    workspace.warn({"--scale leaves tables with `data` or `path` as they are"});
+/// One request, from its scenario to its rows.
+class ExecRun {
+ public:
+  ExecRun(const scenario::Document& document, const ExecRequest& request, Workspace& workspace)
+      : loaded_(document.load()),
+        request_(request),
+        workspace_(workspace),
+        options_{.strategy = parse_strategy(loaded_.strategy),
+                 .strategy_join = loaded_.strategy_join,
+                 .seed = request.seed} {
+    if (scenario::drop_stated_sizes(loaded_)) workspace.warn({"exec runs a table with `path` at the size that it has"});
   }
-  exec::check_executable(planned.plan);
-  if (has_ending(request.output, ".parquet")) check_parquet_output(planned.plan);
-  prepare::check_join_number(planned.analysis, options.strategy_join);
-  if (planned.is_measured) {
-    refuse_if_too_large(loaded, planned, request.scale, workspace.tables());
-  } else {
-    options.on_runaway = [&] { refuse_late_if_too_large(loaded, request.scale, workspace.tables()); };
+
+  /// With every table, and the result, whole in memory.
+  report::Execution held() {
+    std::optional<ProgressWatch> watch(workspace_.begin(Step::LoadingTables));
+    PlannedScenario planned = plan_at_scale(loaded_, request_.scale, workspace_.tables(), request_.verify);
+    check(planned);
+    exec::Options options = options_;
+    if (!planned.is_measured)
+      options.on_runaway = [&] { refuse_late_if_too_large(loaded_, request_.scale, workspace_.tables()); };
+    exec::Inputs inputs = exec::load(planned.scenario, planned.plan, options.seed);
+    report::Execution execution = once_loaded(planned);
+    if (request_.verify) {
+      watch.emplace(workspace_.begin(Step::Verifying));
+      execution.verification = exec::verify(planned.scenario, planned.plan, inputs, options.seed);
+    }
+    // Letting go of the tables lets the run free their rows.
+    for (scenario::Table& table : planned.scenario.tables) table.stored = nullptr, table.measured = nullptr;
+    watch.emplace(workspace_.begin(Step::Executing));
+    Seconds fastest(std::numeric_limits<double>::infinity());
+    for (int left = std::max(request_.repeat, 1); left-- > 0;) {
+      execution.result = {};
+      execution.result = exec::execute(planned.plan, left > 0 ? inputs : std::exchange(inputs, {}),
+                                       planned.scenario.conf.get(spark::kAnsiEnabled), options);
+      fastest = std::min(fastest, execution.result.time);
+    }
+    execution.result.time = fastest;
+    return execution;
   }
-  exec::Inputs inputs = exec::load(planned.scenario, planned.plan, options.seed);
-  report::Execution execution{
-      .load_time = Seconds(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()),
-      .threads = thread_count()};
-  std::ranges::copy_if(planned.scenario.assumptions, std::back_inserter(execution.assumptions),
-                       [](const scenario::Assumption& assumption) { return assumption.key.starts_with("tables."); });
-  if (request.verify) {
-    watch.emplace(workspace.begin(Step::Verifying));
-    execution.verification = exec::verify(planned.scenario, planned.plan, inputs, options.seed);
+
+  /// From the largest table's file to the output, a slice at a time. Nothing if the plan does not allow that, or if
+  /// anything goes wrong: only whole tables show whether it is a fault, and which comes first. The output is then as it
+  /// was.
+  std::optional<report::Execution> streamed() try {
+    const ProgressWatch watch(workspace_.begin(Step::LoadingTables));
+    scenario::Scenario scenario = loaded_;
+    if (const auto preview = prepare::preview(scenario, workspace_.tables())) {
+      const auto stream = exec::find_stream(preview->scenario, prepare::initial_plan(*preview));
+      if (!stream) return std::nullopt;
+      scenario.find(stream->table)->extent.reads_rows = false;
+    }
+    const PlannedScenario planned = plan_at_scale(std::move(scenario), request_.scale, workspace_.tables(), false);
+    const auto stream = exec::find_stream(planned.scenario, planned.plan);
+    if (!stream) return std::nullopt;
+    check(planned);
+    exec::Options options = options_;
+    options.on_runaway = [] { throw InputError("", "a join may be too large"); };
+    exec::Inputs inputs = exec::load(planned.scenario, planned.plan, options.seed, stream->table);
+    report::Execution execution = once_loaded(planned);
+    workspace_.write(*request_.output, [&](std::ostream& file) {
+      const auto open_sink = [&](const data::Table& shape) {
+        if (has_ending(request_.output, ".parquet")) return store::parquet_sink(shape, file);
+        return report::csv_sink(shape.names, [&file](std::string_view text) { file << text; });
+      };
+      execution.result =
+          exec::execute_into(planned.plan, std::move(inputs), *stream, *planned.scenario.find(stream->table)->stored,
+                             planned.scenario.conf.get(spark::kAnsiEnabled), options, open_sink,
+                             workspace_.begin(Step::Writing, request_.output->string()));
+    });
+    return execution;
+  } catch (const InputError&) {
+    return std::nullopt;
   }
-  // Letting go of the tables lets the run free their rows.
-  for (scenario::Table& table : planned.scenario.tables) table.stored = nullptr, table.measured = nullptr;
-  watch.emplace(workspace.begin(Step::Executing));
-  Seconds fastest(std::numeric_limits<double>::infinity());
-  for (int left = std::max(request.repeat, 1); left-- > 0;) {
-    execution.result = {};
-    execution.result = exec::execute(planned.plan, left > 0 ? inputs : std::exchange(inputs, {}),
-                                     planned.scenario.conf.get(spark::kAnsiEnabled), options);
-    fastest = std::min(fastest, execution.result.time);
+
+ private:
+  void check(const PlannedScenario& planned) {
+    workspace_.warn(report::words(planned.warnings));
+    if (request_.scale != 1 && std::ranges::any_of(loaded_.tables, &scenario::Table::has_real_rows)) {
+      workspace_.warn({"--scale leaves tables with `data` or `path` as they are"});
+    }
+    exec::check_executable(planned.plan);
+    if (has_ending(request_.output, ".parquet")) check_parquet_output(planned.plan);
+    prepare::check_join_number(planned.analysis, options_.strategy_join);
+    if (planned.is_measured) refuse_if_too_large(loaded_, planned, request_.scale, workspace_.tables());
   }
-  execution.result.time = fastest;
-  return execution;
+
+  [[nodiscard]] report::Execution once_loaded(const PlannedScenario& planned) const {
+    report::Execution execution{
+        .load_time = Seconds(std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count()),
+        .threads = thread_count()};
+    std::ranges::copy_if(planned.scenario.assumptions, std::back_inserter(execution.assumptions),
+                         [](const scenario::Assumption& assumption) { return assumption.key.starts_with("tables."); });
+    return execution;
+  }
+
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  scenario::Scenario loaded_;
+  const ExecRequest& request_;
+  Workspace& workspace_;
+  exec::Options options_;
+};
+
+void write_result(const report::Execution& execution, const Path& output, Workspace& workspace) {
+  workspace.write(output, [&](std::ostream& file) {
+    const ProgressWatch::Report progress = workspace.begin(Step::Writing, output.string());
+    if (has_ending(output, ".parquet")) return store::write_parquet(execution.result.table, file, progress);
+    const auto format = has_ending(output, ".json") ? report::RowFormat::Json : report::RowFormat::Csv;
+    report::write_rows(
+        execution, format, [&](std::string_view text) { file << text; }, progress);
+  });
 }
 
 }  // namespace
@@ -150,18 +219,17 @@ report::Execution Session::exec(const ExecRequest& request) {
   Workspace workspace(*this);
   const Input input = read_input(request.source, request.overrides, workspace.context_for({}), workspace);
   if (request.output) workspace.check_output(*request.output);
-  report::Execution execution = within(input.place, [&] { return execution_of(input.document, request, workspace); });
+  // What has gone into a pipe cannot be taken back, and JSON starts with the number of rows.
+  const bool may_stream = request.output && !request.verify && request.repeat <= 1 &&
+                          !has_ending(request.output, ".json") &&
+                          files_->status(*request.output).kind != FileStatus::Kind::Stream;
+  ExecRun run = within(input.place, [&] { return ExecRun(input.document, request, workspace); });
+  auto streamed = may_stream ? run.streamed() : std::nullopt;
+  report::Execution execution = streamed ? std::move(*streamed) : within(input.place, [&] { return run.held(); });
   if (!request.output) return execution;
   execution.shows_rows = false;
-  const std::string name = request.output->string();
-  workspace.write(*request.output, [&](std::ostream& file) {
-    const ProgressWatch::Report progress = workspace.begin(Step::Writing, name);
-    if (has_ending(request.output, ".parquet")) return store::write_parquet(execution.result.table, file, progress);
-    const auto format = has_ending(request.output, ".json") ? report::RowFormat::Json : report::RowFormat::Csv;
-    report::write_rows(
-        execution, format, [&](std::string_view text) { file << text; }, progress);
-  });
-  execution.written_to = name;
+  if (!streamed) write_result(execution, *request.output, workspace);
+  execution.written_to = request.output->string();
   return execution;
 }
 

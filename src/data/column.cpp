@@ -92,6 +92,23 @@ std::shared_ptr<const void> texts_of(std::span<const Column> columns) {
   return owners.empty() ? nullptr : std::make_shared<decltype(owners)>(std::move(owners));
 }
 
+Column concatenated(std::span<const Column> parts) {
+  std::vector<std::size_t> offsets{0};
+  offsets.reserve(parts.size() + 1);
+  for (const Column& part : parts) offsets.push_back(offsets.back() + part.size);
+  const bool nullable = std::ranges::any_of(parts, [](const Column& part) { return part.nulls != nullptr; });
+  Column whole = Column::make(parts[0].type, offsets.back(), nullable);
+  whole.texts = texts_of(parts);
+  for_each_morsel(whole.size, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = std::ranges::upper_bound(offsets, begin) - offsets.begin() - 1; begin < end; ++i) {
+      const std::size_t stop = std::min(end, offsets[i + 1]);
+      whole.paste(begin, parts[i].slice(begin - offsets[i], stop - begin));
+      begin = stop;
+    }
+  });
+  return whole;
+}
+
 Column assemble(DataType type, std::size_t rows, const std::function<Column(std::size_t, std::size_t)>& make_part,
                 Buffer room) {
   Column whole{type, rows, room ? std::move(room) : allocate(rows * width_of(type)), allocate(rows)};
@@ -111,6 +128,15 @@ std::vector<Value> Table::row(std::size_t index) const {
   values.reserve(columns.size());
   for (const Column& column : columns) values.push_back(column.at(index));
   return values;
+}
+
+Table Table::part(std::size_t index, std::size_t parts) const {
+  const std::size_t begin = rows * index / parts;
+  Table share{names, columns, rows * (index + 1) / parts - begin};
+  for (Column& column : share.columns) {
+    if (column.values) column = column.slice(begin, share.rows);
+  }
+  return share;
 }
 
 std::uint64_t checksum(const Table& table) {

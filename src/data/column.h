@@ -87,6 +87,9 @@ struct Column {
 /// An owner of all the strings of `columns`.
 std::shared_ptr<const void> texts_of(std::span<const Column> columns);
 
+/// One after another, in parallel. There is at least one.
+Column concatenated(std::span<const Column> parts);
+
 /// A column of `rows` rows, whose morsels `make_part(begin, count)` computes in parallel. Its values go into
 /// `room` if that is given, each morsel once it has been computed.
 Column assemble(DataType type, std::size_t rows, const std::function<Column(std::size_t, std::size_t)>& make_part,
@@ -98,6 +101,8 @@ struct Table {
   std::size_t rows = 0;
 
   [[nodiscard]] std::vector<Value> row(std::size_t index) const;
+  /// One of `parts` even shares of the rows. A column with no values stays so.
+  [[nodiscard]] Table part(std::size_t index, std::size_t parts) const;
 };
 
 /// The same for the same rows in any order, and all but certainly different for any others.

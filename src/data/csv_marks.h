@@ -16,6 +16,10 @@ class DecimalMarks {
   void add(const DecimalMarks& later);
 
   [[nodiscard]] bool has_decimal_comma() const { return comma_.is_decimal; }
+  /// Whether they mean the same whatever else is in the file, as long as it has no other marks than such.
+  [[nodiscard]] bool are_plain() const {
+    return !comma_.is_decimal && comma_.doubtful.empty() && !has_only_doubtful_points();
+  }
   /// Whether check() rests on `suggests_commas`.
   [[nodiscard]] bool has_only_doubtful_points() const { return !point_.is_decimal && !point_.doubtful.empty(); }
 

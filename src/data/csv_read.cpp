@@ -64,16 +64,41 @@ class CsvReader {
     is_guessed_.assign(types_.size(), 1);
     for (const auto& column : request.declared) declare(column);
     choose_columns();
+    guess_types();
   }
 
   Table read() {
-    guess_types();
-    if (request_.extent.reads_rows) split();
+    if (request_.extent.reads_rows) {
+      take_chunks(split(std::min(request_.chunk_bytes, std::max(kLeastChunkBytes, text_.size() / kLeastChunks))));
+    } else {
+      std::ranges::fill(is_read_, 0);
+    }
     do {
       read_all_chunks();
     } while (widen_types() || widen_for_decimal_marks());
     check_decimal_marks();
     check_blank_lines();
+    return collect();
+  }
+
+  /// Whole lines, about this many in each.
+  [[nodiscard]] std::vector<std::string_view> slices(std::size_t lines) const {
+    const std::string_view start(layout_.first_record,
+                                 std::min<std::size_t>(kLeastChunkBytes, text_.end() - layout_.first_record));
+    return split(start.empty() ? 1
+                               : std::min(lines * start.size() / count_lines(start), text_.size() / Slices::kLeast));
+  }
+
+  /// Nothing unless the slice can be understood by itself. The one before it must have been, too.
+  std::optional<Table> read_alone(std::string_view slice) {
+    take_chunks({slice});
+    read_all_chunks();
+    const Chunk& chunk = chunks_[0];
+    const bool has_blank_values = types_.size() == 1 && chunk.first_blank_line != nullptr;
+    if (chunk.stopped_at != chunk.end || !chunk.surprises.empty() || has_blank_values ||
+        !std::ranges::all_of(chunk.marks, &DecimalMarks::are_plain)) {
+      return std::nullopt;
+    }
     return collect();
   }
 
@@ -95,9 +120,8 @@ class CsvReader {
     const auto& names = request_.extent.columns;
     for (std::size_t i = 0; i < types_.size(); ++i) {
       const auto is_this = [&](const std::string& name) { return same_name(name, layout_.names[i]); };
-      const bool is_wanted =
-          !names || i + layout_.unnamed_at_end >= types_.size() || std::ranges::any_of(*names, is_this);
-      is_read_.push_back(is_wanted && request_.extent.reads_rows);
+      is_read_.push_back(names ? i + layout_.unnamed_at_end >= types_.size() || std::ranges::any_of(*names, is_this)
+                               : request_.extent.reads_rows);
     }
   }
 
@@ -105,7 +129,7 @@ class CsvReader {
     RecordReader reader(layout_.first_record, text_.end(), layout_.dialect);
     std::vector<Field> fields;
     std::vector<std::vector<Field>> samples(types_.size());
-    const std::size_t records = request_.extent.reads_rows ? kRecordsForFirstGuess : kRecordsForUnreadColumn;
+    const std::size_t records = std::ranges::count(is_read_, 1) > 0 ? kRecordsForFirstGuess : kRecordsForUnreadColumn;
     for (std::size_t seen = 0; seen < records && !reader.at_end(); ++seen) {
       reader.read(fields);
       for (std::size_t i = 0; i < std::min(fields.size(), types_.size()); ++i) {
@@ -118,17 +142,18 @@ class CsvReader {
     }
   }
 
-  void split() {
-    const std::size_t chunk_bytes =
-        std::min(request_.chunk_bytes, std::max(kLeastChunkBytes, text_.size() / kLeastChunks));
-    for (std::size_t begin = layout_.first_record - text_.begin(); begin < text_.size();) {
-      const std::size_t end = std::min(text_.find('\n', begin + chunk_bytes), text_.size() - 1) + 1;
-      chunks_.push_back({text_.begin() + begin, text_.begin() + end});
-      begin = end;
-    }
-    parallel_for(chunks_.size(), [&](std::size_t i) {
-      chunks_[i].lines = count_lines({chunks_[i].begin, chunks_[i].end});
-      if (file_ != nullptr) file_->release({chunks_[i].begin, chunks_[i].end});
+  [[nodiscard]] std::vector<std::string_view> split(std::size_t bytes) const {
+    std::vector<std::string_view> parts;
+    for (std::size_t begin = layout_.first_record - text_.begin(); begin < text_.size(); begin += parts.back().size())
+      parts.push_back(text_.substr(begin, std::min(text_.find('\n', begin + bytes), text_.size() - 1) + 1 - begin));
+    return parts;
+  }
+
+  void take_chunks(const std::vector<std::string_view>& parts) {
+    chunks_.resize(parts.size());
+    parallel_for(parts.size(), [&](std::size_t i) {
+      chunks_[i] = {parts[i].begin(), parts[i].end(), count_lines(parts[i])};
+      if (file_ != nullptr && parts.size() > 1) file_->release(parts[i]);
     });
     for (Chunk& chunk : chunks_) chunk.first_row = std::exchange(lines_, lines_ + chunk.lines);
     if (lines_ > kMaxRows) throw InputError("", fmt::format("it has more than {} lines", kMaxRows));
@@ -150,7 +175,7 @@ class CsvReader {
       has_fraction_.push_back(type.is_numeric() && !type.is_integer());
     }
     parallel_for(chunks_.size(), [&](std::size_t i) { read_chunk(chunks_[i], chunks_[i].begin); });
-    const char* next_record = layout_.first_record;
+    const char* next_record = chunks_.empty() ? nullptr : chunks_[0].begin;
     for (Chunk& chunk : chunks_) {
       if (chunk.begin != next_record) read_chunk(chunk, next_record);
       if (chunk.fault) throw CsvFault(*chunk.fault);
@@ -319,7 +344,7 @@ class CsvReader {
   }
 
   std::string_view text_;
-  const CsvRequest& request_;
+  CsvRequest request_;
   const MappedFile* file_;
   CsvLayout layout_;
   std::vector<DataType> types_;
@@ -359,6 +384,24 @@ Table read_csv(const Location& file, const CsvRequest& request) try {
   return read_table(mapped->bytes(), request, mapped.get());
 } catch (const InputError& error) {
   throw error.inside(file.path.string());
+}
+
+Slices csv_slices(const Location& file, const CsvRequest& request, std::size_t rows) {
+  const auto unless_faulty = [](const auto& work) {
+    try {
+      if (auto result = work()) return *std::move(result);
+    } catch (const CsvFault&) {
+      // Reading the whole file tells whether it is one.
+    }
+    throw InputError("", "it cannot be read in slices");
+  };
+  const std::shared_ptr<const MappedFile> mapped = file.map();
+  const CsvReader start =
+      unless_faulty([&] { return std::optional(CsvReader(mapped->bytes(), request, mapped.get(), false)); });
+  const std::vector<std::string_view> slices = start.slices(rows);
+  return {slices.size(), [mapped, start, slices, unless_faulty](std::size_t i) {
+            return unless_faulty([&] { return CsvReader(start).read_alone(slices[i]); });
+          }};
 }
 
 Table parse_csv(std::string_view text, const CsvRequest& request) { return read_table(text, request, nullptr); }

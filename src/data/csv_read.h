@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/files.h"
-#include "data/column.h"
+#include "data/stored_table.h"
 #include "scenario/scenario.h"
 
 namespace joinsim::data {
@@ -27,7 +27,12 @@ struct CsvRequest {
 /// of its first few. Errors give the line and column.
 Table read_csv(const Location& file, const CsvRequest& request);
 
-/// The same for text in memory.
+/// The columns of the request's extent, on the guess that they keep the types of their first rows. A slice that shows
+/// the guess to be wrong, or whose meaning rests on the rest of the file, throws an InputError: read_csv is then
+/// needed.
+Slices csv_slices(const Location& file, const CsvRequest& request, std::size_t rows);
+
+/// The same as read_csv for text in memory.
 Table parse_csv(std::string_view text, const CsvRequest& request);
 
 }  // namespace joinsim::data

@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <mutex>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "core/parallel.h"
@@ -12,20 +13,25 @@ namespace {
 
 class OrderedPieces {
  public:
-  OrderedPieces(std::size_t pieces, const PieceStep& make, const PieceStep& take)
-      : pieces_(pieces), make_(make), take_(take) {}
+  OrderedPieces(std::size_t pieces, const std::function<Delivery(std::size_t)>& make,
+                const std::function<void(double)>& progress)
+      : pieces_(pieces), make_(make), progress_(progress) {}
 
-  /// The taker makes pieces too, whenever the next is not ready.
-  void work(bool is_taker) {
+  /// The thread that delivers makes pieces too, whenever the next is not ready.
+  void work(bool delivers) {
     std::unique_lock lock(mutex_);
-    while (!has_failed_ && (is_taker ? taken_ : started_) < pieces_) {
-      if (is_taker && is_made_[taken_ % is_made_.size()]) {
-        run(take_, taken_, lock);
-        is_made_[taken_++ % is_made_.size()] = false;
-      } else if (started_ < pieces_ && started_ < taken_ + is_made_.size()) {
+    while (!has_failed_ && (delivers ? delivered_ : started_) < pieces_) {
+      if (Delivery& next = waiting_[delivered_ % waiting_.size()]; delivers && next) {
+        unlocked(lock, [&] {
+          if (progress_) progress_(static_cast<double>(delivered_) / static_cast<double>(pieces_));
+          std::exchange(next, {})();
+        });
+        ++delivered_;
+      } else if (started_ < pieces_ && started_ < delivered_ + waiting_.size()) {
         const std::size_t piece = started_++;
-        run(make_, piece, lock);
-        is_made_[piece % is_made_.size()] = true;
+        Delivery made;
+        unlocked(lock, [&] { made = make_(piece); });
+        waiting_[piece % waiting_.size()] = std::move(made);
       } else {
         changed_.wait(lock);
         continue;
@@ -35,10 +41,10 @@ class OrderedPieces {
   }
 
  private:
-  void run(const PieceStep& step, std::size_t piece, std::unique_lock<std::mutex>& lock) {
+  void unlocked(std::unique_lock<std::mutex>& lock, const std::function<void()>& step) {
     lock.unlock();
     try {
-      step(piece, piece % is_made_.size());
+      step();
     } catch (...) {
       lock.lock();
       has_failed_ = true;
@@ -48,9 +54,10 @@ class OrderedPieces {
     lock.lock();
   }
 
-  std::size_t pieces_, started_ = 0, taken_ = 0;
-  const PieceStep &make_, &take_;
-  std::vector<char> is_made_ = std::vector<char>(slots_in_order());
+  std::size_t pieces_, started_ = 0, delivered_ = 0;
+  const std::function<Delivery(std::size_t)>& make_;
+  const std::function<void(double)>& progress_;
+  std::vector<Delivery> waiting_ = std::vector<Delivery>(2 * static_cast<std::size_t>(thread_count()));
   bool has_failed_ = false;
   std::mutex mutex_;
   std::condition_variable changed_;
@@ -58,10 +65,9 @@ class OrderedPieces {
 
 }  // namespace
 
-std::size_t slots_in_order() { return 3 * static_cast<std::size_t>(thread_count()); }
-
-void make_in_order(std::size_t pieces, const PieceStep& make, const PieceStep& take) {
-  OrderedPieces ordered(pieces, make, take);
+void make_in_order(std::size_t pieces, const std::function<Delivery(std::size_t)>& make,
+                   const std::function<void(double)>& progress) {
+  OrderedPieces ordered(pieces, make, progress);
   const std::thread::id caller = std::this_thread::get_id();
   const ProgressWatch unwatched(nullptr);
   parallel_for(std::min<std::size_t>(pieces, thread_count()),

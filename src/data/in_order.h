@@ -5,12 +5,12 @@
 
 namespace joinsim::data {
 
-/// How many pieces make_in_order holds at once.
-std::size_t slots_in_order();
+/// What is left to do with a piece once it is made, such as writing it to a file.
+using Delivery = std::function<void()>;
 
-/// Makes pieces in parallel, and meanwhile takes them in order on the calling thread, as for writing a file. Each has a
-/// slot below slots_in_order() to itself from the start of `make` to the end of `take`.
-using PieceStep = std::function<void(std::size_t piece, std::size_t slot)>;
-void make_in_order(std::size_t pieces, const PieceStep& make, const PieceStep& take);
+/// Makes pieces in parallel, and meanwhile delivers them in order on the calling thread. Only a few wait at a time.
+/// `progress` takes the share delivered, and may be empty.
+void make_in_order(std::size_t pieces, const std::function<Delivery(std::size_t piece)>& make,
+                   const std::function<void(double)>& progress);
 
 }  // namespace joinsim::data

@@ -5,7 +5,7 @@
 namespace joinsim::data {
 
 /// Rows that are in memory already, as one piece.
-class LoadedTable final : public StoredTable {
+class LoadedTable : public StoredTable {
  public:
   LoadedTable(Table rows, std::string format, Bytes size);
 

@@ -45,6 +45,14 @@ struct Stretch {
   std::size_t piece = 0, first = 0, rows = 0;
 };
 
+/// A table's rows in order, in parts that threads read by themselves.
+struct Slices {
+  static constexpr std::size_t kLeast = 4;
+
+  std::size_t count = 0;
+  std::function<Table(std::size_t slice)> read;
+};
+
 /// A table's real rows, wherever they lie. It may be called from several threads. Damage is an InputError that names
 /// the file.
 class StoredTable {
@@ -56,6 +64,12 @@ class StoredTable {
   /// These columns of these stretches, which come in order and do not overlap. It reads in parallel, and holds little
   /// more than its result. Reaching a stretch may cost as much as reading its piece up to there.
   [[nodiscard]] virtual Table read(std::span<const Stretch> stretches, std::span<const std::size_t> columns) const = 0;
+
+  /// Whether it can be cut into enough slices for threads to share.
+  [[nodiscard]] virtual bool has_slices() const;
+  /// With these columns at least, and with about `rows` rows each if its size and its pieces allow. They must not
+  /// outlive it.
+  [[nodiscard]] virtual Slices slices(const std::vector<std::string>& names, std::size_t rows) const;
 };
 
 std::vector<Stretch> whole_pieces(const Layout& layout);

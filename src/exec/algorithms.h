@@ -6,14 +6,19 @@
 // Each algorithm only finds candidate pairs. Join types and conditions are written once, in join.cpp and matches.cpp.
 namespace joinsim::exec {
 
+/// Finds a probe side's candidates in a build side that it has indexed. Threads may call it at once.
+using Prober = std::function<void(const KeyedRows& probe, Matches& matches)>;
+
+// With `needs_one_candidate`, any one row with a code stands for all of them.
+
 /// One index of the whole build side, which every thread probes: an array for dense keys, or else a hash table.
-void broadcast_hash_join(const KeyedRows& probe, const KeyedRows& build, Matches& matches);
+Prober broadcast_hash_join(const KeyedRows& build, bool needs_one_candidate);
 
 /// Partitions both sides by hash, then builds and probes one partition at a time.
-void shuffled_hash_join(const KeyedRows& probe, const KeyedRows& build, Matches& matches);
+Prober shuffled_hash_join(const KeyedRows& build, bool needs_one_candidate);
 
 /// Sorts the build side, then sorts runs of the probe side and merges each with it.
-void sort_merge_join(const KeyedRows& probe, const KeyedRows& build, Matches& matches);
+Prober sort_merge_join(const KeyedRows& build, bool needs_one_candidate);
 
 /// Every pair.
 void nested_loop_join(std::size_t build_rows, Matches& matches);
@@ -24,6 +29,7 @@ struct Intervals {
   const Column* start = nullptr;
   const Column* end = nullptr;
 };
-void interval_join(Intervals probe, Intervals build, Matches& matches);
+using IntervalProber = std::function<void(Intervals probe, Matches& matches)>;
+IntervalProber interval_join(Intervals build);
 
 }  // namespace joinsim::exec

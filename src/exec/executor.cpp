@@ -61,11 +61,22 @@ void check_evaluable(const Expr& expr) {
       [](const OneOf<Literal, Attribute, RuntimeFilter> auto&) {});
 }
 
+/// A join that slices pass through. The first run to reach it makes its index.
+struct StreamedJoin {
+  Side side;
+  std::shared_ptr<const JoinIndex> index;
+};
+using StreamedJoins = std::map<const Node*, StreamedJoin>;
+
 /// Runs operators from the leaves up. Each is told which of its columns are needed, and computes no others.
 class Execution {
  public:
-  Execution(const NodePtr& plan, Inputs inputs, bool ansi, const Options& options)
-      : inputs_(std::move(inputs)), options_(options), evaluator_(plan, ansi, options.seed) {
+  Execution(const NodePtr& plan, Inputs inputs, bool ansi, const Options& options, StreamedJoins* streamed = nullptr)
+      : plan_(plan),
+        streamed_(streamed),
+        inputs_(std::move(inputs)),
+        options_(options),
+        evaluator_(plan, ansi, options.seed) {
     count_scans(*plan);
     if (!options.on_runaway) return;
     options_.on_runaway = [this, &report = options.on_runaway] {
@@ -74,13 +85,21 @@ class Execution {
     };
   }
 
+  Result result() && {
+    const Relation rows = rows_of(plan_, ids_of(plan_->output));
+    Result result{{{}, {}, rows.rows}, std::move(joins_)};
+    for (const Attribute& column : plan_->output) {
+      result.table.names.push_back(column.name);
+      result.table.columns.push_back(rows.columns.at(column.id));
+    }
+    return result;
+  }
+
+ private:
   Relation rows_of(const NodePtr& node, const IdSet& needed) {
     return std::visit([&](const auto& op) { return apply(op, node, needed); }, node->op).only(needed);
   }
 
-  std::vector<JoinRun> joins;
-
- private:
   /// A node that stands in several places runs once for each.
   void count_scans(const Node& node) {
     if (const auto* scan = node.as<Scan>()) ++scans_left_[scan->table->name];
@@ -139,11 +158,20 @@ class Execution {
 
   Relation apply(const Join& op, const NodePtr& node, const IdSet& needed) {
     const IdSet read = with_references(needed, expressions_of(*node));
-    Relation left = rows_of(node->child(Side::Left), read);
-    Relation right = rows_of(node->child(Side::Right), read);
     Options options = options_;
     if (options.strategy_join != 0 && options.strategy_join != op.number) options.strategy.reset();
-    return join(node, std::move(left), std::move(right), needed, evaluator_, options, joins);
+    if (streamed_ != nullptr && streamed_->contains(node.get())) {
+      StreamedJoin& streamed = streamed_->at(node.get());
+      Relation probe = rows_of(node->child(streamed.side), read);
+      if (!streamed.index) {
+        const Side built = opposite(streamed.side);
+        streamed.index = index_join(node, built, rows_of(node->child(built), read), probe, false, evaluator_, options);
+      }
+      return probe_join(streamed.index, std::move(probe), needed, evaluator_, options, joins_);
+    }
+    Relation left = rows_of(node->child(Side::Left), read);
+    Relation right = rows_of(node->child(Side::Right), read);
+    return join(node, std::move(left), std::move(right), needed, evaluator_, options, joins_);
   }
 
   Relation apply(const Aggregate& op, const NodePtr& node, const IdSet& needed) {
@@ -181,6 +209,9 @@ class Execution {
     return concatenate(parts);
   }
 
+  const NodePtr& plan_;
+  StreamedJoins* streamed_;
+  std::vector<JoinRun> joins_;
   Inputs inputs_;
   std::map<std::string, int> scans_left_;
   Options options_;
@@ -188,6 +219,45 @@ class Execution {
   std::mutex runaway_mutex_;
   bool has_run_away_ = false;
 };
+
+Seconds time_since(std::chrono::steady_clock::time_point start) {
+  return Seconds(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+}
+
+data::Table table_with_no_rows(const scenario::Table& table, const std::vector<std::string>& names) {
+  data::Table rows{names};
+  rows.columns.reserve(names.size());
+  for (const std::string& name : names) rows.columns.push_back(Column::make(table.find(name)->type, 0));
+  return rows;
+}
+
+/// Few enough for the last-level cache. But a merge, or a join of partitions, goes through its whole index for each.
+std::size_t rows_in_slice(const std::vector<JoinRun>& runs, const Route& route) {
+  std::size_t rows = 1 << 17;
+  for (const JoinRun& run : runs) {
+    if (route.contains(run.node.get()) &&
+        (run.algorithm == Algorithm::SortMerge || run.algorithm == Algorithm::ShuffledHash))
+      rows = std::max(rows, (run.left_rows + run.right_rows) / (getenv("DIV") ? atoi(getenv("DIV")) : 4));
+  }
+  return rows;
+}
+
+/// Adds the rows that a slice brought to the joins of its route.
+void add_runs(const std::vector<JoinRun>& of_slice, const Route& route, std::vector<JoinRun>& all) {
+  for (const JoinRun& run : of_slice) {
+    JoinRun& total = *std::ranges::find(all, run.node, &JoinRun::node);
+    const auto streamed_rows = route.at(run.node.get()) == Side::Left ? &JoinRun::left_rows : &JoinRun::right_rows;
+    total.*streamed_rows += run.*streamed_rows;
+    total.output_rows += run.output_rows;
+  }
+}
+
+/// Children first, and left before right.
+void list_joins(const NodePtr& node, std::vector<JoinRun>& unlisted, std::vector<JoinRun>& listed) {
+  for (const NodePtr& child : node->children) list_joins(child, unlisted, listed);
+  const auto run = std::ranges::find(unlisted, node, &JoinRun::node);
+  if (run != unlisted.end()) listed.push_back(std::exchange(*run, {}));
+}
 
 }  // namespace
 
@@ -229,12 +299,12 @@ std::map<std::string, std::vector<std::string>> columns_read(const NodePtr& plan
   return read;
 }
 
-Inputs load(const scenario::Scenario& scenario, const NodePtr& plan, std::uint64_t seed) {
+Inputs load(const scenario::Scenario& scenario, const NodePtr& plan, std::uint64_t seed, const std::string& streamed) {
   Inputs inputs;
   for (const auto& [name, columns] : columns_read(plan)) {
     const scenario::Table& table = *scenario.find(name);
     if (table.has_real_rows()) {
-      inputs[name] = data::read_whole(*table.stored, columns);
+      inputs[name] = name == streamed ? table_with_no_rows(table, columns) : data::read_whole(*table.stored, columns);
       continue;
     }
     check_result_size(data::whole_rows(table), 0);
@@ -248,14 +318,47 @@ Inputs load(const scenario::Scenario& scenario, const NodePtr& plan, std::uint64
 Result execute(const NodePtr& plan, Inputs inputs, bool ansi, const Options& options) {
   check_executable(plan);
   const auto start = std::chrono::steady_clock::now();
-  Execution run(plan, std::move(inputs), ansi, options);
-  const Relation rows = run.rows_of(plan, ids_of(plan->output));
-  Result result{{{}, {}, rows.rows}, std::move(run.joins)};
-  for (const Attribute& column : plan->output) {
-    result.table.names.push_back(column.name);
-    result.table.columns.push_back(rows.columns.at(column.id));
-  }
-  result.time = Seconds(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  Result result = Execution(plan, std::move(inputs), ansi, options).result();
+  result.time = time_since(start);
+  return result;
+}
+
+Result execute_into(const NodePtr& plan, Inputs inputs, const Stream& stream, const data::StoredTable& table, bool ansi,
+                    const Options& options, const SinkOpener& open_sink, const std::function<void(double)>& progress) {
+  const auto start = std::chrono::steady_clock::now();
+  StreamedJoins joins;
+  for (const auto& [node, side] : stream.route) joins[node] = {side};
+  const data::Table no_rows = inputs.at(stream.table);
+  Result result = Execution(plan, std::move(inputs), ansi, options, &joins).result();
+  const auto sink = open_sink(result.table);
+  const std::size_t usual_rows = rows_in_slice(result.joins, stream.route);
+  const data::Slices slices = table.slices(no_rows.names, usual_rows);
+  const auto make = [&](std::size_t slice) -> data::Delivery {
+    data::Table rows = slices.read(slice);
+    for (std::size_t i = 0; i < no_rows.names.size(); ++i) {
+      if (column_named(rows, no_rows.names[i]).type != no_rows.columns[i].type)
+        throw InputError("", "a column's type has changed");
+    }
+    std::vector<data::Delivery> deliveries(std::max<std::size_t>((rows.rows + usual_rows / 4) / usual_rows, 1));
+    for (std::size_t i = 0; i < deliveries.size(); ++i) {
+      Inputs own;
+      own[stream.table] = deliveries.size() == 1 ? std::exchange(rows, {}) : rows.part(i, deliveries.size());
+      const Result part = Execution(plan, std::move(own), ansi, options, &joins).result();
+      deliveries[i] = [&, write = sink->encode(part.table), count = part.table.rows, runs = part.joins] {
+        check_result_size(static_cast<double>(result.table.rows += count), 0);
+        add_runs(runs, stream.route, result.joins);
+        write();
+      };
+    }
+    return [deliveries = std::move(deliveries)] {
+      for (const data::Delivery& deliver : deliveries) deliver();
+    };
+  };
+  data::make_in_order(slices.count, make, progress);
+  sink->finish();
+  std::vector<JoinRun> runs = std::exchange(result.joins, {});
+  list_joins(plan, runs, result.joins);
+  result.time = time_since(start);
   return result;
 }
 

@@ -7,7 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "data/column.h"
+#include "data/row_sink.h"
+#include "exec/streaming.h"
 #include "plan/node.h"
 #include "scenario/scenario.h"
 
@@ -51,11 +52,20 @@ void check_executable(const NodePtr& plan);
 /// Each table that the plan reads, with the names of those columns.
 std::map<std::string, std::vector<std::string>> columns_read(const NodePtr& plan);
 
-/// Reads or generates the rows. The scenario is complete, as prepare::prepare leaves it.
-Inputs load(const scenario::Scenario& scenario, const NodePtr& plan, std::uint64_t seed = 0);
+/// Reads or generates the rows. The scenario is complete, as prepare::prepare leaves it. A `streamed` table gets no
+/// rows.
+Inputs load(const scenario::Scenario& scenario, const NodePtr& plan, std::uint64_t seed = 0,
+            const std::string& streamed = "");
 
 /// `ansi` is spark.sql.ansi.enabled. Inputs that nothing else holds make room for later steps.
 Result execute(const NodePtr& plan, Inputs inputs, bool ansi, const Options& options = {});
+
+/// Takes the result's names and types.
+using SinkOpener = std::function<std::unique_ptr<data::RowSink>(const data::Table& shape)>;
+
+/// The same, reading the stream's `table` slice by slice. The rows go to the sink, and the result only counts them.
+Result execute_into(const NodePtr& plan, Inputs inputs, const Stream& stream, const data::StoredTable& table, bool ansi,
+                    const Options& options, const SinkOpener& open_sink, const std::function<void(double)>& progress);
 
 /// Loads and executes.
 Result execute(const scenario::Scenario& scenario, const NodePtr& plan, const Options& options = {});

@@ -81,15 +81,17 @@ void probe_array_of_rows(const KeyedRows& probe, const Row* rows, Matches& match
   });
 }
 
-void probe_array_of_runs(const KeyedRows& probe, const KeyedRows& build, Matches& matches) {
+Prober array_of_runs(const KeyedRows& build) {
   const SortedKeys sorted(build, false);
   const Array<Run> run_of_code = filled(build.coder.no_match() + 1, Run{0, 0});
   data::for_each_morsel(sorted.keys().size(), [&](std::size_t begin, std::size_t end) {
     for (const Entry& key : sorted.keys().subspan(begin, end - begin)) run_of_code[key.code] = sorted.run_at(&key);
   });
-  probe_in_order(probe, sorted.list(), matches, [&](const Code* codes, std::size_t count, Run* runs) {
-    std::transform(codes, codes + count, runs, [all = run_of_code.data()](Code code) { return all[code]; });
-  });
+  return [sorted, run_of_code](const KeyedRows& probe, Matches& matches) {
+    probe_in_order(probe, sorted.list(), matches, [&](const Code* codes, std::size_t count, Run* runs) {
+      std::transform(codes, codes + count, runs, [all = run_of_code.data()](Code code) { return all[code]; });
+    });
+  };
 }
 
 HashTable table_of(const KeyedRows& build, bool needs_one_row_per_code) {
@@ -100,25 +102,8 @@ HashTable table_of(const KeyedRows& build, bool needs_one_row_per_code) {
   return {regions, digit, needs_one_row_per_code};
 }
 
-}  // namespace
-
-void broadcast_hash_join(const KeyedRows& probe, const KeyedRows& build, Matches& matches) {
-  if (!is_dense(build)) {
-    const HashTable table = table_of(build, matches.needs_one_candidate());
-    return probe_in_order(probe, table.list(), matches,
-                          [&](const Code* codes, std::size_t count, Run* runs) { table.find(codes, count, runs); });
-  }
-  if (matches.needs_one_candidate() || build.coder.no_match() >= build.size()) {
-    bool is_unique = false;
-    const Array<Row> rows = row_of_each_code(build, is_unique);
-    if (is_unique || matches.needs_one_candidate()) return probe_array_of_rows(probe, rows.data(), matches);
-  }
-  probe_array_of_runs(probe, build, matches);
-}
-
-void shuffled_hash_join(const KeyedRows& probe, const KeyedRows& build, Matches& matches) {
-  const Digit digit = Digit::of_hash(2 * build.size());
-  const Partitions builds = partition(CodedRows::of(build), digit);
+void probe_partitions(const KeyedRows& probe, const Partitions& builds, Digit digit, bool needs_one_candidate,
+                      Matches& matches) {
   const Partitions probes = partition(CodedRows::of(probe), digit);
   // As with AQE's skew join, each slice of a large partition builds that partition's table again.
   const auto slices = slices_of(probes, [&](std::size_t i) {
@@ -126,7 +111,7 @@ void shuffled_hash_join(const KeyedRows& probe, const KeyedRows& build, Matches&
   });
   matches.collect(slices.size(), [&](std::size_t task, Matches::Collector& collector) {
     const std::span<const Entry> entries = slices[task].entries;
-    const HashTable table({builds[slices[task].partition]}, digit, matches.needs_one_candidate());
+    const HashTable table({builds[slices[task].partition]}, digit, needs_one_candidate);
     std::array<Code, kBatchRows> codes;
     std::array<Row, kBatchRows> rows;
     std::array<Run, kBatchRows> runs;
@@ -136,6 +121,31 @@ void shuffled_hash_join(const KeyedRows& probe, const KeyedRows& build, Matches&
       collector.add({rows.data(), count}, runs.data(), table.list());
     });
   });
+}
+
+}  // namespace
+
+Prober broadcast_hash_join(const KeyedRows& build, bool needs_one_candidate) {
+  if (!is_dense(build)) {
+    return [table = table_of(build, needs_one_candidate)](const KeyedRows& probe, Matches& matches) {
+      probe_in_order(probe, table.list(), matches,
+                     [&](const Code* codes, std::size_t count, Run* runs) { table.find(codes, count, runs); });
+    };
+  }
+  if (needs_one_candidate || build.coder.no_match() >= build.size()) {
+    bool is_unique = false;
+    const Array<Row> rows = row_of_each_code(build, is_unique);
+    if (is_unique || needs_one_candidate)
+      return [rows](const KeyedRows& probe, Matches& matches) { probe_array_of_rows(probe, rows.data(), matches); };
+  }
+  return array_of_runs(build);
+}
+
+Prober shuffled_hash_join(const KeyedRows& build, bool needs_one_candidate) {
+  const Digit digit = Digit::of_hash(2 * build.size());
+  return [=, builds = partition(CodedRows::of(build), digit)](const KeyedRows& probe, Matches& matches) {
+    probe_partitions(probe, builds, digit, needs_one_candidate, matches);
+  };
 }
 
 }  // namespace joinsim::exec

@@ -13,7 +13,7 @@ namespace joinsim::exec {
 namespace {
 
 struct JoinSide {
-  const Relation& relation;
+  Relation relation;
   std::vector<Column> keys;
 };
 
@@ -76,15 +76,32 @@ class PairCheck {
   const Evaluator* evaluator_;
 };
 
-/// The two inequalities of an overlap, as columns: build_start <= probe_end and probe_start <= build_end.
-struct Overlap {
-  std::optional<Column> probe_start, probe_end, build_start, build_end;
-
-  [[nodiscard]] bool exists() const { return build_start || build_end; }
+/// An end of each row's interval, or null for none.
+struct Bounds {
+  ExprPtr start, end;
 };
 
-Overlap find_overlap(const Exprs& conditions, const Relation& probe, const Relation& build,
-                     const Evaluator& evaluator) {
+/// The two inequalities of an overlap: build.start <= probe.end and probe.start <= build.end.
+struct Overlap {
+  Bounds probe, build;
+
+  [[nodiscard]] bool exists() const { return build.start || build.end; }
+};
+
+class ComputedBounds {
+ public:
+  ComputedBounds(const Bounds& bounds, const Relation& rows, const Evaluator& evaluator) {
+    if (bounds.start) start_ = evaluator.compute(bounds.start, rows);
+    if (bounds.end) end_ = evaluator.compute(bounds.end, rows);
+  }
+
+  [[nodiscard]] Intervals intervals() const { return {start_ ? &*start_ : nullptr, end_ ? &*end_ : nullptr}; }
+
+ private:
+  std::optional<Column> start_, end_;
+};
+
+Overlap find_overlap(const Exprs& conditions, const Relation& probe, const Relation& build) {
   const auto is_of = [](const Relation& side, const ExprPtr& expr) {
     const Attributes reads = referenced(expr);
     return !reads.empty() && is_evaluable(expr) &&
@@ -96,16 +113,10 @@ Overlap find_overlap(const Exprs& conditions, const Relation& probe, const Relat
     const bool is_less = condition->calls(Op::Less, Op::LessOrEqual);
     const ExprPtr& low = condition->args[is_less ? 0 : 1];
     const ExprPtr& high = condition->args[is_less ? 1 : 0];
-    try {
-      if (!overlap.build_start && is_of(build, low) && is_of(probe, high)) {
-        overlap.probe_end = evaluator.compute(high, probe);
-        overlap.build_start = evaluator.compute(low, build);
-      } else if (!overlap.build_end && is_of(probe, low) && is_of(build, high)) {
-        overlap.probe_start = evaluator.compute(low, probe);
-        overlap.build_end = evaluator.compute(high, build);
-      }
-    } catch (const InputError&) {
-      return {};  // An earlier condition may guard this one, so leave it to the nested loop to fail or not.
+    if (!overlap.build.start && is_of(build, low) && is_of(probe, high)) {
+      overlap.build.start = low, overlap.probe.end = high;
+    } else if (!overlap.build.end && is_of(probe, low) && is_of(build, high)) {
+      overlap.probe.start = low, overlap.build.end = high;
     }
   }
   return overlap;
@@ -118,26 +129,25 @@ Algorithm algorithm_for(const Join& join, std::optional<Strategy> forced) {
   return shuffles ? Algorithm::ShuffledHash : Algorithm::BroadcastHash;
 }
 
-void find_matches(Algorithm algorithm, const JoinSide& probe, const JoinSide& build,
-                  const std::optional<KeyCoder>& coder, const Overlap& overlap, Matches& matches) {
-  const auto bound = [](const std::optional<Column>& column) { return column ? &*column : nullptr; };
-  switch (algorithm) {
-    case Algorithm::BroadcastHash: return broadcast_hash_join({*coder, probe.keys}, {*coder, build.keys}, matches);
-    case Algorithm::ShuffledHash: return shuffled_hash_join({*coder, probe.keys}, {*coder, build.keys}, matches);
-    case Algorithm::SortMerge: return sort_merge_join({*coder, probe.keys}, {*coder, build.keys}, matches);
-    case Algorithm::NestedLoop: return nested_loop_join(build.relation.rows, matches);
-    case Algorithm::IntervalIndex:
-      return interval_join({bound(overlap.probe_start), bound(overlap.probe_end)},
-                           {bound(overlap.build_start), bound(overlap.build_end)}, matches);
-  }
+Prober prober_for(Algorithm algorithm, const KeyedRows& build, bool needs_one_candidate) {
+  if (algorithm == Algorithm::SortMerge) return sort_merge_join(build, needs_one_candidate);
+  return (algorithm == Algorithm::ShuffledHash ? shuffled_hash_join : broadcast_hash_join)(build, needs_one_candidate);
+}
+
+/// A semi join on keys alone.
+void find_first_partners(Algorithm algorithm, const JoinSide& probe, const JoinSide& build,
+                         const std::function<void(Matches&)>& use) {
+  const KeyCoder coder(build.keys);
+  Matches matches(probe.keys[0].size, {true, PairCheck(probe, build, !coder.is_exact(), {}, nullptr).if_needed()});
+  prober_for(algorithm, {coder, build.keys}, coder.is_exact())({coder, probe.keys}, matches);
+  use(matches);
 }
 
 /// The distinct keys of `few` that `many` holds too, found by indexing `few`.
 std::vector<Column> keys_in_common(Algorithm algorithm, const JoinSide& few, const JoinSide& many) {
-  const std::optional<KeyCoder> coder(few.keys);
-  Matches matches(many.relation.rows, {true, PairCheck(many, few, !coder->is_exact(), {}, nullptr).if_needed()});
-  find_matches(algorithm, many, few, coder, {}, matches);
-  const Array<Flag> found = matched_build_rows(matches, few.relation.rows);
+  Array<Flag> found;
+  find_first_partners(algorithm, many, few,
+                      [&](Matches& matches) { found = matched_build_rows(matches, few.relation.rows); });
   std::vector<Column> keys;
   keys.reserve(few.keys.size());
   for (const Column& key : few.keys) keys.push_back(keep_flagged({key.size, {{0, key}}}, found.data()).columns.at(0));
@@ -145,12 +155,13 @@ std::vector<Column> keys_in_common(Algorithm algorithm, const JoinSide& few, con
 }
 
 /// Whether each left row passes a semi, anti or existence join. The left side is the probe side.
-Column tested_rows(const Join& join, const JoinSide& left, const JoinSide& right, Matches& matches) {
+Column tested_rows(const Join& join, const JoinSide& left, std::size_t right_rows, bool right_has_null,
+                   Matches& matches) {
   Column flags = Column::make(kBoolean, left.relation.rows);
   const Row* const partners = matches.partners().data();
   // x NOT IN (...) is NULL, and so not true, if x is NULL or any item is, unless there are no items.
-  const bool minds_nulls = join.null_aware && right.relation.rows > 0;
-  const bool keeps_none = minds_nulls && right.keys[0].count_nulls() > 0;
+  const bool minds_nulls = join.null_aware && right_rows > 0;
+  const bool keeps_none = minds_nulls && right_has_null;
   const Flag* const left_nulls = minds_nulls ? left.keys[0].null_flags() : nullptr;
   data::for_each_morsel(flags.size, [&, is_anti = join.type == JoinType::LeftAnti](std::size_t begin, std::size_t end) {
     Flag* const out = flags.as<Flag>();
@@ -163,44 +174,79 @@ Column tested_rows(const Join& join, const JoinSide& left, const JoinSide& right
 
 }  // namespace
 
-Relation join(const NodePtr& node, Relation left, Relation right, const IdSet& needed, const Evaluator& evaluator,
-              const Options& options, std::vector<JoinRun>& runs) {
-  const Join& join = *node->as<Join>();
-  JoinSide left_side{left, evaluator.compute(join.left_keys, left)};
-  JoinSide right_side{right, evaluator.compute(join.right_keys, right)};
-  if (options.on_join_keys) options.on_join_keys(node, left_side.keys, right_side.keys);
-  // Spark builds the side that it believes is smaller. Here the rows are at hand to be counted.
-  const bool is_test = is_left_existence(join.type);
-  const Side built = is_test || right.rows <= left.rows ? Side::Right : Side::Left;
-  JoinSide build = built == Side::Right ? right_side : left_side;
-  const JoinSide& probe = built == Side::Right ? left_side : right_side;
-  OutputSide probe_output{probe.relation.only(needed), preserves(join.type, opposite(built))};
-  OutputSide build_output{build.relation.only(needed), preserves(join.type, built)};
-
-  Algorithm algorithm = algorithm_for(join, options.strategy);
-  const Exprs conditions = conjuncts(join.condition);
-  Overlap overlap;
-  if (algorithm == Algorithm::NestedLoop && !options.strategy) {
-    overlap = find_overlap(conditions, probe.relation, build.relation, evaluator);
-    if (overlap.exists()) algorithm = Algorithm::IntervalIndex;
-  }
-  const bool is_keyed = algorithm < Algorithm::NestedLoop;
-  if (is_keyed && is_test && conditions.empty() && right.rows > 2 * left.rows) {
-    build.keys = keys_in_common(algorithm, left_side, right_side);  // which spares an index of the larger side
-  }
+struct JoinIndex {
+  NodePtr node;
+  Side built;
+  JoinSide build;
+  bool has_null_key = false;
+  Algorithm algorithm = Algorithm::NestedLoop;
   std::optional<KeyCoder> coder;
-  if (is_keyed) coder.emplace(build.keys);
-  const PairCheck check(probe, build, !coder || !coder->is_exact(), conditions, &evaluator);
+  Prober by_keys;
+  Bounds probe_bounds;
+  IntervalProber by_intervals;
+};
+
+std::shared_ptr<const JoinIndex> index_join(const NodePtr& node, Side built, Relation build, const Relation& probe,
+                                            bool is_whole_probe, const Evaluator& evaluator, const Options& options) {
+  const Join& join = *node->as<Join>();
+  const auto index = std::make_shared<JoinIndex>(JoinIndex{node, built, {std::move(build)}});
+  JoinSide& own = index->build;
+  own.keys = evaluator.compute(built == Side::Left ? join.left_keys : join.right_keys, own.relation);
+  index->has_null_key = join.null_aware && own.keys[0].count_nulls() > 0;
+  index->algorithm = algorithm_for(join, options.strategy);
+  const bool needs_one_pair = is_left_existence(join.type) && !join.condition;
+  if (index->algorithm != Algorithm::NestedLoop) {
+    if (needs_one_pair && is_whole_probe &&
+        own.relation.rows > 2 * probe.rows) {  // This spares an index of the larger side.
+      own.keys = keys_in_common(index->algorithm, {probe, evaluator.compute(join.left_keys, probe)}, own);
+    }
+    const KeyCoder& coder = index->coder.emplace(own.keys);
+    index->by_keys = prober_for(index->algorithm, {coder, own.keys}, needs_one_pair && coder.is_exact());
+    return index;
+  }
+  const Overlap overlap = find_overlap(conjuncts(join.condition), probe, own.relation);
+  if (options.strategy || !overlap.exists()) return index;
+  std::optional<ComputedBounds> bounds;
+  try {
+    bounds.emplace(overlap.probe, probe, evaluator);
+    bounds.emplace(overlap.build, own.relation, evaluator);
+  } catch (const InputError&) {
+    return index;  // An earlier condition may guard these, so leave it to the nested loop to fail or not.
+  }
+  index->algorithm = Algorithm::IntervalIndex;
+  index->probe_bounds = overlap.probe;
+  index->by_intervals = interval_join(bounds->intervals());
+  return index;
+}
+
+Relation probe_join(std::shared_ptr<const JoinIndex> index, Relation rows, const IdSet& needed,
+                    const Evaluator& evaluator, const Options& options, std::vector<JoinRun>& runs) {
+  const Join& join = *index->node->as<Join>();
+  const bool is_test = is_left_existence(join.type), probes_left = index->built == Side::Right;
+  const JoinSide& build = index->build;
+  JoinSide probe{std::move(rows)};
+  probe.keys = evaluator.compute(probes_left ? join.left_keys : join.right_keys, probe.relation);
+  JoinRun run{index->node, index->algorithm, probe.relation.rows, build.relation.rows};
+  if (!probes_left) std::swap(run.left_rows, run.right_rows);
+  OutputSide probe_output{probe.relation.only(needed), preserves(join.type, opposite(index->built))};
+  OutputSide build_output{build.relation.only(needed), preserves(join.type, index->built)};
+
+  const PairCheck check(probe, build, !index->coder || !index->coder->is_exact(), conjuncts(join.condition),
+                        &evaluator);
   const std::size_t row_bytes = probe_output.relation.row_bytes() + build_output.relation.row_bytes();
   Matches matches(probe.relation.rows, {is_test, check.if_needed(), row_bytes,
                                         row_bytes == 0 && !build_output.is_preserved, options.on_runaway});
-  find_matches(algorithm, probe, build, coder, overlap, matches);
+  if (index->by_keys) {
+    index->by_keys({*index->coder, probe.keys}, matches);
+  } else if (index->by_intervals) {
+    index->by_intervals(ComputedBounds(index->probe_bounds, probe.relation, evaluator).intervals(), matches);
+  } else {
+    nested_loop_join(build.relation.rows, matches);
+  }
 
-  const Column flags = is_test ? tested_rows(join, left_side, right_side, matches) : Column();
-  // From here on only the output sides hold columns, so each can be freed as soon as it is copied.
-  for (Relation* input : {&left, &right}) input->columns.clear();
-  for (JoinSide* side : {&left_side, &right_side, &build}) side->keys.clear();
-  overlap = {};
+  const Column flags = is_test ? tested_rows(join, probe, build.relation.rows, index->has_null_key, matches) : Column();
+  // From here on only the output sides need hold columns, so each can be freed as soon as it is copied.
+  probe = {}, index = nullptr;
   Relation output;
   if (join.type == JoinType::Existence) {
     output = std::move(probe_output.relation);
@@ -209,8 +255,21 @@ Relation join(const NodePtr& node, Relation left, Relation right, const IdSet& n
     output = is_test ? keep_flagged(std::move(probe_output.relation), flags.as<Flag>())
                      : joined_rows(std::move(probe_output), std::move(build_output), matches);
   }
-  runs.push_back({node, algorithm, left.rows, right.rows, output.rows});
+  run.output_rows = output.rows;
+  runs.push_back(run);
   return output;
+}
+
+Relation join(const NodePtr& node, Relation left, Relation right, const IdSet& needed, const Evaluator& evaluator,
+              const Options& options, std::vector<JoinRun>& runs) {
+  const Join& join = *node->as<Join>();
+  if (options.on_join_keys)
+    options.on_join_keys(node, evaluator.compute(join.left_keys, left), evaluator.compute(join.right_keys, right));
+  // Spark builds the side that it believes is smaller. Here the rows are at hand to be counted.
+  const Side built = is_left_existence(join.type) || right.rows <= left.rows ? Side::Right : Side::Left;
+  Relation& probe = built == Side::Right ? left : right;
+  auto index = index_join(node, built, std::move(built == Side::Right ? right : left), probe, true, evaluator, options);
+  return probe_join(std::move(index), std::move(probe), needed, evaluator, options, runs);
 }
 
 std::vector<Column> without_nulls(const std::vector<Column>& keys) {
@@ -232,14 +291,11 @@ std::vector<Column> without_nulls(const std::vector<Column>& keys) {
   return plain;
 }
 
-/// A semi join.
 Array<Row> equal_rows(const std::vector<Column>& keys, const std::vector<Column>& among) {
-  const Relation rows;
-  const JoinSide probe{rows, keys}, build{rows, among};
-  const KeyCoder coder(among);
-  Matches matches(keys[0].size, {true, PairCheck(probe, build, !coder.is_exact(), {}, nullptr).if_needed()});
-  broadcast_hash_join({coder, keys}, {coder, among}, matches);
-  return matches.partners();
+  Array<Row> partners;
+  find_first_partners(Algorithm::BroadcastHash, {{}, keys}, {{}, among},
+                      [&](Matches& matches) { partners = matches.partners(); });
+  return partners;
 }
 
 }  // namespace joinsim::exec

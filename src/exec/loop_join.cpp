@@ -131,11 +131,12 @@ void nested_loop_join(std::size_t build_rows, Matches& matches) {
   matches.collect_in_order(try_all, std::clamp<std::size_t>(kPairsPerTask / (build_rows + 1), 1, kMorselRows));
 }
 
-void interval_join(Intervals probe, Intervals build, Matches& matches) {
-  const IntervalIndex index(build);
-  matches.collect_in_order(
-      [&](std::span<const Row> rows, Matches::Collector& collector) { index.find(probe, rows, collector); },
-      kBatchRows * 4);
+IntervalProber interval_join(Intervals build) {
+  return [index = IntervalIndex(build)](Intervals probe, Matches& matches) {
+    matches.collect_in_order(
+        [&](std::span<const Row> rows, Matches::Collector& collector) { index.find(probe, rows, collector); },
+        kBatchRows * 4);
+  };
 }
 
 }  // namespace joinsim::exec

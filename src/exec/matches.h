@@ -76,8 +76,6 @@ class Matches {
 
   Matches(std::size_t probe_rows, Wanted wanted);
 
-  /// Whether any one candidate for a probe row is the whole answer, so that an index need not keep the others.
-  [[nodiscard]] bool needs_one_candidate() const { return wanted_.first_only && !wanted_.check; }
   [[nodiscard]] bool has_check() const { return static_cast<bool>(wanted_.check); }
 
   /// Runs tasks in parallel. Their pairs are kept in the order of the tasks.

@@ -59,12 +59,9 @@ void merge_run(std::span<const Entry> run, const SortedKeys& build, Matches::Col
   });
 }
 
-}  // namespace
-
-void sort_merge_join(const KeyedRows& probe, const KeyedRows& build, Matches& matches) {
-  const SortedKeys sorted(build, matches.needs_one_candidate());
+void merge_all(const KeyedRows& probe, const SortedKeys& sorted, std::size_t build_rows, Matches& matches) {
   if (sorted.keys().empty()) return;
-  const std::size_t blocks = std::max<std::size_t>(probe.size() / std::max(kLeastBlockRows, build.size()), 1);
+  const std::size_t blocks = std::max<std::size_t>(probe.size() / std::max(kLeastBlockRows, build_rows), 1);
   CodedRows rows = CodedRows::of(probe);
   for (std::size_t block = 0; block < blocks; ++block) {
     rows.begin = probe.size() * block / blocks;
@@ -77,6 +74,13 @@ void sort_merge_join(const KeyedRows& probe, const KeyedRows& build, Matches& ma
       merge_run(runs[task].entries, sorted, collector);
     });
   }
+}
+
+}  // namespace
+
+Prober sort_merge_join(const KeyedRows& build, bool needs_one_candidate) {
+  return [sorted = SortedKeys(build, needs_one_candidate), rows = build.size()](
+             const KeyedRows& probe, Matches& matches) { merge_all(probe, sorted, rows, matches); };
 }
 
 }  // namespace joinsim::exec

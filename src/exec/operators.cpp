@@ -31,16 +31,7 @@ Relation concatenate(const std::vector<Relation>& parts) {
     std::vector<Column> pieces;
     pieces.reserve(parts.size());
     for (const Relation& part : parts) pieces.push_back(part.columns.at(id));
-    const bool nullable = std::ranges::any_of(pieces, [](const Column& piece) { return piece.nulls != nullptr; });
-    Column& column = whole.columns[id] = Column::make(first.type, whole.rows, nullable);
-    column.texts = data::texts_of(pieces);
-    std::size_t offset = 0;
-    for (const Column& piece : pieces) {
-      data::for_each_morsel(piece.size, [&](std::size_t begin, std::size_t end) {
-        column.paste(offset + begin, piece.slice(begin, end - begin));
-      });
-      offset += piece.size;
-    }
+    whole.columns[id] = data::concatenated(pieces);
   }
   return whole;
 }

@@ -111,14 +111,6 @@ std::vector<std::string> needed_columns(const Prepared& prepared, const std::str
   return {names.begin(), names.end()};
 }
 
-/// A plan from the first rows of CSV files, whose types may be wrong. Nothing if there is none.
-std::optional<Prepared> preview(scenario::Scenario scenario, measure::TableCache& tables) try {
-  for (scenario::Table& table : scenario.tables) table.extent.reads_rows = false;
-  return prepare_by_types(std::move(scenario), tables);
-} catch (const InputError&) {
-  return std::nullopt;
-}
-
 std::optional<Prepared> prepare_in_part(scenario::Scenario scenario, measure::TableCache& tables) {
   auto prepared = preview(scenario, tables);
   if (!prepared) return std::nullopt;
@@ -169,9 +161,17 @@ Prepared prepare_whole_tables(scenario::Scenario scenario, measure::TableCache& 
   return measure_and_prepare(std::move(scenario), usage);
 }
 
+std::optional<Prepared> preview(scenario::Scenario scenario, measure::TableCache& tables) try {
+  for (scenario::Table& table : scenario.tables) table.extent.reads_rows = false;
+  return prepare_by_types(std::move(scenario), tables);
+} catch (const InputError&) {
+  return std::nullopt;
+}
+
 Prepared prepare_unmeasured(scenario::Scenario scenario, measure::TableCache& tables) {
-  auto prepared = prepare_in_part(scenario, tables);
-  return prepared ? std::move(*prepared) : prepare(std::move(scenario), tables);
+  if (auto prepared = prepare_in_part(scenario, tables)) return std::move(*prepared);
+  for (scenario::Table& table : scenario.tables) table.extent = {};
+  return prepare(std::move(scenario), tables);
 }
 
 Prepared prepare_query(scenario::Scenario scenario) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -42,7 +43,10 @@ Prepared prepare_whole_tables(scenario::Scenario scenario, measure::TableCache& 
 /// CSV files give only the columns that it needs.
 Prepared prepare_unmeasured(scenario::Scenario scenario, measure::TableCache& tables);
 
-/// The same for a scenario that is prepared only once.
+/// The same from the first rows of CSV files, whose types may be wrong. Nothing if those are not enough for a plan.
+std::optional<Prepared> preview(scenario::Scenario scenario, measure::TableCache& tables);
+
+/// As prepare() for a scenario that is prepared only once.
 Prepared prepare(scenario::Scenario scenario);
 
 /// The last of those steps, for a scenario that is complete already: rewrites, resolves and optimises its query.

@@ -7,7 +7,6 @@
 #include "core/text.h"
 #include "data/byte_masks.h"
 #include "data/csv_cells.h"
-#include "data/in_order.h"
 #include "data/parallel.h"
 #include "report/characters.h"
 #include "report/exec_cells.h"
@@ -19,26 +18,9 @@ namespace {
 
 using RowProgress = std::function<void(double)>;
 
-/// Puts rows' text into a string that an earlier piece has used, and returns its length.
-using PieceWriter = std::function<std::size_t(std::size_t begin, std::size_t end, std::string& text)>;
-
-void write_pieces(const data::Table& table, const PieceWriter& write, const Output& output,
-                  const RowProgress& progress) {
-  constexpr std::size_t kCellsInPiece = 32 << 10;
-  const std::size_t rows = kCellsInPiece / (table.columns.size() + 1) + 1, pieces = data::pieces_in(table.rows, rows);
-  std::vector<std::string> texts(data::slots_in_order());
-  std::vector<std::size_t> lengths(texts.size());
-  data::make_in_order(
-      pieces,
-      [&](std::size_t piece, std::size_t slot) {
-        std::string text = std::move(texts[slot]);  // Neighbouring slots share a cache line.
-        lengths[slot] = write(piece * rows, std::min(table.rows, (piece + 1) * rows), text);
-        texts[slot] = std::move(text);
-      },
-      [&](std::size_t piece, std::size_t slot) {
-        if (progress) progress(static_cast<double>(piece) / static_cast<double>(pieces));
-        output({texts[slot].data(), lengths[slot]});
-      });
+std::size_t rows_in_text_part(const data::Table& table) {
+  constexpr std::size_t kCells = 32 << 10;
+  return kCells / (table.columns.size() + 1) + 1;
 }
 
 /// A value of a fixed width that is not NULL, as Spark casts it to a string.
@@ -168,26 +150,27 @@ class CsvLines {
     }
   }
 
-  std::size_t operator()(std::size_t begin, std::size_t end, std::string& text) const {
-    constexpr std::size_t kLookAhead = 16;
+  /// In blocks, since growing one buffer would copy it.
+  [[nodiscard]] std::vector<data::Array<char>> text_of(std::size_t rows) const {
+    constexpr std::size_t kLookAhead = 16, kBlockBytes = 256 << 10;
     const std::span<const Source> sources = sources_;
-    char *out = text.data(), *limit = out + text.size();
+    std::vector<data::Array<char>> blocks{data::Array<char>(std::min(kBlockBytes, rows * row_room_))};
+    char *out = blocks[0].begin(), *limit = blocks[0].end();
     const auto make_room = [&, row_room = row_room_](std::size_t more) {
       if (static_cast<std::size_t>(limit - out) >= more + row_room) [[likely]]
         return;
-      const std::size_t used = out - text.data();
-      text.resize(used + used / 2 + more + row_room);
-      out = text.data() + used, limit = text.data() + text.size();
+      blocks.back().shrink(out - blocks.back().data());
+      out = blocks.emplace_back(std::max(kBlockBytes, more + row_room)).begin(), limit = blocks.back().end();
     };
     std::string unusual;
-    for (std::size_t row = begin; row < end; ++row) {
+    for (std::size_t row = 0; row < rows; ++row) {
       make_room(0);
       bool has_value = false;
       for (const Source& source : sources) {
         if (source.nulls == nullptr || source.nulls[row] == 0) {
           has_value = true;
           if (source.texts != nullptr && !source.texts[row].is_inline()) {
-            __builtin_prefetch(source.texts[std::min(row + kLookAhead, end - 1)].address());
+            __builtin_prefetch(source.texts[std::min(row + kLookAhead, rows - 1)].address());
             make_room(source.texts[row].view().size());
           }
           char* const stop =
@@ -208,7 +191,8 @@ class CsvLines {
         out = std::ranges::copy(nulls_, out - sources.size()).out;
       }
     }
-    return out - text.data();
+    blocks.back().shrink(out - blocks.back().data());
+    return blocks;
   }
 
  private:
@@ -233,25 +217,42 @@ class CsvLines {
   std::vector<Source> sources_;
 };
 
-void write_csv_rows(const data::Table& table, bool for_terminal, const Output& output, const RowProgress& progress) {
-  output(joined(table.names, ",",
-                [&](const std::string& name) {
-                  std::string field;
-                  append_csv_text(name, for_terminal, field);
-                  return field;
-                }) +
-         '\n');
-  write_pieces(table, CsvLines(table, for_terminal), output, progress);
-}
+class CsvSink final : public data::RowSink {
+ public:
+  CsvSink(const std::vector<std::string>& names, bool for_terminal, Output output)
+      : for_terminal_(for_terminal), output_(std::move(output)) {
+    const auto field_of = [&](const std::string& name) {
+      std::string field;
+      append_csv_text(name, for_terminal, field);
+      return field;
+    };
+    output_(joined(names, ",", field_of) + '\n');
+  }
+
+  [[nodiscard]] std::size_t rows_in_part(const data::Table& table) const override { return rows_in_text_part(table); }
+
+  data::Delivery encode(const data::Table& rows) override {
+    return [this, blocks = CsvLines(rows, for_terminal_).text_of(rows.rows)] {
+      for (const data::Array<char>& block : blocks) output_({block.data(), block.size()});
+    };
+  }
+
+  void finish() override {}
+
+ private:
+  bool for_terminal_;
+  Output output_;
+};
 
 /// `object` is the text of a JSON object with at least one member, which gets `rows` as one more.
 void write_json_rows(std::string_view object, const data::Table& table, const Output& output,
                      const RowProgress& progress) {
   output(trim(object.substr(0, object.rfind('}'))));
   output(",\n  \"rows\": [");
-  const auto write = [&](std::size_t begin, std::size_t end, std::string& text) {
-    text.clear();
-    for (std::size_t row = begin; row < end; ++row) {
+  const std::size_t part_rows = rows_in_text_part(table);
+  const auto encode = [&](std::size_t part) -> data::Delivery {
+    std::string text;
+    for (std::size_t row = part * part_rows; row < std::min(table.rows, (part + 1) * part_rows); ++row) {
       text += row == 0 ? "\n    [" : ",\n    [";
       for (const data::Column& column : table.columns) {
         if (&column != table.columns.data()) text += ", ";
@@ -259,9 +260,9 @@ void write_json_rows(std::string_view object, const data::Table& table, const Ou
       }
       text += ']';
     }
-    return text.size();
+    return [&output, text = std::move(text)] { output(text); };
   };
-  write_pieces(table, write, output, progress);
+  data::make_in_order(data::pieces_in(table.rows, part_rows), encode, progress);
   output("\n  ]\n}\n");
 }
 
@@ -269,8 +270,14 @@ void write_json_rows(std::string_view object, const data::Table& table, const Ou
 
 void write_rows(const Execution& execution, RowFormat format, const Output& output, const RowProgress& progress) {
   const data::Table& table = execution.result.table;
-  if (format != RowFormat::Json) return write_csv_rows(table, format == RowFormat::TerminalCsv, output, progress);
-  write_json_rows(render(exec_report(execution), {Format::Json}), table, output, progress);
+  if (format == RowFormat::Json)
+    return write_json_rows(render(exec_report(execution), {Format::Json}), table, output, progress);
+  CsvSink sink(table.names, format == RowFormat::TerminalCsv, output);
+  data::write_whole(table, sink, progress);
+}
+
+std::unique_ptr<data::RowSink> csv_sink(const std::vector<std::string>& names, Output output) {
+  return std::make_unique<CsvSink>(names, false, std::move(output));
 }
 
 }  // namespace joinsim::report

@@ -3,6 +3,7 @@
 #include <functional>
 #include <string_view>
 
+#include "data/row_sink.h"
 #include "report/exec_report.h"
 
 // Every row of a result, formatted in parallel and handed on piece by piece, since there may be billions.
@@ -18,5 +19,8 @@ enum class RowFormat { Csv, TerminalCsv, Json };
 /// `progress` takes the share done, and may be empty.
 void write_rows(const Execution& execution, RowFormat format, const Output& output,
                 const std::function<void(double)>& progress = {});
+
+/// RowFormat::Csv, for rows that come a part at a time.
+std::unique_ptr<data::RowSink> csv_sink(const std::vector<std::string>& names, Output output);
 
 }  // namespace joinsim::report

@@ -6,6 +6,7 @@
 
 #include "core/random.h"
 #include "data/csv_read.h"
+#include "data/csv_table.h"
 #include "data/loaded_table.h"
 #include "scenario/columns.h"
 #include "store/lake.h"
@@ -52,9 +53,7 @@ std::shared_ptr<const data::StoredTable> csv_rows(const scenario::Table& table) 
     if (column.type.is_nested())
       throw InputError(key_of(table, column), "a CSV file cannot hold a nested column", "Read it as a string");
   }
-  return std::make_shared<data::LoadedTable>(
-      data::read_csv(*table.path, {declared_in(table), table.zone, table.extent}), "csv",
-      Bytes(static_cast<double>(table.path->status().size)));
+  return data::csv_table(*table.path, {declared_in(table), table.zone, table.extent});
 }
 
 Listing listing_of(const scenario::Table& table) {

@@ -71,10 +71,15 @@ std::string bound_bytes(const Stored& value) {
 }
 
 /// With their length in front.
-char* write_levels(const data::Array<std::uint8_t>& levels, int greatest, char* out) {
+char* write_levels(const data::Array<std::uint8_t>& levels, std::size_t count, int greatest, char* out) {
   if (greatest == 0) return out;
-  char* const end =
-      write_packed_run<std::uint8_t>(levels.span(), std::bit_width(static_cast<unsigned>(greatest)), out + 4);
+  char* end = out + sizeof(std::uint32_t);
+  if (levels.empty()) {
+    end = write_varint(count << 1, end);
+    *end++ = static_cast<char>(greatest);
+  } else {
+    end = write_packed_run<std::uint8_t>(levels.span(), std::bit_width(static_cast<unsigned>(greatest)), end);
+  }
   const auto length = static_cast<std::uint32_t>(end - out - 4);
   std::memcpy(out, &length, sizeof length);
   return end;
@@ -111,8 +116,8 @@ void ParquetChunk::encode(const LeafEntries& entries, std::span<const Stored> va
     dictionary_ = make_page(kDictionaryPage, 7, ThriftStruct().i32(1, std::ssize(plain_values)).i32(2, kPlain),
                             {room.data(), write_plain(plain_values, room.data())}, 0, 0);
   }
-  char* end = write_levels(entries.repeated, leaf_->most_repeated, room.data());
-  end = write_levels(entries.defined, leaf_->most_defined, end);
+  char* end = write_levels(entries.repeated, entries.count, leaf_->most_repeated, room.data());
+  end = write_levels(entries.defined, entries.count, leaf_->most_defined, end);
   if (dictionary) {
     const int bits = std::bit_width((plain_values.size() - 1) | 1);
     *end = static_cast<char>(bits);

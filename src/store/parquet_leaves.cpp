@@ -34,7 +34,6 @@ void add_meaning(const DataType& type, ThriftStruct& element) {
 
 /// `above` describes the way down to this field.
 void add_field(const std::string& name, const DataType& type, bool is_nullable, Leaf above, LeafSchema& schema) {
-  is_nullable = is_nullable || type.kind == Kind::Null;
   above.path.push_back(name);
   above.most_defined += is_nullable ? 1 : 0;
   ThriftStruct element;
@@ -104,7 +103,7 @@ struct Shredder {
 
 LeafEntries nested_entries(const Leaf& leaf, const data::Column& rows) {
   Shredder shredder{leaf};
-  for (std::size_t row = 0; row < rows.size; ++row) shredder.add(rows.at(row), rows.type, rows.nulls != nullptr, {});
+  for (std::size_t row = 0; row < rows.size; ++row) shredder.add(rows.at(row), rows.type, true, {});
   const std::size_t count = shredder.defined.size();
   LeafEntries entries{count, data::Column::of(leaf.type, shredder.values), data::Array<std::uint8_t>(count),
                       data::Array<std::uint8_t>(count)};
@@ -128,7 +127,7 @@ Physical physical_type(const DataType& type) {
 LeafSchema::LeafSchema(const data::Table& table) {
   elements.push_back(ThriftStruct().text(4, "schema").i32(5, std::ssize(table.columns)));
   for (std::size_t i = 0; i < table.columns.size(); ++i)
-    add_field(table.names[i], table.columns[i].type, table.columns[i].nulls != nullptr, {i}, *this);
+    add_field(table.names[i], table.columns[i].type, true, {i}, *this);
 }
 
 LeafEntries entries_of(const Leaf& leaf, const data::Column& rows) {

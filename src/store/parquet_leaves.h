@@ -29,8 +29,8 @@ struct LeafSchema {
   std::vector<Leaf> leaves;
 };
 
-/// Some rows of one leaf. Each entry is a value, a NULL or an empty list, and has a level of each kind unless the
-/// leaf's greatest is 0.
+/// Some rows of one leaf. Each entry is a value, a NULL or an empty list, and has a level of each kind. No levels
+/// stand for the leaf's greatest throughout.
 struct LeafEntries {
   std::size_t count = 0;
   data::Column values;                 // of the entries that have one
