@@ -141,34 +141,45 @@ class ExecRun {
     return execution;
   }
 
-  /// From the largest table's file to the output, a slice at a time. Nothing if the plan does not allow that, or if
-  /// anything goes wrong: only whole tables show whether it is a fault, and which comes first. The output is then as it
-  /// was.
-  std::optional<report::Execution> streamed() try {
+  /// With the largest table a slice at a time, and if `may_write`, perhaps straight to the output. Nothing if the plan
+  /// does not allow that, or if anything goes wrong: only whole tables show whether it is a fault, and which comes
+  /// first. The output is then as it was.
+  std::optional<report::Execution> streamed(bool may_write) try {
+    const auto stream_of = [&](const scenario::Scenario& scenario, const NodePtr& plan) {
+      const auto stream = exec::find_stream(scenario, plan);
+      return may_write || (stream && stream->end != nullptr) ? stream : std::nullopt;
+    };
     const ProgressWatch watch(workspace_.begin(Step::LoadingTables));
     scenario::Scenario scenario = loaded_;
     if (const auto preview = prepare::preview(scenario, workspace_.tables())) {
-      const auto stream = exec::find_stream(preview->scenario, prepare::initial_plan(*preview));
+      const auto stream = stream_of(preview->scenario, prepare::initial_plan(*preview));
       if (!stream) return std::nullopt;
       scenario.find(stream->table)->extent.reads_rows = false;
     }
     const PlannedScenario planned = plan_at_scale(std::move(scenario), request_.scale, workspace_.tables(), false);
-    const auto stream = exec::find_stream(planned.scenario, planned.plan);
+    const auto stream = stream_of(planned.scenario, planned.plan);
     if (!stream) return std::nullopt;
     check(planned);
     exec::Options options = options_;
     options.on_runaway = [] { throw InputError("", "a join may be too large"); };
     exec::Inputs inputs = exec::load(planned.scenario, planned.plan, options.seed, stream->table);
     report::Execution execution = once_loaded(planned);
+    const auto run = [&](const exec::SinkOpener& open_sink, const ProgressWatch::Report& progress) {
+      execution.result = exec::execute_in_slices(
+          planned.plan, std::move(inputs), *stream, *planned.scenario.find(stream->table)->stored,
+          planned.scenario.conf.get(spark::kAnsiEnabled), options, open_sink, progress);
+    };
+    if (stream->end != nullptr) {
+      run({}, workspace_.begin(Step::Executing));
+      return execution;
+    }
+    execution.written_to = request_.output->string();
     workspace_.write(*request_.output, [&](std::ostream& file) {
       const auto open_sink = [&](const data::Table& shape) {
         if (has_ending(request_.output, ".parquet")) return store::parquet_sink(shape, file);
         return report::csv_sink(shape.names, [&file](std::string_view text) { file << text; });
       };
-      execution.result =
-          exec::execute_into(planned.plan, std::move(inputs), *stream, *planned.scenario.find(stream->table)->stored,
-                             planned.scenario.conf.get(spark::kAnsiEnabled), options, open_sink,
-                             workspace_.begin(Step::Writing, request_.output->string()));
+      run(open_sink, workspace_.begin(Step::Writing, execution.written_to));
     });
     return execution;
   } catch (const InputError&) {
@@ -220,15 +231,14 @@ report::Execution Session::exec(const ExecRequest& request) {
   const Input input = read_input(request.source, request.overrides, workspace.context_for({}), workspace);
   if (request.output) workspace.check_output(*request.output);
   // What has gone into a pipe cannot be taken back, and JSON starts with the number of rows.
-  const bool may_stream = request.output && !request.verify && request.repeat <= 1 &&
-                          !has_ending(request.output, ".json") &&
-                          files_->status(*request.output).kind != FileStatus::Kind::Stream;
+  const bool may_write = request.output && !has_ending(request.output, ".json") &&
+                         files_->status(*request.output).kind != FileStatus::Kind::Stream;
   ExecRun run = within(input.place, [&] { return ExecRun(input.document, request, workspace); });
-  auto streamed = may_stream ? run.streamed() : std::nullopt;
+  auto streamed = !request.verify && request.repeat <= 1 ? run.streamed(may_write) : std::nullopt;
   report::Execution execution = streamed ? std::move(*streamed) : within(input.place, [&] { return run.held(); });
   if (!request.output) return execution;
   execution.shows_rows = false;
-  if (!streamed) write_result(execution, *request.output, workspace);
+  if (execution.written_to.empty()) write_result(execution, *request.output, workspace);
   execution.written_to = request.output->string();
   return execution;
 }

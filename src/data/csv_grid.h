@@ -30,20 +30,21 @@ class RecordGrid {
   [[nodiscard]] bool is_ascii() const { return is_ascii_; }
   [[nodiscard]] bool has_doubled_quotes() const { return has_doubled_quotes_; }
 
-  /// Calls `use(row, field)` down one column.
+  /// Calls `use(row, text, quoted)` down one column. Unlike a Field, those stay in registers.
   template <typename Use>
   void for_each_field(std::size_t column, Use use) const {
     const std::uint32_t* start = starts_.data() + column;
     const char* const block = block_;
     const bool may_be_wrapped = has_quotes_ || (has_returns_ && column + 1 == width_);
     for (std::size_t row = 0, rows = rows_, width = width_; row < rows; ++row, start += width) {
-      Field field{{block + start[0], start[1] - start[0] - 1}};
+      std::string_view text(block + start[0], start[1] - start[0] - 1);
+      bool quoted = false;
       if (may_be_wrapped) {
-        if (field.text.ends_with('\r')) field.text.remove_suffix(1);
-        field.quoted = field.text.starts_with('"');
-        if (field.quoted) field.text = {field.text.data() + 1, field.text.size() - 2};
+        if (text.ends_with('\r')) text.remove_suffix(1);
+        quoted = text.starts_with('"');
+        if (quoted) text = {text.data() + 1, text.size() - 2};
       }
-      use(row, field);
+      use(row, text, quoted);
     }
   }
 

@@ -106,29 +106,28 @@ class PlainCells {
              const std::function<void(std::size_t, const Field&)>& store_other)
       : grid_(grid), column_(column), target_(target), store_other_(store_other) {}
 
-  /// `read(field, value)` takes a field that is not empty, and says whether it was plain.
+  /// `read(text, quoted, value)` takes a field that is not empty, and says whether it was plain.
   template <typename Stored, typename Read>
   [[gnu::noinline]] void store(Read read) const {
     Stored* const values = target_.column.as<Stored>() + target_.first_row;
     Flag* const nulls = target_.column.null_flags() + target_.first_row;
     const bool keeps_empty = target_.column.type.is_string() && !grid_.dialect().quotes_all;
     std::fill_n(nulls, grid_.rows(), 0);
-    grid_.for_each_field(column_, [=, this](std::size_t row, Field field) {
-      if (field.text.empty()) {
+    grid_.for_each_field(column_, [=, this](std::size_t row, std::string_view text, bool quoted) {
+      if (text.empty()) {
         values[row] = {};
-        nulls[row] = !(keeps_empty && field.quoted);
-      } else if (!read(field, values[row])) [[unlikely]] {
-        leave(row, field.text.data(), field.text.size(), field.quoted);
+        nulls[row] = !(keeps_empty && quoted);
+      } else if (!read(text, quoted, values[row])) [[unlikely]] {
+        leave(row, text, quoted);
       }
     });
   }
 
   void store_texts() const {
     store<Text>([&heap = target_.heap, is_ascii = grid_.is_ascii(), has_escapes = grid_.has_doubled_quotes()](
-                    Field field, Text& value) {
-      const std::string_view text = field.text;
+                    std::string_view text, bool quoted, Text& value) {
       if (text[0] == '\\' || (!is_ascii && !is_utf8(text))) return false;
-      if (has_escapes && field.quoted && text.find('"') != std::string_view::npos) return false;
+      if (has_escapes && quoted && text.find('"') != std::string_view::npos) return false;
       value = heap.add_padded(text);
       return true;
     });
@@ -136,17 +135,17 @@ class PlainCells {
 
   /// Dividing rounds only once while a double holds the digits exactly.
   void store_doubles() const {
-    store<double>([&marks = target_.marks, this](Field field, double& value) {
+    store<double>([&marks = target_.marks, this](std::string_view text, bool quoted, double& value) {
       PlainFraction number;
-      if (!number.read(field.text) || number.digits >> std::numeric_limits<double>::digits != 0) [[unlikely]] {
-        if (!read_long_fraction(field.text, value)) return false;
-        see_marks(field.text.data(), field.text.size(), field.quoted);
+      if (!number.read(text) || number.digits >> std::numeric_limits<double>::digits != 0) [[unlikely]] {
+        if (!read_long_fraction(text, value)) return false;
+        see_marks(text, quoted);
         return true;
       }
       const double size = static_cast<double>(static_cast<std::int64_t>(number.digits)) /
                           static_cast<double>(static_cast<std::int64_t>(kPowersOfTen[number.scale]));
       value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(size) | std::uint64_t{number.is_negative} << 63);
-      if (marks.may_learn_from_point(number.scale)) see_marks(field.text.data(), field.text.size(), field.quoted);
+      if (marks.may_learn_from_point(number.scale)) see_marks(text, quoted);
       return true;
     });
   }
@@ -155,23 +154,22 @@ class PlainCells {
   void store_decimals() const {
     const auto scale = static_cast<std::size_t>(target_.column.type.scale);
     store<Stored>([&marks = target_.marks, this, scale, limit = power_of_ten(target_.column.type.precision)](
-                      Field field, Stored& value) {
+                      std::string_view text, bool quoted, Stored& value) {
       PlainFraction number;
-      if (!number.read(field.text) || scale - number.scale >= kPowersOfTen.size()) return false;
+      if (!number.read(text) || scale - number.scale >= kPowersOfTen.size()) return false;
       const Int128 size = Int128{number.digits} * kPowersOfTen[scale - number.scale];
       value = static_cast<Stored>(number.is_negative ? -size : size);
-      if (marks.may_learn_from_point(number.scale)) see_marks(field.text.data(), field.text.size(), field.quoted);
+      if (marks.may_learn_from_point(number.scale)) see_marks(text, quoted);
       return size < limit;
     });
   }
 
  private:
-  // These two take a field in parts, which keeps it in registers in the loops that call them.
-  [[gnu::noinline]] void leave(std::size_t row, const char* text, std::size_t size, bool quoted) const {
-    store_other_(target_.first_row + row, {{text, size}, quoted});
+  [[gnu::noinline]] void leave(std::size_t row, std::string_view text, bool quoted) const {
+    store_other_(target_.first_row + row, {text, quoted});
   }
-  [[gnu::noinline]] void see_marks(const char* text, std::size_t size, bool quoted) const {
-    target_.marks.see({{text, size}, quoted}, grid_.dialect());
+  [[gnu::noinline]] void see_marks(std::string_view text, bool quoted) const {
+    target_.marks.see({text, quoted}, grid_.dialect());
   }
 
   const RecordGrid& grid_;
@@ -186,7 +184,7 @@ void store_plain_cells(const RecordGrid& grid, std::size_t column, const CellTar
                        const std::function<void(std::size_t, const Field&)>& store_other) {
   const PlainCells cells(grid, column, target, store_other);
   const DataType& type = target.column.type;
-  const auto integer = [](Field field, auto& value) { return read_plain_integer(field.text, value); };
+  const auto integer = [](std::string_view text, bool, auto& value) { return read_plain_integer(text, value); };
   switch (type.kind) {
     case Kind::String: return cells.store_texts();
     case Kind::Int: return cells.store<std::int32_t>(integer);
@@ -195,19 +193,21 @@ void store_plain_cells(const RecordGrid& grid, std::size_t column, const CellTar
     case Kind::Decimal:
       return type.is_wide_decimal() ? cells.store_decimals<Int128>() : cells.store_decimals<std::int64_t>();
     case Kind::Date:
-      return cells.store<std::int32_t>([](Field field, std::int32_t& days) {
-        return field.text.size() == 10 && read_iso_date(field.text.data(), days);
+      return cells.store<std::int32_t>([](std::string_view text, bool, std::int32_t& days) {
+        return text.size() == 10 && read_iso_date(text.data(), days);
       });
     case Kind::Timestamp:
       return cells.store<std::int64_t>(
-          [&](Field field, std::int64_t& instant) { return read_iso_time(field.text, type, instant); });
+          [&](std::string_view text, bool, std::int64_t& instant) { return read_iso_time(text, type, instant); });
     case Kind::Boolean:
-      return cells.store<Flag>([](Field field, Flag& flag) {
-        flag = field.text == "true" || field.text == "True";
-        return flag != 0 || field.text == "false" || field.text == "False";
+      return cells.store<Flag>([](std::string_view text, bool, Flag& flag) {
+        flag = text == "true" || text == "True";
+        return flag != 0 || text == "false" || text == "False";
       });
     default:
-      with_storage(type, [&]<typename Stored>(Stored) { cells.store<Stored>([](Field, Stored&) { return false; }); });
+      with_storage(type, [&]<typename Stored>(Stored) {
+        cells.store<Stored>([](std::string_view, bool, Stored&) { return false; });
+      });
   }
 }
 

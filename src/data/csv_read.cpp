@@ -85,12 +85,13 @@ class CsvReader {
   [[nodiscard]] std::vector<std::string_view> slices(std::size_t lines) const {
     const std::string_view start(layout_.first_record,
                                  std::min<std::size_t>(kLeastChunkBytes, text_.end() - layout_.first_record));
-    return split(start.empty() ? 1
-                               : std::min(lines * start.size() / count_lines(start), text_.size() / Slices::kLeast));
+    if (start.empty()) return {start};
+    return split(std::min(lines * start.size() / count_lines(start), text_.size() / Slices::kLeast));
   }
 
   /// Nothing unless the slice can be understood by itself. The one before it must have been, too.
   std::optional<Table> read_alone(std::string_view slice) {
+    if (slice.empty()) return std::nullopt;
     take_chunks({slice});
     read_all_chunks();
     const Chunk& chunk = chunks_[0];

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <array>
 #include <type_traits>
+#include <utility>
+#include <variant>
 
 #include "exec/join.h"
 #include "exec/operators.h"
@@ -115,12 +117,13 @@ struct Folding {
     for (std::size_t stripe = 1; stripe < stripes; ++stripe) {
       for (std::size_t group = 0; group < groups.count; ++group) merge(states[0][group], states[stripe][group]);
     }
+    states[0].shrink(groups.count);
     return states[0];
   }
 };
 
-Column column_of_groups(DataType type, const Groups& groups, const std::function<Value(std::size_t)>& value_of) {
-  return data::assemble(type, groups.count, [&](std::size_t begin, std::size_t count) {
+Column column_of_groups(DataType type, std::size_t groups, const std::function<Value(std::size_t)>& value_of) {
+  return data::assemble(type, groups, [&](std::size_t begin, std::size_t count) {
     std::vector<Value> values(count);
     for (std::size_t i = 0; i < count; ++i) values[i] = value_of(begin + i);
     return Column::of(type, values);
@@ -151,7 +154,7 @@ Column extreme_of(const Column& values, bool is_max, const Folding& folding) {
     };
     return folding.fold(kNoRow, offer, offer);
   });
-  return column_of_groups(values.type, folding.groups,
+  return column_of_groups(values.type, folding.groups.count,
                           [&](std::size_t group) { return best[group] == kNoRow ? Value() : values.at(best[group]); });
 }
 
@@ -167,17 +170,21 @@ struct FloatingSum {
     lost += (rounded - (sum - part)) + (number - part);
     rounded = sum;
   }
+  void add(const FloatingSum& more) { add(more.rounded), lost += more.lost, count += more.count; }
   [[nodiscard]] double value() const { return std::isfinite(rounded) ? rounded + lost : rounded; }
 };
 
-Column floating_total(const Expr& call, const Column& values, const Folding& folding) {
-  const auto sums = folding.fold(
-      FloatingSum{},
-      [numbers = values.as<double>()](FloatingSum& sum, std::size_t row) { sum.add(numbers[row]), ++sum.count; },
-      [](FloatingSum& sum, const FloatingSum& more) {
-        sum.add(more.rounded), sum.lost += more.lost, sum.count += more.count;
-      });
-  return column_of_groups(call.type, folding.groups, [&](std::size_t group) {
+constexpr auto kAddSums = [](auto& sum, const auto& more) { sum.add(more); };
+
+Array<FloatingSum> floating_sums(const Column& values, const Folding& folding) {
+  const auto add = [numbers = values.as<double>()](FloatingSum& sum, std::size_t row) {
+    sum.add(numbers[row]), ++sum.count;
+  };
+  return folding.fold(FloatingSum{}, add, kAddSums);
+}
+
+Column floating_total(const Expr& call, const Array<FloatingSum>& sums) {
+  return column_of_groups(call.type, sums.size(), [&](std::size_t group) {
     const FloatingSum& sum = sums[group];
     return sum.count == 0 ? Value() : sum.value() / (call.calls(Op::Avg) ? static_cast<double>(sum.count) : 1);
   });
@@ -195,7 +202,7 @@ struct ExactSum {
 };
 
 /// Leaves the rules for overflow and rounding to Spark's own operators.
-Value finish_exact(const Expr& call, DataType from, const ExactSum& sum, bool ansi) {
+Value finish_exact(const Expr& call, const DataType& from, const ExactSum& sum, bool ansi) {
   if (sum.count == 0) return {};
   if (call.type.is_floating()) {
     return static_cast<double>(sum.digits) / (call.calls(Op::Avg) ? static_cast<double>(sum.count) : 1);
@@ -222,19 +229,15 @@ Value finish_exact(const Expr& call, DataType from, const ExactSum& sum, bool an
   return function_of(Op::Divide).evaluate({operands, types, call.type, {}, ansi});
 }
 
-Column exact_total(const Expr& call, const Column& values, const Folding& folding, bool ansi) {
-  const auto sums = folding.fold(
-      ExactSum{},
-      [&, width = data::width_of(values.type)](ExactSum& sum, std::size_t row) {
-        sum.add({width == 8   ? values.as<std::int64_t>()[row]
-                 : width == 4 ? values.as<std::int32_t>()[row]
-                 : width == 1 ? values.as<Flag>()[row]
-                              : values.as<Int128>()[row],
-                 1});
-      },
-      [](ExactSum& sum, const ExactSum& more) { sum.add(more); });
-  return column_of_groups(call.type, folding.groups,
-                          [&](std::size_t group) { return finish_exact(call, values.type, sums[group], ansi); });
+Array<ExactSum> exact_sums(const Column& values, const Folding& folding) {
+  const auto add = [&, width = data::width_of(values.type)](ExactSum& sum, std::size_t row) {
+    sum.add({width == 8   ? values.as<std::int64_t>()[row]
+             : width == 4 ? values.as<std::int32_t>()[row]
+             : width == 1 ? values.as<Flag>()[row]
+                          : values.as<Int128>()[row],
+             1});
+  };
+  return folding.fold(ExactSum{}, add, kAddSums);
 }
 
 /// Lists each group's values, and hands the lists to the entry's evaluator.
@@ -243,7 +246,7 @@ Column evaluated_by_group(const Expr& call, const std::vector<Column>& args, con
   for (std::size_t row = 0; row < folding.rows; ++row) {
     if (folding.skipped == nullptr || folding.skipped[row] == 0) members[folding.groups[row]].push_back(row);
   }
-  return column_of_groups(call.type, folding.groups, [&](std::size_t group) {
+  return column_of_groups(call.type, folding.groups.count, [&](std::size_t group) {
     std::vector<Value> lists;
     for (const Column& arg : args) {
       std::vector<Value> values;
@@ -255,36 +258,134 @@ Column evaluated_by_group(const Expr& call, const std::vector<Column>& args, con
   });
 }
 
+/// What one aggregate has found for each group. A column is its result already.
+using Tally = std::variant<Column, Array<FloatingSum>, Array<ExactSum>>;
+
+struct Tallies {
+  Relation keys;
+  std::vector<Tally> of_aggregate;
+};
+
+Groups groups_of(const Relation& rows, const Aggregate& op) {
+  std::vector<Column> keys;
+  keys.reserve(op.keys.size());
+  for (const Attribute& key : op.keys) keys.push_back(rows.columns.at(key.id));
+  return group_by(keys);
+}
+
+/// Whether grouping a slice by itself is likely to leave far fewer rows, to judge by its start.
+bool has_few_groups(Relation rows, const Aggregate& op) {
+  rows.rows = std::min(rows.rows, kMorselRows);
+  for (auto& [id, column] : rows.columns) column.size = rows.rows;
+  return 4 * groups_of(rows, op).count < 3 * rows.rows;
+}
+
+Relation keys_of(const Groups& groups, const Relation& rows, const Aggregate& op) {
+  return {groups.count, take(rows.only(ids_of(op.keys)), groups.first_rows.span()).columns};
+}
+
+Tally tally_of(const Expr& call, const Relation& input, const Groups& groups, const Evaluator& evaluator) {
+  const std::vector<Column> args = evaluator.compute(call.args, input);
+  const data::Buffer skipped = skipped_rows(call, args, groups);
+  const Folding folding{groups, input.rows, reinterpret_cast<const Flag*>(skipped.get())};
+  if (!is_folded_by_column(call)) return evaluated_by_group(call, args, folding, evaluator.ansi());
+  if (call.calls(Op::Count)) return count_of(folding);
+  if (call.calls(Op::Min, Op::Max)) return extreme_of(args[0], call.calls(Op::Max), folding);
+  return args[0].type.is_floating() ? Tally(floating_sums(args[0], folding)) : exact_sums(args[0], folding);
+}
+
+Tallies tallies_of(const Relation& input, const Groups& groups, const Aggregate& op, const Evaluator& evaluator) {
+  Tallies tallies{keys_of(groups, input, op)};
+  tallies.of_aggregate.reserve(op.aggregates.size());
+  for (const NamedExpr& item : op.aggregates)
+    tallies.of_aggregate.push_back(tally_of(*item.expr, input, groups, evaluator));
+  return tallies;
+}
+
+/// `groups` are those of the parts' groups, one part after another.
+template <typename Own>
+Tally merged(const Expr& call, const std::vector<Own>& parts, const Groups& groups) {
+  if constexpr (std::is_same_v<Own, Column>) {
+    const Column all = data::concatenated(parts);
+    const Folding folding{groups, all.size, all.null_flags()};
+    if (!call.calls(Op::Count)) return extreme_of(all, call.calls(Op::Max), folding);
+    const auto add = [](std::int64_t& count, std::int64_t more) { count += more; };
+    const auto add_row = [&](std::int64_t& count, std::size_t row) { count += all.as<std::int64_t>()[row]; };
+    return Column{kLong, groups.count, folding.fold<std::int64_t>(0, add_row, add).buffer()};
+  } else {
+    Own sums(groups.count);
+    std::ranges::fill(sums, std::ranges::range_value_t<Own>());
+    std::size_t row = 0;
+    for (const Own& part : parts) {
+      for (const auto& sum : part) sums[groups[row++]].add(sum);
+    }
+    return sums;
+  }
+}
+
+Tallies merged(const std::vector<Tallies>& parts, const Aggregate& op) {
+  std::vector<Relation> keys(parts.size());
+  std::ranges::transform(parts, keys.begin(), &Tallies::keys);
+  const Relation all_keys = concatenate(keys);
+  const Groups groups = groups_of(all_keys, op);
+  Tallies all{keys_of(groups, all_keys, op), parts[0].of_aggregate};
+  for (std::size_t i = 0; i < op.aggregates.size(); ++i) {
+    const auto merge = [&]<typename Own>(const Own&) {
+      std::vector<Own> own(parts.size());
+      std::ranges::transform(parts, own.begin(),
+                             [&](const Tallies& part) { return std::get<Own>(part.of_aggregate[i]); });
+      return merged(*op.aggregates[i].expr, own, groups);
+    };
+    all.of_aggregate[i] = std::visit(merge, parts[0].of_aggregate[i]);
+  }
+  return all;
+}
+
+Relation finished(Tallies tallies, const Aggregate& op, bool ansi) {
+  Relation output = std::move(tallies.keys);
+  for (auto& [id, key] : output.columns) {
+    if (!key.type.is_floating()) continue;
+    for (double& number : std::span(key.as<double>(), key.size)) number += 0.0;  // Spark groups -0.0 as 0.0.
+  }
+  for (std::size_t i = 0; i < op.aggregates.size(); ++i) {
+    const Expr& call = *op.aggregates[i].expr;
+    output.columns[op.aggregates[i].as.id] = match<Column>(
+        tallies.of_aggregate[i], [](const Column& result) { return result; },
+        [&](const Array<FloatingSum>& sums) { return floating_total(call, sums); },
+        [&](const Array<ExactSum>& sums) {
+          return column_of_groups(call.type, sums.size(), [&](std::size_t group) {
+            return finish_exact(call, call.args[0]->type, sums[group], ansi);
+          });
+        });
+  }
+  return output;
+}
+
 }  // namespace
 
 bool is_folded_by_column(const Expr& call) { return call.calls(Op::Count, Op::Sum, Op::Avg, Op::Min, Op::Max); }
 
 Relation aggregate(const Relation& input, const Aggregate& op, const Evaluator& evaluator) {
-  const Groups groups = group_by(evaluator.compute(columns(op.keys), input));
-  Relation output = take(input.only(ids_of(op.keys)), groups.first_rows.span());
-  output.rows = groups.count;
-  for (auto& [id, key] : output.columns) {
-    if (!key.type.is_floating()) continue;
-    for (double& number : std::span(key.as<double>(), key.size)) number += 0.0;  // Spark groups -0.0 as 0.0.
-  }
-  for (const NamedExpr& item : op.aggregates) {
-    const Expr& call = *item.expr;
-    const std::vector<Column> args = evaluator.compute(call.args, input);
-    const data::Buffer skipped = skipped_rows(call, args, groups);
-    const Folding folding{groups, input.rows, reinterpret_cast<const Flag*>(skipped.get())};
-    Column& result = output.columns[item.as.id];
-    if (!is_folded_by_column(call)) {
-      result = evaluated_by_group(call, args, folding, evaluator.ansi());
-    } else if (call.calls(Op::Count)) {
-      result = count_of(folding);
-    } else if (call.calls(Op::Min, Op::Max)) {
-      result = extreme_of(args[0], call.calls(Op::Max), folding);
-    } else {
-      result = args[0].type.is_floating() ? floating_total(call, args[0], folding)
-                                          : exact_total(call, args[0], folding, evaluator.ansi());
+  return finished(tallies_of(input, groups_of(input, op), op, evaluator), op, evaluator.ansi());
+}
+
+Relation aggregate(const SlicedRows& input, const Aggregate& op, const Evaluator& evaluator) {
+  const bool can_merge = std::ranges::all_of(op.aggregates, [](const NamedExpr& item) {
+    return is_folded_by_column(*item.expr) && !item.expr->as<Call>()->distinct;
+  });
+  std::vector<Tallies> parts;
+  std::vector<Relation> ungrouped;
+  input([&](const Relation& rows) -> data::Delivery {
+    if (can_merge && (rows.rows < kMorselRows || has_few_groups(rows, op))) {
+      return [&, part = tallies_of(rows, groups_of(rows, op), op, evaluator)] { parts.push_back(part); };
     }
+    return [&, rows] { ungrouped.push_back(rows); };
+  });
+  if (!ungrouped.empty()) {
+    const Relation rows = concatenate(std::exchange(ungrouped, {}));
+    parts.push_back(tallies_of(rows, groups_of(rows, op), op, evaluator));
   }
-  return output;
+  return finished(parts.size() == 1 ? std::move(parts[0]) : merged(parts, op), op, evaluator.ansi());
 }
 
 }  // namespace joinsim::exec

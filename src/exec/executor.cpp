@@ -61,19 +61,58 @@ void check_evaluable(const Expr& expr) {
       [](const OneOf<Literal, Attribute, RuntimeFilter> auto&) {});
 }
 
-/// A join that slices pass through. The first run to reach it makes its index.
-struct StreamedJoin {
-  Side side;
-  std::shared_ptr<const JoinIndex> index;
+constexpr std::size_t kRowsInReducedSlice = 1 << 17;
+
+/// Few, for the cache's sake. But a merge, or a join of partitions, goes through its whole index for each slice.
+std::size_t rows_in_slice(std::size_t least, const std::vector<JoinRun>& runs, const Route& route) {
+  std::size_t rows = std::max(least, 2 * kMorselRows);
+  for (const JoinRun& run : runs) {
+    if (route.contains(run.node.get()) &&
+        (run.algorithm == Algorithm::SortMerge || run.algorithm == Algorithm::ShuffledHash))
+      rows = std::max(rows, (run.left_rows + run.right_rows) / 4);
+  }
+  return rows;
+}
+
+/// Adds the rows that a slice brought to the joins of its route.
+void add_runs(const std::vector<JoinRun>& of_slice, const Route& route, std::vector<JoinRun>& all) {
+  for (const JoinRun& run : of_slice) {
+    JoinRun& total = *std::ranges::find(all, run.node, &JoinRun::node);
+    const auto streamed_rows = route.at(run.node.get()) == Side::Left ? &JoinRun::left_rows : &JoinRun::right_rows;
+    total.*streamed_rows += run.*streamed_rows;
+    total.output_rows += run.output_rows;
+  }
+}
+
+/// Children first, and left before right.
+void list_joins(const NodePtr& node, std::vector<JoinRun>& unlisted, std::vector<JoinRun>& listed) {
+  for (const NodePtr& child : node->children) list_joins(child, unlisted, listed);
+  const auto run = std::ranges::find(unlisted, node, &JoinRun::node);
+  if (run != unlisted.end()) listed.push_back(std::exchange(*run, {}));
+}
+
+void check_types(const data::Table& slice, const data::Table& planned) {
+  for (std::size_t i = 0; i < planned.names.size(); ++i) {
+    if (column_named(slice, planned.names[i]).type != planned.columns[i].type)
+      throw InputError("", "a file has changed");
+  }
+}
+
+/// What the runs of all of a stream's slices share.
+struct Streaming {
+  const Stream& stream;
+  const data::StoredTable& table;
+  data::Table no_rows;  // with the columns that are read
+  const std::function<void(double)>& progress;
+  std::map<const Node*, std::shared_ptr<const JoinIndex>> indexes;  // A first run, of no rows, makes them.
 };
-using StreamedJoins = std::map<const Node*, StreamedJoin>;
 
 /// Runs operators from the leaves up. Each is told which of its columns are needed, and computes no others.
 class Execution {
  public:
-  Execution(const NodePtr& plan, Inputs inputs, bool ansi, const Options& options, StreamedJoins* streamed = nullptr)
+  Execution(const NodePtr& plan, Inputs inputs, bool ansi, const Options& options, Streaming* streaming = nullptr)
       : plan_(plan),
-        streamed_(streamed),
+        streaming_(streaming),
         inputs_(std::move(inputs)),
         options_(options),
         evaluator_(plan, ansi, options.seed) {
@@ -81,21 +120,82 @@ class Execution {
     if (!options.on_runaway) return;
     options_.on_runaway = [this, &report = options.on_runaway] {
       const std::lock_guard lock(runaway_mutex_);  // The other threads wait here, and find no more pairs meanwhile.
-      if (!std::exchange(has_run_away_, true)) report();
+      if (!may_run_away_) report();
+      may_run_away_ = true;
     };
   }
 
-  Result result() && {
-    const Relation rows = rows_of(plan_, ids_of(plan_->output));
-    Result result{{{}, {}, rows.rows}, std::move(joins_)};
-    for (const Attribute& column : plan_->output) {
-      result.table.names.push_back(column.name);
-      result.table.columns.push_back(rows.columns.at(column.id));
-    }
-    return result;
+  Result result() && { return result_of(rows_of(plan_, ids_of(plan_->output))); }
+
+  /// For a stream that reaches the result.
+  Result result_into(const SinkOpener& open_sink) && {
+    Relation counted = rows_of(plan_, ids_of(plan_->output));
+    const auto sink = open_sink(table_of(counted));
+    const std::size_t rows_in_part = sink->rows_in_part(table_of({data::kMaxRows, counted.columns}));
+    run_slices(plan_, ids_of(plan_->output), rows_in_part, [&](const Relation& slice) -> data::Delivery {
+      return [&counted, rows = slice.rows, write = sink->encode(table_of(slice))] {
+        check_result_size(static_cast<double>(counted.rows += rows), 0);
+        write();
+      };
+    });
+    sink->finish();
+    return result_of(counted);
   }
 
  private:
+  [[nodiscard]] data::Table table_of(const Relation& rows) const {
+    data::Table table{{}, {}, rows.rows};
+    for (const Attribute& column : plan_->output) {
+      table.names.push_back(column.name);
+      table.columns.push_back(rows.columns.at(column.id));
+    }
+    return table;
+  }
+
+  Result result_of(const Relation& rows) {
+    Result result{table_of(rows)};
+    list_joins(plan_, joins_, result.joins);
+    return result;
+  }
+
+  /// Takes the streamed table as far as `node`, which has been run with none of its rows.
+  void run_slices(const NodePtr& node, const IdSet& needed, std::size_t least_rows, const SliceTaker& take) {
+    const Stream& stream = streaming_->stream;
+    const std::size_t usual_rows = rows_in_slice(least_rows, joins_, stream.route);
+    const data::Slices slices = streaming_->table.slices(streaming_->no_rows.names, usual_rows);
+    const auto make = [&](std::size_t slice) -> data::Delivery {
+      data::Table rows = slices.read(slice);
+      check_types(rows, streaming_->no_rows);
+      std::vector<data::Delivery> deliveries(std::max<std::size_t>((rows.rows + usual_rows / 4) / usual_rows, 1));
+      for (std::size_t i = 0; i < deliveries.size(); ++i) {
+        Inputs own;
+        own[stream.table] = deliveries.size() == 1 ? std::exchange(rows, {}) : rows.part(i, deliveries.size());
+        Execution part(plan_, std::move(own), evaluator_.ansi(), options_, streaming_);
+        data::Delivery deliver = take(part.rows_of(node, needed));
+        deliveries[i] = [&, deliver = std::move(deliver), runs = std::move(part.joins_)] {
+          add_runs(runs, stream.route, joins_);
+          deliver();
+        };
+      }
+      return [deliveries = std::move(deliveries)] {
+        for (const data::Delivery& deliver : deliveries) deliver();
+      };
+    };
+    data::make_in_order(slices.count, make, streaming_->progress);
+  }
+
+  [[nodiscard]] bool takes_slices(const NodePtr& node) const {
+    return streaming_ != nullptr && streaming_->stream.end == node.get();
+  }
+
+  /// As input_of.
+  SlicedRows sliced_input_of(const NodePtr& node, const IdSet& needed) {
+    return [this, node, read = with_references(needed, expressions_of(*node))](const SliceTaker& take) {
+      rows_of(node->child(), read);
+      run_slices(node->child(), read, kRowsInReducedSlice, take);
+    };
+  }
+
   Relation rows_of(const NodePtr& node, const IdSet& needed) {
     return std::visit([&](const auto& op) { return apply(op, node, needed); }, node->op).only(needed);
   }
@@ -160,14 +260,14 @@ class Execution {
     const IdSet read = with_references(needed, expressions_of(*node));
     Options options = options_;
     if (options.strategy_join != 0 && options.strategy_join != op.number) options.strategy.reset();
-    if (streamed_ != nullptr && streamed_->contains(node.get())) {
-      StreamedJoin& streamed = streamed_->at(node.get());
-      Relation probe = rows_of(node->child(streamed.side), read);
-      if (!streamed.index) {
-        const Side built = opposite(streamed.side);
-        streamed.index = index_join(node, built, rows_of(node->child(built), read), probe, false, evaluator_, options);
+    if (streaming_ != nullptr && streaming_->stream.route.contains(node.get())) {
+      const Side built = opposite(streaming_->stream.route.at(node.get()));
+      Relation probe = rows_of(node->child(opposite(built)), read);
+      if (!streaming_->indexes.contains(node.get())) {
+        streaming_->indexes[node.get()] =
+            index_join(node, built, rows_of(node->child(built), read), probe, false, evaluator_, options);
       }
-      return probe_join(streamed.index, std::move(probe), needed, evaluator_, options, joins_);
+      return probe_join(streaming_->indexes.at(node.get()), std::move(probe), needed, evaluator_, options, joins_);
     }
     Relation left = rows_of(node->child(Side::Left), read);
     Relation right = rows_of(node->child(Side::Right), read);
@@ -176,6 +276,7 @@ class Execution {
 
   Relation apply(const Aggregate& op, const NodePtr& node, const IdSet& needed) {
     if (op.mode != Aggregate::Mode::Final) return rows_of(node->child(), needed);
+    if (takes_slices(node)) return aggregate(sliced_input_of(node, {}), op, evaluator_);
     return aggregate(input_of(node, {}), op, evaluator_);
   }
 
@@ -187,6 +288,7 @@ class Execution {
   Relation apply(const Limit& limit, const NodePtr& node, const IdSet& needed) {
     if (limit.scope == Limit::Scope::Local) return rows_of(node->child(), needed);
     const auto rows = static_cast<std::size_t>(std::min<double>(limit.rows, data::kMaxRows));
+    if (takes_slices(node)) return first_in_order(sliced_input_of(node, needed), limit.order, rows, needed, evaluator_);
     return first_in_order(input_of(node, needed), limit.order, rows, needed, evaluator_);
   }
 
@@ -210,14 +312,14 @@ class Execution {
   }
 
   const NodePtr& plan_;
-  StreamedJoins* streamed_;
+  Streaming* streaming_;
   std::vector<JoinRun> joins_;
   Inputs inputs_;
   std::map<std::string, int> scans_left_;
   Options options_;
   Evaluator evaluator_;
   std::mutex runaway_mutex_;
-  bool has_run_away_ = false;
+  bool may_run_away_ = false;
 };
 
 Seconds time_since(std::chrono::steady_clock::time_point start) {
@@ -229,34 +331,6 @@ data::Table table_with_no_rows(const scenario::Table& table, const std::vector<s
   rows.columns.reserve(names.size());
   for (const std::string& name : names) rows.columns.push_back(Column::make(table.find(name)->type, 0));
   return rows;
-}
-
-/// Few enough for the last-level cache. But a merge, or a join of partitions, goes through its whole index for each.
-std::size_t rows_in_slice(const std::vector<JoinRun>& runs, const Route& route) {
-  std::size_t rows = 1 << 17;
-  for (const JoinRun& run : runs) {
-    if (route.contains(run.node.get()) &&
-        (run.algorithm == Algorithm::SortMerge || run.algorithm == Algorithm::ShuffledHash))
-      rows = std::max(rows, (run.left_rows + run.right_rows) / (getenv("DIV") ? atoi(getenv("DIV")) : 4));
-  }
-  return rows;
-}
-
-/// Adds the rows that a slice brought to the joins of its route.
-void add_runs(const std::vector<JoinRun>& of_slice, const Route& route, std::vector<JoinRun>& all) {
-  for (const JoinRun& run : of_slice) {
-    JoinRun& total = *std::ranges::find(all, run.node, &JoinRun::node);
-    const auto streamed_rows = route.at(run.node.get()) == Side::Left ? &JoinRun::left_rows : &JoinRun::right_rows;
-    total.*streamed_rows += run.*streamed_rows;
-    total.output_rows += run.output_rows;
-  }
-}
-
-/// Children first, and left before right.
-void list_joins(const NodePtr& node, std::vector<JoinRun>& unlisted, std::vector<JoinRun>& listed) {
-  for (const NodePtr& child : node->children) list_joins(child, unlisted, listed);
-  const auto run = std::ranges::find(unlisted, node, &JoinRun::node);
-  if (run != unlisted.end()) listed.push_back(std::exchange(*run, {}));
 }
 
 }  // namespace
@@ -323,41 +397,13 @@ Result execute(const NodePtr& plan, Inputs inputs, bool ansi, const Options& opt
   return result;
 }
 
-Result execute_into(const NodePtr& plan, Inputs inputs, const Stream& stream, const data::StoredTable& table, bool ansi,
-                    const Options& options, const SinkOpener& open_sink, const std::function<void(double)>& progress) {
+Result execute_in_slices(const NodePtr& plan, Inputs inputs, const Stream& stream, const data::StoredTable& table,
+                         bool ansi, const Options& options, const SinkOpener& open_sink,
+                         const std::function<void(double)>& progress) {
   const auto start = std::chrono::steady_clock::now();
-  StreamedJoins joins;
-  for (const auto& [node, side] : stream.route) joins[node] = {side};
-  const data::Table no_rows = inputs.at(stream.table);
-  Result result = Execution(plan, std::move(inputs), ansi, options, &joins).result();
-  const auto sink = open_sink(result.table);
-  const std::size_t usual_rows = rows_in_slice(result.joins, stream.route);
-  const data::Slices slices = table.slices(no_rows.names, usual_rows);
-  const auto make = [&](std::size_t slice) -> data::Delivery {
-    data::Table rows = slices.read(slice);
-    for (std::size_t i = 0; i < no_rows.names.size(); ++i) {
-      if (column_named(rows, no_rows.names[i]).type != no_rows.columns[i].type)
-        throw InputError("", "a column's type has changed");
-    }
-    std::vector<data::Delivery> deliveries(std::max<std::size_t>((rows.rows + usual_rows / 4) / usual_rows, 1));
-    for (std::size_t i = 0; i < deliveries.size(); ++i) {
-      Inputs own;
-      own[stream.table] = deliveries.size() == 1 ? std::exchange(rows, {}) : rows.part(i, deliveries.size());
-      const Result part = Execution(plan, std::move(own), ansi, options, &joins).result();
-      deliveries[i] = [&, write = sink->encode(part.table), count = part.table.rows, runs = part.joins] {
-        check_result_size(static_cast<double>(result.table.rows += count), 0);
-        add_runs(runs, stream.route, result.joins);
-        write();
-      };
-    }
-    return [deliveries = std::move(deliveries)] {
-      for (const data::Delivery& deliver : deliveries) deliver();
-    };
-  };
-  data::make_in_order(slices.count, make, progress);
-  sink->finish();
-  std::vector<JoinRun> runs = std::exchange(result.joins, {});
-  list_joins(plan, runs, result.joins);
+  Streaming streaming{stream, table, inputs.at(stream.table), progress};
+  Execution run(plan, std::move(inputs), ansi, options, &streaming);
+  Result result = stream.end != nullptr ? std::move(run).result() : std::move(run).result_into(open_sink);
   result.time = time_since(start);
   return result;
 }

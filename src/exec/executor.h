@@ -24,7 +24,7 @@ struct Options {
   /// Sees the keys of each join's left and right input. May be empty.
   std::function<void(const NodePtr& join, const std::vector<data::Column>&, const std::vector<data::Column>&)>
       on_join_keys;
-  /// Called once, on any thread, if a join finds far more pairs than it has rows. It may throw, and may be empty.
+  /// Called on any thread if a join finds far more pairs than it has rows, and again only if it throws. May be empty.
   std::function<void()> on_runaway;
 };
 
@@ -63,9 +63,11 @@ Result execute(const NodePtr& plan, Inputs inputs, bool ansi, const Options& opt
 /// Takes the result's names and types.
 using SinkOpener = std::function<std::unique_ptr<data::RowSink>(const data::Table& shape)>;
 
-/// The same, reading the stream's `table` slice by slice. The rows go to the sink, and the result only counts them.
-Result execute_into(const NodePtr& plan, Inputs inputs, const Stream& stream, const data::StoredTable& table, bool ansi,
-                    const Options& options, const SinkOpener& open_sink, const std::function<void(double)>& progress);
+/// The same, reading the stream's `table` slice by slice. If the stream has no end, the rows go to the sink, and the
+/// result only counts them.
+Result execute_in_slices(const NodePtr& plan, Inputs inputs, const Stream& stream, const data::StoredTable& table,
+                         bool ansi, const Options& options, const SinkOpener& open_sink,
+                         const std::function<void(double)>& progress);
 
 /// Loads and executes.
 Result execute(const scenario::Scenario& scenario, const NodePtr& plan, const Options& options = {});

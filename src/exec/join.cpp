@@ -10,12 +10,18 @@
 #include "plan/evaluate.h"
 
 namespace joinsim::exec {
-namespace {
 
 struct JoinSide {
   Relation relation;
   std::vector<Column> keys;
 };
+
+/// An end of each row's interval, or null for none.
+struct Bounds {
+  ExprPtr start, end;
+};
+
+namespace {
 
 /// Keeps the pairs whose flag is 1.
 std::size_t keep_pairs(const Flag* passing, Row* probe, Row* build, std::size_t count) {
@@ -74,11 +80,6 @@ class PairCheck {
   std::size_t keys_;
   std::vector<Condition> conditions_;
   const Evaluator* evaluator_;
-};
-
-/// An end of each row's interval, or null for none.
-struct Bounds {
-  ExprPtr start, end;
 };
 
 /// The two inequalities of an overlap: build.start <= probe.end and probe.start <= build.end.

@@ -23,16 +23,39 @@ bool has_null_end(Intervals intervals, std::size_t row) {
          (intervals.end != nullptr && intervals.end->is_null(row));
 }
 
-/// How many of the rising `words` are below each of `bounds`. All the searches take each step together, so that their
-/// cache misses overlap.
-void count_below(std::span<const std::uint64_t> words, std::span<const std::uint64_t> bounds, Row* counts) {
-  std::fill_n(counts, bounds.size(), 0);
-  for (std::size_t left = words.size() + 1; left > 1; left -= left / 2) {
-    const auto half = static_cast<Row>(left / 2);
-    const std::uint64_t* const ahead = words.data() + half - 1;
-    for (std::size_t i = 0; i < bounds.size(); ++i) counts[i] += half & -static_cast<Row>(ahead[counts[i]] < bounds[i]);
+/// Rising words, with a table from a word's leading bits to the few among which it would stand.
+class RisingWords {
+ public:
+  explicit RisingWords(Array<std::uint64_t> words) : words_(std::move(words)), firsts_(2 * words_.size() + 1) {
+    const std::uint64_t range = words_[words_.size() - 1] - words_[0];
+    while (range >> shift_ >= firsts_.size()) ++shift_;
+    std::size_t next = 0;
+    for (std::size_t bucket = 0; bucket <= range >> shift_; ++bucket) {
+      firsts_[bucket] = next;
+      while (next < words_.size() && (words_[next] - words_[0]) >> shift_ == bucket) ++next;
+      widest_ = std::max<std::size_t>(widest_, next - firsts_[bucket]);
+    }
   }
-}
+
+  /// How many are below each of `bounds`. All the searches take each step together, so that their cache misses overlap.
+  void count_below(std::span<const std::uint64_t> bounds, Row* counts) const {
+    const std::uint64_t lowest = words_[0], highest = words_[words_.size() - 1];
+    const auto last_start = static_cast<Row>(words_.size() - widest_);
+    for (std::size_t i = 0, shift = shift_; i < bounds.size(); ++i)
+      counts[i] = std::min(firsts_[(std::clamp(bounds[i], lowest, highest) - lowest) >> shift], last_start);
+    for (std::size_t left = widest_ + 1; left > 1; left -= left / 2) {
+      const auto half = static_cast<Row>(left / 2);
+      const std::uint64_t* const ahead = words_.data() + half - 1;
+      for (std::size_t i = 0; i < bounds.size(); ++i)
+        counts[i] += half & -static_cast<Row>(ahead[counts[i]] < bounds[i]);
+    }
+  }
+
+ private:
+  Array<std::uint64_t> words_;  // at least one
+  Array<Row> firsts_;
+  std::size_t shift_ = 0, widest_ = 0;
+};
 
 /// Intervals in order of their start, with the furthest end so far. Those that reach a probe then lie in one stretch.
 /// One long interval would widen every later stretch, so intervals that many shorter ones follow go to a further layer
@@ -66,8 +89,8 @@ class IntervalIndex {
     std::array<Row, kBatchRows> firsts, lasts;
     std::array<Run, kBatchRows> runs;
     for (const Layer& layer : layers_) {
-      count_below(layer.reaches.span(), {starts.data(), count}, firsts.data());
-      count_below(layer.starts.span(), {past_ends.data(), count}, lasts.data());
+      layer.reaches.count_below({starts.data(), count}, firsts.data());
+      layer.starts.count_below({past_ends.data(), count}, lasts.data());
       for (std::size_t i = 0; i < count; ++i) {
         runs[i] = {firsts[i], has_null_end(probe, rows[i]) ? 0 : std::max(lasts[i], firsts[i]) - firsts[i]};
       }
@@ -80,7 +103,7 @@ class IntervalIndex {
   static constexpr std::size_t kCoveredFollowers = 8;
 
   struct Layer {
-    Array<std::uint64_t> starts, reaches;
+    RisingWords starts, reaches;
     Array<Row> rows;
   };
 
@@ -95,8 +118,8 @@ class IntervalIndex {
 
   /// Returns the entries that are left for further layers.
   std::span<Entry> add_layer(std::span<Entry> entries) {
-    Layer layer{Array<std::uint64_t>(entries.size()), Array<std::uint64_t>(entries.size()),
-                make_row_list(entries.size())};
+    Array<std::uint64_t> starts(entries.size()), reaches(entries.size());
+    const Array<Row> rows = make_row_list(entries.size());
     std::size_t kept = 0, passed_on = 0;
     std::uint64_t reach = 0;
     for (std::size_t i = 0; i < entries.size(); ++i) {
@@ -105,13 +128,13 @@ class IntervalIndex {
         entries[passed_on++] = entry;
         continue;
       }
-      layer.starts[kept] = lowest_start_ + entry.code;
-      layer.reaches[kept] = reach = std::max(reach, ends_[entry.row]);
-      layer.rows[kept++] = entry.row;
+      starts[kept] = lowest_start_ + entry.code;
+      reaches[kept] = reach = std::max(reach, ends_[entry.row]);
+      rows[kept++] = entry.row;
     }
-    layer.starts.shrink(kept);
-    layer.reaches.shrink(kept);
-    layers_.push_back(std::move(layer));
+    starts.shrink(kept);
+    reaches.shrink(kept);
+    layers_.push_back({RisingWords(starts), RisingWords(reaches), rows});
     return entries.first(passed_on);
   }
 

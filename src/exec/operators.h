@@ -2,10 +2,16 @@
 
 #include <vector>
 
+#include "data/in_order.h"
 #include "exec/evaluator.h"
 
 // The operators around the joins. Where one takes `needed`, it outputs only those columns.
 namespace joinsim::exec {
+
+/// Takes a slice on any thread. What it returns is then done in the slices' order, on one thread.
+using SliceTaker = std::function<data::Delivery(const Relation& slice)>;
+/// Hands a taker each slice of an operator's input. There is at least one.
+using SlicedRows = std::function<void(const SliceTaker&)>;
 
 /// `condition` may be null.
 Relation filter(Relation input, const ExprPtr& condition, const IdSet& needed, const Evaluator& evaluator);
@@ -20,6 +26,11 @@ Relation first_in_order(const Relation& input, const std::vector<SortKey>& order
                         const IdSet& needed, const Evaluator& evaluator);
 
 Relation aggregate(const Relation& input, const Aggregate& op, const Evaluator& evaluator);
+
+// The same two for an input of which they keep only what they need.
+Relation first_in_order(const SlicedRows& input, const std::vector<SortKey>& order, std::size_t limit,
+                        const IdSet& needed, const Evaluator& evaluator);
+Relation aggregate(const SlicedRows& input, const Aggregate& op, const Evaluator& evaluator);
 
 /// Whether aggregate() has a loop of its own for the call. It gives any other to its entry's evaluator, group by group.
 bool is_folded_by_column(const Expr& call);

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <limits>
 #include <optional>
 #include <type_traits>
@@ -28,16 +30,24 @@ struct SortColumn {
 
   /// A word that never falls along the wanted order, and stays below the highest word. Of a string it takes the eight
   /// bytes from `offset` on.
-  [[nodiscard]] Code rank_word(Row row, std::size_t offset) const {
+  void read_rank_words(std::size_t begin, std::size_t count, std::size_t offset, Code* words) const {
     constexpr Code kLast = std::numeric_limits<Code>::max() - 1;
-    if (values.is_null(row)) return nulls_first ? 0 : kLast;
-    Code word = 0;
-    if (!values.type.has_fixed_width()) {
-      word = order_word(text_at(row).substr(std::min(offset, text_at(row).size())));
+    if (values.type.has_fixed_width()) {
+      read_order_words(values, begin, count, words);
     } else {
-      read_order_words(values, row, 1, &word);
+      for (std::size_t i = 0; i < count; ++i)
+        words[i] = order_word(text_at(begin + i).substr(std::min(offset, text_at(begin + i).size())));
     }
-    return std::min(ascending ? word : ~word, kLast);
+    const Code flip = ascending ? 0 : ~Code{0}, of_null = nulls_first ? 0 : kLast;
+    for (std::size_t i = 0; i < count; ++i) words[i] = std::min(words[i] ^ flip, kLast);
+    const Flag* const nulls = values.null_flags();
+    for (std::size_t i = 0; nulls != nullptr && i < count; ++i) words[i] = nulls[begin + i] != 0 ? of_null : words[i];
+  }
+
+  [[nodiscard]] Code rank_word(Row row, std::size_t offset) const {
+    Code word = 0;
+    read_rank_words(row, 1, offset, &word);
+    return word;
   }
 
   [[nodiscard]] std::string_view text_at(Row row) const { return values.as<data::Text>()[row].view(); }
@@ -64,7 +74,7 @@ class RowSorter {
     const SortColumn& key = keys_[0];
     const std::size_t offset = key.common_prefix(key.values.size, [](std::size_t i) { return static_cast<Row>(i); });
     const auto read = [&](std::size_t begin, std::size_t count, Code* codes) {
-      for (std::size_t i = 0; i < count; ++i) codes[i] = key.rank_word(begin + i, offset);
+      key.read_rank_words(begin, count, offset, codes);
     };
     const Array<Entry> entries = sorted_entries(rebased(read, key.values.size));
     std::vector<std::vector<std::span<Entry>>> ties(data::pieces_in(limit));
@@ -121,13 +131,30 @@ class RowSorter {
   std::vector<SortColumn> keys_;
 };
 
+/// Flags the rows that may be among the first `limit`: those that come no later than that many of a sample.
+Array<Flag> contenders(const SortColumn& key, std::size_t limit) {
+  const std::size_t rows = key.values.size,
+                    offset = key.common_prefix(rows, [](std::size_t i) { return static_cast<Row>(i); });
+  std::vector<Code> sample(static_cast<std::size_t>(std::sqrt(static_cast<double>(rows) * static_cast<double>(limit))));
+  for (std::size_t i = 0; i < sample.size(); ++i) sample[i] = key.rank_word(i * rows / sample.size(), offset);
+  std::ranges::nth_element(sample, sample.begin() + static_cast<std::ptrdiff_t>(limit) - 1);
+  Array<Flag> flags(rows);
+  data::for_each_morsel(rows, [&, last = sample[limit - 1]](std::size_t begin, std::size_t end) {
+    std::array<Code, kMorselRows> words;
+    key.read_rank_words(begin, end - begin, offset, words.data());
+    std::transform(words.begin(), words.begin() + (end - begin), &flags[begin],
+                   [=](Code word) { return word <= last; });
+  });
+  return flags;
+}
+
 }  // namespace
 
 Relation first_in_order(const Relation& input, const std::vector<SortKey>& order, std::size_t limit,
                         const IdSet& needed, const Evaluator& evaluator) {
   Relation output = input.only(needed);
   limit = std::min(limit, input.rows);
-  if (order.empty()) {
+  if (order.empty() || limit == 0) {
     output.rows = limit;
     for (auto& [id, column] : output.columns) column = column.slice(0, limit);
     return output;
@@ -135,7 +162,26 @@ Relation first_in_order(const Relation& input, const std::vector<SortKey>& order
   std::vector<SortColumn> keys;
   keys.reserve(order.size());
   for (const SortKey& key : order) keys.push_back({evaluator.compute(key.expr, input), key.ascending, key.nulls_first});
+  if (64 * limit < input.rows) {
+    const Array<Flag> flags = contenders(keys[0], limit);
+    output = keep_flagged(std::move(output), flags.data());
+    for (SortColumn& key : keys) key.values = keep_flagged({input.rows, {{0, key.values}}}, flags.data()).columns.at(0);
+  }
   return take(output, RowSorter(std::move(keys)).first_rows(limit).span());
+}
+
+Relation first_in_order(const SlicedRows& input, const std::vector<SortKey>& order, std::size_t limit,
+                        const IdSet& needed, const Evaluator& evaluator) {
+  IdSet kept = needed;
+  for (const SortKey& key : order) add_references(key.expr, kept);
+  std::vector<Relation> firsts;
+  std::size_t held = 0;
+  input([&](const Relation& slice) -> data::Delivery {
+    return [&, own = first_in_order(slice, order, limit, kept, evaluator)] {
+      if (firsts.empty() || !order.empty() || held < limit) firsts.push_back(own), held += own.rows;
+    };
+  });
+  return first_in_order(concatenate(firsts), order, limit, needed, evaluator);
 }
 
 }  // namespace joinsim::exec

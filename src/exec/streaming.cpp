@@ -7,7 +7,7 @@
 namespace joinsim::exec {
 namespace {
 
-constexpr double kLeastStreamedShare = 0.75;  // of the bytes of all the tables
+constexpr double kLeastStreamedShare = 0.6;  // of the bytes of all the tables
 
 int scans_of(const Node& node, const std::string& table) {
   int scans = node.is<Scan>() && node.as<Scan>()->table->name == table ? 1 : 0;
@@ -15,10 +15,8 @@ int scans_of(const Node& node, const std::string& table) {
   return scans;
 }
 
-/// Whether the node's output is that for each row from `side` put together.
+/// Whether the node's output is that for each row from `side` put together. The executor passes over partial steps.
 bool works_row_by_row(const Node& node, Side side) {
-  if (!std::ranges::all_of(expressions_of(node), [](const ExprPtr& expr) { return is_deterministic(expr); }))
-    return false;
   return match<bool>(
       node.op,
       [&](const Join& join) {
@@ -26,22 +24,28 @@ bool works_row_by_row(const Node& node, Side side) {
                                   : !preserves(join.type, Side::Left) && !is_left_existence(join.type);
       },
       [](const Sort& sort) { return !sort.global; },
-      [](const OneOf<Scan, Filter, Project, Generate, Coalesce, Hint, Exchange, Broadcast, QueryStage,
+      [](const Aggregate& aggregate) { return aggregate.mode != Aggregate::Mode::Final; },
+      [](const Limit& limit) { return limit.scope == Limit::Scope::Local; },
+      [](const OneOf<Scan, Filter, Project, Generate, Expand, Coalesce, Hint, Exchange, Broadcast, QueryStage,
                      ShuffleRead> auto&) { return true; },
-      [](const OneOf<Aggregate, Expand, Limit, Union, Window, GroupLimit, PythonEval, Write, Opaque, Empty,
-                     Planned> auto&) { return false; });
+      [](const OneOf<Union, Window, GroupLimit, PythonEval, Write, Opaque, Empty, Planned> auto&) { return false; });
 }
 
-std::optional<Route> route_of(const NodePtr& plan, const std::string& table) {
-  if (scans_of(*plan, table) != 1) return std::nullopt;
-  Route route;
-  for (const Node* node = plan.get();;) {
-    const Side side = node->is<Join>() && scans_of(*node->child(Side::Right), table) > 0 ? Side::Right : Side::Left;
-    if (!works_row_by_row(*node, side)) return std::nullopt;
-    if (node->is<Scan>()) return route;
-    if (node->is<Join>()) route[node] = side;
-    node = node->child(side).get();
+/// Follows the table's rows up as far as this node. False if they meet one that is of no use to slices.
+bool follow(const Node& node, Stream& stream) {
+  std::size_t from = 0;
+  while (from < node.children.size() && scans_of(*node.children[from], stream.table) == 0) ++from;
+  if (!node.is<Scan>() && !follow(*node.children[from], stream)) return false;
+  if (stream.end != nullptr) return true;
+  if (!std::ranges::all_of(expressions_of(node), [](const ExprPtr& expr) { return is_deterministic(expr); }))
+    return false;
+  const Side side = from == 0 ? Side::Left : Side::Right;
+  if (works_row_by_row(node, side)) {
+    if (node.is<Join>()) stream.route[&node] = side;
+    return true;
   }
+  stream.end = &node;
+  return node.is<Aggregate>() || node.is<Limit>();
 }
 
 }  // namespace
@@ -56,8 +60,8 @@ std::optional<Stream> find_stream(const scenario::Scenario& scenario, const Node
   }
   if (largest == nullptr || largest->size < all * kLeastStreamedShare) return std::nullopt;
   if (!largest->stored || !largest->stored->has_slices()) return std::nullopt;
-  auto route = route_of(plan, largest->name);
-  return route ? std::optional(Stream{largest->name, std::move(*route)}) : std::nullopt;
+  Stream stream{largest->name};
+  return scans_of(*plan, stream.table) == 1 && follow(*plan, stream) ? std::optional(stream) : std::nullopt;
 }
 
 }  // namespace joinsim::exec

@@ -6,8 +6,8 @@
 #include "plan/node.h"
 #include "scenario/scenario.h"
 
-// A large table need not be held whole if each of its rows leads to rows of the result by itself. A slice of it then
-// passes from its file to the result's on one thread, in memory that the last slice has just used.
+// A large table need not be held whole while operators treat each of its rows by itself. A slice of it then passes from
+// its file through them on one thread, in memory that the last slice has just used.
 namespace joinsim::exec {
 
 /// The joins that a table's rows pass through, each with the side on which they come in.
@@ -16,6 +16,7 @@ using Route = std::map<const Node*, Side>;
 struct Stream {
   std::string table;
   Route route;
+  const Node* end = nullptr;  // the aggregate or limit that takes the slices, or null if they reach the result
 };
 
 /// Nothing unless one table is far larger than the others, and the plan allows it. The scenario's tables are open.

@@ -152,7 +152,7 @@ class CsvLines {
 
   /// In blocks, since growing one buffer would copy it.
   [[nodiscard]] std::vector<data::Array<char>> text_of(std::size_t rows) const {
-    constexpr std::size_t kLookAhead = 16, kBlockBytes = 256 << 10;
+    constexpr std::size_t kLookAhead = 16, kWriteAhead = 1024, kBlockBytes = 256 << 10;
     const std::span<const Source> sources = sources_;
     std::vector<data::Array<char>> blocks{data::Array<char>(std::min(kBlockBytes, rows * row_room_))};
     char *out = blocks[0].begin(), *limit = blocks[0].end();
@@ -165,6 +165,7 @@ class CsvLines {
     std::string unusual;
     for (std::size_t row = 0; row < rows; ++row) {
       make_room(0);
+      __builtin_prefetch(out + kWriteAhead, 1);
       bool has_value = false;
       for (const Source& source : sources) {
         if (source.nulls == nullptr || source.nulls[row] == 0) {

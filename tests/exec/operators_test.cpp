@@ -190,7 +190,7 @@ TEST_CASE("ORDER BY and LIMIT agree with a stable sort") {
     Rows rows = awkward_rows(types, seed % 40 == 0 ? 20'000 : dice.below(400), dice);
     Database database;
     const NodePtr scan = database.add(types, rows);
-    Limit limit{.rows = static_cast<double>(dice.below(rows.size() + 5))};
+    Limit limit{.rows = static_cast<double>(dice.below(seed % 3 == 0 ? 5 : rows.size() + 5))};
     for (std::size_t k = 0; k < 2; ++k)
       limit.order.push_back({column_of(scan, k), dice.below(2) == 0, dice.below(2) == 0});
     std::ranges::stable_sort(rows, [&](const Values& a, const Values& b) {
