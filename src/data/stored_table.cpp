@@ -2,19 +2,11 @@
 
 #include <algorithm>
 #include <numeric>
+#include <stdexcept>
 
 #include "core/text.h"
 
 namespace joinsim::data {
-namespace {
-
-std::vector<std::size_t> places_of(const std::vector<std::string>& names, const Layout& layout) {
-  std::vector<std::size_t> columns(names.size());
-  std::ranges::transform(names, columns.begin(), [&](const std::string& name) { return layout.find(name).value(); });
-  return columns;
-}
-
-}  // namespace
 
 std::size_t Layout::rows() const { return std::reduce(pieces.begin(), pieces.end()); }
 
@@ -31,25 +23,16 @@ std::vector<Stretch> whole_pieces(const Layout& layout) {
 }
 
 Table read_whole(const StoredTable& table, const std::vector<std::string>& names) {
-  return table.read(whole_pieces(table.layout()), places_of(names, table.layout()));
+  const Layout& layout = table.layout();
+  std::vector<std::size_t> columns(names.size());
+  std::ranges::transform(names, columns.begin(), [&](const std::string& name) { return layout.find(name).value(); });
+  return table.read(whole_pieces(layout), columns);
 }
 
-bool StoredTable::has_slices() const {
-  const auto is_small = [all = layout().rows()](std::size_t rows) { return rows * (Slices::kLeast - 1) < all; };
-  return !layout().pieces.empty() && std::ranges::all_of(layout().pieces, is_small);
-}
+bool StoredTable::has_slices() const { return false; }
 
-Slices StoredTable::slices(const std::vector<std::string>& names, std::size_t rows) const {
-  rows = std::min(rows, layout().rows() / Slices::kLeast);
-  std::vector<std::vector<Stretch>> groups;
-  std::size_t held = rows;
-  for (const Stretch& piece : whole_pieces(layout())) {
-    if (held + piece.rows / 2 >= rows) groups.emplace_back(), held = 0;
-    groups.back().push_back(piece);
-    held += piece.rows;
-  }
-  return {groups.size(),
-          [this, groups, columns = places_of(names, layout())](std::size_t i) { return read(groups[i], columns); }};
+Slices StoredTable::slices(const std::vector<std::string>&, std::size_t) const {
+  throw std::logic_error("this table has no slices");
 }
 
 }  // namespace joinsim::data

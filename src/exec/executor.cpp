@@ -69,7 +69,7 @@ std::size_t rows_in_slice(std::size_t least, const std::vector<JoinRun>& runs, c
   for (const JoinRun& run : runs) {
     if (route.contains(run.node.get()) &&
         (run.algorithm == Algorithm::SortMerge || run.algorithm == Algorithm::ShuffledHash))
-      rows = std::max(rows, (run.left_rows + run.right_rows) / 4);
+      rows = std::max(rows, (run.left_rows + run.right_rows) / 2);
   }
   return rows;
 }

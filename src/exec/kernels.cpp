@@ -127,23 +127,33 @@ std::optional<Column> arithmetic_of(Op op, const DataType& type, const Column& a
   return out;
 }
 
-Int128 digits_at(const Column& column, std::size_t i) {
-  if (column.type.is_wide_decimal()) return column.as<Int128>()[i];
-  return column.type.kind == Kind::Decimal || column.type.kind == Kind::Long ? column.as<std::int64_t>()[i]
-                                                                             : column.as<std::int32_t>()[i];
-}
+/// Reads a column of decimals or integers.
+struct DigitsAt {
+  explicit DigitsAt(const Column& column) : values(column.values.get()), width(data::width_of(column.type)) {}
+
+  [[gnu::always_inline]] Int128 operator()(std::size_t i) const {
+    if (width == sizeof(Int128)) return reinterpret_cast<const Int128*>(values)[i];
+    return width == sizeof(std::int64_t) ? reinterpret_cast<const std::int64_t*>(values)[i]
+                                         : reinterpret_cast<const std::int32_t*>(values)[i];
+  }
+
+  const std::byte* values;
+  std::size_t width;
+};
 
 /// Fills a decimal column with `digits_of(row, digits)`, which returns whether it overflowed.
 template <typename Digits>
 std::optional<Column> exact_decimals(Column out, Digits digits_of) {
   const Int128 limit = power_of_ten(out.type.precision);
-  for (std::size_t i = 0; i < out.size; ++i) {
+  const bool is_wide = out.type.is_wide_decimal();
+  std::byte* const values = out.values.get();
+  for (std::size_t i = 0, rows = out.size; i < rows; ++i) {
     Int128 digits = 0;
     if ((digits_of(i, digits) || digits >= limit || digits <= -limit) && !out.is_null(i)) return std::nullopt;
-    if (out.type.is_wide_decimal()) {
-      out.as<Int128>()[i] = digits;
+    if (is_wide) {
+      reinterpret_cast<Int128*>(values)[i] = digits;
     } else {
-      out.as<std::int64_t>()[i] = static_cast<std::int64_t>(digits);
+      reinterpret_cast<std::int64_t*>(values)[i] = static_cast<std::int64_t>(digits);
     }
   }
   return out;
@@ -156,12 +166,13 @@ std::optional<Column> decimal_arithmetic(Op op, const DataType& type, const Colu
   if (!(multiplies || op == Op::Add || op == Op::Subtract) || scale != type.scale) return std::nullopt;
   const Int128 a_unit = power_of_ten(scale - a.type.scale);
   const Int128 b_unit = power_of_ten(scale - b.type.scale) * (op == Op::Subtract ? -1 : 1);
-  return exact_decimals(result_for(type, a, b), [&](std::size_t i, Int128& digits) {
-    Int128 x = digits_at(a, i), y = digits_at(b, i);
-    if (multiplies) return __builtin_mul_overflow(x, y, &digits);
-    return __builtin_mul_overflow(x, a_unit, &x) || __builtin_mul_overflow(y, b_unit, &y) ||
-           __builtin_add_overflow(x, y, &digits);
-  });
+  return exact_decimals(result_for(type, a, b),
+                        [=, of_a = DigitsAt(a), of_b = DigitsAt(b)](std::size_t i, Int128& digits) {
+                          Int128 x = of_a(i), y = of_b(i);
+                          if (multiplies) return __builtin_mul_overflow(x, y, &digits);
+                          return __builtin_mul_overflow(x, a_unit, &x) || __builtin_mul_overflow(y, b_unit, &y) ||
+                                 __builtin_add_overflow(x, y, &digits);
+                        });
 }
 
 std::optional<Column> arithmetic(Op op, const DataType& type, const Column& a, const Column& b) {
@@ -203,9 +214,10 @@ std::optional<Column> widening(const Column& column, DataType to) {
   const bool is_exact = column.type.is_integer() || column.type.kind == Kind::Decimal;
   if (is_exact && to.kind == Kind::Decimal && to.scale >= column.type.scale) {
     const Int128 unit = power_of_ten(to.scale - column.type.scale);
-    return exact_decimals(result_for(to, column, Column()), [&](std::size_t i, Int128& digits) {
-      return __builtin_mul_overflow(digits_at(column, i), unit, &digits);
-    });
+    return exact_decimals(result_for(to, column, Column()),
+                          [unit, digits_at = DigitsAt(column)](std::size_t i, Int128& digits) {
+                            return __builtin_mul_overflow(digits_at(i), unit, &digits);
+                          });
   }
   if (column.type.kind == Kind::Decimal && to == kDouble) return decimals_as_doubles(column);
   if (column.type == kLong && to == kDouble) return converted<std::int64_t, double>(column, to);

@@ -137,14 +137,47 @@ class ParquetTable final : public data::StoredTable {
   [[nodiscard]] data::Table read(std::span<const data::Stretch> stretches,
                                  std::span<const std::size_t> columns) const override {
     const std::vector<Visit> visits = visits_for(stretches);
-    data::Table table = empty_table(columns, visits.empty() ? 0 : visits.back().first + visits.back().rows);
-    std::map<std::size_t, SharedFile> files;
+    SharedFiles files;
+    expect_tasks(visits, columns, files);
+    return read_visits(visits, columns, files);
+  }
+
+  [[nodiscard]] bool has_slices() const override {
+    const auto is_small = [all = layout_.rows()](std::size_t rows) { return rows * (data::Slices::kLeast - 1) < all; };
+    return !layout_.pieces.empty() && std::ranges::all_of(layout_.pieces, is_small);
+  }
+
+  /// Each is whole row groups. They share their files, so that a footer is read only once.
+  [[nodiscard]] data::Slices slices(const std::vector<std::string>& names, std::size_t rows) const override {
+    rows = std::min(rows, layout_.rows() / data::Slices::kLeast);
+    std::vector<std::size_t> columns(names.size());
+    std::ranges::transform(names, columns.begin(), [&](const std::string& name) { return layout_.find(name).value(); });
+    const std::vector<data::Stretch> all = data::whole_pieces(layout_);
+    const auto files = std::make_shared<SharedFiles>();
+    std::vector<std::vector<Visit>> visits;
+    for (std::size_t first = 0, end = 0; first < all.size(); first = end) {
+      for (std::size_t held = 0; end < all.size() && (end == first || held + all[end].rows / 2 < rows); ++end)
+        held += all[end].rows;
+      expect_tasks(visits.emplace_back(visits_for(std::span(all).subspan(first, end - first))), columns, *files);
+    }
+    return {visits.size(), [=, this](std::size_t slice) { return read_visits(visits[slice], columns, *files); }};
+  }
+
+ private:
+  using SharedFiles = std::map<std::size_t, SharedFile>;
+
+  void expect_tasks(const std::vector<Visit>& visits, std::span<const std::size_t> columns, SharedFiles& files) const {
     for (const Visit& visit : visits) {
       const Piece& piece = pieces_[visit.piece];
       for (const std::size_t column : columns) {
         if (constant(piece, column) == nullptr) files[piece.file].expect_task();
       }
     }
+  }
+
+  data::Table read_visits(const std::vector<Visit>& visits, std::span<const std::size_t> columns,
+                          SharedFiles& files) const {
+    data::Table table = empty_table(columns, visits.empty() ? 0 : visits.back().first + visits.back().rows);
     std::vector<std::vector<data::Column>> parts(columns.size(), std::vector<data::Column>(visits.size()));
     parallel_for(visits.size() * columns.size(), [&](std::size_t task) {
       const std::size_t at = task / columns.size(), i = task % columns.size();
@@ -157,7 +190,6 @@ class ParquetTable final : public data::StoredTable {
     return table;
   }
 
- private:
   void add_file(std::size_t file) {
     const ListedFile& listed = listing_.files[file];
     layout_.size += Bytes(static_cast<double>(listed.size));
