@@ -5,6 +5,7 @@
 #include <limits>
 #include <map>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 #include "core/random.h"
@@ -227,7 +228,8 @@ bool may_all_match(const std::array<Yield, kErrorBlocks>& blocks, const Yield& a
 }
 
 void keep_earliest_pairs(std::vector<Match::Pair>& pairs) {
-  std::ranges::sort(pairs);
+  std::ranges::sort(pairs, {},
+                    [](const Match::Pair& pair) { return std::tuple(pair.piece, pair.row, pair.child_row); });
   std::size_t kept = 0;
   for (std::size_t parents = 0; kept < pairs.size(); ++kept) {
     const bool is_new =

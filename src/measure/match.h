@@ -43,7 +43,6 @@ struct Probe {
 struct Match {
   struct Pair {
     std::size_t piece = 0, row = 0, child_row = 0;
-    auto operator<=>(const Pair&) const = default;
   };
 
   double rate = 0;                           // the parent rows that a row with no NULL in its key finds, on average
