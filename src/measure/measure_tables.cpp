@@ -7,6 +7,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "data/stored_table.h"
 #include "measure/measured_table.h"
 #include "measure/relate.h"
 #include "measure/resize.h"
@@ -69,6 +70,12 @@ bool is_restated(const scenario::Table& table, const scenario::Column& column) {
 
 void measure_columns(const scenario::Scenario& scenario, scenario::Table& table, const scenario::QueryUsage& usage) {
   const std::vector<std::size_t> places = places_to_measure(scenario, table, usage);
+  for (const scenario::ColumnName& name : usage.read) {
+    const auto place =
+        table.stored && name.table == table.name ? table.stored->layout().find(name.column) : std::nullopt;
+    if (place && !table.stored->layout().columns[*place].refusal.empty())
+      throw InputError("tables." + table.name, table.stored->layout().columns[*place].refusal);
+  }
   std::vector<scenario::Column> measured = table.measured->columns(places);
   for (std::size_t i = 0; i < places.size(); ++i) {
     scenario::Column& column = table.columns[places[i]];

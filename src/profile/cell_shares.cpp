@@ -91,7 +91,8 @@ void add_reweighed(const Range& range, const Measurement& measurement, std::span
   for (const Piece& piece : pieces) {
     Range& part = ranges.emplace_back(range.part(piece.from, piece.to));
     part.each *= piece.weight / part.count;
-    part.occupancy.coverage *= piece.kept / part.count;
+    part.occupancy.blur = piece.kept / part.count;
+    part.occupancy.coverage = std::min(1.0, range.occupancy.coverage / range.occupancy.blur) * part.occupancy.blur;
   }
 }
 

@@ -92,6 +92,12 @@ double digits_in(const std::string& text) {
 
 double Occupancy::presence(double mean) const { return scenario::chance_of_occurring(mean, coverage, cap, clump); }
 
+Occupancy Occupancy::thinned(double kept) const {
+  if (!(clump > 1 && kept > 0 && kept < 1)) return *this;
+  const double left = std::max(1.0, clump * kept / -std::expm1(clump * std::log1p(-kept)));
+  return {coverage, std::max(1.0, cap * left / clump), left, blur};
+}
+
 bool Range::holds(double number) const {
   const double index = (number - first) / step;
   return index > -kGridTolerance && index < count - 1 + kGridTolerance &&
@@ -363,13 +369,8 @@ Distribution repeated(Distribution values, double rows, double times, double clu
 }
 
 Distribution with_thinner_clumps(Distribution values, double kept) {
-  const auto thin = [&](Occupancy& occupancy) {
-    if (!(occupancy.clump > 1)) return;
-    const double left = std::max(1.0, occupancy.clump * kept / -std::expm1(occupancy.clump * std::log1p(-kept)));
-    occupancy = {occupancy.coverage, std::max(1.0, occupancy.cap * left / occupancy.clump), left};
-  };
-  for (auto& point : values.points) thin(point.occupancy);
-  for (auto& range : values.ranges) thin(range.occupancy);
+  for (auto& point : values.points) point.occupancy = point.occupancy.thinned(kept);
+  for (auto& range : values.ranges) range.occupancy = range.occupancy.thinned(kept);
   return values;
 }
 

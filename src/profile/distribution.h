@@ -27,9 +27,12 @@ struct Occupancy {
   double coverage = 1;
   double cap = kUnbounded;
   double clump = 1;  // rows that come and go together: see measure/baskets.h
+  double blur = 1;   // the part of `coverage` that a measured table's sample could still resolve into single values
 
   /// The chance that a value occurs at all, when there are `mean` rows for each value.
   [[nodiscard]] double presence(double mean) const;
+  /// After a test that keeps this share of the rows in each clump.
+  [[nodiscard]] Occupancy thinned(double kept) const;
 };
 
 /// One value and its share of the rows. It replaces whatever a range says of that value, so a share of 0 is a hole.

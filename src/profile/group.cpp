@@ -52,13 +52,14 @@ struct KeySpace {
     const Slice& typical = largest_slice(input);
     struct Source {
       double rows, product = 1, widest = 1;
+      bool has_own_key = false;
       std::vector<const Column*> sampled;
     };
     std::map<int, Source> by_source;
     for (const auto& key : keys) {
       values.push_back(input.values_of(key));
-      clump = std::min(clump, values.back().clump());
       counts.push_back(std::max(1.0, values_with_null(values.back(), input.rows())));
+      if (counts.back() > 1.5) clump = std::min(clump, values.back().clump());
       // A key that equals the key of a smaller table belongs with that table's columns.
       const Column* column = &typical.of(key);
       for (const auto& entry : typical.columns) {
@@ -69,12 +70,16 @@ struct KeySpace {
           by_source.try_emplace(column->source != 0 ? column->source : column->variable, Source{column->source_rows})
               .first->second;
       source.product *= counts.back();
+      source.has_own_key |=
+          column->described != nullptr && is_unique(*column->described, column->table->rows / column->table->growth);
       if (column->follows_sample) source.sampled.push_back(column);
       source.widest = std::max(source.widest, counts.back());
     }
+    if (std::isinf(clump)) clump = 1;
     // Once a join has repeated a table's rows, its columns form only the combinations that those rows had.
     for (auto& [id, source] : by_source) {
       source.product = std::max(source.widest, source.product * share_of_combinations(source.sampled));
+      if (source.has_own_key) source.product = source.widest;
       const bool is_repeated = input.rows() > 1.05 * source.rows;
       combinations = std::min(
           1e100, combinations * (is_repeated ? std::max(source.widest, different_among(source.rows, source.product))

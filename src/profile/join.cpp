@@ -40,6 +40,7 @@ void collapse_to_one_row(Slice& slice, const Slice& side, int key_variable) {
   for (const auto& entry : side.columns) {
     Column& column = slice.columns.at(entry.first);
     if (column.variable == key_variable) continue;
+    if (entry.second.follows_sample) column.values = entry.second.values;
     const auto& points = column.values->points;
     const auto likeliest = std::ranges::max_element(points, {}, &Point::share);
     const bool is_category =
@@ -126,7 +127,7 @@ class JoinProfiler {
     if (sides_[0].slices.empty() || sides_[1].slices.empty()) return;
     const Slice &left = sides_[0].slices[0], &right = sides_[1].slices[0];
     const auto boost = measured_boost(left, right, keys_);
-    other_equalities_ *= boost.value_or(1);
+    other_equalities_ *= boost ? *boost : same_columns_boost(left, right, keys_);
     const auto is_unseen = [&](const KeyPair& key) {
       const Column &a = left.of(key.columns[0]), &b = right.of(key.columns[1]);
       return a.described != b.described && (has_unlisted_text(a) || has_unlisted_text(b));
@@ -233,6 +234,7 @@ class JoinProfiler {
     apply_other_keys(pair, left, right);
     const int variable = pair.of(keys_[0].columns[0]).variable;
     merge_variables(pair, pair.of(keys_[0].columns[1]).variable, variable);
+    const Distribution with_hot_keys = key;
     // All rows of a hot key may meet one row, and then share all its columns.
     for (auto& point : key.points) {
       if (!is_hot(point, rows) || keys_.size() > 1) continue;
@@ -242,11 +244,15 @@ class JoinProfiler {
         Slice hot = pair;
         hot.rows = rows * std::exchange(point.share, 0);
         hot.set_values(variable, constant(point.value, key.type));
-        collapse_to_one_row(hot, input, variable);
+        Slice row = input;
+        follow_column(row, keys_[0].columns[side], key_values(input, side), constant(point.value, key.type));
+        collapse_to_one_row(hot, row, variable);
         add_with_residual(std::move(hot), left, right, result);
       }
     }
     pair.rows = rows * key.tidy();
+    if (pair.rows > 0 && pair.rows < rows * (1 - kHotShare / 2))
+      follow_column(pair, keys_[0].columns[0], with_hot_keys, key);
     pair.set_values(variable, key);
     if (pair.rows > 0) add_with_residual(std::move(pair), left, right, result);
   }

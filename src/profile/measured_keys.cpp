@@ -1,8 +1,11 @@
 #include "profile/measured_keys.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <map>
 
+#include "profile/dependence.h"
 #include "profile/image.h"
 #include "profile/measured_column.h"
 
@@ -108,6 +111,20 @@ Covered best_cover(const Slice& child, const Slice& parent, const KeyPairs& keys
 }
 
 }  // namespace
+
+double same_columns_boost(const Slice& left, const Slice& right, const KeyPairs& keys) {
+  std::array<std::map<int, std::vector<const Column*>>, 2> by_source;
+  for (const KeyPair& key : keys) {
+    const Column &a = left.of(key.columns[0]), &b = right.of(key.columns[1]);
+    if (!a.follows_sample || !b.follows_sample || a.described != b.described) continue;
+    by_source[0][a.source].push_back(&a);
+    by_source[1][a.source].push_back(&b);
+  }
+  double boost = 1;
+  for (const auto& [source, columns] : by_source[0])
+    boost /= std::max(share_of_combinations(columns), share_of_combinations(by_source[1][source]));
+  return boost;
+}
 
 double measured_self_boost(const scenario::Column& column, double rows) {
   const Distribution values = measured_distribution(column, rows);

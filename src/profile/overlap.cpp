@@ -97,7 +97,7 @@ Distribution paired(const Distribution& own, double own_rows, const Distribution
 Distribution having_partner(const Distribution& own, const Partners& partners, bool wanted) {
   const auto chance = [&](const Found& found) {
     const double mean = found.each * partners.rows;
-    double present = found.occupancy.presence(mean * partners.pass_rate);
+    double present = found.occupancy.thinned(partners.pass_rate).presence(mean * partners.pass_rate);
     if (partners.pairing != Pairing::ByChance) {
       present = std::min(partners.pairing == Pairing::OneOfEach ? found.occupancy.presence(mean) : 1,
                          mean * partners.pass_rate);
