@@ -115,6 +115,7 @@ void sort_sample(scenario::Table& table) {
     scenario::Cells cells = *column->measurement->cells;
     std::ranges::transform(order, cells.of_rows.begin(),
                            [&](std::uint32_t row) { return column->measurement->cells->of_rows[row]; });
+    cells.index_rows();
     set_cells(*column, std::move(cells));
   }
 }

@@ -62,7 +62,7 @@ Cells recoded(const Cells& from, Cells into, NewCell new_cell) {
   into.of_rows.resize(from.of_rows.size());
   std::ranges::transform(from.of_rows, into.of_rows.begin(), [&](std::uint32_t cell) { return renamed[cell]; });
   into.has_every_row = from.has_every_row;
-  into.count_rows();
+  into.index_rows();
   return into;
 }
 
@@ -87,20 +87,21 @@ std::shared_ptr<const Cells> cells_of(const scenario::Column& measured, const da
     for (std::size_t i = 0; i < rows.size(); ++i)
       cells.of_rows[i] = read.is_null(rows[i]) ? 0 : cells.of_number(numbers[i]);
   }
-  cells.count_rows();
+  cells.index_rows();
   return std::make_shared<const Cells>(std::move(cells));
 }
 
 Cells coarsened(const Cells& cells, std::size_t most, double unit) {
-  const double room = (static_cast<double>(cells.of_rows.size()) - cells.rows_in[0]) / static_cast<double>(most);
+  const double room = static_cast<double>(cells.of_rows.size() - cells.rows_of(0).size()) / static_cast<double>(most);
   Cells result;
   double rows = room;
   for (std::size_t cell = 1; cell < cells.size(); ++cell) {
-    if (rows >= room || cells.rows_in[cell] >= room) {
+    const auto own = static_cast<double>(cells.rows_of(cell).size());
+    if (rows >= room || own >= room) {
       result.starts.push_back(unit > 0 ? std::floor(cells.start_of(cell) / unit) * unit : cells.start_of(cell));
       rows = 0;
     }
-    rows += cells.rows_in[cell];
+    rows += own;
   }
   drop_repeats(result.starts);
   return recoded(cells, std::move(result),

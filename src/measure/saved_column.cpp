@@ -37,7 +37,6 @@ std::string packed_rows(const scenario::Cells& cells) {
 }
 
 void unpack_rows(const std::string& text, std::size_t rows, scenario::Cells& cells) {
-  cells.count_rows();
   const std::size_t count = cells.size(), width = count <= kOneByteCells ? 1 : 3;
   Octets packed(text.size()), plain(rows * width);
   std::size_t size = 0;
@@ -51,8 +50,9 @@ void unpack_rows(const std::string& text, std::size_t rows, scenario::Cells& cel
     code = width == 1 ? plain[row]
                       : (code + (plain[row] | plain[rows + row] << 8 | plain[2 * rows + row] << 16)) % kMostCells;
     if (code >= count) throw damaged();
-    ++cells.rows_in[cells.of_rows[row] = code];
+    cells.of_rows[row] = code;
   }
+  cells.index_rows();
 }
 
 Json json_of(const scenario::Cells& cells) {

@@ -1,7 +1,9 @@
 #include "profile/cell_shares.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <utility>
 
 namespace joinsim::profile {
 namespace {
@@ -21,31 +23,24 @@ std::size_t cell_of(const Measurement& measurement, const Point& point) {
   return text != nullptr ? measurement.cells->of_text(*text) : cell_of_number(measurement, point.number);
 }
 
-/// Calls `use(cell, from, to)` for the indices of a range that lie in each cell from `lowest` to `highest`.
+/// Calls `use(cell, from, to)` for the indices of a range that lie in each of `cells`, which are in order.
 template <typename Use>
-void for_each_cell(const Range& range, const Measurement& measurement, std::size_t lowest, std::size_t highest,
-                   Use use) {
+void for_each_cell(const Range& range, const Measurement& measurement, std::span<const std::uint32_t> cells, Use use) {
   const std::size_t first = cell_of_number(measurement, range.first), last = cell_of_number(measurement, range.last());
   const scenario::Growth& growth = measurement.growth;
   const auto index_at = [&](std::size_t cell) {
     const double start = measurement.cells->start_of(cell);
     return range.count_below(growth.factor == 1 ? start : growth.grown(start) - 0.5);
   };
-  if (std::max(first, lowest) > std::min(last, highest)) return;
-  double from = lowest > first ? index_at(lowest) : 0;
-  for (std::size_t cell = std::max(first, lowest); cell <= std::min(last, highest); ++cell) {
-    const double to = cell == last ? range.count : index_at(cell + 1);
-    if (to > from) use(cell, from, to);
+  std::size_t next = first;
+  double from = 0;
+  for (auto cell = std::ranges::lower_bound(cells, first); cell != cells.end() && *cell <= last; ++cell) {
+    if (*cell != next) from = index_at(*cell);
+    next = *cell + 1;
+    const double to = *cell == last ? range.count : index_at(next);
+    if (to > from) use(*cell, from, to);
     from = std::max(from, to);
   }
-}
-
-/// The first and the last cell of numbers for which `factors` is not 0.
-std::pair<std::size_t, std::size_t> cells_in_use(std::span<const float> factors) {
-  std::size_t lowest = 1, highest = factors.size() - 1;
-  while (lowest < highest && factors[lowest] == 0) ++lowest;
-  while (lowest < highest && factors[highest] == 0) --highest;
-  return {lowest, highest};
 }
 
 /// Indices of a range, `kept` of which are left, with `weight` times the rows of one.
@@ -73,12 +68,12 @@ std::vector<Piece> fewer_pieces(const std::vector<Piece>& pieces) {
   return few;
 }
 
-void add_reweighed(const Range& range, const Measurement& measurement, std::span<const float> factors,
-                   std::pair<std::size_t, std::size_t> in_use, std::vector<Range>& ranges) {
+void add_reweighed(const Range& range, const Measurement& measurement, const CellFigures& factors,
+                   std::vector<Range>& ranges) {
   constexpr double kAlike = 0.1;
   constexpr std::size_t kMostPieces = 80;
   std::vector<Piece> pieces;
-  for_each_cell(range, measurement, in_use.first, in_use.second, [&](std::size_t cell, double from, double to) {
+  for_each_cell(range, measurement, factors.cells(), [&](std::size_t cell, double from, double to) {
     const double factor = factors[cell];
     if (!(factor > 0)) return;
     const Piece piece{from, to, to - from, (to - from) * factor};
@@ -98,35 +93,59 @@ void add_reweighed(const Range& range, const Measurement& measurement, std::span
 
 }  // namespace
 
-std::vector<float> cell_shares(const Distribution& values, const Measurement& measurement,
-                               std::span<const float> only) {
-  std::vector<float> shares(measurement.cells->size());
-  const auto add = [&](std::size_t cell, double share) { shares[cell] += static_cast<float>(share); };
+std::vector<std::uint32_t> cells_with_rows(const Distribution& values, const Measurement& measurement) {
+  std::vector<std::uint32_t> cells{0};
+  for (const Point& point : values.points) cells.push_back(static_cast<std::uint32_t>(cell_of(measurement, point)));
+  for (const Range& range : values.ranges) {
+    const bool is_text = !values.type.has_fixed_width();
+    const std::size_t last = is_text ? kOtherText : cell_of_number(measurement, range.last());
+    for (std::size_t cell = is_text ? kOtherText : cell_of_number(measurement, range.first); cell <= last; ++cell)
+      cells.push_back(static_cast<std::uint32_t>(cell));
+  }
+  return cells;
+}
+
+CellFigures::CellFigures(std::vector<std::uint32_t> cells) : cells_(std::move(cells)) {
+  std::uint32_t last = 0;
+  first_ = std::numeric_limits<std::uint32_t>::max();
+  for (const std::uint32_t cell : cells_)
+    first_ = cell == 0 ? first_ : std::min(first_, cell), last = std::max(last, cell);
+  figures_.resize(last == 0 ? 1 : last - first_ + 2);
+  for (const std::uint32_t cell : cells_) at(cell) = 1;
+  cells_.clear();
+  for (std::uint32_t i = 0; i < figures_.size(); ++i) {
+    if (std::exchange(figures_[i], 0) != 0) cells_.push_back(i == 0 ? 0 : first_ + i - 1);
+  }
+}
+
+CellFigures cell_shares(const Distribution& values, const Measurement& measurement, CellFigures shares) {
+  const auto add = [&](std::size_t cell, double share) {
+    if (shares.spans(cell)) shares.at(cell) += static_cast<float>(share);
+  };
   add(0, values.nulls);
-  const auto [lowest, highest] =
-      only.empty() ? std::pair<std::size_t, std::size_t>(1, shares.size() - 1) : cells_in_use(only);
   for (const Range& range : values.ranges) {
     if (!values.type.has_fixed_width()) {
       add(kOtherText, range.share);
       continue;
     }
-    for_each_cell(range, measurement, lowest, highest,
+    for_each_cell(range, measurement, shares.cells(),
                   [&](std::size_t cell, double from, double to) { add(cell, (to - from) * range.each); });
   }
   for (const Point& point : values.points) {
     double replaced = 0;
     for (const Range& range : values.ranges)
       replaced += values.type.has_fixed_width() && range.holds(point.number) ? range.each : 0;
-    float& share = shares[cell_of(measurement, point)];
+    const std::size_t cell = cell_of(measurement, point);
     constexpr double kRounding = 1e-4;
-    const double left = share - replaced;
-    share = static_cast<float>((left > kRounding * replaced ? left : 0) + point.share);
+    const double left = shares[cell] - replaced;
+    if (shares.spans(cell))
+      shares.at(cell) = static_cast<float>((left > kRounding * replaced ? left : 0) + point.share);
   }
   return shares;
 }
 
 std::optional<Distribution> reweighed(const Distribution& values, const Measurement& measurement,
-                                      std::span<const float> factors) {
+                                      const CellFigures& factors) {
   Distribution result = values.blank();
   result.nulls = values.nulls * factors[0];
   for (const Point& point : values.points) {
@@ -134,10 +153,9 @@ std::optional<Distribution> reweighed(const Distribution& values, const Measurem
     if (share > 0 || !values.ranges.empty())
       result.points.push_back({point.value, share, point.occupancy, point.number});
   }
-  const auto in_use = cells_in_use(factors);
   for (const Range& range : values.ranges) {
     if (values.type.has_fixed_width()) {
-      add_reweighed(range, measurement, factors, in_use, result.ranges);
+      add_reweighed(range, measurement, factors, result.ranges);
     } else {
       result.ranges.emplace_back(range).each *= factors[kOtherText];
     }
@@ -151,9 +169,10 @@ Value value_in_cell(const Distribution& values, const Measurement& measurement, 
     return cell == kOtherText ? values.value_at(1) : Value(measurement.cells->texts[cell - 2]);
   double drawn = kNotANumber;
   for (const Range& range : values.ranges) {
-    for_each_cell(range, measurement, cell, cell, [&](std::size_t, double from, double to) {
-      if (std::isnan(drawn)) drawn = range.at(std::floor(std::lerp(from, to, unit)));
-    });
+    for_each_cell(range, measurement, std::array{static_cast<std::uint32_t>(cell)},
+                  [&](std::size_t, double from, double to) {
+                    if (std::isnan(drawn)) drawn = range.at(std::floor(std::lerp(from, to, unit)));
+                  });
   }
   return values.value_at(std::isnan(drawn) ? measurement.growth.grown(measurement.cells->start_of(cell)) : drawn);
 }

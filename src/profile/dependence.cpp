@@ -38,19 +38,44 @@ struct Reweighing {
 
   template <typename Factor>
   Reweighing(const Column& column, Factor factor_of) {
-    double old_squares = 0, products = 0, squares = 0;
-    for_each_kept(column, [&](std::uint32_t row, float old) {
-      const float weight = old * factor_of(row);
-      old_squares += old * old;
-      if (!(weight > 0)) return;
-      kept->rows.push_back(row);
-      kept->weights.push_back(weight);
-      share += weight, products += 1.0 * weight * old, squares += 1.0 * weight * weight;
-    });
-    if (!(share > 0)) return;
-    for (float& weight : kept->weights) weight = static_cast<float>(weight / share);
-    variance = squares / share / share - 2 * products / share + old_squares;
+    for_each_kept(column, [&](std::uint32_t row, float old) { add(row, old, factor_of(row)); });
+    finish(column);
   }
+
+  /// The same by its cell's factor. At first, the rows of the other cells need no look.
+  Reweighing(const Column& column, const CellFigures& factors) {
+    const Cells& cells = cells_of(column);
+    if (column.kept) {
+      for_each_kept(column, [&](std::uint32_t row, float old) { add(row, old, factors[cells.of_rows[row]]); });
+    } else {
+      const float old = 1.0F / static_cast<float>(cells.of_rows.size());
+      for (const std::uint32_t cell : factors.cells()) {
+        for (const std::uint32_t row : cells.rows_of(cell)) add(row, old, factors[cell]);
+      }
+    }
+    finish(column);
+  }
+
+ private:
+  void add(std::uint32_t row, float old, float factor) {
+    const float weight = old * factor;
+    if (!(weight > 0)) return;
+    kept->rows.push_back(row);
+    kept->weights.push_back(weight);
+    share += weight, products_ += 1.0 * weight * old, kept->squares += 1.0 * weight * weight;
+  }
+
+  void finish(const Column& column) {
+    if (!(share > 0)) return;
+    const double old_squares =
+        column.kept ? column.kept->squares : 1 / static_cast<double>(cells_of(column).of_rows.size());
+    const auto scale = static_cast<float>(1 / share);
+    for (float& weight : kept->weights) weight *= scale;
+    kept->squares /= share * share;
+    variance = kept->squares - 2 * products_ / share + old_squares;
+  }
+
+  double products_ = 0;
 };
 
 /// With every row at hand, the sample is the truth, unless it stands for a table with other rows.
@@ -60,61 +85,68 @@ bool is_census(const Column& column) { return cells_of(column).has_every_row && 
 class CellChange {
  public:
   CellChange(const Column& column, const Reweighing& change)
-      : cells_(cells_of(column)), change_(change), after_(cells_.size()) {
+      : cells_(cells_of(column)),
+        change_(change),
+        is_exact_(is_census(column)),
+        after_(cells_to_weigh()),
+        before_(after_) {
     const KeptRows& kept = *change.kept;
-    for (std::size_t i = 0; i < kept.rows.size(); ++i) after_[cells_.of_rows[kept.rows[i]]] += kept.weights[i];
-    if (!column.kept) return;
-    before_.resize(cells_.size());
-    for_each_kept(column, [&](std::uint32_t row, float weight) { before_[cells_.of_rows[row]] += weight; });
+    for (std::size_t i = 0; i < kept.rows.size(); ++i) after_.at(cells_.of_rows[kept.rows[i]]) += kept.weights[i];
+    if (!column.kept) {
+      const auto rows = static_cast<float>(cells_.of_rows.size());
+      for (const std::uint32_t cell : before_.cells())
+        before_.at(cell) = static_cast<float>(cells_.rows_of(cell).size()) / rows;
+      return;
+    }
+    for_each_kept(column, [&](std::uint32_t row, float weight) {
+      if (before_.spans(cells_.of_rows[row])) before_.at(cells_.of_rows[row]) += weight;
+    });
   }
 
-  /// What to multiply each cell by. Empty if the column stays as it is.
-  std::vector<float> exact_factors() && {
+  /// What to multiply each cell by. Nothing if the column stays as it is.
+  std::optional<CellFigures> factors() && {
+    return (is_exact_ ? find_exact_factors() : find_likely_factors()) ? std::optional(std::move(after_)) : std::nullopt;
+  }
+
+ private:
+  [[nodiscard]] std::vector<std::uint32_t> cells_to_weigh() const {
+    const std::vector<std::uint32_t>& rows = change_.kept->rows;
+    const bool weighs_all = !is_exact_ || cells_.size() <= rows.size();
+    std::vector<std::uint32_t> cells(weighs_all ? cells_.size() : rows.size());
+    for (std::uint32_t i = 0; i < cells.size(); ++i) cells[i] = weighs_all ? i : cells_.of_rows[rows[i]];
+    return cells;
+  }
+
+  bool find_exact_factors() {
     constexpr float kNoticeable = 0.01F;
     float moved = 0;
-    for (const std::uint32_t cell : cells_seen()) {
-      moved += std::max(0.0F, after_[cell] - before(cell));
-      after_[cell] /= before(cell);
+    for (const std::uint32_t cell : after_.cells()) {
+      moved += std::max(0.0F, after_[cell] - before_[cell]);
+      if (after_[cell] > 0) after_.at(cell) /= before_[cell];
     }
-    return moved > kNoticeable ? std::move(after_) : std::vector<float>();
+    return moved > kNoticeable;
   }
 
-  /// The same from a sample, in which chance moves the shares too. A change that chance can explain is left out, and
-  /// any other is shrunk by the part that it does explain.
-  std::vector<float> likely_factors() && {
+  /// In a sample, chance moves the shares too. A change that chance can explain is left out, and any other is shrunk by
+  /// the part that it does explain.
+  bool find_likely_factors() {
     constexpr double kDeviations = 4;
     double chi_square = 0, degrees = -1, inverses = 0, unseen = 0;
-    for (std::size_t cell = 0; cell < after_.size(); ++cell) {
-      const double old = before(cell);
+    for (const std::uint32_t cell : after_.cells()) {
+      const double old = before_[cell];
       if (!(old > 0)) continue;
       chi_square += (after_[cell] - old) * (after_[cell] - old) / old / change_.variance;
       ++degrees, inverses += 1 / old, unseen += after_[cell] > 0 ? 0 : old;
     }
     if (degrees < 1 || !(chi_square > degrees + kDeviations * std::sqrt(2 * degrees + change_.variance * inverses)))
-      return {};
+      return false;
     const double chance = degrees / chi_square;
     const double of_unseen = unseen > 0 ? std::min(chance, share_seen_once() / unseen) : chance;
-    for (std::size_t cell = 0; cell < after_.size(); ++cell) {
-      const double factor = after_[cell] > 0 ? std::lerp(1.0 * after_[cell] / before(cell), 1.0, chance) : of_unseen;
-      after_[cell] = cells_.rows_in[cell] == 0 && !cells_.has_every_row ? 1 : static_cast<float>(factor);
+    for (const std::uint32_t cell : after_.cells()) {
+      const double factor = after_[cell] > 0 ? std::lerp(1.0 * after_[cell] / before_[cell], 1.0, chance) : of_unseen;
+      after_.at(cell) = cells_.rows_of(cell).empty() && !cells_.has_every_row ? 1 : static_cast<float>(factor);
     }
-    return std::move(after_);
-  }
-
- private:
-  [[nodiscard]] float before(std::size_t cell) const {
-    return before_.empty() ? cells_.rows_in[cell] / static_cast<float>(cells_.of_rows.size()) : before_[cell];
-  }
-
-  /// Each once. A calendar has far more cells than a filter leaves rows.
-  [[nodiscard]] std::vector<std::uint32_t> cells_seen() const {
-    std::vector<std::uint32_t> seen;
-    std::vector<bool> is_seen(after_.size());
-    for (const std::uint32_t row : change_.kept->rows) {
-      const std::uint32_t cell = cells_.of_rows[row];
-      if (!is_seen[cell]) seen.push_back(cell), is_seen[cell] = true;
-    }
-    return seen;
+    return true;
   }
 
   /// After Good and Turing, this is also the share of the cells that no kept row has.
@@ -128,23 +160,22 @@ class CellChange {
 
   const Cells& cells_;
   const Reweighing& change_;
-  std::vector<float> before_, after_;
+  bool is_exact_;
+  CellFigures after_, before_;
 };
 
 /// Has the columns that share `leader`'s rows follow the reweighing, apart from those of one variable.
-void follow_rows(Slice& slice, const Column leader, const Reweighing& change,
-                 int settled) {  // NOLINT(performance-unnecessary-value-param)
+void follow_rows(Slice& slice, const Column& leader, const Reweighing& change, int settled) {
+  const KeptPtr old = leader.kept;  // The leader may be one of those that change.
   std::vector<int> done{settled};
   for (auto& [id, column] : slice.columns) {
-    if (!column.follows_sample || column.source != leader.source || column.kept != leader.kept) continue;
+    if (!column.follows_sample || column.source != leader.source || column.kept != old) continue;
     // With no row left, the sample has nothing more to say.
     if (change.kept->rows.empty()) column.follows_sample = false;
     if (column.follows_sample && std::ranges::count(done, column.variable) == 0) {
       done.push_back(column.variable);
-      CellChange cells(column, change);
-      const std::vector<float> factors =
-          is_census(column) ? std::move(cells).exact_factors() : std::move(cells).likely_factors();
-      const auto values = factors.empty() ? std::nullopt : reweighed(*column.values, measurement_of(column), factors);
+      const auto factors = CellChange(column, change).factors();
+      const auto values = factors ? reweighed(*column.values, measurement_of(column), *factors) : std::nullopt;
       if (values) slice.set_values(column.variable, *values);
     }
     column.kept = change.kept;
@@ -164,18 +195,15 @@ void follow_one(Slice& slice, const Column& column, const Distribution& before, 
   constexpr float kNoticeable = 0.005F;
   if (!column.follows_sample || !has_followers(slice, column) || !are_on_one_line(after.type, column.values->type))
     return;
-  std::vector<float> factors = cell_shares(after, measurement_of(column));
-  const std::vector<float> old = cell_shares(before, measurement_of(column), factors);
+  const CellFigures blank(cells_with_rows(after, measurement_of(column)));
+  CellFigures factors = cell_shares(after, measurement_of(column), blank);
+  const CellFigures old = cell_shares(before, measurement_of(column), blank);
   float moved = 0;
-  for (std::size_t cell = 0; cell < factors.size(); ++cell) {
-    if (factors[cell] == 0) continue;
+  for (const std::uint32_t cell : blank.cells()) {
     moved += std::max(0.0F, factors[cell] - old[cell]);
-    factors[cell] = old[cell] > 0 ? factors[cell] / old[cell] : 0;
+    factors.at(cell) = old[cell] > 0 ? factors[cell] / old[cell] : 0;
   }
-  if (moved < kNoticeable) return;
-  const std::vector<std::uint32_t>& cell_of = cells_of(column).of_rows;
-  follow_rows(slice, column, Reweighing(column, [&](std::uint32_t row) { return factors[cell_of[row]]; }),
-              column.variable);
+  if (moved >= kNoticeable) follow_rows(slice, column, Reweighing(column, factors), column.variable);
 }
 
 std::vector<const Column*> columns_read(const Slice& slice, const ExprPtr& test) {
@@ -202,7 +230,7 @@ bool can_draw_from_cells(std::span<const Column* const> columns) {
   return std::ranges::none_of(columns, [&](const Column* column) {
     const auto is_base = [&](const Column* other) { return other->variable == column->offset->base; };
     return (column->offset && std::ranges::any_of(columns, is_base)) ||
-           (!column->values->type.has_fixed_width() && cells_of(*column).rows_in[1] > 0);
+           (!column->values->type.has_fixed_width() && !cells_of(*column).rows_of(1).empty());
   });
 }
 
@@ -256,22 +284,34 @@ std::optional<std::pair<Slice, Slice>> split_by_sample(const Slice& slice, const
 }
 
 double share_of_combinations(std::span<const Column* const> columns) {
-  constexpr std::size_t kMostRows = 20'000;
+  constexpr std::size_t kMostRows = 20'000, kEnoughRows = 4096;
   if (columns.size() < 2 || !share_their_rows(columns)) return 1;
   const Column& first = *columns[0];
-  if ((first.kept ? first.kept->rows.size() : cells_of(first).of_rows.size()) > kMostRows) return 1;
-  std::unordered_map<std::uint64_t, int> seen;
-  double rows = 0, once = 0, twice = 0, possible = 1;
-  for_each_kept(first, [&](std::uint32_t row, float) { ++seen[combination_of(columns, row)], ++rows; });
-  for (const auto& entry : seen) once += entry.second == 1 ? 1 : 0, twice += entry.second == 2 ? 1 : 0;
+  const std::size_t kept_rows = first.kept ? first.kept->rows.size() : cells_of(first).of_rows.size();
+  if (kept_rows > kMostRows) return 1;
+  std::vector<std::uint64_t> seen;
+  // Evenly spread rows of a large sample tell as much.
+  const std::size_t stride = is_census(first) ? 1 : kept_rows / kEnoughRows + 1;
+  std::size_t place = 0;
+  std::vector<std::uint32_t> chosen;
+  for_each_kept(first, [&](std::uint32_t row, float) {
+    if (place++ % stride == 0) chosen.push_back(row), seen.push_back(combination_of(columns, row));
+  });
+  std::ranges::sort(seen);
+  const auto rows = static_cast<double>(seen.size());
+  double different = 0, once = 0, twice = 0, possible = 1;
+  for (auto run = seen.begin(), end = run; run != seen.end(); run = end) {
+    end = std::find_if(run, seen.end(), [&](std::uint64_t other) { return other != *run; });
+    ++different, once += end - run == 1 ? 1 : 0, twice += end - run == 2 ? 1 : 0;
+  }
   if (!is_census(first) && once > rows / 2) return 1;
   for (const Column* column : columns) {
-    std::vector<bool> occurs(cells_of(*column).size());
-    for_each_kept(first, [&](std::uint32_t row, float) { occurs[cells_of(*column).of_rows[row]] = true; });
-    possible *= static_cast<double>(std::count(occurs.begin(), occurs.end(), true));
+    std::vector<std::uint32_t> cells(chosen.size());
+    std::ranges::transform(chosen, cells.begin(), [&](std::uint32_t row) { return cells_of(*column).of_rows[row]; });
+    possible *= static_cast<double>(CellFigures(std::move(cells)).cells().size());
   }
   const double unseen = is_census(first) ? 0 : once * (once - 1) / (2 * (twice + 1));
-  return std::min(1.0, (static_cast<double>(seen.size()) + unseen) / possible);
+  return std::min(1.0, (different + unseen) / possible);
 }
 
 }  // namespace joinsim::profile

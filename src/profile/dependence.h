@@ -13,6 +13,7 @@ namespace joinsim::profile {
 struct KeptRows {
   std::vector<std::uint32_t> rows;
   std::vector<float> weights;  // which add up to 1
+  double squares = 0;          // of the weights, added up
 };
 
 /// The rows of this column are no longer spread as `before`, but as `after`. It is left to the caller to say so of the

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/text.h"
 #include "plan/evaluate.h"
@@ -129,6 +130,8 @@ Exprs as_branches(const Exprs& values) {
 
 void add_case_column(Relation& relation, const Exprs& args, const Attribute& as, Context& context) {
   Relation result;
+  // A row stays whichever branch it takes, so following each through the samples would cost much and change little.
+  const bool followed = std::exchange(context.follows_samples, false);
   for (std::size_t i = 0; i + 1 < args.size(); i += 2) {
     auto [branch, rest] = partition(relation, args[i], context);
     relation = std::move(rest);
@@ -137,6 +140,7 @@ void add_case_column(Relation& relation, const Exprs& args, const Attribute& as,
   }
   add_column(relation, {args.back(), as}, context);
   result.add(std::move(relation));
+  context.follows_samples = followed;
   result.limit_slices();
   relation = std::move(result);
 }

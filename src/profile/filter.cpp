@@ -254,7 +254,7 @@ class Splitter {
   void split_slice(const Slice& slice, const ExprPtr& test, Wanted wanted, Split& result) {
     const Attributes variables = slice.variables_in(referenced(test));
     if (variables.size() == 1) return split_column(slice, variables[0], test, wanted, result);
-    if (auto parts = split_by_sample(slice, test, wanted.failing)) {
+    if (auto parts = context_.follows_samples ? split_by_sample(slice, test, wanted.failing) : std::nullopt) {
       if (wanted.passing) result.passing.add(std::move(parts->first));
       return result.failing.add(std::move(parts->second));
     }
@@ -286,9 +286,10 @@ class Splitter {
       Distribution values = is_measured_text ? passing_text(tested, test, is_passing, context_)
                                              : passing_values(*tested.values, test, is_passing);
       Slice part{slice.rows * values.tidy(), slice.columns};
-      if (part.rows > 0 && part.rows < slice.rows * (1 - 1e-9)) follow_column(part, read, *tested.values, values);
+      if (context_.follows_samples && part.rows > 0 && part.rows < slice.rows * (1 - 1e-9))
+        follow_column(part, read, *tested.values, values);
       part.set_values(tested.variable, values);
-      if (tested.values->clump() == 1) part.thin_clumps(part.rows / slice.rows);
+      if (context_.follows_samples && tested.values->clump() == 1) part.thin_clumps(part.rows / slice.rows);
       narrow_sequences(part, part.of(read));
       return part;
     };

@@ -47,6 +47,10 @@ bool holds_runtime_filter(const Node& node, int join_number) {
   });
 }
 
+bool has_runtime_filter(const NodePtr& plan, int join_number) {
+  return any_node(plan, [&](const Node& node) { return holds_runtime_filter(node, join_number); });
+}
+
 /// The rows that a final aggregate's partial steps began with.
 NodePtr rows_beneath(const NodePtr& aggregate) {
   NodePtr beneath = aggregate->child();
@@ -64,13 +68,13 @@ NodePtr rows_beneath(const NodePtr& aggregate) {
 
 const Profiler::Entry& Profiler::entry(const NodePtr& node) {
   if (const auto found = known_.find(node); found != known_.end()) return found->second;
+  if (with_filter_ != nullptr && !has_runtime_filter(node, ignored_here_))
+    return known_[node] = with_filter_->entry(node);
   if (node->is<Exchange, Broadcast, QueryStage, ShuffleRead, Coalesce, Write>())
     return known_[node] = {entry(node->child()).relation};
   if (const auto* join = node->as<Join>()) {
     // A runtime filter drops only rows that its own join would drop, so the join is reckoned as if it had not run.
-    const bool has_filter =
-        any_node(node, [&](const Node& below) { return holds_runtime_filter(below, join->number); });
-    Profiler& inputs = has_filter ? ignoring_filters_of(join->number) : *this;
+    Profiler& inputs = has_runtime_filter(node, join->number) ? ignoring_filters_of(join->number) : *this;
     JoinProfile profile = join_relations(inputs.of(node->children[0]), inputs.of(node->children[1]), *node, context_);
     apply_observation(*node, fmt::format("join {}", join->number), profile.output);
     return known_[node] = {std::make_shared<Relation>(std::move(profile.output)), profile.key_matches};
@@ -94,7 +98,11 @@ Relation Profiler::derive(const NodePtr& node) {
       node->op,
       [&](const Scan& scan) { return filtered(table_relation(context_.scenario, *node), scan.partition_filter); },
       [&](const Filter& filter) { return filtered(input(), filter.condition); },
-      [&](const Project& project) { return with_columns(project.items); },
+      [&](const Project& project) {
+        Relation result = with_columns(project.items);
+        for (Slice& slice : result.slices) slice.retire_all_but(node->output);
+        return result;
+      },
       [&](const PythonEval& python) {
         python_calls_.insert(python_calls_.end(), python.calls.begin(), python.calls.end());
         return with_columns(python.calls);
@@ -173,7 +181,8 @@ Profiler& Profiler::ignoring_filters_of(int join_number) {
   other->ignored_filters_ = ignored_filters_;
   other->ignored_filters_.insert(join_number);
   other->parts_ = parts_;
-
+  other->with_filter_ = this;
+  other->ignored_here_ = join_number;
   return *other;
 }
 

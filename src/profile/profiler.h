@@ -53,6 +53,8 @@ class Profiler {
   std::vector<NamedExpr> python_calls_;
   std::set<int> ignored_filters_;  // by the number of their join
   std::map<int, std::unique_ptr<Profiler>> without_filter_;
+  Profiler* with_filter_ = nullptr;  // that made this one, and knows every node that has no such filter beneath it
+  int ignored_here_ = 0;
 };
 
 }  // namespace joinsim::profile

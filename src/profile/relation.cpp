@@ -17,7 +17,7 @@ Slice merged(const Slice& large, const Slice& small) {
   for (const auto& [id, own] : large.columns) {
     const auto other = small.columns.find(id);
     Column column = own;
-    if (other != small.columns.end() && other->second.values != own.values) {
+    if (other != small.columns.end() && other->second.values != own.values && !own.is_retired) {
       column.values = share(mixture({{own.values.get(), large.rows}, {other->second.values.get(), small.rows}}));
     }
     if (other != small.columns.end() && other->second.definition != own.definition) column.definition = nullptr;
@@ -62,11 +62,24 @@ void Slice::set_values(int variable, const Distribution& values) {
   }
 }
 
+void Slice::retire_all_but(const Attributes& live) {
+  std::vector<int> variables(live.size());
+  std::ranges::transform(live, variables.begin(), [&](const Attribute& attribute) { return of(attribute).variable; });
+  for (auto& [id, column] : columns) {
+    if (column.described == nullptr || !column.described->measurement ||
+        std::ranges::count(variables, column.variable) > 0)
+      continue;
+    column.is_retired = true;
+    column.follows_sample = false;
+    column.kept = nullptr;
+  }
+}
+
 void Slice::repeat(double times, double clump) {
   constexpr double kNoticeable = 1.02;
   for (auto& [id, column] : columns) {
     column.source_rows = std::min(column.source_rows, rows);
-    if (times > kNoticeable) column.values = share(repeated(*column.values, rows, times, clump));
+    if (times > kNoticeable && !column.is_retired) column.values = share(repeated(*column.values, rows, times, clump));
   }
   rows *= times;
 }
@@ -74,7 +87,7 @@ void Slice::repeat(double times, double clump) {
 void Slice::thin_clumps(double kept) {
   constexpr double kNoticeable = 0.98;
   for (auto& [id, column] : columns) {
-    if (kept > 0 && kept < kNoticeable && column.values->clump() > 1)
+    if (kept > 0 && kept < kNoticeable && !column.is_retired && column.values->clump() > 1)
       column.values = share(with_thinner_clumps(*column.values, kept));
   }
 }

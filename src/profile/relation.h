@@ -40,9 +40,10 @@ struct Column {
 
   const scenario::Table* table = nullptr;  // where it was read
   const scenario::Column* described = nullptr;
-  int source = 0;                        // that scan
-  double source_rows = kUnbounded;       // at most this many different rows of that scan remain
-  bool follows_sample = false;           // of its measured table: see dependence.h
+  int source = 0;                   // that scan
+  double source_rows = kUnbounded;  // at most this many different rows of that scan remain
+  bool follows_sample = false;      // of its measured table: see dependence.h
+  bool is_retired = false;
   std::shared_ptr<const KeptRows> kept;  // null for all of that sample
 
   ExprPtr definition;  // over other columns of the slice, if it is computed
@@ -61,6 +62,8 @@ struct Slice {
 
   /// Gives these values to every column of a variable.
   void set_values(int variable, const Distribution& values);
+  /// Stops keeping up to date the measured columns that equal none of these.
+  void retire_all_but(const Attributes& live);
   /// Each row becomes `times` rows, on average.
   void repeat(double times, double clump = 1);
   /// A test that tells apart the rows of a clump has kept this share of them.
@@ -91,6 +94,7 @@ struct Relation {
 struct Context {
   const scenario::Scenario& scenario;
   std::vector<scenario::Assumption> assumed;
+  bool follows_samples = true;
   int last_temporary = -1'000'000;
 
   /// Notes it once. `key` overrides it.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/murmur3.h"
 #include "scenario/scenario.h"
@@ -34,9 +35,12 @@ std::uint32_t Cells::of_number(double number) const {
   return 1 + static_cast<std::uint32_t>(index > 0 && last > 0 ? std::min(index, last) : 0);
 }
 
-void Cells::count_rows() {
-  rows_in.assign(1 + std::max({texts.size() + 1, starts.size(), grid.count}), 0);
-  for (const std::uint32_t cell : of_rows) ++rows_in[cell];
+void Cells::index_rows() {
+  ends.assign(size(), 0);
+  for (const std::uint32_t cell : of_rows) ++ends[cell];
+  std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0U);
+  by_cell.resize(of_rows.size());
+  for (std::uint32_t row = 0; row < of_rows.size(); ++row) by_cell[ends[of_rows[row]]++] = row;
 }
 
 std::uint32_t digest_of(std::string_view test) {

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -58,18 +60,21 @@ struct Cells {
   } grid;  // in place of `starts`, where they are evenly spaced
 
   std::vector<std::uint32_t> of_rows;
-  std::vector<float> rows_in;  // each cell
   bool has_every_row = false;
+  std::vector<std::uint32_t> by_cell, ends;  // the rows in the order of their cells, and where each cell's end
 
-  [[nodiscard]] std::size_t size() const { return rows_in.size(); }
+  [[nodiscard]] std::size_t size() const { return 1 + std::max({texts.size() + 1, starts.size(), grid.count}); }
+  [[nodiscard]] std::span<const std::uint32_t> rows_of(std::size_t cell) const {
+    return {by_cell.data() + (cell > 0 ? ends[cell - 1] : 0), by_cell.data() + ends[cell]};
+  }
   [[nodiscard]] std::uint32_t of_text(std::string_view text) const;
   /// The first and the last cell take in everything beyond them.
   [[nodiscard]] std::uint32_t of_number(double number) const;
   [[nodiscard]] double start_of(std::size_t cell) const {
     return starts.empty() ? grid.first + static_cast<double>(cell - 1) * grid.step : starts[cell - 1];
   }
-  /// Fills in `rows_in`.
-  void count_rows();
+  /// Fills in `by_cell` and `ends`.
+  void index_rows();
 };
 
 struct Measurement {
