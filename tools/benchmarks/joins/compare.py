@@ -128,9 +128,9 @@ def print_summary(races: list[Race], threads: int) -> None:
     print_row("Cases", "Speed-up", "Least", "Without Python's start", "Least")
     print_row("---", *["--:"] * 4)
     for title, group in groups.items():
+        columns = [[one.speed_up(counts_start) for one in group] for counts_start in (True, False)]
         if group:
-            print_row(title, *(f"{figure([one.speed_up(counts_start) for one in group]):.2f}×"
-                               for counts_start in (True, False) for figure in (geometric_mean, min)))
+            print_row(title, *(f"{figure:.2f}×" for own in columns for figure in (geometric_mean(own), min(own))))
     duckdb, polars = (1000 * median(one.runs[peer].seconds - one.runs[peer].working_seconds for one in races)
                       for peer in PEERS)
     print(f"\nPython's start, import and exit take {duckdb:.0f} ms with DuckDB {version('duckdb')}, and {polars:.0f} ms "
