@@ -20,7 +20,7 @@ namespace {
 }
 
 [[gnu::always_inline]] inline bool read_whole_part(std::string_view text, std::uint64_t& number) {
-  return read_digits(text, number) && ((text[0] != '0') | (text.size() == 1));
+  return read_digits(text, number) && (text[0] != '0' || text.size() == 1);
 }
 
 template <typename Integer>
