@@ -87,7 +87,7 @@ std::vector<Hinge> guesses_behind_emptiness(const Trial& trial, const std::vecto
   if (std::ranges::none_of(sizes, [](const auto& entry) { return is_empty(entry.second.rows); })) return {};
   // AQE drops what it finds to be empty, so the place is looked for in the plan as it was.
   const NodePtr& plan = trial.prediction.initial_plan;
-  profile::Profiler profiler(trial.prepared.scenario);
+  profile::Profiler profiler(trial.prepared.scenario, trial.profiles);
   const Blame blame(plan, assumptions);
   std::vector<Hinge> hinges;
   for_each_node(plan, [&](const NodePtr& node) {

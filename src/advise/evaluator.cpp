@@ -5,6 +5,7 @@
 
 #include "core/error.h"
 #include "core/parallel.h"
+#include "profile/profile_cache.h"
 #include "sim/simulate.h"
 
 namespace joinsim::advise {
@@ -47,11 +48,13 @@ model::CostModel model_for(const scenario::Scenario& scenario, const model::Cost
   return result;
 }
 
-Trial Evaluator::trial_of(prepare::Prepared prepared, const sim::Options& options) {
+Trial Evaluator::trial_of(prepare::Prepared prepared, sim::Options options) {
   ++trials_made_;
+  std::call_once(has_profiles_, [&] { profiles_ = std::make_shared<profile::ProfileCache>(prepared.scenario); });
+  options.profiles = profiles_;
   sim::Prediction prediction =
       sim::simulate(prepared.scenario, prepared.optimized, model_for(prepared.scenario, context_.model), options);
-  return {std::move(prepared), std::move(prediction)};
+  return {std::move(prepared), std::move(prediction), profiles_};
 }
 
 Trial Evaluator::simulate(const scenario::Document& document, bool timeline, sim::Batching batching) {

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <functional>
+#include <mutex>
 
 #include "advise/commands.h"
 #include "prepare/prepare.h"
@@ -13,6 +14,7 @@ namespace joinsim::advise {
 struct Trial {
   prepare::Prepared prepared;
   sim::Prediction prediction;
+  std::shared_ptr<profile::ProfileCache> profiles;
 
   [[nodiscard]] bool succeeds() const { return prediction.outcome == sim::Outcome::Ok; }
   [[nodiscard]] std::optional<double> cost() const;
@@ -46,10 +48,12 @@ class Evaluator {
   [[nodiscard]] std::size_t trials_made() const { return trials_made_; }
 
  private:
-  Trial trial_of(prepare::Prepared prepared, const sim::Options& options);
+  Trial trial_of(prepare::Prepared prepared, sim::Options options);
 
   const Context& context_;
   std::atomic<std::size_t> trials_made_ = 0;
+  std::once_flag has_profiles_;
+  std::shared_ptr<profile::ProfileCache> profiles_;  // of the first trial's tables
 };
 
 /// The model with the scenario's `observed.costs` laid over it.

@@ -38,7 +38,8 @@ std::vector<Tally> worth_listing(std::vector<Tally> drawn, const DataType& type,
   for (const Tally& tally : drawn) rows += tally.rows, in_one_part += tally.parts == 1 ? tally.rows : 0;
   const bool is_small = drawn.size() <= kSmallDomain;
   if (is_small && (!is_sample || in_one_part <= kFewUnseen * rows)) return drawn;
-  const double typical = drawn[drawn.size() / 2].rows;
+  const Tally& median = drawn[drawn.size() / 2];
+  const double typical = median.rows;
   const bool keeps_labels = is_small && type.is_string();
   const double bar = keeps_labels ? 0 : typical + 6 * std::sqrt(typical) + 6;
   std::erase_if(drawn, [&](const Tally& tally) { return tally.rows <= bar || (is_sample && tally.parts < 3); });

@@ -1,1 +1,1 @@
-joinsim_library(profile USES core function plan scenario)
+joinsim_library(profile USES core function plan scenario LINKS Boost::headers)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/error.h"
 #include "core/random.h"
@@ -28,9 +29,14 @@ class AggregateValues {
         args_.push_back(input.values_of(arg->column()));
         continue;
       }
-      Relation widened = input;
+      // What is added up needs no fine detail, and a query may hold dozens of such sums.
+      constexpr std::size_t kFewSlices = 2;
+      Relation widened = only_columns(input, referenced(arg));
+      widened.limit_slices(kFewSlices);
       const Attribute own = context.temporary(arg->type);
+      const std::size_t most_draws = std::exchange(context.most_draws, 2 * kFewDraws);
       add_column(widened, {arg, own}, context);
+      context.most_draws = most_draws;
       args_.push_back(widened.values_of(own));
     }
     for (const GroupSizes& part : sizes) groups_ += part.groups;

@@ -51,7 +51,8 @@ Distribution of_one_column(const ExprPtr& expr, const Column& input, double rows
   return *input.values;
 }
 
-Distribution of_several_columns(const Slice& slice, const ExprPtr& expr, const Attributes& variables) {
+Distribution of_several_columns(const Slice& slice, const ExprPtr& expr, const Attributes& variables,
+                                std::size_t most_draws) {
   RowDraw draw(slice);
   double most = 1;
   for (const auto& read : variables)
@@ -66,7 +67,7 @@ Distribution of_several_columns(const Slice& slice, const ExprPtr& expr, const A
           return bounds ? values.value_at(index == 0 ? bounds->first : bounds->second) : draw.evaluate(leaf, index);
         });
       },
-      affordable_draws(*expr));
+      std::min(affordable_draws(*expr), most_draws));
   Distribution values = fitted(tally, expr->type, std::ceil(most));
   // The copies of a key for each salt are all different, and stay so if there is room for them all.
   const bool are_all_different =
@@ -82,7 +83,9 @@ Column computed_column(const Slice& slice, const ExprPtr& expr, int id, Context&
   const Attributes variables = slice.variables_in(referenced(expr));
   if (variables.empty()) return {share(constant(evaluate_at(*expr, {}), expr->type)), id};
   if (variables.size() > 1)
-    return {.values = share(of_several_columns(slice, expr, variables)), .variable = id, .definition = expr};
+    return {.values = share(of_several_columns(slice, expr, variables, context.most_draws)),
+            .variable = id,
+            .definition = expr};
   const Column& input = slice.of(variables[0]);
   return {.values = share(of_one_column(expr, input, slice.rows, context)),
           .variable = id,

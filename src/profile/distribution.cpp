@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <tuple>
+#include <utility>
 
 #include "core/random.h"
 #include "profile/unsafe_row.h"
@@ -24,8 +25,16 @@ Occupancy together(const Occupancy& a, const Occupancy& b) {
 }
 
 void merge_points(std::vector<Point>& points) {
-  if (!std::ranges::is_sorted(points, value_less)) std::ranges::stable_sort(points, value_less);
+  // They mostly come as a few lists that are in order already.
+  constexpr int kFewRuns = 24;
+  auto sorted_end = std::is_sorted_until(points.begin(), points.end(), value_less);
+  for (int runs = 0; sorted_end != points.end(); ++runs) {
+    if (runs == kFewRuns) std::stable_sort(sorted_end, points.end(), value_less);
+    const auto run_end = std::is_sorted_until(sorted_end, points.end(), value_less);
+    std::inplace_merge(points.begin(), std::exchange(sorted_end, run_end), run_end, value_less);
+  }
   std::vector<Point> merged;
+  merged.reserve(points.size());
   for (auto& point : points) {
     if (merged.empty() || value_less(merged.back(), point)) {
       merged.push_back(std::move(point));
@@ -333,10 +342,11 @@ Distribution aligned_with(const Distribution& values, const Distribution& other)
 Distribution mixture(const std::vector<std::pair<const Distribution*, double>>& parts) {
   const auto is_first = [&](const auto& part) { return part.first == parts[0].first; };
   if (std::ranges::all_of(parts, is_first)) return *parts[0].first;
+  const bool has_ranges = std::ranges::any_of(parts, [](const auto& part) { return !part.first->ranges.empty(); });
   Distribution outline = parts[0].first->blank();
   for (const auto& [values, rows] : parts) {
     if (outline.ranges.empty() && !values->ranges.empty()) outline.spell_like(*values);
-    outline.points.insert(outline.points.end(), values->points.begin(), values->points.end());
+    if (has_ranges) outline.points.insert(outline.points.end(), values->points.begin(), values->points.end());
     outline.ranges.insert(outline.ranges.end(), values->ranges.begin(), values->ranges.end());
   }
   merge_points(outline.points);

@@ -231,13 +231,6 @@ class Splitter {
     return result;
   }
 
-  static Relation only_columns(Relation relation, const Attributes& kept) {
-    const IdSet ids = ids_of(kept);
-    for (Slice& slice : relation.slices)
-      std::erase_if(slice.columns, [&](const auto& entry) { return !ids.contains(entry.first); });
-    return relation;
-  }
-
   /// NOT of NULL is not true either, so rows with a NULL operand fail both ways.
   Split split_negation(const Relation& input, const ExprPtr& inner, Wanted wanted) {
     const auto is_plain = [](const ExprPtr& arg) { return !without_cast(arg)->is<Call, UserCall>(); };

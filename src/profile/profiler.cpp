@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "profile/aggregate_values.h"
 #include "profile/derive.h"
@@ -12,6 +13,7 @@
 #include "profile/filter.h"
 #include "profile/group.h"
 #include "profile/join.h"
+#include "profile/signature.h"
 #include "profile/table.h"
 
 namespace joinsim::profile {
@@ -47,8 +49,8 @@ bool holds_runtime_filter(const Node& node, int join_number) {
   });
 }
 
-bool has_runtime_filter(const NodePtr& plan, int join_number) {
-  return any_node(plan, [&](const Node& node) { return holds_runtime_filter(node, join_number); });
+bool passes_rows_on(const Node& node) {
+  return node.is<Exchange, Broadcast, QueryStage, ShuffleRead, Coalesce, Write>();
 }
 
 /// The rows that a final aggregate's partial steps began with.
@@ -66,20 +68,51 @@ NodePtr rows_beneath(const NodePtr& aggregate) {
 
 }  // namespace
 
-const Profiler::Entry& Profiler::entry(const NodePtr& node) {
-  if (const auto found = known_.find(node); found != known_.end()) return found->second;
-  if (with_filter_ != nullptr && !has_runtime_filter(node, ignored_here_))
-    return known_[node] = with_filter_->entry(node);
-  if (node->is<Exchange, Broadcast, QueryStage, ShuffleRead, Coalesce, Write>())
-    return known_[node] = {entry(node->child()).relation};
-  if (const auto* join = node->as<Join>()) {
-    // A runtime filter drops only rows that its own join would drop, so the join is reckoned as if it had not run.
-    Profiler& inputs = has_runtime_filter(node, join->number) ? ignoring_filters_of(join->number) : *this;
-    JoinProfile profile = join_relations(inputs.of(node->children[0]), inputs.of(node->children[1]), *node, context_);
-    apply_observation(*node, fmt::format("join {}", join->number), profile.output);
-    return known_[node] = {std::make_shared<Relation>(std::move(profile.output)), profile.key_matches};
+Profiler::Profiler(const scenario::Scenario& scenario, const std::shared_ptr<ProfileCache>& shared)
+    : Profiler(scenario, shared, shared && shared->suits(scenario)) {}
+
+Profiler::Profiler(const scenario::Scenario& scenario, const std::shared_ptr<ProfileCache>& shared, bool shares)
+    : Profiler(shares ? shared : std::make_shared<ProfileCache>(), shares ? shared->scenario() : scenario) {}
+
+const SignaturePtr& Profiler::signature(const NodePtr& node) {
+  if (const auto found = signatures_.find(node); found != signatures_.end()) return found->second;
+  if (passes_rows_on(*node)) return signatures_[node] = signature(node->child());
+  if (const auto* python = node->as<PythonEval>())
+    python_calls_.insert(python_calls_.end(), python->calls.begin(), python->calls.end());
+  return signatures_[node] = cache_->intern(signature_of(*node, parts_of(node), ignored_filters_,
+                                                         [&](const NodePtr& input) { return signature(input); }));
+}
+
+const NodeProfile& Profiler::entry(const NodePtr& node) {
+  if (passes_rows_on(*node)) return entry(node->child());
+  const SignaturePtr& key = signature(node);
+  std::shared_ptr<const NodeProfile>& profile = known_[key];
+  if (!profile) profile = cache_->find(key);
+  if (!profile) {
+    // A profile must not depend on what this profiler happened to work out before it.
+    constexpr int kTemporaries = 1000, kBlocks = 1'000'000;
+    auto assumed = std::exchange(context_.assumed, {});
+    const int last = std::exchange(context_.last_temporary,
+                                   -kTemporaries * (2 * kTemporaries + static_cast<int>(key->hash % kBlocks)));
+    NodeProfile made = profile_of(node);
+    made.assumed = std::exchange(context_.assumed, std::move(assumed));
+    context_.last_temporary = last;
+    profile = std::make_shared<const NodeProfile>(std::move(made));
+    cache_->add(key, profile);
   }
-  return known_[node] = {std::make_shared<Relation>(derive(node))};
+  for (const scenario::Assumption& assumption : profile->assumed) context_.note(assumption);
+  return *profile;
+}
+
+NodeProfile Profiler::profile_of(const NodePtr& node) {
+  const auto* join = node->as<Join>();
+  if (join == nullptr) return {std::make_shared<Relation>(derive(node))};
+  // A runtime filter drops only rows that its own join would drop, so the join is reckoned as if it had not run.
+  const bool has_filter = any_node(node, [&](const Node& below) { return holds_runtime_filter(below, join->number); });
+  Profiler& inputs = has_filter ? ignoring_filters_of(join->number) : *this;
+  JoinProfile profile = join_relations(inputs.of(node->children[0]), inputs.of(node->children[1]), *node, context_);
+  apply_observation(*node, fmt::format("join {}", join->number), profile.output);
+  return {std::make_shared<Relation>(std::move(profile.output)), profile.key_matches};
 }
 
 Relation Profiler::derive(const NodePtr& node) {
@@ -103,10 +136,7 @@ Relation Profiler::derive(const NodePtr& node) {
         for (Slice& slice : result.slices) slice.retire_all_but(node->output);
         return result;
       },
-      [&](const PythonEval& python) {
-        python_calls_.insert(python_calls_.end(), python.calls.begin(), python.calls.end());
-        return with_columns(python.calls);
-      },
+      [&](const PythonEval& python) { return with_columns(python.calls); },
       [&](const Aggregate&) { return aggregated(node); }, [&](const Expand& expand) { return scaled(expand.copies); },
       [&](const Opaque& opaque) { return scaled(opaque.row_ratio); },
       [&](const Sort& sort) { return sorted_by(of(node->child()), sort.keys[0].expr); },
@@ -177,12 +207,10 @@ Relation Profiler::aggregated(const NodePtr& node) {
 
 Profiler& Profiler::ignoring_filters_of(int join_number) {
   auto& other = without_filter_[join_number];
-  if (!other) other = std::make_unique<Profiler>(context_.scenario);
+  if (!other) other.reset(new Profiler(cache_, context_.scenario));
   other->ignored_filters_ = ignored_filters_;
   other->ignored_filters_.insert(join_number);
   other->parts_ = parts_;
-  other->with_filter_ = this;
-  other->ignored_here_ = join_number;
   return *other;
 }
 

@@ -6,15 +6,15 @@
 
 #include "plan/node.h"
 #include "profile/partitions.h"
-#include "profile/relation.h"
+#include "profile/profile_cache.h"
 
 namespace joinsim::profile {
 
 /// The truth about each node of a physical plan. Its cost does not depend on the number of rows.
 class Profiler {
  public:
-  /// The scenario must be complete, and must outlive the profiler.
-  explicit Profiler(const scenario::Scenario& scenario) : context_{scenario} {}
+  /// The scenario must be complete, and must outlive the profiler. `shared` is used if it suits the scenario.
+  explicit Profiler(const scenario::Scenario& scenario, const std::shared_ptr<ProfileCache>& shared = nullptr);
 
   const Relation& of(const NodePtr& node) { return *entry(node).relation; }
   double rows(const NodePtr& node) { return of(node).rows(); }
@@ -31,12 +31,13 @@ class Profiler {
   Context& context() { return context_; }
 
  private:
-  struct Entry {
-    std::shared_ptr<const Relation> relation;
-    double key_matches = 0;
-  };
+  Profiler(std::shared_ptr<ProfileCache> cache, const scenario::Scenario& scenario)
+      : cache_(std::move(cache)), context_{scenario} {}
+  Profiler(const scenario::Scenario& scenario, const std::shared_ptr<ProfileCache>& shared, bool shares);
 
-  const Entry& entry(const NodePtr& node);
+  const NodeProfile& entry(const NodePtr& node);
+  const SignaturePtr& signature(const NodePtr& node);
+  NodeProfile profile_of(const NodePtr& node);
   Relation derive(const NodePtr& node);
   Relation filtered(Relation input, const ExprPtr& condition);
   Relation runtime_filtered(const Relation& input, const Expr& filter);
@@ -47,14 +48,14 @@ class Profiler {
   void apply_observation(const Node& node, const std::string& label, Relation& relation);
   [[nodiscard]] double parts_of(const NodePtr& node) const { return parts_.contains(node) ? parts_.at(node) : 1; }
 
+  std::shared_ptr<ProfileCache> cache_;
   Context context_;
-  std::map<NodePtr, Entry> known_;
+  std::map<NodePtr, SignaturePtr> signatures_;
+  std::map<SignaturePtr, std::shared_ptr<const NodeProfile>> known_;
   std::map<NodePtr, double> parts_;
   std::vector<NamedExpr> python_calls_;
   std::set<int> ignored_filters_;  // by the number of their join
   std::map<int, std::unique_ptr<Profiler>> without_filter_;
-  Profiler* with_filter_ = nullptr;  // that made this one, and knows every node that has no such filter beneath it
-  int ignored_here_ = 0;
 };
 
 }  // namespace joinsim::profile

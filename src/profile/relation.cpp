@@ -8,8 +8,6 @@
 namespace joinsim::profile {
 namespace {
 
-constexpr std::size_t kMostSlices = 12;
-
 /// One slice for two. Columns stay equal only if they are equal in both.
 Slice merged(const Slice& large, const Slice& small) {
   Slice result{large.rows + small.rows};
@@ -101,7 +99,11 @@ double Relation::rows() const {
 Distribution Relation::values_of(const Attribute& attribute) const {
   std::vector<std::pair<const Distribution*, double>> parts;
   parts.reserve(slices.size());
-  for (const auto& slice : slices) parts.emplace_back(slice.of(attribute).values.get(), slice.rows);
+  for (const auto& slice : slices) {
+    const Distribution* values = slice.of(attribute).values.get();
+    const auto same = std::ranges::find(parts, values, &std::pair<const Distribution*, double>::first);
+    (same != parts.end() ? *same : parts.emplace_back(values, 0)).second += slice.rows;
+  }
   return parts.empty() ? Distribution{attribute.type} : mixture(parts);
 }
 
@@ -139,13 +141,34 @@ void Relation::scale(double factor) {
   std::erase_if(slices, [](const Slice& slice) { return !(slice.rows > 0); });
 }
 
-void Relation::limit_slices() {
-  while (slices.size() > kMostSlices) {
+void Relation::limit_slices(std::size_t most) {
+  while (slices.size() > most) {
     std::ranges::stable_sort(slices, std::greater(), &Slice::rows);
     const Slice smallest = std::move(slices.back());
     slices.pop_back();
     slices.back() = merged(slices.back(), smallest);
   }
+}
+
+Relation only_columns(Relation relation, const Attributes& kept) {
+  const IdSet ids = ids_of(kept);
+  for (Slice& slice : relation.slices)
+    std::erase_if(slice.columns, [&](const auto& entry) { return !ids.contains(entry.first); });
+  return relation;
+}
+
+void Context::note(const scenario::Assumption& assumption) {
+  const auto is_same = [&](const scenario::Assumption& other) {
+    return std::visit(
+        [&]<typename Guess>(const Guess& guess) {
+          if constexpr (std::equality_comparable<Guess>) {
+            return std::holds_alternative<Guess>(other.guess) && std::get<Guess>(other.guess) == guess;
+          }
+          return false;
+        },
+        assumption.guess);
+  };
+  if (std::ranges::none_of(assumed, is_same)) assumed.push_back(assumption);
 }
 
 }  // namespace joinsim::profile

@@ -13,6 +13,8 @@
 
 namespace joinsim::profile {
 
+inline constexpr std::size_t kMostSlices = 12;
+
 /// A column that is another plus a uniform draw.
 struct Offset {
   int base = 0;  // a variable
@@ -87,24 +89,25 @@ struct Relation {
   void add(Relation other);
   void scale(double factor);
   /// Merges the smallest slices, so that work does not multiply from join to join.
-  void limit_slices();
+  void limit_slices(std::size_t most = kMostSlices);
 };
+
+Relation only_columns(Relation relation, const Attributes& kept);
 
 /// What the profile knows besides the plan, and what it had to assume.
 struct Context {
   const scenario::Scenario& scenario;
   std::vector<scenario::Assumption> assumed;
   bool follows_samples = true;
+  std::size_t most_draws = std::numeric_limits<std::size_t>::max();  // for a column that is computed from several
   int last_temporary = -1'000'000;
 
   /// Notes it once. `key` overrides it.
   template <typename Guess>
   void assume(Guess guess, std::string key = "filters") {
-    const bool is_known = std::ranges::any_of(assumed, [&](const scenario::Assumption& other) {
-      return std::holds_alternative<Guess>(other.guess) && std::get<Guess>(other.guess) == guess;
-    });
-    if (!is_known) assumed.push_back({std::move(key), std::move(guess)});
+    note({std::move(key), std::move(guess)});
   }
+  void note(const scenario::Assumption& assumption);
   /// A column for a value that the plan computes but does not name.
   Attribute temporary(DataType type) { return {--last_temporary, "", type}; }
 };

@@ -27,6 +27,7 @@ double chance_of_occurring(double mean, double coverage, double cap, double clum
 struct Bucket {
   double first = 0, count = 1;
   double share = 0;  // of the histogram's rows
+  bool operator==(const Bucket&) const = default;
 };
 
 /// The rows that hold neither NULL nor a listed value. Text has no order here, and is numbered from 1.
@@ -39,6 +40,7 @@ struct Histogram {
   double most_rows = std::numeric_limits<double>::infinity();  // of one value
 
   [[nodiscard]] double last() const { return buckets.back().first + (buckets.back().count - 1) * step; }
+  bool operator==(const Histogram&) const = default;
 };
 
 /// How a key's number line is drawn out when its table stands for a larger one.
@@ -47,6 +49,7 @@ struct Growth {
 
   [[nodiscard]] double grown(double number) const { return origin + (number - origin) * factor; }
   [[nodiscard]] double as_measured(double number) const { return origin + (number - origin) / factor; }
+  bool operator==(const Growth&) const = default;
 };
 
 /// One column of a table's sample, which shows how the table's columns depend on each other. A row holds no value, only
@@ -88,6 +91,7 @@ struct Measurement {
 
   Growth growth;
   double spacing = 0;  // the mean distance between the keys that exist, here or in the table that it refers to
+  bool operator==(const Measurement&) const = default;
 };
 
 /// A test's text may quote what the column hides, so a description holds only this.

@@ -66,6 +66,7 @@ struct Column {
 
   /// The share of rows that `nulls` and `values` leave to the pattern.
   [[nodiscard]] double pattern_share() const;
+  bool operator==(const Column&) const = default;
 };
 
 /// A further column in which a share of the rows equal the row that they refer to, as a return repeats its sale's
@@ -73,6 +74,7 @@ struct Column {
 struct Copy {
   std::string column, table_column;
   double share = 1;  // of the rows that find a row of the other table, and in which neither column is NULL
+  bool operator==(const Copy&) const = default;
 };
 
 /// A share `match` of the rows take these columns from one row of `table`; the others take keys that it lacks.
@@ -82,12 +84,14 @@ struct Reference {
   std::vector<std::string> table_columns;  // pairwise with `columns`
   double match = 1;  // between measured tables, how many rows one with no NULL in its key finds, on average
   std::vector<Copy> copies;
+  bool operator==(const Reference&) const = default;
 };
 
 struct Buckets {
   int count = 0;
   std::vector<std::string> by;
   bool sorted = false;
+  bool operator==(const Buckets&) const = default;
 };
 
 struct Statistics {

@@ -7,11 +7,11 @@
 namespace joinsim::sim {
 
 Environment::Environment(const scenario::Scenario& described, const model::CostModel& cost_model,
-                         const MemoryPool& pool)
+                         const MemoryPool& pool, const std::shared_ptr<profile::ProfileCache>& profiles)
     : scenario(described),
       conf(described.conf),
       model(cost_model),
-      profiler(described),
+      profiler(described, profiles),
       executor_pool(pool),
       parallelism(conf.default_parallelism()) {}
 

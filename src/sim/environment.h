@@ -20,7 +20,8 @@ struct BroadcastOutput;
 
 /// What one query's operators are priced with, and what has been found about it so far.
 struct Environment {
-  Environment(const scenario::Scenario& described, const model::CostModel& cost_model, const MemoryPool& pool);
+  Environment(const scenario::Scenario& described, const model::CostModel& cost_model, const MemoryPool& pool,
+              const std::shared_ptr<profile::ProfileCache>& profiles = nullptr);
 
   const scenario::Scenario& scenario;
   const Conf& conf;

@@ -13,7 +13,7 @@ class Query {
  public:
   /// `on_end` runs once, when it has succeeded or failed.
   Query(Cluster& cluster, const scenario::Scenario& scenario, std::function<void()> on_end)
-      : env(scenario, cluster.model, cluster.pool),
+      : env(scenario, cluster.model, cluster.pool, cluster.options.profiles),
         limits(cluster, env),
         cluster_(cluster),
         on_end_(std::move(on_end)) {}

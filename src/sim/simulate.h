@@ -7,6 +7,10 @@
 #include "scenario/scenario.h"
 #include "sim/prediction.h"
 
+namespace joinsim::profile {
+class ProfileCache;
+}
+
 namespace joinsim::sim {
 
 inline constexpr double kMaxTasks = 1e12;  // in one stage
@@ -23,6 +27,7 @@ struct Options {
   std::uint64_t seed = 0;
   bool timeline = false;
   Batching batching = Batching::LongStages;
+  std::shared_ptr<profile::ProfileCache> profiles;  // to share with other simulations
 };
 
 /// Runs an optimised logical plan on the scenario's data and cluster. Throws an InputError past a limit of size.

@@ -1,0 +1,55 @@
+#include "profile/profile_cache.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace joinsim::profile {
+namespace {
+
+// Past these it keeps what it has, which bounds its memory to some tens of megabytes.
+constexpr std::size_t kMostSignatures = 20'000, kMostCachedColumns = 100'000;
+
+}  // namespace
+
+bool ProfileCache::suits(const scenario::Scenario& other) const {
+  const auto data_of = [](const scenario::Table& table) {
+    return std::tie(table.name, table.rows, table.growth, table.buckets, table.columns, table.references,
+                    table.measured);
+  };
+  const auto bloom_filter_of = [](const Conf& conf) {
+    return std::pair(conf.get(spark::kBloomFilterNumBits), conf.get(spark::kBloomFilterExpectedNumItems));
+  };
+  // Functions and observations are seldom given, and reach a node by more than its inputs.
+  return other.functions.empty() && other.observed.empty() && scenario_.functions.empty() &&
+         scenario_.observed.empty() && other.filters == scenario_.filters && other.today == scenario_.today &&
+         other.zone.name() == scenario_.zone.name() && bloom_filter_of(other.conf) == bloom_filter_of(scenario_.conf) &&
+         std::ranges::equal(other.tables, scenario_.tables, {}, data_of, data_of);
+}
+
+SignaturePtr ProfileCache::intern(Signature signature) {
+  const std::lock_guard lock(mutex_);
+  for (auto [known, end] = signatures_.equal_range(signature.hash); known != end; ++known) {
+    const Signature& other = *known->second;
+    if (other.figures == signature.figures && other.inputs == signature.inputs &&
+        std::ranges::equal(other.expressions, signature.expressions, same_expr))
+      return known->second;
+  }
+  auto added = std::make_shared<const Signature>(std::move(signature));
+  if (signatures_.size() < kMostSignatures) signatures_.emplace(added->hash, added);
+  return added;
+}
+
+std::shared_ptr<const NodeProfile> ProfileCache::find(const SignaturePtr& signature) {
+  const std::lock_guard lock(mutex_);
+  const auto found = profiles_.find(signature);
+  return found == profiles_.end() ? nullptr : found->second;
+}
+
+void ProfileCache::add(const SignaturePtr& signature, std::shared_ptr<const NodeProfile> profile) {
+  const std::lock_guard lock(mutex_);
+  if (columns_ > kMostCachedColumns || signatures_.size() >= kMostSignatures) return;
+  for (const Slice& slice : profile->relation->slices) columns_ += slice.columns.size();
+  profiles_.emplace(signature, std::move(profile));
+}
+
+}  // namespace joinsim::profile
