@@ -214,7 +214,8 @@ double Distribution::distinct(double rows) const {
 }
 
 double Distribution::clump() const {
-  return !ranges.empty() ? ranges[0].occupancy.clump : !points.empty() ? points[0].occupancy.clump : 1;
+  if (!ranges.empty()) return ranges[0].occupancy.clump;
+  return points.empty() ? 1 : std::ranges::max_element(points, {}, &Point::share)->occupancy.clump;
 }
 
 double Distribution::share_below(double number, bool inclusive) const {

@@ -36,7 +36,7 @@ ExprPtr without_null_awareness(const ExprPtr& part) {
 }
 
 /// Every column holds its likeliest value, as in the one row that a hot key meets.
-void collapse_to_one_row(Slice& slice, const Slice& side, int key_variable) {
+void collapse_to_one_row(Slice& slice, const Slice& side, int key_variable, double clump) {
   for (const auto& entry : side.columns) {
     Column& column = slice.columns.at(entry.first);
     if (column.variable == key_variable) continue;
@@ -47,6 +47,7 @@ void collapse_to_one_row(Slice& slice, const Slice& side, int key_variable) {
         likeliest != points.end() && column.values->ranges.empty() && likeliest->share > column.values->nulls;
     Distribution single = constant(is_category ? likeliest->value : column.values->quantile(0.5), column.values->type);
     single.spell_like(*column.values);
+    for (Point& point : single.points) point.occupancy.clump = clump;
     column.values = share(std::move(single));
     column.source_rows = 1;
     column.offset.reset();
@@ -198,13 +199,11 @@ class JoinProfiler {
   }
 
   /// One side's part of `pairs` pairs: the rows that find a partner, each repeated.
-  [[nodiscard]] Slice matched_part(Slice own, const Slice& other, int side, const Distribution& key, double pairs,
-                                   double pass_rate) const {
+  [[nodiscard]] Slice matched_part(Slice own, const Slice& other, int side, double pairs, double pass_rate) const {
     const double before = own.rows;
     double clump = 1;
     if (!keys_.empty()) {
       const Distribution own_keys = key_values(own, side), partners = key_values(other, 1 - side);
-      follow_column(own, keys_[0].columns[side], own_keys, key);
       own.rows *= having_partner(own_keys,
                                  {partners, other.rows, pass_rate,
                                   pairing_with(other, 1 - side, keys_, context_.scenario), keys_[0].nulls_match},
@@ -220,16 +219,22 @@ class JoinProfiler {
   }
 
   void add_matches(const Slice& left, const Slice& right, Relation& result) {
-    Slice trial = keys_.size() > 1 ? side_by_side(left, right) : Slice();
-    const double pass_rate = apply_other_keys(trial, left, right);
     Distribution key =
         keys_.empty() ? Distribution()
                       : paired(key_values(left, 0), left.rows, key_values(right, 1), right.rows, keys_[0].nulls_match);
+    const double partners = keys_.empty() ? right.rows : key.tidy();
+    if (!(partners > 0)) return;
+    // The first key narrows what the other keys of its table can be, as a day does its week.
+    std::array followed{left, right};
+    for (int side = 0; side < 2 && !keys_.empty(); ++side)
+      follow_column(followed[side], keys_[0].columns[side], key_values(followed[side], side), key);
+    Slice trial = keys_.size() > 1 ? side_by_side(followed[0], followed[1]) : Slice();
+    const double pass_rate = apply_other_keys(trial, left, right);
     const double self_matches = keys_.empty() || !residual_.empty() ? 1 : self_match_boost(left, right, keys_);
-    const double rows = left.rows * (keys_.empty() ? right.rows : key.tidy() * self_matches) * pass_rate;
+    const double rows = left.rows * partners * self_matches * pass_rate;
     if (!(rows > 0)) return;
-    Slice pair = side_by_side(matched_part(left, right, 0, key, rows, pass_rate),
-                              matched_part(right, left, 1, key, rows, pass_rate));
+    Slice pair = side_by_side(matched_part(std::move(followed[0]), right, 0, rows, pass_rate),
+                              matched_part(std::move(followed[1]), left, 1, rows, pass_rate));
     if (keys_.empty()) return add_with_residual(std::move(pair), left, right, result);
     apply_other_keys(pair, left, right);
     const int variable = pair.of(keys_[0].columns[0]).variable;
@@ -243,10 +248,12 @@ class JoinProfiler {
         if (point.share == 0 || key_values(input, side).point_for(point.value).share * input.rows > 1.5) continue;
         Slice hot = pair;
         hot.rows = rows * std::exchange(point.share, 0);
-        hot.set_values(variable, constant(point.value, key.type));
+        Distribution only = constant(point.value, key.type);
+        only.points[0].occupancy.clump = key_values(side == 0 ? right : left, 1 - side).clump();
+        hot.set_values(variable, only);
         Slice row = input;
-        follow_column(row, keys_[0].columns[side], key_values(input, side), constant(point.value, key.type));
-        collapse_to_one_row(hot, row, variable);
+        follow_column(row, keys_[0].columns[side], key_values(input, side), only);
+        collapse_to_one_row(hot, row, variable, only.clump());
         add_with_residual(std::move(hot), left, right, result);
       }
     }
