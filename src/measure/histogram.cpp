@@ -30,7 +30,6 @@ double common_step(std::span<const Seen> seen, double unit) {
 
 void choose_step(std::span<const Seen> seen, const DataType& type, Histogram& histogram) {
   constexpr int kMostDecimals = 4;
-  const double largest = std::max(std::abs(seen.front().number), std::abs(seen.back().number));
   const double span = seen.back().number - seen.front().number;
   const double least_unit = type.kind == Kind::Decimal    ? std::pow(10.0, -type.scale)
                             : scenario::is_discrete(type) ? 1
@@ -39,10 +38,11 @@ void choose_step(std::span<const Seen> seen, const DataType& type, Histogram& hi
     histogram.step = common_step(seen, std::pow(10.0, -decimals));
     if (histogram.step > 0 && span / histogram.step < kFinestGrid) return;
   }
-  // Powers of two keep the grids of two such columns aligned.
+  // A few wild values must not make the steps too coarse for all the others.
+  const double low = seen[seen.size() / 100].number, high = seen[seen.size() - 1 - seen.size() / 100].number;
+  const double finest = std::max({(high - low) / kFinestGrid, std::max(-low, high) * 0x1p-50, least_unit, 0x1p-900});
   histogram.is_rounded = true;
-  histogram.step =
-      std::exp2(std::ceil(std::log2(std::max({span / kFinestGrid, largest * 0x1p-50, least_unit, 0x1p-900}))));
+  histogram.step = std::exp2(std::ceil(std::log2(finest)));  // Powers of two keep the grids of two columns aligned.
 }
 
 /// Whether each value lies much further from the one before than its neighbours do, as a month's first does in dates
@@ -73,7 +73,10 @@ std::vector<Bucket> cut_into_buckets(const Rest& rest, double step, bool is_roun
   const std::vector<bool> is_wide = rest.has_real_gaps ? wide_gaps(seen) : std::vector<bool>(seen.size());
   const double total = std::transform_reduce(seen.begin(), seen.end(), 0.0, std::plus(), std::mem_fn(&Seen::rows));
   const double origin = is_rounded ? 0 : seen.front().number;
-  const auto on_grid = [&](double number) { return origin + std::round((number - origin) / step) * step; };
+  const auto on_grid = [&](double number) {
+    constexpr double kFurthest = 0x1p100;  // steps, so that counts of them stay finite
+    return origin + std::clamp(std::round((number - origin) / step), -kFurthest, kFurthest) * step;
+  };
   std::vector<Bucket> buckets;
   double done = 0, room = 0;
   for (std::size_t i = 0; i < seen.size(); ++i) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/text.h"
@@ -56,6 +57,13 @@ Key root_of(const Scenario& scenario, Key key) {
   return key;
 }
 
+/// As `date_key` and `week_id` do.
+bool sounds_like_time(const std::string& column) {
+  const std::string name = '_' + lower(column);
+  return std::ranges::any_of(std::array{"_date", "_day", "_week", "_month", "_year", "_time"},
+                             [&](const char* word) { return name.find(word) != std::string::npos; });
+}
+
 /// Whether more rows would bring more of its values, as they do of orders or users, and not of colours or prices.
 bool has_growing_values(const Scenario& scenario, const Key& key) {
   constexpr double kFewest = 100, kManyCategories = 1000, kSparse = 0.1;
@@ -63,7 +71,7 @@ bool has_growing_values(const Scenario& scenario, const Key& key) {
   if (column.grows) return *column.grows;
   if (!column.type.is_bytes() && !(column.type.is_numeric() && scenario::is_discrete(column.type))) return false;
   const double values = distinct_values(column), rows = key.table->measured->outline().rows * (1 - column.nulls);
-  const bool is_id = scenario::sounds_like_id(column.name);
+  const bool is_id = scenario::sounds_like_id(column.name) && !sounds_like_time(column.name);
   const bool is_label = column.type.is_string() && column.measurement->histogram.buckets.empty();
   if (key.is_unique()) return !is_label || is_id;
   if (values > kSparse * rows && !is_label) return is_id || column.type.is_bytes() || column.measurement->is_sorted;

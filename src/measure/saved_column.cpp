@@ -106,9 +106,12 @@ scenario::Histogram histogram_from(const Json& json) {
   return histogram;
 }
 
+/// Timestamps are saved in UTC, whatever the session's zone.
+const DataType& in_utc(const DataType& type) { return type == kTimestamp ? kTimestamp : type; }
+
 /// Values are saved with their rows. Whole rows need not add up exactly, where the shares came from a sample.
 void read_values(const Json& values, double table_rows, scenario::Column& column) {
-  const DataType type = in_zone(column.type, {});
+  const DataType& type = in_utc(column.type);
   double total = 0;
   for (const Json& entry : values) {
     auto value = parse_value(entry.at(0).get_ref<const std::string&>(), type);
@@ -134,7 +137,7 @@ Json json_of(const scenario::Column& column, double table_rows) {
   if (!column.measurement) return json;
   const scenario::Measurement& measurement = *column.measurement;
   json["values"] = Json::array();
-  const DataType type = in_zone(column.type, {});
+  const DataType& type = in_utc(column.type);
   for (const auto& [value, share] : column.values)
     json["values"].push_back({format_value(value, type), std::max(1LL, std::llround(share * table_rows))});
   if (!measurement.histogram.buckets.empty()) json["rest"] = json_of(measurement.histogram);

@@ -68,7 +68,7 @@ std::vector<Piece> fewer_pieces(const std::vector<Piece>& pieces) {
   return few;
 }
 
-void add_reweighed(const Range& range, const Measurement& measurement, const CellFigures& factors,
+void add_reweighed(const Range& range, const Measurement& measurement, const CellFigures& factors, bool is_exact,
                    std::vector<Range>& ranges) {
   constexpr double kAlike = 0.1;
   constexpr std::size_t kMostPieces = 80;
@@ -85,9 +85,11 @@ void add_reweighed(const Range& range, const Measurement& measurement, const Cel
   if (pieces.size() + ranges.size() > kMostPieces && pieces.size() > 1) pieces = fewer_pieces(pieces);
   for (const Piece& piece : pieces) {
     Range& part = ranges.emplace_back(range.part(piece.from, piece.to));
-    part.each *= piece.weight / part.count;
-    part.occupancy.blur = piece.kept / part.count;
-    part.occupancy.coverage = std::min(1.0, range.occupancy.coverage / range.occupancy.blur) * part.occupancy.blur;
+    // Exact factors name the very values that are left, so they undo an earlier blur.
+    const double kept = piece.kept / part.count, old_blur = is_exact ? range.occupancy.blur : 1;
+    part.each *= piece.weight / part.count / old_blur;
+    part.occupancy.coverage = std::min(1.0, range.occupancy.coverage / old_blur) * kept;
+    part.occupancy.blur = is_exact ? kept : 1;
   }
 }
 
@@ -145,7 +147,7 @@ CellFigures cell_shares(const Distribution& values, const Measurement& measureme
 }
 
 std::optional<Distribution> reweighed(const Distribution& values, const Measurement& measurement,
-                                      const CellFigures& factors) {
+                                      const CellFigures& factors, bool is_exact) {
   Distribution result = values.blank();
   result.nulls = values.nulls * factors[0];
   for (const Point& point : values.points) {
@@ -155,7 +157,7 @@ std::optional<Distribution> reweighed(const Distribution& values, const Measurem
   }
   for (const Range& range : values.ranges) {
     if (values.type.has_fixed_width()) {
-      add_reweighed(range, measurement, factors, result.ranges);
+      add_reweighed(range, measurement, factors, is_exact, result.ranges);
     } else {
       result.ranges.emplace_back(range).each *= factors[kOtherText];
     }

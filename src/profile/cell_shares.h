@@ -40,7 +40,7 @@ CellFigures cell_shares(const Distribution& values, const scenario::Measurement&
 
 /// With the rows in each cell multiplied by its factor, and tidied. Nothing if no row is left.
 std::optional<Distribution> reweighed(const Distribution& values, const scenario::Measurement& measurement,
-                                      const CellFigures& factors);
+                                      const CellFigures& factors, bool is_exact);
 
 /// The value in a cell that a uniform draw `unit` lands on.
 Value value_in_cell(const Distribution& values, const scenario::Measurement& measurement, std::size_t cell,

@@ -175,7 +175,8 @@ void follow_rows(Slice& slice, const Column& leader, const Reweighing& change, i
     if (column.follows_sample && std::ranges::count(done, column.variable) == 0) {
       done.push_back(column.variable);
       const auto factors = CellChange(column, change).factors();
-      const auto values = factors ? reweighed(*column.values, measurement_of(column), *factors) : std::nullopt;
+      const auto values =
+          factors ? reweighed(*column.values, measurement_of(column), *factors, is_census(column)) : std::nullopt;
       if (values) slice.set_values(column.variable, *values);
     }
     column.kept = change.kept;

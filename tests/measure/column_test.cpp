@@ -88,7 +88,7 @@ TEST_CASE("a small domain is listed exactly, and odd values do no harm") {
   const auto rows = static_cast<double>(odd.size());
   const profile::Distribution values =
       profile::measured_distribution(measure_column("x", data::Column::of(kDouble, odd), rows), rows);
-  CHECK(values.share_below(1e299) == doctest::Approx(1).epsilon(0.01));
+  CHECK(values.share_below(500) == doctest::Approx(1).epsilon(0.01));
   CHECK(values.share_below(1500 / 7.0) == doctest::Approx(0.5).epsilon(0.02));
 }
 
