@@ -74,7 +74,7 @@ bool has_growing_values(const Scenario& scenario, const Key& key) {
   const bool is_id = scenario::sounds_like_id(column.name) && !sounds_like_time(column.name);
   const bool is_label = column.type.is_string() && column.measurement->histogram.buckets.empty();
   if (key.is_unique()) return !is_label || is_id;
-  if (values > kSparse * rows && !is_label) return is_id || column.type.is_bytes() || column.measurement->is_sorted;
+  if (values > kSparse * rows) return is_id || (!is_label && (column.type.is_bytes() || column.measurement->is_sorted));
   // In a table that others refer to, an id that many rows share is a category, such as a product's brand.
   return is_id && values > (is_referred_to(scenario, *key.table) ? kManyCategories : kFewest);
 }

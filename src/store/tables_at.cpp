@@ -57,7 +57,7 @@ std::set<std::string> column_names(const Location& file) {
   });
 }
 
-/// Whether these are like trips_2024-01 and trips_2024-02: the names differ only in their numbers, and the last file
+/// Whether these are like trips_2024-01 and trips_2024-02: the names differ only in their numbers, and each file
 /// has the columns of the first.
 bool is_series(const Location& folder, const std::vector<Entry>& files) {
   std::set<std::string> stems;
@@ -66,9 +66,11 @@ bool is_series(const Location& folder, const std::vector<Entry>& files) {
     std::erase_if(stem, is_digit);
     stems.insert(std::move(stem));
   }
-  return files.size() > 1 && stems.size() == 1 &&
-         std::ranges::includes(column_names({folder.files, files.back().path}),
-                               column_names({folder.files, files.front().path}));
+  if (files.size() < 2 || stems.size() != 1) return false;
+  const std::set<std::string> first = column_names({folder.files, files.front().path});
+  return std::ranges::all_of(files, [&](const Entry& file) {
+    return std::ranges::includes(column_names({folder.files, file.path}), first);
+  });
 }
 
 bool is_one_table(const Location& folder, const std::vector<Entry>& entries) {
