@@ -55,7 +55,7 @@ def joins_of(query: Path, real: dict[str, Any], described: dict[str, Any]) -> li
 
 
 def measure(tables: Path, queries: Path, options: argparse.Namespace, scratch: Path) -> tuple[list[Join], int, int]:
-    real = {"tables": {path.stem: {"path": str(path.resolve())} for path in tables.iterdir()}}
+    real: dict[str, Any] = {"tables": {path.stem: {"path": str(path.resolve())} for path in tables.iterdir()}}
     description = scratch / f"{tables.name}.json"
     given = ["--queries", queries] if options.give_queries else []
     described: dict[str, Any] = real if options.by_path else {"include": [str(description)]}
