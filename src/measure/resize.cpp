@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/error.h"
 #include "core/text.h"
 #include "measure/histogram.h"
 #include "measure/measured_table.h"
@@ -107,7 +108,7 @@ Change change_of(const Scenario& scenario, Table& table, Column& column) {
   return change;
 }
 
-/// Each value becomes a block of neighbouring ones. A hot key stays one value, and keeps its share.
+/// Each value becomes a block of neighbouring ones. A hot key keeps its share, and its value while that is in range.
 void grow(Column& column, const scenario::Growth& growth, double measured_rows) {
   constexpr double kHot = 5;  // times the mean
   const double values = distinct_values(column);
@@ -124,7 +125,7 @@ void grow(Column& column, const scenario::Growth& growth, double measured_rows) 
   }
   histogram.distinct = std::max(1.0, std::round(histogram.distinct * growth.factor));
   for (auto& listed : column.values) {
-    if (column.type.has_fixed_width())
+    if (column.type.has_fixed_width() && growth.factor < 1 && to_number(listed.first, column.type) > growth.origin)
       listed.first = from_number(on_grid(to_number(listed.first, column.type)), column.type);
   }
   column.measurement->growth = growth;
@@ -200,6 +201,10 @@ void fit_amounts(Table& table) {
   const Table& outline = table.measured->outline();
   const double by_size = table.size_given && outline.size.value > 0 ? table.size / outline.size : table.scale;
   if (!table.rows_given) table.rows = std::round(outline.rows * by_size);
+  if (outline.rows == 0 && table.rows > 0) {
+    throw InputError("tables." + table.name, "it was empty when it was measured, so it cannot stand for a larger table",
+                     "Describe it by hand, with `rows` and `columns`");
+  }
   table.growth = outline.rows > 0 && table.rows > 0 ? table.rows / outline.rows : 1;
   if (!table.size_given) table.size = Bytes(std::round(outline.size.value * table.growth));
   // `scale` has multiplied the files that the description itself gave.

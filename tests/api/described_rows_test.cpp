@@ -49,7 +49,7 @@ void put_chain(MemoryFiles& files, const std::string& folder, std::int64_t size)
     const std::int64_t receipt = row / kLines,
                        day = kFirstSale + 365 * picked(3, receipt, 2) + 91 + picked(4, receipt, 270);
     return std::array{receipt * 3 + 1, 1 + (picked(5, receipt, kProducts) + row % kLines * 37) % kProducts,
-                      picked(6, receipt, 10) == 0 ? 1 : 1 + picked(7, receipt, customers), 7000 + day};
+                      picked(6, receipt, 10) == 0 ? 17 : 1 + picked(7, receipt, customers), 7000 + day};
   };
   put("sales", csv_of("receipt_id,product_id,customer_id,day_key,paid,list", receipts * kLines, [&](std::int64_t row) {
         const std::int64_t list = 10 + picked(8, row, 50);
@@ -143,10 +143,14 @@ TEST_CASE_FIXTURE(Chain, "a sample stands for larger tables: keys and groups gro
   for (const char* query : kChainQueries) check_rows(larger, "large", query);
   for (const char* query : {"SELECT DISTINCT receipt_id FROM sales", "SELECT DISTINCT day_key FROM sales",
                             "SELECT DISTINCT email FROM customers", "SELECT DISTINCT customer_id FROM sales",
-                            "SELECT * FROM sales JOIN customers USING (customer_id) WHERE customer_id = 1"}) {
+                            "SELECT * FROM sales JOIN customers USING (customer_id) WHERE customer_id = 17"}) {
     check_rows(larger, "large", query);
     check_rows(sampled, "large", query);
   }
+  files->put("empty.csv", "k\n");
+  CHECK(refusal_of([&] {
+          answer({{"tables", {{"t", {{"path", "empty.csv"}, {"rows", 10}}}}}}, "SELECT * FROM t");
+        }).c_str() == doctest::Contains("it was empty when it was measured"));
   larger["tables"]["sales"]["columns"]["receipt_id"]["grows"] = false;
   CHECK(predicted(larger, "SELECT DISTINCT receipt_id FROM sales") == doctest::Approx(2000).epsilon(0.05));
 }

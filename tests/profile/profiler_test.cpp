@@ -30,6 +30,24 @@ TEST_CASE("random joins are counted as the executor finds them") {
   }
 }
 
+TEST_CASE("trials that share their profiles get the rows that each would get alone") {
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    const scenario::Document document = RandomQuery(seed).scenario(300);
+    const auto shared = std::make_shared<ProfileCache>(prepare::prepare(document.load()).scenario);
+    for (const auto& [key, value] : {std::pair("strategy", "broadcast"), std::pair("strategy", "merge"),
+                                     std::pair("spark.sql.adaptive.enabled", "false")}) {
+      const prepare::Prepared prepared = prepare::prepare(document.with(key, value).load());
+      REQUIRE(shared->suits(prepared.scenario));
+      Profiler sharing(prepared.scenario, shared), alone(prepared.scenario);
+      for_each_node(prepare::initial_plan(prepared),
+                    [&](const NodePtr& node) { CHECK(sharing.rows(node) == alone.rows(node)); });
+    }
+    scenario::Scenario larger = shared->scenario();
+    ++larger.tables[0].rows;
+    CHECK(!shared->suits(larger));
+  }
+}
+
 TEST_CASE("columns that depend on each other are counted as the executor finds them") {
   const scenario::Document tables = scenario::Document::parse(R"({"tables": {
     "days": {"rows": 700, "columns": {"day": {"type": "date", "unique": true}, "week": {"type": "int", "repeat": 7}}},
