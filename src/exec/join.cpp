@@ -294,7 +294,8 @@ std::vector<Column> without_nulls(const std::vector<Column>& keys) {
 
 Array<Row> equal_rows(const std::vector<Column>& keys, const std::vector<Column>& among) {
   Array<Row> partners;
-  find_first_partners(Algorithm::BroadcastHash, {{}, keys}, {{}, among},
+  const JoinSide sought{Relation(), keys}, searched{Relation(), among};
+  find_first_partners(Algorithm::BroadcastHash, sought, searched,
                       [&](Matches& matches) { partners = matches.partners(); });
   return partners;
 }

@@ -109,13 +109,6 @@ Prepared prepare_whole_tables(scenario::Scenario scenario, measure::TableCache& 
   return measure_and_prepare(std::move(scenario), usage);
 }
 
-std::optional<Prepared> preview(scenario::Scenario scenario, measure::TableCache& tables) try {
-  for (scenario::Table& table : scenario.tables) table.extent.reads_rows = false;
-  return prepare_by_types(std::move(scenario), tables);
-} catch (const InputError&) {
-  return std::nullopt;
-}
-
 Prepared prepare_query(scenario::Scenario scenario) {
   std::string written = std::exchange(scenario.query, rewritten_query(scenario));
   sql::Analysis analysis = analyze(scenario.query, scenario);

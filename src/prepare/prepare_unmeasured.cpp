@@ -63,6 +63,13 @@ std::optional<Prepared> prepare_in_part(scenario::Scenario scenario, measure::Ta
 
 }  // namespace
 
+std::optional<Prepared> preview(scenario::Scenario scenario, measure::TableCache& tables) try {
+  for (scenario::Table& table : scenario.tables) table.extent.reads_rows = false;
+  return prepare_by_types(std::move(scenario), tables);
+} catch (const InputError&) {
+  return std::nullopt;
+}
+
 Prepared prepare_unmeasured(scenario::Scenario scenario, measure::TableCache& tables) {
   if (auto prepared = prepare_in_part(scenario, tables)) return std::move(*prepared);
   for (scenario::Table& table : scenario.tables) table.extent = {};
