@@ -104,13 +104,17 @@ struct Folding {
   /// Each group's state after `add(state, row)` for its rows. Stripes of rows run in parallel when groups are few.
   template <typename State, typename Add, typename Merge>
   Array<State> fold(State start, Add add, Merge merge) const {
+    constexpr std::size_t kCachedBytes = 1 << 19, kRowsAhead = 24;
     const std::size_t stripes =
         std::clamp<std::size_t>(rows / (4 * groups.count + kMorselRows), 1, kMostAggregateStripes);
     std::vector<Array<State>> states(stripes);
     data::parallel_for(stripes, [&](std::size_t stripe) {
       const Array<State> own = states[stripe] = Array<State>(groups.count + 8);  // The spare ones keep threads apart.
       std::ranges::fill(own, start);
-      for (std::size_t row = rows * stripe / stripes, end = rows * (stripe + 1) / stripes; row < end; ++row) {
+      const std::size_t end = rows * (stripe + 1) / stripes;
+      const std::size_t fetched_end = groups.count * sizeof(State) > kCachedBytes ? end : 0;
+      for (std::size_t row = rows * stripe / stripes; row < end; ++row) {
+        if (row + kRowsAhead < fetched_end) __builtin_prefetch(&own[groups[row + kRowsAhead]], 1);
         if (skipped == nullptr || skipped[row] == 0) add(own[groups[row]], row);
       }
     });
@@ -140,22 +144,44 @@ Column count_of(const Folding& folding) {
   return {kLong, folding.groups.count, counts.buffer()};
 }
 
+/// The least or the greatest so far. It holds the value and not its row, so that a comparison waits for memory once.
+template <typename Stored>
+struct Extreme {
+  Stored value{};
+  bool is_seen = false;
+
+  void offer(const Extreme& other, bool is_max) {
+    const Stored &low = is_max ? value : other.value, &high = is_max ? other.value : value;
+    if constexpr (std::is_same_v<Stored, double>) {
+      if (!is_seen || data::word_of(low) < data::word_of(high)) *this = other;
+    } else {
+      if (!is_seen || low < high) *this = other;
+    }
+  }
+};
+
 Column extreme_of(const Column& values, bool is_max, const Folding& folding) {
-  const Array<Row> best = data::with_storage(values.type, [&]<typename Stored>(Stored) {
-    const auto offer = [is_max, stored = values.as<Stored>()](Row& kept, std::size_t row) {
-      if (row == kNoRow) return;
-      const Stored &low = stored[is_max && kept != kNoRow ? kept : row],
-                   &high = stored[is_max || kept == kNoRow ? row : kept];
-      if constexpr (std::is_same_v<Stored, double>) {
-        if (kept == kNoRow || data::word_of(low) < data::word_of(high)) kept = row;
-      } else {
-        if (kept == kNoRow || low < high) kept = row;
-      }
-    };
-    return folding.fold(kNoRow, offer, offer);
+  return data::with_storage(values.type, [&]<typename Stored>(Stored) {
+    using Kept = Extreme<Stored>;
+    const Array<Kept> best = folding.fold(
+        Kept(),
+        [is_max, stored = values.as<Stored>()](Kept& kept, std::size_t row) {
+          kept.offer({stored[row], true}, is_max);
+        },
+        [is_max](Kept& kept, const Kept& other) {
+          if (other.is_seen) kept.offer(other, is_max);
+        });
+    Column result = Column::make(values.type, best.size(), true);
+    result.texts = values.texts;
+    for (std::size_t group = 0; group < best.size(); ++group) {
+      result.as<Stored>()[group] = best[group].value;
+      result.null_flags()[group] = best[group].is_seen ? 0 : 1;
+    }
+    result.drop_unused_nulls();
+    if (values.type.has_fixed_width()) return result;
+    // A copy of the few texts lets all the others go.
+    return column_of_groups(values.type, result.size, [&](std::size_t group) { return result.at(group); });
   });
-  return column_of_groups(values.type, folding.groups.count,
-                          [&](std::size_t group) { return best[group] == kNoRow ? Value() : values.at(best[group]); });
 }
 
 /// Keeps what rounding loses (Neumaier's summation), so that the order of the rows, and with it the join algorithm,
