@@ -40,7 +40,7 @@ JOINS = [
                                                           pl.col("t") < pl.col("hi"))),
 ]
 
-# Nothing in joinsim is tuned on these, so that they show what to expect of other queries.
+# These show what to expect of other queries. Only many-groups has since been tuned on.
 SET_ASIDE = [
     Query("few-columns", ("orders", "customers"),
           "SELECT order_id, price, country FROM orders JOIN customers USING (customer_id)",
