@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "measure/chosen_rows.h"
 #include "scenario/columns.h"
 
 namespace joinsim::measure {
@@ -77,10 +78,7 @@ std::shared_ptr<const Cells> cells_of(const scenario::Column& measured, const da
     for (std::size_t i = 0; i < rows.size(); ++i)
       cells.of_rows[i] = read.is_null(rows[i]) ? 0 : cells.of_text(read.as<data::Text>()[rows[i]].view());
   } else {
-    std::vector<double> numbers(rows.size());
-    std::ranges::transform(rows, numbers.begin(), [&](data::Row row) {
-      return read.is_null(row) ? std::nan("") : to_number(read.at(row), read.type);
-    });
+    const std::vector<double> numbers = numbers_at(read, rows);
     cells.starts = has_every_row && scenario::is_discrete(read.type) ? numbers : starts_for(measured, numbers);
     drop_repeats(cells.starts);
     use_grid_if_even(cells);

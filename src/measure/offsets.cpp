@@ -34,15 +34,6 @@ std::optional<std::pair<double, double>> offset_between(std::span<const double> 
 
 }  // namespace
 
-std::vector<double> numbers_at(const data::Column& column, std::span<const data::Row> rows) {
-  if (!column.type.is_numeric() && !column.type.is_temporal()) return {};
-  std::vector<double> numbers(rows.size());
-  std::ranges::transform(rows, numbers.begin(), [&](data::Row row) {
-    return column.is_null(row) ? std::nan("") : to_number(column.at(row), column.type);
-  });
-  return numbers;
-}
-
 void find_offsets(std::span<const std::span<const double>> numbers, std::vector<scenario::Column>& columns) {
   for (std::size_t end = 1; end < columns.size(); ++end) {
     scenario::Column& column = columns[end];

@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "core/parallel.h"
-#include "core/random.h"
 #include "data/sampling.h"
 #include "measure/baskets.h"
 #include "measure/cells.h"
+#include "measure/chosen_rows.h"
 #include "measure/column_figures.h"
 #include "measure/offsets.h"
 #include "scenario/columns.h"
@@ -53,16 +53,6 @@ bool counts_days(const data::Column& dates) {
   if (dates.count_nulls() > 0) return false;
   const auto [first, last] = std::minmax_element(dates.as<std::int32_t>(), dates.as<std::int32_t>() + dates.size);
   return std::int64_t{*last} - *first + 1 == static_cast<std::int64_t>(dates.size);
-}
-
-/// One row from each of `count` equal parts.
-std::vector<data::Row> spread_rows(std::size_t rows, std::size_t count) {
-  std::vector<data::Row> chosen(std::min(rows, count));
-  for (std::size_t i = 0; i < chosen.size(); ++i) {
-    const std::size_t start = i * rows / chosen.size(), end = (i + 1) * rows / chosen.size();
-    chosen[i] = static_cast<data::Row>(start + scramble(i) % (end - start));
-  }
-  return chosen;
 }
 
 class RealTable final : public MeasuredTable {
@@ -142,10 +132,10 @@ class RealTable final : public MeasuredTable {
       const data::Column& rows = read.columns[i];
       const Footers footers = is_whole ? Footers() : footers_of(places[i]);
       const bool is_partition = std::ranges::count(outline_.partitioned_by, blank.name) > 0;
-      Known known{is_partition && !is_whole
-                      ? measure_partition_column(blank.name, blank.type, footers)
-                      : measure_column(blank.name, rows, outline_.rows, footers, basket_of(places[i])),
-                  numbers_at(rows, probed)};
+      Known known{
+          is_partition && !is_whole ? measure_partition_column(blank.name, blank.type, footers)
+                                    : measure_column(blank.name, rows, outline_.rows, footers, basket_of(places[i])),
+          blank.type.is_numeric() || blank.type.is_temporal() ? numbers_at(rows, probed) : std::vector<double>()};
       if (is_partition && !is_whole) known.column.measurement->clump = basket_of(places[i]).rows;
       known.column.stored_bytes = blank.stored_bytes;
       if (known.column.measurement)

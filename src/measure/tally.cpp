@@ -7,6 +7,7 @@
 
 #include "core/random.h"
 #include "data/parallel.h"
+#include "measure/chosen_rows.h"
 
 namespace joinsim::measure {
 namespace {
@@ -76,11 +77,9 @@ std::size_t rows_in_a_part(const data::Column& column) { return (column.size + k
 }  // namespace
 
 std::vector<Tally> tally_draws(const data::Column& column, std::size_t draws) {
-  draws = std::min(column.size, draws);
-  Tallies tallies(draws);
-  for (std::size_t i = 0; i < draws; ++i) {
-    const std::size_t start = i * column.size / draws,
-                      row = start + scramble(i) % ((i + 1) * column.size / draws - start);
+  const std::vector<Row> rows = spread_rows(column.size, draws);
+  Tallies tallies(rows.size());
+  for (const Row row : rows) {
     if (column.is_null(row)) continue;
     std::uint64_t word = 0;
     read_words(column, row, 1, &word);
