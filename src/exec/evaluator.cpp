@@ -95,7 +95,7 @@ Column Evaluator::eagerly(const Expr& expr, const Batch& batch) const {
       [&](const Attribute& column) { return batch.relation.columns.at(column.id).slice(batch.begin, batch.count); },
       [&](const Literal& literal) { return Column::repeated(expr.type, literal.value, batch.count); },
       [&](const Call&) { return called(expr, batch); },
-      [&](const OneOf<UserCall, Subquery, RuntimeFilter> auto&) {
+      [&](const OneOf<UserCall, Lambda, LambdaVariable, OuterReference, Subquery, RuntimeFilter> auto&) {
         return Column::repeated(expr.type, leaf(expr, batch, 0), batch.count);
       });
 }
@@ -142,7 +142,7 @@ Value Evaluator::leaf(const Expr& expr, const Batch& batch, std::size_t i) const
         return joinsim::apply(expr, args, ansi_, chance_of(expr, batch, i));
       },
       [](const RuntimeFilter&) { return truth(true); },
-      [](const OneOf<Literal, UserCall, Subquery> auto&) -> Value {
+      [](const OneOf<Literal, UserCall, Lambda, LambdaVariable, OuterReference, Subquery> auto&) -> Value {
         throw std::logic_error("check_executable() lets no such leaf through");
       });
 }

@@ -57,7 +57,8 @@ void check_evaluable(const Expr& expr) {
           refuse(fmt::format("the function {}()", call.name));
       },
       [](const UserCall& call) { refuse("the function " + call.name + "()"); },
-      [](const Subquery&) { refuse("a subquery that is not turned into a join"); },
+      [](const OneOf<Lambda, LambdaVariable> auto&) { refuse("a lambda"); },
+      [](const OneOf<Subquery, OuterReference> auto&) { refuse("a subquery that is not turned into a join"); },
       [](const OneOf<Literal, Attribute, RuntimeFilter> auto&) {});
 }
 
@@ -212,8 +213,9 @@ class Execution {
   }
 
   /// Operators that only move rows about, or only save work for one above.
-  Relation apply(const OneOf<Expand, GroupLimit, Coalesce, Hint, Exchange, Broadcast, QueryStage, ShuffleRead> auto&,
-                 const NodePtr& node, const IdSet& needed) {
+  Relation apply(
+      const OneOf<DistinctCopies, GroupLimit, Coalesce, Hint, Exchange, Broadcast, QueryStage, ShuffleRead> auto&,
+      const NodePtr& node, const IdSet& needed) {
     return rows_of(node->child(), needed);
   }
 
@@ -234,6 +236,37 @@ class Execution {
     Relation rows;
     for (const Attribute& column : empty.output) rows.columns[column.id] = Column::make(column.type, 0);
     return rows;
+  }
+
+  static Relation apply(const Values& values, const NodePtr&, const IdSet&) {
+    Relation rows{values.rows->size(), {}};
+    for (std::size_t i = 0; i < values.output.size(); ++i) {
+      std::vector<Value> cells;
+      cells.reserve(rows.rows);
+      for (const std::vector<Value>& row : *values.rows) cells.push_back(row[i]);
+      rows.columns[values.output[i].id] = Column::of(values.output[i].type, cells);
+    }
+    return rows;
+  }
+
+  static Relation apply(const Sequence& range, const NodePtr&, const IdSet&) {
+    check_result_size(range.rows(), sizeof range.start);
+    const Column ids = Column::make(kLong, static_cast<std::size_t>(range.rows()));
+    for (std::size_t i = 0; i < ids.size; ++i)
+      ids.as<std::int64_t>()[i] = static_cast<std::int64_t>(range.start + static_cast<Int128>(i) * range.step);
+    return {ids.size, {{range.id.id, ids}}};
+  }
+
+  Relation apply(const Expand& expand, const NodePtr& node, const IdSet& needed) {
+    const Relation input = input_of(node, {});
+    check_result_size(static_cast<double>(input.rows * expand.projections.size()), input.row_bytes());
+    std::vector<Relation> parts(expand.projections.size(), Relation{input.rows, {}});
+    for (std::size_t p = 0; p < parts.size(); ++p) {
+      for (const NamedExpr& item : expand.items(p)) {
+        if (needed.contains(item.as.id)) parts[p].columns[item.as.id] = evaluator_.compute(item.expr, input);
+      }
+    }
+    return concatenate(parts);
   }
 
   Relation apply(const Filter& op, const NodePtr& node, const IdSet& needed) {
@@ -287,9 +320,15 @@ class Execution {
 
   Relation apply(const Limit& limit, const NodePtr& node, const IdSet& needed) {
     if (limit.scope == Limit::Scope::Local) return rows_of(node->child(), needed);
-    const auto rows = static_cast<std::size_t>(std::min<double>(limit.rows, data::kMaxRows));
-    if (takes_slices(node)) return first_in_order(sliced_input_of(node, needed), limit.order, rows, needed, evaluator_);
-    return first_in_order(input_of(node, needed), limit.order, rows, needed, evaluator_);
+    const auto rows = static_cast<std::size_t>(std::min<double>(limit.rows + limit.offset, data::kMaxRows));
+    Relation first = takes_slices(node)
+                         ? first_in_order(sliced_input_of(node, needed), limit.order, rows, needed, evaluator_)
+                         : first_in_order(input_of(node, needed), limit.order, rows, needed, evaluator_);
+    if (limit.offset == 0) return first;
+    const auto skipped = static_cast<std::size_t>(std::min(limit.offset, static_cast<double>(first.rows)));
+    first.rows -= skipped;
+    for (auto& entry : first.columns) entry.second = entry.second.slice(skipped, first.rows);
+    return first;
   }
 
   Relation apply(const Generate& op, const NodePtr& node, const IdSet& needed) {

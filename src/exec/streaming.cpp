@@ -26,9 +26,10 @@ bool works_row_by_row(const Node& node, Side side) {
       [](const Sort& sort) { return !sort.global; },
       [](const Aggregate& aggregate) { return aggregate.mode != Aggregate::Mode::Final; },
       [](const Limit& limit) { return limit.scope == Limit::Scope::Local; },
-      [](const OneOf<Scan, Filter, Project, Generate, Expand, Coalesce, Hint, Exchange, Broadcast, QueryStage,
+      [](const OneOf<Scan, Filter, Project, Generate, DistinctCopies, Coalesce, Hint, Exchange, Broadcast, QueryStage,
                      ShuffleRead> auto&) { return true; },
-      [](const OneOf<Union, Window, GroupLimit, PythonEval, Write, Opaque, Empty, Planned> auto&) { return false; });
+      [](const OneOf<Values, Sequence, Expand, Union, Window, GroupLimit, PythonEval, Write, Opaque, Empty,
+                     Planned> auto&) { return false; });
 }
 
 /// Follows the table's rows up as far as this node. False if they meet one that is of no use to slices.

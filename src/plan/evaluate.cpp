@@ -30,7 +30,9 @@ Value evaluate(const Expr& expr, const std::function<Value(const Expr&)>& leaf, 
         for (std::size_t i = 0; i < expr.args.size(); ++i) args.push_back(argument(i));
         return joinsim::apply(expr, {args.data(), args.size()}, ansi);
       },
-      [&](const OneOf<Attribute, UserCall, Subquery, RuntimeFilter> auto&) { return leaf(expr); });
+      [&](const OneOf<Attribute, UserCall, Lambda, LambdaVariable, OuterReference, Subquery, RuntimeFilter> auto&) {
+        return leaf(expr);
+      });
 }
 
 bool is_evaluable(const ExprPtr& expr) { return !expr || (!expr->summary.is_opaque && !expr->summary.is_random); }

@@ -27,6 +27,7 @@ Expr::Summary summary_of(const Expr& expr) {
                .has_aggregate = function.kind == FunctionKind::Aggregate};
       },
       [&](const UserCall& call) { all = {.is_opaque = true, .calls_python = call.python}; },
+      [&](const OneOf<Lambda, LambdaVariable, OuterReference> auto&) { all = {.is_opaque = true}; },
       [&](const OneOf<Subquery, RuntimeFilter> auto&) { all = {.is_opaque = true, .has_subquery = true}; });
   for (const ExprPtr& arg : expr.args) {
     const Expr::Summary& own = arg->summary;
@@ -47,12 +48,25 @@ Expr::Summary summary_of(const Expr& expr) {
   return all;
 }
 
+bool same_frame(const std::optional<Frame>& a, const std::optional<Frame>& b) {
+  if (!a || !b) return !a && !b;
+  return a->is_range == b->is_range && a->offset_type == b->offset_type && same_value(a->lower, b->lower) &&
+         same_value(a->upper, b->upper);
+}
+
 /// `b` has the same alternative.
 bool same_form(const Expr& a, const Expr& b) {
   return match<bool>(
       a.form, [&](const Literal& literal) { return same_value(literal.value, b.value()); },
       [&](const Attribute& column) { return column == b.column(); },
-      [&](const Call& call) { return call.function == b.function() && call.distinct == b.as<Call>()->distinct; },
+      [&](const Call& call) {
+        const Call& other = *b.as<Call>();
+        return call.function == other.function && call.distinct == other.distinct &&
+               same_frame(call.frame, other.frame);
+      },
+      [&](const Lambda& lambda) { return lambda.parameters == b.as<Lambda>()->parameters; },
+      [&](const LambdaVariable& own) { return own.variable == b.as<LambdaVariable>()->variable; },
+      [&](const OuterReference& own) { return own.column == b.as<OuterReference>()->column; },
       [&](const UserCall& call) { return call.name == b.as<UserCall>()->name; },
       [&](const Subquery& subquery) { return subquery.plan == subquery_of(b); },
       [&](const RuntimeFilter& filter) {
@@ -246,7 +260,9 @@ NodePtr subquery_of(const Expr& expr) {
   return match<NodePtr>(
       expr.form, [](const Subquery& subquery) { return subquery.plan; },
       [](const RuntimeFilter& filter) { return filter.source; },
-      [](const OneOf<Literal, Attribute, Call, UserCall> auto&) { return nullptr; });
+      [](const OneOf<Literal, Attribute, Call, UserCall, Lambda, LambdaVariable, OuterReference> auto&) {
+        return nullptr;
+      });
 }
 
 ExprPtr with_subquery(const Expr& expr, NodePtr plan) {
@@ -254,7 +270,7 @@ ExprPtr with_subquery(const Expr& expr, NodePtr plan) {
   match(
       form, [&](Subquery& subquery) { subquery.plan = std::move(plan); },
       [&](RuntimeFilter& filter) { filter.source = std::move(plan); },
-      [](OneOf<Literal, Attribute, Call, UserCall> auto&) {});
+      [](OneOf<Literal, Attribute, Call, UserCall, Lambda, LambdaVariable, OuterReference> auto&) {});
   return make_expr(std::move(form), expr.type, expr.args);
 }
 

@@ -35,6 +35,14 @@ struct Literal {
   Value value;
 };
 
+/// The rows of its partition that a window's call sees. Each end is an offset from the current row, negative before it:
+/// NULL is unbounded, and CURRENT ROW is an int64 0.
+struct Frame {
+  bool is_range = false;  // offsets are in the sort key's values, and not in rows
+  Value lower, upper;
+  DataType offset_type = kLong;
+};
+
 /// A call of one of Spark's functions or operators. The analyser has cast the arguments to the types that it takes.
 struct Call {
   const Function* function = nullptr;
@@ -42,6 +50,7 @@ struct Call {
   bool distinct = false;
   Clock clock;
   std::vector<DataType> operand_types;  // make_expr() fills these in
+  std::optional<Frame> frame;           // none for Spark's default, and outside a window
 };
 
 /// A call of a function that joinsim cannot see into.
@@ -51,6 +60,20 @@ struct UserCall {
   bool is_typed = false;  // or else it is taken to return whatever is wanted of it
 };
 
+/// An argument of a higher-order function. Its own one argument is its body.
+struct Lambda {
+  Attributes parameters;
+};
+
+struct LambdaVariable {
+  Attribute variable;
+};
+
+/// Within a subquery, a column of an enclosing query.
+struct OuterReference {
+  Attribute column;
+};
+
 /// EXISTS or IN, which the optimiser turns into a join. The arguments are the join's conditions.
 struct Subquery {
   NodePtr plan;
@@ -58,6 +81,8 @@ struct Subquery {
   int join_number = 0;
   std::optional<Strategy> hint;
   Attribute exists;  // for the result, if it becomes an existence join
+  enum class Kind { Predicate, Scalar, Lateral };
+  Kind kind = Kind::Predicate;
 };
 
 /// One side of a join filters the other. The arguments are the key, and the key of `source`. It only saves work, so
@@ -75,7 +100,8 @@ using ExprPtr = std::shared_ptr<const Expr>;
 using Exprs = std::vector<ExprPtr>;
 
 struct Expr {
-  using Form = std::variant<Literal, Attribute, Call, UserCall, Subquery, RuntimeFilter>;
+  using Form =
+      std::variant<Literal, Attribute, Call, UserCall, Lambda, LambdaVariable, OuterReference, Subquery, RuntimeFilter>;
 
   /// What holds anywhere in the tree. It is worked out once, so that rules need not walk long expressions to ask.
   struct Summary {

@@ -44,13 +44,14 @@ Attributes derive_output(const Operator& op, const std::vector<NodePtr>& childre
       [](const Project& project) { return extended({}, project.items); },
       [&](const Join& join) { return join_output(join, input(), children[1]->output); },
       [](const Aggregate& aggregate) { return aggregate_output(aggregate); },
-      [](const OneOf<Union, Empty> auto& own) { return own.output; },
+      [](const OneOf<Values, Expand, Union, Empty> auto& own) { return own.output; },
+      [](const Sequence& sequence) { return Attributes{sequence.id}; },
       [&](const Generate& generate) { return extended(input(), pass_through(generate.elements)); },
       [&](const Window& window) { return extended(input(), window.functions); },
       [&](const PythonEval& python) { return extended(input(), python.calls); },
       [](const Write&) { return Attributes(); }, [](const Planned& planned) { return planned.logical->output; },
-      [&](const OneOf<Filter, Expand, Sort, Limit, GroupLimit, Coalesce, Opaque, Hint, Exchange, Broadcast, QueryStage,
-                      ShuffleRead> auto&) { return input(); });
+      [&](const OneOf<Filter, DistinctCopies, Sort, Limit, GroupLimit, Coalesce, Opaque, Hint, Exchange, Broadcast,
+                      QueryStage, ShuffleRead> auto&) { return input(); });
 }
 
 /// Calls `visit` on each of the operator's expressions, some of which may be null.
@@ -75,10 +76,27 @@ void visit_expressions(const Operator& op, Visit visit) {
       [&](const GroupLimit& limit) { each(limit.partition_by, limit.order_by); },
       [&](const PythonEval& python) { each(python.calls); }, [&](const Opaque& opaque) { each(opaque.clustered_by); },
       [&](const Exchange& exchange) { each(exchange.partitioning.keys); },
-      [](const OneOf<Expand, Union, Coalesce, Write, Empty, Hint, QueryStage, ShuffleRead, Planned> auto&) {});
+      [&](const Expand& expand) {
+        for (const Exprs& projection : expand.projections) each(projection);
+      },
+      [](const OneOf<Values, Sequence, DistinctCopies, Union, Coalesce, Write, Empty, Hint, QueryStage, ShuffleRead,
+                     Planned> auto&) {});
 }
 
 }  // namespace
+
+double Sequence::rows() const {
+  const Int128 span = (Int128{end} - start) * (step > 0 ? 1 : -1), stride = step > 0 ? step : -Int128{step};
+  const Int128 count = span > 0 ? (span + stride - 1) / stride : 0;
+  return static_cast<double>(count);
+}
+
+std::vector<NamedExpr> Expand::items(std::size_t projection) const {
+  std::vector<NamedExpr> named;
+  named.reserve(output.size());
+  for (std::size_t i = 0; i < output.size(); ++i) named.push_back({projections[projection][i], output[i]});
+  return named;
+}
 
 bool Aggregate::holds_objects() const {
   return std::ranges::any_of(aggregates, [](const NamedExpr& item) {

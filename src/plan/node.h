@@ -33,6 +33,21 @@ struct Scan {
   int bucket_tasks = 0;      // 0 unless it reads bucket by bucket
 };
 
+/// Rows written in the query (LocalRelation). A SELECT with no FROM reads one row of no columns.
+struct Values {
+  Attributes output;
+  std::shared_ptr<const std::vector<std::vector<Value>>> rows;
+};
+
+/// range(): whole numbers from `start` up or down to just before `end`.
+struct Sequence {
+  Attribute id;
+  std::int64_t start = 0, end = 0, step = 1;
+  int partitions = 0;  // 0 for the default parallelism
+
+  [[nodiscard]] double rows() const;
+};
+
 struct Filter {
   ExprPtr condition;
 };
@@ -60,7 +75,8 @@ struct Join {
 };
 
 /// Its output is the keys, then the aggregates. The aggregates of a Final node still read the columns of the rows
-/// beneath its Partial nodes, so whoever only wants the result may treat Partial, Merge and Expand as doing nothing.
+/// beneath its Partial nodes, so whoever only wants the result may treat Partial, Merge and DistinctCopies as doing
+/// nothing.
 struct Aggregate {
   enum class Mode { Final, Partial, Merge };
   Attributes keys;
@@ -74,8 +90,17 @@ struct Aggregate {
   [[nodiscard]] bool holds_objects() const;
 };
 
-/// Copies each row once for each group of DISTINCT aggregates. Physical.
+/// Each row once for each projection, as for grouping sets. An output column with the id of an input column is that
+/// column in every projection.
 struct Expand {
+  std::vector<Exprs> projections;
+  Attributes output;
+
+  [[nodiscard]] std::vector<NamedExpr> items(std::size_t projection) const;
+};
+
+/// Copies each row once for each group of DISTINCT aggregates. Physical.
+struct DistinctCopies {
   int copies = 1;
 };
 
@@ -86,10 +111,11 @@ struct Sort {
 
 struct Limit {
   enum class Scope { Global, Local, Collect };
-  double rows = 0;
+  double rows = 0;  // infinite for an OFFSET alone
   // Physical. A Local limit only saves work for the one above it.
   Scope scope = Scope::Global;
   std::vector<SortKey> order;  // TakeOrderedAndProject
+  double offset = 0;           // rows skipped first, in any plan
 };
 
 /// Children are matched by position. The output has attributes of its own.
@@ -197,9 +223,9 @@ struct Planned {
   NodePtr logical, physical;
 };
 
-using Operator = std::variant<Scan, Filter, Project, Join, Aggregate, Expand, Sort, Limit, Union, Generate, Window,
-                              GroupLimit, PythonEval, Coalesce, Write, Opaque, Empty, Hint, Exchange, Broadcast,
-                              QueryStage, ShuffleRead, Planned>;
+using Operator = std::variant<Scan, Values, Sequence, Filter, Project, Join, Aggregate, Expand, DistinctCopies, Sort,
+                              Limit, Union, Generate, Window, GroupLimit, PythonEval, Coalesce, Write, Opaque, Empty,
+                              Hint, Exchange, Broadcast, QueryStage, ShuffleRead, Planned>;
 
 struct Node {
   Operator op;

@@ -26,6 +26,15 @@ std::string literal_text(const Value& value, const DataType& type, Style style) 
   return type.is_bytes() && is_quoted ? quote_string(text) : text;
 }
 
+std::string frame_text(const Frame& frame) {
+  const auto end = [&](const Value& offset, const char* unbounded) -> std::string {
+    if (is_null(offset)) return unbounded;
+    return same_value(offset, std::int64_t{0}) ? "currentrow$()" : format_value(offset, frame.offset_type);
+  };
+  return fmt::format(" specifiedwindowframe({}, {}, {})", frame.is_range ? "RangeFrame" : "RowFrame",
+                     end(frame.lower, "unboundedpreceding$()"), end(frame.upper, "unboundedfollowing$()"));
+}
+
 bool is_infix(const Expr& expr) { return expr.is<Call>() && expr.function()->is_infix && expr.args.size() == 2; }
 
 class ExpressionPrinter {
@@ -39,7 +48,14 @@ class ExpressionPrinter {
           if (style_ == Style::Sql) return quote_name(column.name);
           return style_ == Style::Plan ? to_string(column) : column.name;
         },
-        [&](const Call& call) { return call_text(call, *expr); },
+        [&](const Call& call) { return call_text(call, *expr) + (call.frame ? frame_text(*call.frame) : ""); },
+        [&](const Lambda& lambda) {
+          return fmt::format("({}) -> {}",
+                             joined(lambda.parameters, ", ", [&](const Attribute& own) { return text(column(own)); }),
+                             text(expr->args[0]));
+        },
+        [&](const LambdaVariable& own) { return text(column(own.variable)); },
+        [&](const OuterReference& own) { return fmt::format("outer({})", text(column(own.column))); },
         [&](const UserCall& call) { return applied(call.name, *expr); },
         [&](const Subquery& subquery) { return applied(subquery.compared > 0 ? "insubquery" : "exists", *expr); },
         [&](const RuntimeFilter& filter) {

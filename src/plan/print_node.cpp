@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/text.h"
 #include "plan/print.h"
@@ -99,11 +100,21 @@ std::string arguments_text(const Node& node) {
       [](const Project& project) { return fmt::format("[{}]", list_text(project.items)); },
       [](const Join& join) { return join_arguments(join); },
       [](const Aggregate& aggregate) { return aggregate_arguments(aggregate); },
-      [](const Expand& expand) { return fmt::format("{} projections", expand.copies); },
+      [](const Values& values) { return values.output.empty() ? "" : fmt::format("[{}]", list_text(values.output)); },
+      [](const Sequence& range) { return fmt::format("({}, {}, step={})", range.start, range.end, range.step); },
+      [](const Expand& expand) {
+        return fmt::format(
+            "[{}], [{}]", joined(expand.projections, ", ", [](const Exprs& row) { return "[" + list_text(row) + "]"; }),
+            list_text(expand.output));
+      },
+      [](const DistinctCopies& expand) { return fmt::format("{} projections", expand.copies); },
       [](const Sort& sort) { return fmt::format("[{}], {}", list_text(sort.keys), sort.global); },
       [](const Limit& limit) {
-        return limit.order.empty() ? fmt::format("{:.0f}", limit.rows)
-                                   : fmt::format("(limit={:.0f}, orderBy=[{}])", limit.rows, list_text(limit.order));
+        if (std::isinf(limit.rows)) return fmt::format("{:.0f}", limit.offset);
+        const std::string offset = limit.offset > 0 ? fmt::format(", offset={:.0f}", limit.offset) : "";
+        return limit.order.empty()
+                   ? fmt::format("{:.0f}{}", limit.rows, offset)
+                   : fmt::format("(limit={:.0f}{}, orderBy=[{}])", limit.rows, offset, list_text(limit.order));
       },
       [](const Generate& generate) {
         return fmt::format("{}, [{}]", to_string(generate.generator), list_text(generate.elements));
@@ -199,6 +210,7 @@ std::string node_name(const Node& node) {
         return aggregate.sort_based ? "SortAggregate" : "HashAggregate";
       },
       [](const Limit& limit) -> std::string {
+        if (std::isinf(limit.rows)) return "Offset";
         if (limit.scope == Limit::Scope::Local) return "LocalLimit";
         if (!limit.order.empty()) return "TakeOrderedAndProject";
         return limit.scope == Limit::Scope::Collect ? "CollectLimit" : "GlobalLimit";
@@ -209,7 +221,13 @@ std::string node_name(const Node& node) {
         return node.child()->is<Broadcast>() ? "BroadcastQueryStage" : "ShuffleQueryStage";
       },
       [](const Filter&) { return "Filter"; }, [](const Project&) { return "Project"; },
-      [](const Expand&) { return "Expand"; }, [](const Sort&) { return "Sort"; }, [](const Union&) { return "Union"; },
+      [&](const Values& values) {
+        if (values.output.empty() && values.rows->size() == 1)
+          return physical ? "Scan OneRowRelation" : "OneRowRelation";
+        return physical ? "LocalTableScan" : "LocalRelation";
+      },
+      [](const Sequence&) { return "Range"; }, [](const OneOf<Expand, DistinctCopies> auto&) { return "Expand"; },
+      [](const Sort&) { return "Sort"; }, [](const Union&) { return "Union"; },
       [](const Generate&) { return "Generate"; }, [](const Window&) { return "Window"; },
       [](const GroupLimit&) { return "WindowGroupLimit"; }, [](const PythonEval&) { return "BatchEvalPython"; },
       [](const Coalesce&) { return "Coalesce"; }, [](const Write&) { return "WriteFiles"; },

@@ -28,9 +28,9 @@ bool is_generated(const Node& node) {
       },
       [](const Aggregate& aggregate) { return !aggregate.sort_based && !aggregate.holds_objects(); },
       [](const Limit& limit) { return limit.order.empty() && limit.scope != Limit::Scope::Collect; },
-      [](const OneOf<Filter, Project, Expand, Generate> auto&) { return true; },
-      [](const OneOf<Scan, Union, Window, GroupLimit, PythonEval, Coalesce, Write, Opaque, Empty, Hint, Exchange,
-                     Broadcast, QueryStage, ShuffleRead, Planned> auto&) { return false; });
+      [](const OneOf<Sequence, Filter, Project, Expand, DistinctCopies, Generate> auto&) { return true; },
+      [](const OneOf<Scan, Values, Union, Window, GroupLimit, PythonEval, Coalesce, Write, Opaque, Empty, Hint,
+                     Exchange, Broadcast, QueryStage, ShuffleRead, Planned> auto&) { return false; });
 }
 
 /// Numbers the runs of operators that Spark compiles into one function (CollapseCodegenStages).
@@ -91,14 +91,24 @@ std::string settings_text(const Operator& op) {
       [](const Exchange& exchange) {
         return fmt::format("{} {}", fmt::underlying(exchange.partitioning.scheme), exchange.partitioning.count);
       },
-      [&](const Limit& limit) { return fmt::format("{} {}", limit.rows, directions(limit.order)); },
+      [&](const Limit& limit) { return fmt::format("{} {} {}", limit.rows, limit.offset, directions(limit.order)); },
+      [](const Sequence& range) {
+        return fmt::format("{} {} {} {}", range.start, range.end, range.step, range.partitions);
+      },
+      [](const Values& values) {
+        std::string cells = std::to_string(values.rows->size());
+        for (const std::vector<Value>& row : *values.rows) {
+          for (std::size_t i = 0; i < row.size(); ++i) cells += "," + to_sql(literal(row[i], values.output[i].type));
+        }
+        return cells;
+      },
       [&](const GroupLimit& limit) { return fmt::format("{} {}", limit.rows, directions(limit.order_by)); },
       [&](const Sort& sort) { return directions(sort.keys); },
       [&](const Window& window) { return directions(window.order_by); },
       [](const Generate& generate) { return generate.outer ? "outer" : ""; },
       [](const Coalesce& coalesce) { return std::to_string(coalesce.partitions); },
-      [](const OneOf<Scan, Filter, Project, Aggregate, Expand, Union, PythonEval, Write, Opaque, Empty, Hint, Broadcast,
-                     QueryStage, ShuffleRead, Planned> auto&) { return ""; });
+      [](const OneOf<Scan, Filter, Project, Aggregate, Expand, DistinctCopies, Union, PythonEval, Write, Opaque, Empty,
+                     Hint, Broadcast, QueryStage, ShuffleRead, Planned> auto&) { return ""; });
 }
 
 void append_canonical(const NodePtr& node, std::map<int, int>& ids, std::string& text) {

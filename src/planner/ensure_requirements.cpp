@@ -69,8 +69,10 @@ Requirement requirement_of(const Operator& op) {
       [](const Write& write) {
         return Requirement{std::nullopt, order_of_files(write)};
       },
-      [](const OneOf<Scan, Filter, Project, Join, Expand, Sort, Union, Generate, PythonEval, Coalesce, Empty, Hint,
-                     Exchange, Broadcast, QueryStage, ShuffleRead, Planned> auto&) { return Requirement(); });
+      [](const OneOf<Scan, Filter, Project, Join, Values, Sequence, Expand, DistinctCopies, Sort, Union, Generate,
+                     PythonEval, Coalesce, Empty, Hint, Exchange, Broadcast, QueryStage, ShuffleRead, Planned> auto&) {
+        return Requirement();
+      });
 }
 
 /// How one side of a join is hashed: for each of its partitioning's keys, which join keys that is.

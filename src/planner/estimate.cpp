@@ -90,8 +90,8 @@ bool is_unique_on(const NodePtr& node, const Exprs& keys) {
       [&](const OneOf<Filter, Limit, Sort, Exchange, Coalesce, Window, GroupLimit> auto&) {
         return is_unique_on(node->child(), keys);
       },
-      [](const OneOf<Scan, Expand, Union, Generate, PythonEval, Write, Opaque, Empty, Hint, Broadcast, QueryStage,
-                     ShuffleRead, Planned> auto&) { return false; });
+      [](const OneOf<Scan, Values, Sequence, Expand, DistinctCopies, Union, Generate, PythonEval, Write, Opaque, Empty,
+                     Hint, Broadcast, QueryStage, ShuffleRead, Planned> auto&) { return false; });
 }
 
 Estimator::Estimator(const Conf& conf, const FinishedStages* stages)
@@ -123,6 +123,14 @@ Estimate Estimator::from_sizes(const NodePtr& node) {
       [](const Empty&) {
         return Estimate{0, 0};
       },
+      [&](const Values& values) {
+        const auto rows = static_cast<double>(values.rows->size());
+        return Estimate{rows * believed_width(node->output), rows};
+      },
+      [](const Sequence& range) {
+        return Estimate{range.rows() * 8, range.rows()};
+      },
+      [&](const Expand& expand) { return Estimate{by_width().size * static_cast<double>(expand.projections.size())}; },
       [&](const Planned& planned) { return of_planned(planned); },
       [&](const Union&) {
         Estimate total;
@@ -132,6 +140,7 @@ Estimate Estimator::from_sizes(const NodePtr& node) {
       [&](const OneOf<Sort, Exchange, Coalesce> auto&) { return input(); },
       [&](const Generate&) { return Estimate{input().size}; },
       [&](const Limit& limit) {
+        if (std::isinf(limit.rows)) return input();
         const Magnitude rows = std::min<Magnitude>(limit.rows, input().rows.value_or(limit.rows));
         return Estimate{size_of_rows(rows, node->output, input().columns), rows};
       },
@@ -149,7 +158,7 @@ Estimate Estimator::from_sizes(const NodePtr& node) {
         const auto* planned = node->child()->as<Planned>();
         return planned != nullptr && planned->physical->is<Aggregate>() && input().is_runtime ? input() : by_width();
       },
-      [&](const OneOf<Expand, Window, GroupLimit, PythonEval, Write, Opaque, Hint, Broadcast, QueryStage,
+      [&](const OneOf<DistinctCopies, Window, GroupLimit, PythonEval, Write, Opaque, Hint, Broadcast, QueryStage,
                       ShuffleRead> auto&) { return by_width(); });
 }
 

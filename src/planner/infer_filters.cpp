@@ -80,7 +80,7 @@ class Constraints {
         [&](const OneOf<Aggregate, Sort, Limit, Generate, Window, GroupLimit, PythonEval, Coalesce, Write, Opaque, Hint,
                         Exchange, Broadcast, QueryStage, ShuffleRead> auto&) { return of(node->child()); },
         [&](const Union&) { return of_union(*node); },
-        [](const OneOf<Scan, Empty, Planned, Expand> auto&) { return Exprs(); });
+        [](const OneOf<Scan, Empty, Planned, Values, Sequence, Expand, DistinctCopies> auto&) { return Exprs(); });
   }
 
   Exprs of_join(const NodePtr& node, JoinType type) {

@@ -1,6 +1,7 @@
 #include "planner/physical.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "planner/estimate.h"
@@ -58,10 +59,9 @@ class PhysicalPlanner {
           const GroupLimit partial{limit.partition_by, limit.order_by, limit.rows, true};
           return make_node(limit, {make_node(partial, planned_inputs(), node)}, node);
         },
-        [&](const OneOf<Scan, Filter, Project, Expand, Sort, Union, Generate, Window, PythonEval, Coalesce, Write,
-                        Opaque, Empty, Hint, Broadcast, QueryStage, ShuffleRead> auto& op) {
-          return make_node(op, planned_inputs(), node);
-        });
+        [&](const OneOf<Scan, Filter, Project, Values, Sequence, Expand, DistinctCopies, Sort, Union, Generate, Window,
+                        PythonEval, Coalesce, Write, Opaque, Empty, Hint, Broadcast, QueryStage, ShuffleRead> auto&
+                op) { return make_node(op, planned_inputs(), node); });
   }
 
   /// A pruning filter stays only if its join broadcasts the other side, or it is worth a subquery of its own.
@@ -133,8 +133,9 @@ class PhysicalPlanner {
       }
     }
     if (distinct_groups.size() > 1) {
-      result = make_node(Expand{static_cast<int>(distinct_groups.size()) + (widened.aggregates.empty() ? 0 : 1)},
-                         {result}, node);
+      result =
+          make_node(DistinctCopies{static_cast<int>(distinct_groups.size()) + (widened.aggregates.empty() ? 0 : 1)},
+                    {result}, node);
     }
     if (!distinct_groups.empty()) {
       stack(widened, Aggregate::Mode::Partial);
@@ -146,16 +147,18 @@ class PhysicalPlanner {
   }
 
   NodePtr plan_limit(const NodePtr& node) {
-    const double rows = node->as<Limit>()->rows;
+    const double rows = node->as<Limit>()->rows, offset = node->as<Limit>()->offset;
     const NodePtr& child = node->child();
     const NodePtr& below = child->is<Project>() ? child->child() : child;
-    if (below->is<Sort>() && rows < conf_.get(spark::kTopKSortFallbackThreshold)) {
+    if (below->is<Sort>() && rows + offset < conf_.get(spark::kTopKSortFallbackThreshold)) {
       const NodePtr top =
-          make_node(Limit{rows, Limit::Scope::Global, below->as<Sort>()->keys}, {plan(below->child())}, node);
+          make_node(Limit{rows, Limit::Scope::Global, below->as<Sort>()->keys, offset}, {plan(below->child())}, node);
       return child->is<Project>() ? make_node(child->op, {top}, node) : top;
     }
-    if (node == collected_limit) return make_node(Limit{rows, Limit::Scope::Collect}, {plan(child)}, node);
-    return make_node(Limit{rows}, {make_node(Limit{rows, Limit::Scope::Local}, {plan(child)}, node)}, node);
+    if (node == collected_limit) return make_node(Limit{rows, Limit::Scope::Collect, {}, offset}, {plan(child)}, node);
+    NodePtr input = plan(child);
+    if (std::isfinite(rows)) input = make_node(Limit{rows + offset, Limit::Scope::Local}, {input}, node);
+    return make_node(node->op, {input}, node);
   }
 
   ExprPtr resolve_subqueries(const ExprPtr& condition, const std::map<int, NodePtr>& broadcasts) {

@@ -33,6 +33,18 @@ NodePtr without_unread(const NodePtr& node, std::vector<NamedExpr> Kind::*list, 
   return with_operator(node, std::move(op));
 }
 
+NodePtr without_unread_copies(const NodePtr& node, const IdSet& needed) {
+  const Expand& all = *node->as<Expand>();
+  Expand lean{std::vector<Exprs>(all.projections.size()), needed_of(all.output, needed)};
+  if (lean.output.size() == all.output.size()) return node;
+  for (std::size_t p = 0; p < all.projections.size(); ++p) {
+    for (std::size_t i = 0; i < all.output.size(); ++i) {
+      if (needed.contains(all.output[i].id)) lean.projections[p].push_back(all.projections[p][i]);
+    }
+  }
+  return with_operator(node, std::move(lean));
+}
+
 /// Inlining must not repeat a random draw or a costly expression.
 bool can_inline(const Project& upper, const Project& lower) {
   return std::ranges::all_of(lower.items, [&](const NamedExpr& definition) {
@@ -87,17 +99,18 @@ NodePtr pruned(const NodePtr& node, const IdSet& needed) {
       [&](const Aggregate&) {
         return with_pruned_inputs(without_unread(node, &Aggregate::aggregates, needed), {}, pruned_exactly);
       },
+      [&](const Expand&) { return with_pruned_inputs(without_unread_copies(node, needed), {}, pruned_exactly); },
       [&](const Window&) {
         const NodePtr lean = without_unread(node, &Window::functions, needed);
         return lean->as<Window>()->functions.empty() ? pruned(node->child(), needed)
                                                      : with_pruned_inputs(lean, needed, pruned_exactly);
       },
       [&](const Filter&) { return with_pruned_inputs(node, needed, pruned); },
-      [&](const OneOf<Join, Expand, Sort, Limit, Generate, GroupLimit, PythonEval, Coalesce, Opaque, Hint, Exchange,
-                      Broadcast, QueryStage, ShuffleRead> auto&) {
+      [&](const OneOf<Join, DistinctCopies, Sort, Limit, Generate, GroupLimit, PythonEval, Coalesce, Opaque, Hint,
+                      Exchange, Broadcast, QueryStage, ShuffleRead> auto&) {
         return with_pruned_inputs(node, needed, pruned_exactly);
       },
-      [&](const OneOf<Scan, Empty, Planned> auto&) { return node; });
+      [&](const OneOf<Scan, Values, Sequence, Empty, Planned> auto&) { return node; });
 }
 
 }  // namespace

@@ -20,8 +20,10 @@ Attributes transparent_columns(const Node& node) {
         return keys;
       },
       [&](const OneOf<Sort, Exchange, Coalesce, Generate> auto&) { return node.child()->output; },
-      [](const OneOf<Scan, Filter, Project, Join, Expand, Limit, Union, GroupLimit, PythonEval, Write, Opaque, Empty,
-                     Hint, Broadcast, QueryStage, ShuffleRead, Planned> auto&) { return Attributes(); });
+      [](const OneOf<Scan, Filter, Project, Join, Values, Sequence, Expand, DistinctCopies, Limit, Union, GroupLimit,
+                     PythonEval, Write, Opaque, Empty, Hint, Broadcast, QueryStage, ShuffleRead, Planned> auto&) {
+        return Attributes();
+      });
 }
 
 ExprPtr for_union_input(const ExprPtr& expr, const Node& all, const NodePtr& input) {

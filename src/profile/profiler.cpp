@@ -9,12 +9,14 @@
 
 #include "profile/aggregate_values.h"
 #include "profile/derive.h"
+#include "profile/expand.h"
 #include "profile/explode.h"
 #include "profile/filter.h"
 #include "profile/group.h"
 #include "profile/join.h"
 #include "profile/signature.h"
 #include "profile/table.h"
+#include "profile/written_rows.h"
 
 namespace joinsim::profile {
 namespace {
@@ -56,12 +58,12 @@ bool passes_rows_on(const Node& node) {
 /// The rows that a final aggregate's partial steps began with.
 NodePtr rows_beneath(const NodePtr& aggregate) {
   NodePtr beneath = aggregate->child();
-  for (NodePtr node = beneath; node->is<Aggregate, Exchange, QueryStage, ShuffleRead, Sort, Expand>();
+  for (NodePtr node = beneath; node->is<Aggregate, Exchange, QueryStage, ShuffleRead, Sort, DistinctCopies>();
        node = node->child()) {
     const auto* step = node->as<Aggregate>();
     if (step != nullptr && (step->number != aggregate->as<Aggregate>()->number || step->mode == Aggregate::Mode::Final))
       break;
-    if (step != nullptr || node->is<Expand>()) beneath = node->child();
+    if (step != nullptr || node->is<DistinctCopies>()) beneath = node->child();
   }
   return beneath;
 }
@@ -137,10 +139,16 @@ Relation Profiler::derive(const NodePtr& node) {
         return result;
       },
       [&](const PythonEval& python) { return with_columns(python.calls); },
-      [&](const Aggregate&) { return aggregated(node); }, [&](const Expand& expand) { return scaled(expand.copies); },
+      [&](const Aggregate&) { return aggregated(node); },
+      [&](const DistinctCopies& expand) { return scaled(expand.copies); },
       [&](const Opaque& opaque) { return scaled(opaque.row_ratio); },
       [&](const Sort& sort) { return sorted_by(of(node->child()), sort.keys[0].expr); },
-      [&](const Limit& limit) { return at_most(input(), limit.rows * parts_of(node)); },
+      [&](const Limit& limit) {
+        return at_most(input(), std::clamp(rows(node->child()) - limit.offset, 0.0, limit.rows * parts_of(node)));
+      },
+      [](const Values& values) { return written_relation(values); },
+      [](const Sequence& range) { return sequence_relation(range); },
+      [&](const Expand& expand) { return expanded(input(), expand, context_); },
       [&](const Union&) { return united(*node); },
       [&](const Generate& generate) { return exploded(input(), generate, context_); },
       [&](const Window& window) {

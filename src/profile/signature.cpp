@@ -14,6 +14,15 @@ Figures figures(Settings... settings) {
   return {static_cast<double>(settings)...};
 }
 
+std::uint32_t hash_of(const Values& values) {
+  std::size_t hash = 0;
+  for (const std::vector<Value>& row : *values.rows) {
+    for (std::size_t i = 0; i < row.size(); ++i)
+      boost::hash_combine(hash, is_null(row[i]) ? "" : format_value(row[i], values.output[i].type));
+  }
+  return static_cast<std::uint32_t>(hash);
+}
+
 /// What the operator holds besides its expressions and its output.
 Figures settings_of(const Operator& op) {
   return match<Figures>(
@@ -27,14 +36,16 @@ Figures settings_of(const Operator& op) {
                        join.left_keys.size());
       },
       [](const Aggregate& aggregate) { return figures(aggregate.mode, aggregate.number, aggregate.keys.size()); },
-      [](const Expand& expand) { return figures(expand.copies); },
-      [](const Limit& limit) { return figures(limit.rows); },
+      [](const DistinctCopies& expand) { return figures(expand.copies); },
+      [](const Limit& limit) { return figures(limit.rows, limit.offset); },
+      [](const Values& values) { return figures(values.rows->size(), hash_of(values)); },
+      [](const Sequence& range) { return figures(range.start, range.end, range.step); },
       [](const Generate& generate) { return figures(generate.outer); },
       [](const Window& window) { return figures(window.partition_by.size(), window.order_by.size()); },
       [](const GroupLimit& limit) { return figures(limit.rows, limit.partition_by.size()); },
       [](const Opaque& opaque) { return figures(opaque.row_ratio); },
-      [](const OneOf<Filter, Project, Sort, Union, PythonEval, Coalesce, Write, Empty, Hint, Exchange, Broadcast,
-                     QueryStage, ShuffleRead, Planned> auto&) { return Figures(); });
+      [](const OneOf<Filter, Project, Expand, Sort, Union, PythonEval, Coalesce, Write, Empty, Hint, Exchange,
+                     Broadcast, QueryStage, ShuffleRead, Planned> auto&) { return Figures(); });
 }
 
 }  // namespace

@@ -39,7 +39,9 @@ struct RoleOf {
   Role operator()(const Sort&) const { return {.kind = "sort", .only_moves_rows = true}; }
   Role operator()(const Scan&) const { return {"scan"}; }
   Role operator()(const Filter&) const { return {"filter"}; }
-  Role operator()(const Expand&) const { return {"expand"}; }
+  Role operator()(const Values&) const { return {"values"}; }
+  Role operator()(const Sequence&) const { return {"range"}; }
+  Role operator()(const OneOf<Expand, DistinctCopies> auto&) const { return {"expand"}; }
   Role operator()(const Limit&) const { return {"limit"}; }
   Role operator()(const Union&) const { return {"union"}; }
   Role operator()(const Generate&) const { return {"generate"}; }

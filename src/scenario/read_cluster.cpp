@@ -29,9 +29,17 @@ Stragglers read_stragglers(const Field& field) {
   return stragglers;
 }
 
-/// Each running task holds one stream; a single JVM reads its own disk.
-Rate default_storage(const Cluster& cluster, const Conf& conf) {
-  if (conf.is_local()) return cluster.disk;
+/// Whether tables lie on the hosts' own disks, and not in an object store.
+bool has_tables_on_disks(const std::optional<Field>& cluster, const Conf& conf) {
+  const auto store = cluster ? cluster->get("store") : std::nullopt;
+  if (!store) return conf.is_local();
+  const std::string name = store->choice({"s3", "gcs", "adls", "hdfs", "local"});
+  return name == "local" || name == "hdfs";
+}
+
+/// Each running task holds one stream to an object store.
+Rate default_storage(const std::optional<Field>& field, const Cluster& cluster, const Conf& conf) {
+  if (has_tables_on_disks(field, conf)) return cluster.disk;
   return std::min(kDefaultNetwork, kObjectStoreStream * conf.executor_cores() * cluster.executors_per_host);
 }
 
@@ -47,7 +55,7 @@ void read_rates(const std::optional<Field>& field, Scenario& scenario) {
   Cluster& cluster = scenario.cluster;
   cluster.network = rate("network", kDefaultNetwork, !scenario.conf.is_local(), Of::Network);
   cluster.disk = rate("disk", kDefaultDisk, true, Of::Disk);
-  cluster.storage = rate("storage", default_storage(cluster, scenario.conf), true, Of::Reading);
+  cluster.storage = rate("storage", default_storage(field, cluster, scenario.conf), true, Of::Reading);
   cluster.storage_write = rate("storage_write", cluster.storage, writes, Of::Writing);
 }
 
@@ -57,8 +65,8 @@ void read_cluster(const Field& root, Scenario& scenario) {
   const auto field = root.get("cluster");
   const auto get = [&](std::string_view key) { return field ? field->get(key) : std::nullopt; };
   if (field) {
-    field->allow_keys({"network", "disk", "disk_space", "storage", "storage_write", "executors_per_host", "stragglers",
-                       "core_hour_price", "executor_startup"});
+    field->allow_keys({"store", "network", "disk", "disk_space", "storage", "storage_write", "executors_per_host",
+                       "stragglers", "core_hour_price", "executor_startup"});
   }
   Cluster& cluster = scenario.cluster;
   if (const auto sharing = get("executors_per_host")) cluster.executors_per_host = sharing->integer(1, kMostPerCluster);

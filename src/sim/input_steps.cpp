@@ -117,6 +117,21 @@ StepPtr StepBuilder::scan(const NodePtr& node, const NodePtr& filter) {
   return std::make_shared<Step>(std::move(step));
 }
 
+/// Rows that come from the query itself, evenly divided.
+StepPtr StepBuilder::made_rows(const NodePtr& node, double tasks) {
+  tasks = std::max(1.0, tasks);
+  needs_.operators.emplace_back(node->is<Values>() ? "values" : "range");
+  Step step = same_tasks(node, {{std::make_shared<const TaskCounts>(1, tasks)},
+                                std::make_shared<const std::vector<double>>(1, 1 / tasks)});
+  step.price = [rows = step.output.count / tasks](std::size_t, TaskState& task) {
+    task.meter.add(model::Cost::Expression, rows);
+    task.end_stream();
+    task.charge(Activity::Scan);
+    task.demand.input_rows += rows;
+  };
+  return std::make_shared<Step>(std::move(step));
+}
+
 StepPtr StepBuilder::shuffle_read(const NodePtr& node) {
   const auto* read = node->as<ShuffleRead>();
   const NodePtr& stage = read != nullptr ? node->child() : node;

@@ -22,10 +22,9 @@ bool streams(const Node& node) {
   return match<bool>(
       node.op, [](const OneOf<Sort, Aggregate> auto&) { return false; }, [](const QueryStage&) { return true; },
       [&](const Join& join) { return join.algorithm != JoinAlgorithm::ShuffledHash && inputs_stream(); },
-      [&](const OneOf<Scan, Filter, Project, Expand, Limit, Union, Generate, Window, GroupLimit, PythonEval, Coalesce,
-                      Write, Opaque, Empty, Hint, Exchange, Broadcast, ShuffleRead, Planned> auto&) {
-        return inputs_stream();
-      });
+      [&](const OneOf<Scan, Filter, Project, Values, Sequence, Expand, DistinctCopies, Limit, Union, Generate, Window,
+                      GroupLimit, PythonEval, Coalesce, Write, Opaque, Empty, Hint, Exchange, Broadcast, ShuffleRead,
+                      Planned> auto&) { return inputs_stream(); });
 }
 
 bool hashes_on_subset(const TaskLayout& layout, const Attributes& keys) {
@@ -86,6 +85,10 @@ StepPtr StepBuilder::build(const NodePtr& node) {
         return broadcast_join(node);
       },
       [&](const Scan&) { return scan(node, nullptr); },
+      [&](const Values&) { return made_rows(node, std::min<double>(profiler_.rows(node), env_.parallelism)); },
+      [&](const Sequence& range) {
+        return made_rows(node, range.partitions > 0 ? range.partitions : env_.parallelism);
+      },
       [&](const OneOf<QueryStage, ShuffleRead> auto&) { return shuffle_read(node); },
       [&](const Sort&) { return sort(node); }, [&](const Aggregate&) { return aggregate(node); },
       [&](const OneOf<Union, Empty> auto&) { return union_all(node); },
@@ -94,9 +97,8 @@ StepPtr StepBuilder::build(const NodePtr& node) {
         return coalesce.partitions < input->layout.tasks() ? narrowed(node, input, coalesce.partitions) : input;
       },
       [&](const Limit&) { return limit(node); }, [&](const Write&) { return write(node); },
-      [&](const OneOf<Filter, Project, Expand, Generate, Window, GroupLimit, PythonEval, Opaque> auto&) {
-        return row_by_row(node);
-      },
+      [&](const OneOf<Filter, Project, Expand, DistinctCopies, Generate, Window, GroupLimit, PythonEval,
+                      Opaque> auto&) { return row_by_row(node); },
       [](const OneOf<Hint, Exchange, Broadcast, Planned> auto&) -> StepPtr {
         throw std::logic_error("this operator cannot stand inside a stage");
       });
@@ -165,7 +167,7 @@ StepBuilder::ExpressionCost StepBuilder::expression_cost(const Node& node) {
         [&](const RuntimeFilter& filter) {
           if (filter.runs_alone) needs_.subqueries.push_back(filter.source);
         },
-        [](const OneOf<Literal, Attribute, Subquery> auto&) {});
+        [](const OneOf<Literal, Attribute, Lambda, LambdaVariable, OuterReference, Subquery> auto&) {});
   };
   for (const auto& expr : expressions_of(node)) for_each_part(expr, add);
   if (const auto* opaque = node.as<Opaque>()) cost.stated += opaque->time_per_row;
@@ -198,7 +200,7 @@ StepPtr StepBuilder::row_by_row(const NodePtr& node) {
   if (window != nullptr) needs_.operators.emplace_back("window");
   const bool is_python = node->is<PythonEval>();
   const Bytes pickled = is_python ? profiler_.of(node).row_size(referenced(expressions_of(*node))) : Bytes();
-  const bool copies_rows = node->is<Window, PythonEval, Expand, Generate, GroupLimit>();
+  const bool copies_rows = node->is<Window, PythonEval, Expand, DistinctCopies, Generate, GroupLimit>();
   step.price = [=, output = step.output, shares = step.shares](std::size_t run, TaskState& task) {
     input->price(run, task);
     const double rows = input->rows(run).count;
@@ -262,7 +264,7 @@ StepPtr StepBuilder::limit(const NodePtr& node) {
   if (is_top) needs_.operators.emplace_back("top rows");
   // A task stops once it has enough rows, unless an operator beneath must see all of its input first.
   const bool stops_early = op.scope != Limit::Scope::Global && streams(*node->child());
-  step.price = [=, wanted = op.rows](std::size_t run, TaskState& task) {
+  step.price = [=, wanted = std::min(op.rows + op.offset, input->output.count + 1)](std::size_t run, TaskState& task) {
     constexpr double kBatchRows = 4096;  // spark.sql.parquet.columnarReaderBatchSize
     const model::Rows rows = input->rows(run);
     task.price_times(stops_early && rows.count > 0 ? std::min(1.0, std::max(wanted, kBatchRows) / rows.count) : 1,

@@ -86,6 +86,7 @@ class StepBuilder {
 
   // input_steps.cpp
   StepPtr scan(const NodePtr& node, const NodePtr& filter);
+  StepPtr made_rows(const NodePtr& node, double tasks);
   StepPtr shuffle_read(const NodePtr& node);
 
   // sort_steps.cpp
