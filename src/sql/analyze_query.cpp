@@ -66,45 +66,6 @@ Scope Analyzer::query(const ast::Query& syntax, Surroundings around) {
   return result;
 }
 
-Scope Analyzer::union_of(const ast::Query& syntax, const Surroundings& around) {
-  std::vector<NodePtr> inputs;
-  std::vector<OpenTable> open_tables;
-  const auto combine = [&](ast::Span span) {
-    if (inputs.size() == 1) return inputs[0];
-    Union all;
-    for (std::size_t i = 0; i < inputs[0]->output.size(); ++i) {
-      Exprs values;
-      for (const auto& input : inputs) values.push_back(column(input->output[i]));
-      all.output.push_back(new_attribute(inputs[0]->output[i].name, typed(Op::Coalesce, values, span)->type));
-      if (const auto origin = result_.origins.find(inputs[0]->output[i].id); origin != result_.origins.end()) {
-        result_.origins[all.output.back().id] = origin->second;
-      }
-    }
-    for (auto& input : inputs) {
-      Project casts;
-      for (std::size_t i = 0; i < all.output.size(); ++i)
-        casts.items.push_back(named(cast_to(column(input->output[i]), all.output[i].type), ""));
-      input = make_node(std::move(casts), {input});
-    }
-    return make_node(std::move(all), inputs);
-  };
-  for (const auto& term : syntax.terms) {
-    const Scope scope = term.select ? select(*term.select, {}, around) : query(*term.query, around);
-    open_tables.insert(open_tables.end(), scope.open_tables.begin(), scope.open_tables.end());
-    inputs.push_back(scope.plan);
-    if (scope.plan->output.size() != inputs[0]->output.size()) {
-      fail(term.span,
-           fmt::format("this side of the UNION has {} columns, and the first has {}", scope.plan->output.size(),
-                       inputs[0]->output.size()),
-           "List the same columns on each side");
-    }
-    if (term.drops_duplicates) inputs = {distinct(combine(term.span))};
-  }
-  Scope result = scope_of(combine(syntax.terms.back().span));
-  if (syntax.terms.size() == 1) result.open_tables = std::move(open_tables);
-  return result;
-}
-
 Scope Analyzer::select(const ast::Select& syntax, const std::vector<ast::OrderItem>& order_by,
                        const Surroundings& around) {
   Block block{&syntax, around.common_tables};
@@ -311,32 +272,6 @@ std::vector<SortKey> Analyzer::sort_keys(const std::vector<ast::OrderItem>& item
   for (const auto& item : items)
     keys.push_back({resolve_or_position(item.expression, clause), item.ascending, item.nulls_first});
   return keys;
-}
-
-NodePtr Analyzer::written(const ast::Target& target, const NodePtr& input) {
-  const auto existing = target.creates ? nullptr : find_table(target.path);
-  const Scope scope = scope_of(input);
-  // An INSERT matches columns by position, with the partition columns last.
-  const auto pick = [&](const std::vector<std::string>& names, bool are_last) {
-    Attributes picked;
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      std::size_t position = are_last ? input->output.size() - names.size() + i : input->output.size();
-      for (std::size_t c = 0; existing && !are_last && c < existing->columns.size(); ++c) {
-        if (same_name(existing->columns[c].name, names[i])) position = c;
-      }
-      const bool by_position = !target.creates && position < input->output.size();
-      picked.push_back(by_position ? input->output[position] : find_column(scope, "", names[i], target.span));
-    }
-    return picked;
-  };
-  const Write write{
-      joined(target.path, "."),
-      existing ? existing->format : target.format,
-      pick(existing && target.partitioned_by.empty() ? existing->partition_columns : target.partitioned_by, true),
-      existing ? existing->buckets : target.buckets,
-      pick(existing ? existing->bucket_columns : target.clustered_by, false),
-      pick(target.sorted_by, false)};
-  return make_node(write, {input});
 }
 
 }  // namespace joinsim::sql
