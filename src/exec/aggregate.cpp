@@ -6,8 +6,7 @@
 
 #include "exec/join.h"
 #include "exec/operators.h"
-#include "function/coercion.h"
-#include "plan/evaluate.h"
+#include "exec/totals.h"
 
 namespace joinsim::exec {
 namespace {
@@ -79,19 +78,14 @@ Groups group_by(const std::vector<Column>& nullable_keys) {
 
 /// Marks the rows that an aggregate skips: those with a NULL argument and, for DISTINCT, repeats within a group.
 data::Buffer skipped_rows(const Expr& call, std::vector<Column> args, const Groups& groups) {
-  const bool is_distinct = call.as<Call>()->distinct, skips_nulls = call.function()->nulls != Nulls::Seen;
-  if (args.size() == 1 && !is_distinct) return skips_nulls ? args[0].nulls : nullptr;
-  if (args.empty()) return nullptr;
+  data::Buffer nulls = rows_with_nulls(call, args);
+  if (!call.as<Call>()->distinct) return nulls;
   const Array<Flag> skipped(args[0].size);
-  for (std::size_t row = 0; row < skipped.size(); ++row) {
-    skipped[row] = skips_nulls && std::ranges::any_of(args, [&](const Column& arg) { return arg.is_null(row); });
-  }
-  if (is_distinct) {
-    if (!groups.of_row.empty()) args.push_back({kInt, skipped.size(), groups.of_row.buffer()});
-    args = without_nulls(args);
-    const Array<Row> same = equal_rows(args, args);
-    for (std::size_t row = 0; row < skipped.size(); ++row) skipped[row] |= same[row] != row;
-  }
+  if (!groups.of_row.empty()) args.push_back({kInt, skipped.size(), groups.of_row.buffer()});
+  args = without_nulls(args);
+  const Array<Row> same = equal_rows(args, args);
+  for (std::size_t row = 0; row < skipped.size(); ++row)
+    skipped[row] = same[row] != row || (nulls && nulls.get()[row] != std::byte{0});
   return skipped.buffer();
 }
 
@@ -125,14 +119,6 @@ struct Folding {
     return states[0];
   }
 };
-
-Column column_of_groups(DataType type, std::size_t groups, const std::function<Value(std::size_t)>& value_of) {
-  return data::assemble(type, groups, [&](std::size_t begin, std::size_t count) {
-    std::vector<Value> values(count);
-    for (std::size_t i = 0; i < count; ++i) values[i] = value_of(begin + i);
-    return Column::of(type, values);
-  });
-}
 
 Column count_of(const Folding& folding) {
   if (folding.groups.of_row.empty() && folding.skipped == nullptr) {
@@ -180,25 +166,9 @@ Column extreme_of(const Column& values, bool is_max, const Folding& folding) {
     result.drop_unused_nulls();
     if (values.type.has_fixed_width()) return result;
     // A copy of the few texts lets all the others go.
-    return column_of_groups(values.type, result.size, [&](std::size_t group) { return result.at(group); });
+    return column_of_values(values.type, result.size, [&](std::size_t group) { return result.at(group); });
   });
 }
-
-/// Keeps what rounding loses (Neumaier's summation), so that the order of the rows, and with it the join algorithm,
-/// all but never shows in the sum.
-struct FloatingSum {
-  double rounded = 0, lost = 0;
-  std::int64_t count = 0;
-
-  void add(double number) {
-    const double sum = rounded + number;
-    const double part = sum - rounded;
-    lost += (rounded - (sum - part)) + (number - part);
-    rounded = sum;
-  }
-  void add(const FloatingSum& more) { add(more.rounded), lost += more.lost, count += more.count; }
-  [[nodiscard]] double value() const { return std::isfinite(rounded) ? rounded + lost : rounded; }
-};
 
 constexpr auto kAddSums = [](auto& sum, const auto& more) { sum.add(more); };
 
@@ -209,61 +179,15 @@ Array<FloatingSum> floating_sums(const Column& values, const Folding& folding) {
   return folding.fold(FloatingSum{}, add, kAddSums);
 }
 
-Column floating_total(const Expr& call, const Array<FloatingSum>& sums) {
-  return column_of_groups(call.type, sums.size(), [&](std::size_t group) {
-    const FloatingSum& sum = sums[group];
-    return sum.count == 0 ? Value() : sum.value() / (call.calls(Op::Avg) ? static_cast<double>(sum.count) : 1);
-  });
-}
-
-struct ExactSum {
-  Int128 digits = 0;
-  std::int64_t count = 0;
-  bool overflowed = false;
-
-  void add(const ExactSum& more) {
-    overflowed |= more.overflowed | __builtin_add_overflow(digits, more.digits, &digits);
-    count += more.count;
-  }
-};
-
-/// Leaves the rules for overflow and rounding to Spark's own operators.
-Value finish_exact(const Expr& call, const DataType& from, const ExactSum& sum, bool ansi) {
-  if (sum.count == 0) return {};
-  if (call.type.is_floating()) {
-    return static_cast<double>(sum.digits) / (call.calls(Op::Avg) ? static_cast<double>(sum.count) : 1);
-  }
-  if (call.calls(Op::Sum) && call.type.kind != Kind::Decimal && fits(sum.digits, call.type)) {
-    return static_cast<std::int64_t>(sum.digits);
-  }
-  if (call.calls(Op::Sum) && call.type.kind == Kind::Decimal && !sum.overflowed && call.type.scale == from.scale) {
-    const Int128 limit = power_of_ten(call.type.precision);
-    if (sum.digits > -limit && sum.digits < limit) return sum.digits;
-  }
-  const DataType wide{Kind::Decimal, DataType::kMaxPrecision, from.scale};
-  const Int128 digits = sum.overflowed ? power_of_ten(DataType::kMaxPrecision) : sum.digits;
-  if (call.type.kind != Kind::Decimal) {
-    // The mean of intervals is rounded half up.
-    if (call.calls(Op::Avg))
-      return static_cast<std::int64_t>((digits + (digits < 0 ? -sum.count : sum.count) / 2) / sum.count);
-    if (!ansi) return static_cast<std::int64_t>(digits);
-    throw InputError("query", "a sum does not fit bigint, so Spark fails with ARITHMETIC_OVERFLOW",
-                     "Sum a decimal or a double, or set spark.sql.ansi.enabled=false");
-  }
-  const std::array<Value, 2> operands{digits, Int128{call.calls(Op::Avg) && !sum.overflowed ? sum.count : 1}};
-  const std::array types{wide, as_decimal(kLong)};
-  return function_of(Op::Divide).evaluate({operands, types, call.type, {}, ansi});
-}
-
 Array<ExactSum> exact_sums(const Column& values, const Folding& folding) {
-  const auto add = [&, width = data::width_of(values.type)](ExactSum& sum, std::size_t row) {
-    sum.add({width == 8   ? values.as<std::int64_t>()[row]
-             : width == 4 ? values.as<std::int32_t>()[row]
-             : width == 1 ? values.as<Flag>()[row]
-                          : values.as<Int128>()[row],
-             1});
-  };
-  return folding.fold(ExactSum{}, add, kAddSums);
+  return with_digits(values, [&](const auto* digits) {
+    return folding.fold(
+        ExactSum{},
+        [digits](ExactSum& sum, std::size_t row) {
+          sum.add({digits[row], 1});
+        },
+        kAddSums);
+  });
 }
 
 /// Lists each group's values, and hands the lists to the entry's evaluator.
@@ -272,16 +196,8 @@ Column evaluated_by_group(const Expr& call, const std::vector<Column>& args, con
   for (std::size_t row = 0; row < folding.rows; ++row) {
     if (folding.skipped == nullptr || folding.skipped[row] == 0) members[folding.groups[row]].push_back(row);
   }
-  return column_of_groups(call.type, folding.groups.count, [&](std::size_t group) {
-    std::vector<Value> lists;
-    for (const Column& arg : args) {
-      std::vector<Value> values;
-      values.reserve(members[group].size());
-      for (const Row row : members[group]) values.push_back(arg.at(row));
-      lists.emplace_back(Nested(std::move(values)));
-    }
-    return joinsim::apply(call, lists, ansi);
-  });
+  return column_of_values(call.type, folding.groups.count,
+                          [&](std::size_t group) { return evaluated_on(members[group], call, args, ansi); });
 }
 
 /// What one aggregate has found for each group. A column is its result already.
@@ -377,12 +293,8 @@ Relation finished(Tallies tallies, const Aggregate& op, bool ansi) {
     const Expr& call = *op.aggregates[i].expr;
     output.columns[op.aggregates[i].as.id] = match<Column>(
         tallies.of_aggregate[i], [](const Column& result) { return result; },
-        [&](const Array<FloatingSum>& sums) { return floating_total(call, sums); },
-        [&](const Array<ExactSum>& sums) {
-          return column_of_groups(call.type, sums.size(), [&](std::size_t group) {
-            return finish_exact(call, call.args[0]->type, sums[group], ansi);
-          });
-        });
+        [&](const Array<FloatingSum>& sums) { return totals_of(call, sums.span()); },
+        [&](const Array<ExactSum>& sums) { return totals_of(call, sums.span(), ansi); });
   }
   return output;
 }

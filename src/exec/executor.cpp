@@ -53,7 +53,7 @@ void check_evaluable(const Expr& expr) {
   match(
       expr.form,
       [&](const Call& call) {
-        if (!call.function->has_evaluator() && !is_folded_by_column(expr))
+        if (!call.function->has_evaluator() && !is_folded_by_column(expr) && !is_known_to_windows(expr))
           refuse(fmt::format("the function {}()", call.name));
       },
       [](const UserCall& call) { refuse("the function " + call.name + "()"); },
@@ -219,8 +219,7 @@ class Execution {
     return rows_of(node->child(), needed);
   }
 
-  static Relation apply(const OneOf<Window, PythonEval, Write, Opaque, Planned> auto&, const NodePtr& node,
-                        const IdSet&) {
+  static Relation apply(const OneOf<PythonEval, Write, Opaque, Planned> auto&, const NodePtr& node, const IdSet&) {
     refuse("the operator " + node_name(*node));
   }
 
@@ -331,6 +330,10 @@ class Execution {
     return first;
   }
 
+  Relation apply(const Window& op, const NodePtr& node, const IdSet& needed) {
+    return over_window(input_of(node, needed), op, needed, evaluator_);
+  }
+
   Relation apply(const Generate& op, const NodePtr& node, const IdSet& needed) {
     return explode(input_of(node, needed), op, needed, evaluator_);
   }
@@ -390,12 +393,13 @@ void check_executable(const NodePtr& plan) {
   if (plan->is<Write>()) refuse("INSERT or CREATE TABLE");
   for_each_node(plan, [](const NodePtr& node) {
     if (const auto* window = node->as<Window>()) {
-      const Call* call = window->functions[0].expr->as<Call>();
-      const bool is_named = call != nullptr && call->function->kind == FunctionKind::Window;
-      refuse(is_named ? fmt::format("the window function {}()", call->name) : "a window function (OVER)");
+      for (const NamedExpr& item : window->functions) {
+        if (item.expr->is<Call>() && item.expr->as<Call>()->distinct) refuse("DISTINCT in a window");
+        if (item.expr->calls_kind(FunctionKind::Scalar))
+          refuse(fmt::format("{}() over a window", item.expr->as<Call>()->name));
+      }
     }
     if (node->is<Opaque>()) refuse("the operator " + node_name(*node));
-    if (node->is<GroupLimit>()) return;  // The window above it is refused.
     for (const ExprPtr& expr : expressions_of(*node)) for_each_part(expr, check_evaluable);
   });
 }

@@ -81,6 +81,7 @@ Forecast::Memory Forecast::memory_of(const NodePtr& node, const Attributes& want
         return copying(aggregate.keys.empty() ? 0 : all_rows * kBytesPerStreamedRow + rows * kBytesPerIndexedRow);
       },
       [&](const Sort& sort) { return sort.global ? copying(all_rows * kBytesPerStreamedRow) : inputs; },
+      [&](const Window&) { return copying(all_rows * 2 * kBytesPerIndexedRow); },
       [&](const Project&) {
         const IdSet shared = ids_of(node->child()->output);
         Attributes computed = wanted;
@@ -90,7 +91,7 @@ Forecast::Memory Forecast::memory_of(const NodePtr& node, const Attributes& want
       },
       [&](const Filter&) { return rows < all_rows ? copying(0) : inputs; },
       [&](const OneOf<Values, Sequence, Expand, Union, Generate> auto&) { return copying(0); },
-      [&](const OneOf<Scan, DistinctCopies, Limit, Window, GroupLimit, PythonEval, Coalesce, Write, Opaque, Empty, Hint,
+      [&](const OneOf<Scan, DistinctCopies, Limit, GroupLimit, PythonEval, Coalesce, Write, Opaque, Empty, Hint,
                       Exchange, Broadcast, QueryStage, ShuffleRead, Planned> auto&) { return inputs; });
 }
 

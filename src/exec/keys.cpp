@@ -4,6 +4,7 @@
 #include <array>
 #include <limits>
 #include <optional>
+#include <type_traits>
 
 #include "core/random.h"
 
@@ -106,6 +107,19 @@ void KeyCoder::encode_exactly(const std::vector<Column>& keys, std::size_t begin
       codes[i] = place == radix || code == outside ? combinations : code * radix + place;
     }
   }
+}
+
+int compare_values(const Column& column, Row a, Row b) {
+  return data::with_storage(column.type, [&]<typename Stored>(Stored) {
+    const Stored &x = column.as<Stored>()[a], &y = column.as<Stored>()[b];
+    if constexpr (std::is_same_v<Stored, double>) {
+      return (data::word_of(y) < data::word_of(x)) - (data::word_of(x) < data::word_of(y));
+    } else if constexpr (std::is_same_v<Stored, data::Text>) {
+      return x.word == y.word ? 0 : std::clamp(x.view().compare(y.view()), -1, 1);
+    } else {
+      return (y < x) - (x < y);
+    }
+  });
 }
 
 std::uint64_t order_word(std::string_view text) {

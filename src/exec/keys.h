@@ -44,6 +44,9 @@ struct KeyedRows {
   void encode(std::size_t begin, std::size_t count, Code* codes) const { coder.encode(keys, begin, count, codes); }
 };
 
+/// Spark's order of two rows that are not NULL: negative, zero or positive.
+int compare_values(const Column& column, Row a, Row b);
+
 /// A word for each row that never falls as the value rises. Strings and wide decimals that differ may share a word.
 std::uint64_t order_word(std::string_view text);
 void read_order_words(const Column& column, std::size_t begin, std::size_t count, std::uint64_t* words);

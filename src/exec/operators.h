@@ -25,12 +25,18 @@ Relation explode(const Relation& input, const Generate& generate, const IdSet& n
 Relation first_in_order(const Relation& input, const std::vector<SortKey>& order, std::size_t limit,
                         const IdSet& needed, const Evaluator& evaluator);
 
+/// Its rows come in the order of the window's partitions and sort keys.
+Relation over_window(Relation input, const Window& op, const IdSet& needed, const Evaluator& evaluator);
+
 Relation aggregate(const Relation& input, const Aggregate& op, const Evaluator& evaluator);
 
 // The same two for an input of which they keep only what they need.
 Relation first_in_order(const SlicedRows& input, const std::vector<SortKey>& order, std::size_t limit,
                         const IdSet& needed, const Evaluator& evaluator);
 Relation aggregate(const SlicedRows& input, const Aggregate& op, const Evaluator& evaluator);
+
+/// Whether over_window() has a way of its own with a function that needs OVER.
+bool is_known_to_windows(const Expr& call);
 
 /// Whether aggregate() has a loop of its own for the call. It gives any other to its entry's evaluator, group by group.
 bool is_folded_by_column(const Expr& call);

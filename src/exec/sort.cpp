@@ -3,7 +3,6 @@
 #include <cmath>
 #include <limits>
 #include <optional>
-#include <type_traits>
 
 #include "exec/operators.h"
 #include "exec/radix.h"
@@ -17,14 +16,7 @@ struct SortColumn {
 
   [[nodiscard]] int compare_rows(Row a, Row b) const {
     if (values.is_null(a) || values.is_null(b)) return (values.is_null(b) - values.is_null(a)) * (nulls_first ? 1 : -1);
-    const int order = data::with_storage(values.type, [&]<typename Stored>(Stored) {
-      const Stored &x = values.as<Stored>()[a], &y = values.as<Stored>()[b];
-      if constexpr (std::is_same_v<Stored, double>) {
-        return (data::word_of(y) < data::word_of(x)) - (data::word_of(x) < data::word_of(y));
-      } else {
-        return (y < x) - (x < y);
-      }
-    });
+    const int order = compare_values(values, a, b);
     return ascending ? order : -order;
   }
 

@@ -36,6 +36,8 @@ std::string dependence_on_order(const NodePtr& plan) {
   for_each_node(plan, [&](const NodePtr& node) {
     if (!any_node(node, [](const Node& below) { return below.is<Join>(); })) return;
     if (node->is<Limit>()) reason = "LIMIT may pick other rows when a join gives them in another order";
+    if (node->is<Window>() && !node->as<Window>()->order_by.empty())
+      reason = "a window takes rows that tie in the order in which a join gives them";
     if (!std::ranges::all_of(expressions_of(*node), is_deterministic)) {
       reason = "rand() and monotonically_increasing_id() depend on the order of a join's rows";
     }
