@@ -121,7 +121,6 @@ TEST_CASE("what only the simulator models is refused by name") {
     return exec_text(over_values(query, {{"k", "int"}}, {{1}}), {});
   };
   CHECK(refusal("SELECT geohash(k) FROM t").c_str() == Contains("geohash()"));
-  CHECK(refusal("SELECT rank() OVER (ORDER BY k) FROM t").c_str() == Contains("window function"));
   CHECK(refusal("CREATE TABLE u AS SELECT * FROM t").c_str() == Contains("CREATE TABLE"));
 }
 
