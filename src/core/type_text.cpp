@@ -37,6 +37,7 @@ constexpr auto kSpellings = std::to_array<std::pair<std::string_view, Kind>>({
     {"varchar", Kind::String},
     {"char", Kind::String},
     {"binary", Kind::Binary},
+    {"variant", Kind::Binary},
     {"date", Kind::Date},
     {"timestamp", Kind::Timestamp},
     {"timestamp_ltz", Kind::Timestamp},
@@ -46,6 +47,8 @@ constexpr auto kSpellings = std::to_array<std::pair<std::string_view, Kind>>({
     {"map", Kind::Map},
     {"struct", Kind::Struct},
 });
+
+constexpr std::string_view kNotNull = "NOT NULL";
 
 class TypeReader {
  public:
@@ -61,7 +64,7 @@ class TypeReader {
     const std::string name = lower(word());
     const auto* spelling = std::ranges::find(kSpellings, name, [](const auto& entry) { return entry.first; });
     if (spelling == kSpellings.end() || depth > DataType::kMaxNesting) return std::nullopt;
-    const DataType plain{.kind = spelling->second, .is_zoneless = name == "timestamp_ntz"};
+    const DataType plain{.kind = spelling->second, .is_zoneless = name == "timestamp_ntz", .is_variant = name == "variant"};
     if (plain.is_nested()) return nested(plain.kind, depth);
     if (plain.is_interval()) return interval();
     const auto numbers = parameters();
@@ -83,6 +86,7 @@ class TypeReader {
       if (kind == Kind::Struct) take(':');
       auto part = type(depth + 1);
       if (!part) return std::nullopt;
+      if (same_name(trim(rest_).substr(0, kNotNull.size()), kNotNull)) rest_ = trim(rest_).substr(kNotNull.size());
       fields.push_back({std::move(name), std::move(*part)});
     } while (take(','));
     if (!take('>')) return std::nullopt;
@@ -137,6 +141,7 @@ std::optional<DataType> parse_type(std::string_view text) { return TypeReader(te
 std::string to_string(const DataType& type) {
   if (type.is_interval()) return "interval " + interval_units(type);
   if (type.is_zoneless) return "timestamp_ntz";
+  if (type.is_variant) return "variant";
   std::string name(std::ranges::find(kSpellings, type.kind, [](const auto& entry) { return entry.second; })->first);
   if (type.kind == Kind::Decimal) return fmt::format("{}({},{})", name, type.precision, type.scale);
   if (!type.is_nested()) return name;

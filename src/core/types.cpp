@@ -4,6 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "core/text.h"
+
 namespace joinsim {
 namespace {
 
@@ -15,7 +17,7 @@ DataType nested_type(Kind kind, std::vector<StructField> fields) {
 
 bool DataType::operator==(const DataType& other) const {
   if (kind != other.kind || precision != other.precision || scale != other.scale || first_unit != other.first_unit ||
-      last_unit != other.last_unit || is_zoneless != other.is_zoneless)
+      last_unit != other.last_unit || is_zoneless != other.is_zoneless || is_variant != other.is_variant)
     return false;
   return detail == other.detail ||
          std::ranges::equal(fields(), other.fields(), {}, &StructField::type, &StructField::type);
@@ -26,6 +28,13 @@ std::span<const StructField> DataType::fields() const {
 }
 
 const DataType& DataType::part(std::size_t index) const { return detail->fields.at(index).type; }
+
+std::optional<std::size_t> DataType::position_of(std::string_view name) const {
+  for (std::size_t i = 0; i < fields().size(); ++i) {
+    if (same_name(fields()[i].name, name)) return i;
+  }
+  return std::nullopt;
+}
 
 const TimeZone& DataType::zone() const {
   static const TimeZone utc;
@@ -74,7 +83,7 @@ int default_size(const DataType& type) {
     case Kind::Interval: return 8;
     case Kind::Decimal: return type.is_wide_decimal() ? 16 : 8;
     case Kind::String: return 20;
-    case Kind::Binary: return 100;
+    case Kind::Binary: return type.is_variant ? 2048 : 100;
     // Spark believes that an array or a map has one entry.
     case Kind::Array:
     case Kind::Map:

@@ -51,6 +51,7 @@ struct DataType {
   TimeUnit first_unit = TimeUnit::Day, last_unit = TimeUnit::Second;  // of an interval: HOUR TO MINUTE
   bool is_zoneless = false;                                           // timestamp_ntz, a wall clock's reading
   std::shared_ptr<const Detail> detail;
+  bool is_variant = false;  // Binary only: a VARIANT, which is held as its JSON text
 
   /// As Spark compares types: the names of fields do not count. Nor does the zone, since a session has only one.
   bool operator==(const DataType& other) const;
@@ -71,6 +72,8 @@ struct DataType {
   /// A struct's fields, an array's one element, or a map's key and value.
   [[nodiscard]] std::span<const StructField> fields() const;
   [[nodiscard]] const DataType& part(std::size_t index) const;
+  /// Where the part of that name stands, in any case.
+  [[nodiscard]] std::optional<std::size_t> position_of(std::string_view name) const;
   /// The zone in which a timestamp is written and read.
   [[nodiscard]] const TimeZone& zone() const;
 };
@@ -92,6 +95,7 @@ inline const DataType kLong{Kind::Long};
 inline const DataType kDouble{Kind::Double};
 inline const DataType kString{Kind::String};
 inline const DataType kBinary{Kind::Binary};
+inline const DataType kVariant{.kind = Kind::Binary, .is_variant = true};
 inline const DataType kDate{Kind::Date};
 inline const DataType kTimestamp{Kind::Timestamp};
 inline const DataType kDayToSecond{Kind::Interval};

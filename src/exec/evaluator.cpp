@@ -47,7 +47,7 @@ Column value_by_value(const DataType& type, const Column& argument, const std::f
 
 Evaluator::Evaluator(const NodePtr& plan, bool ansi, std::uint64_t seed) : ansi_(ansi) {
   const auto give_stream = [&](const Expr& expr) {
-    if (is_random_call(expr)) random_streams_.emplace(&expr, random_bits(~seed, random_streams_.size()));
+    if (expr.summary.is_random) random_streams_.emplace(&expr, random_bits(~seed, random_streams_.size()));
   };
   for_each_node(plan, [&](const NodePtr& node) {
     for (const ExprPtr& expr : expressions_of(*node)) for_each_part(expr, give_stream);
@@ -101,6 +101,8 @@ Column Evaluator::eagerly(const Expr& expr, const Batch& batch) const {
 }
 
 Column Evaluator::called(const Expr& call, const Batch& batch) const {
+  if (call.takes_lambda())
+    return row_by_row(call.type, batch.count, [&](std::size_t i) { return in_batch(call, batch, i); });
   // A constant list would be unpacked again for every row, so it never becomes a column.
   const auto is_list = [](const ExprPtr& arg) { return arg->is<Literal>() && arg->type.is_nested(); };
   std::vector<Column> args;
@@ -130,7 +132,7 @@ Value Evaluator::of_row(const Expr& expr, const Relation& relation, std::size_t 
 
 Value Evaluator::in_batch(const Expr& expr, const Batch& batch, std::size_t i) const {
   const auto supply = [&](const Expr& part) { return leaf(part, batch, i); };
-  return evaluate(expr, std::cref(supply), ansi_);
+  return evaluate(expr, std::cref(supply), ansi_, chance_of(expr, batch, i));
 }
 
 Value Evaluator::leaf(const Expr& expr, const Batch& batch, std::size_t i) const {
@@ -149,7 +151,7 @@ Value Evaluator::leaf(const Expr& expr, const Batch& batch, std::size_t i) const
 
 Chance Evaluator::chance_of(const Expr& call, const Batch& batch, std::size_t i) const {
   const std::uint64_t number = batch.numbered_from + batch.begin + i;
-  return is_random_call(call) ? Chance{number, random_bits(random_streams_.at(&call), number)} : Chance();
+  return call.summary.is_random ? Chance{number, random_bits(random_streams_.at(&call), number)} : Chance();
 }
 
 }  // namespace joinsim::exec

@@ -57,9 +57,8 @@ void check_evaluable(const Expr& expr) {
           refuse(fmt::format("the function {}()", call.name));
       },
       [](const UserCall& call) { refuse("the function " + call.name + "()"); },
-      [](const OneOf<Lambda, LambdaVariable> auto&) { refuse("a lambda"); },
       [](const OneOf<Subquery, OuterReference> auto&) { refuse("a subquery that is not turned into a join"); },
-      [](const OneOf<Literal, Attribute, RuntimeFilter> auto&) {});
+      [](const OneOf<Literal, Attribute, Lambda, LambdaVariable, RuntimeFilter> auto&) {});
 }
 
 constexpr std::size_t kRowsInReducedSlice = 1 << 17;

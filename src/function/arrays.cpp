@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <list>
 #include <set>
 
 #include "function/entries.h"
@@ -69,8 +70,19 @@ Value sorted_items(const Invocation& call) {
   return Nested(std::move(items));
 }
 
+/// A lambda need not order consistently, which a list's merge sort survives.
+Value sorted_by_lambda(const Invocation& call) {
+  std::list<Value> items(call.items(0).begin(), call.items(0).end());
+  items.sort([&](const Value& a, const Value& b) {
+    const Value order = call.lambda(1, {a, b});
+    if (is_null(order)) fail_evaluation("COMPARATOR_RETURNS_NULL", "the lambda of array_sort() gives NULL");
+    return std::get<std::int64_t>(order) < 0;
+  });
+  return Nested({items.begin(), items.end()});
+}
+
 Value sorted_with_nulls_last(const Invocation& call) {
-  if (call.size() > 1) throw Unmatched("array_sort() with a function to compare by");
+  if (call.size() > 1) return sorted_by_lambda(call);
   Items items = items_of(sorted_items(call));
   std::rotate(items.begin(), std::ranges::find_if_not(items, is_null), items.end());
   return Nested(std::move(items));
@@ -183,7 +195,7 @@ constexpr std::array kArrayEntries{
         .sees_nulls(),
     builds_array("array_repeat", "T, int -> array<T>", copies_of).sees_nulls(),
     builds_array("sort_array", "array<T>, boolean? -> array<T>", sorted_items),
-    builds_array("array_sort", "array<T>, any? -> array<T>", sorted_with_nulls_last).hides_null_rule(),
+    builds_array("array_sort", "array<T>, (T, T) => int? -> array<T>", sorted_with_nulls_last).hides_null_rule(),
     builds_array("slice", "array<T>, int, int -> array<T>", plain<slice_of>),
     builds_array("flatten", "array<array<T>> -> array<T>", plain<flattened>),
     builds_array("arrays_zip", "array<any>, array<any>...", zipped).typed_by(type_zipped).hides_null_rule(),

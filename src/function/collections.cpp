@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/text.h"
 #include "function/entries.h"
 #include "function/faults.h"
 #include "function/maps.h"
@@ -83,18 +82,24 @@ Value numbered_element(const Invocation& call) {
 
 Value numbered_element_or_null(const Invocation& call) { return numbered_element(with_ansi(call, false)); }
 
-std::size_t field_position(const DataType& type, const std::string& name) {
-  return std::ranges::find_if(type.fields(), [&](const StructField& field) { return same_name(field.name, name); }) -
-         type.fields().begin();
-}
-
+/// Of an array of structs, the array of that field.
 void type_field(std::span<const Operand> operands, Typing& typing, bool /*ansi*/) {
   const auto* name = std::get_if<std::string>(operands[1].constant);
   if (name == nullptr) throw TypeMismatch(1, "a field's name");
-  const std::size_t position = field_position(operands[0].type, *name);
-  if (position == operands[0].type.fields().size())
-    throw TypeMismatch(0, fmt::format("a struct with a field '{}'", *name));
-  typing.result = operands[0].type.part(position);
+  const DataType& whole = operands[0].type;
+  const DataType& holder = whole.kind == Kind::Array ? whole.part(0) : whole;
+  const auto position = holder.kind == Kind::Struct ? holder.position_of(*name) : std::nullopt;
+  if (!position) throw TypeMismatch(0, fmt::format("a struct with a field '{}'", *name));
+  typing.result = whole.kind == Kind::Array ? array_of(holder.part(*position)) : holder.part(*position);
+}
+
+Value named_field(const Invocation& call) {
+  if (call.types[0].kind == Kind::Struct) return call.items(0)[*call.types[0].position_of(call.text(1))];
+  const std::size_t position = *call.types[0].part(0).position_of(call.text(1));
+  std::vector<Value> fields;
+  fields.reserve(call.items(0).size());
+  for (const Value& element : call.items(0)) fields.push_back(is_null(element) ? Value() : items_of(element)[position]);
+  return Nested(std::move(fields));
 }
 
 void type_struct(std::span<const Operand> operands, Typing& typing, bool /*ansi*/) {
@@ -132,8 +137,7 @@ constexpr std::array kCollectionEntries{
     scalar("<subscript>", kOneItem, subscript).known_as(Op::Subscript),
     scalar("element_at", kOneItem, numbered_element),
     scalar("try_element_at", kOneItem, numbered_element_or_null),
-    scalar("<field>", "struct, string",
-           [](const Invocation& call) { return call.items(0)[field_position(call.types[0], call.text(1))]; })
+    scalar("<field>", "any, string", named_field)
         .typed_by(type_field)
         .known_as(Op::Field),
 };

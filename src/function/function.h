@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <span>
 #include <string>
 #include <string_view>
@@ -47,7 +48,7 @@ enum class Op : std::uint8_t {
   Sequence,
   Size,
   Subscript,  // array[index] or map[key]
-  Field,      // the struct, and the field's name
+  Field,      // a struct or an array of them, and the field's name
   Count,      // count(*) has no arguments
   Sum,
   Min,
@@ -100,6 +101,9 @@ struct Chance {
   std::uint64_t row = 0, bits = 0;
 };
 
+/// Gives the result of the lambda at a position among a call's arguments. Values that it has no names for are ignored.
+using ApplyLambda = std::function<Value(std::size_t position, std::initializer_list<Value> values)>;
+
 /// One call's arguments. Each argument of an aggregate is the list of its values in one group.
 struct Invocation {
   std::span<const Value> values;
@@ -108,7 +112,9 @@ struct Invocation {
   const Clock& clock;
   bool ansi = true;  // spark.sql.ansi.enabled
   Chance chance;
+  const ApplyLambda* lambdas = nullptr;  // each stands as NULL among the values
 
+  [[nodiscard]] Value lambda(std::size_t i, std::initializer_list<Value> given) const { return (*lambdas)(i, given); }
   [[nodiscard]] std::size_t size() const { return values.size(); }
   [[nodiscard]] const Value& operator[](std::size_t i) const { return values[i]; }
   [[nodiscard]] const std::string& text(std::size_t i) const { return std::get<std::string>(values[i]); }
@@ -128,7 +134,8 @@ struct Operand {
   DataType type;
   const Value* constant = nullptr;
   bool is_untyped = false;  // a user's function with no stated type, which is taken to return whatever is wanted
-  std::string_view name;    // of a column
+  std::string_view name;    // of a column or a field
+  bool is_lambda = false;  // then `type` is its result's
 };
 
 /// The type that each argument is cast to, and the result's. A generator's result is a struct of its columns.
@@ -153,6 +160,7 @@ struct Function {
   Determinism determinism = Determinism::Always;
   Effort effort = Effort::Plain;
   AggregateState state;
+  std::string_view parameters;  // for `name => value`, with spaces between; `name=text` gives a default
   bool is_infix = false;
   bool is_one_to_one = false;       // different arguments all but always give different results
   bool ignores_duplicates = false;  // an aggregate that gives the same with DISTINCT
@@ -182,6 +190,7 @@ struct Function {
   [[nodiscard]] constexpr Function random() const { return with(&Function::determinism, Determinism::Random); }
   [[nodiscard]] constexpr Function costs(Effort own) const { return with(&Function::effort, own); }
   [[nodiscard]] constexpr Function keeps(AggregateState own) const { return with(&Function::state, own); }
+  [[nodiscard]] constexpr Function takes(std::string_view own) const { return with(&Function::parameters, own); }
   [[nodiscard]] constexpr Function infix() const { return with(&Function::is_infix, true); }
   [[nodiscard]] constexpr Function one_to_one() const { return with(&Function::is_one_to_one, true); }
   [[nodiscard]] constexpr Function blind_to_duplicates() const { return with(&Function::ignores_duplicates, true); }

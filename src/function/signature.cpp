@@ -47,9 +47,16 @@ struct TypePattern {
 
   std::variant<DataType, Any, Number, Variable, SameAs, Collection> form;
   std::string_view text, field_name;
+  std::string_view variables;  // of a lambda, for which `form` is the result
 };
 
 TypePattern parse_pattern(std::string_view text) {
+  if (text.starts_with('(')) {
+    const std::size_t close = text.find(") => ");
+    TypePattern lambda = parse_pattern(text.substr(text.rfind(' ') + 1));
+    lambda.variables = text.substr(1, close - 1);
+    return lambda;
+  }
   if (text == "any") return {TypePattern::Any{}, text};
   if (text == "number") return {TypePattern::Number{}, text};
   if (text.size() == 1) return {TypePattern::Variable{text[0]}, text};
@@ -112,6 +119,8 @@ class Binding {
 
   Typing bind(const Overload& overload, std::span<const Operand> operands) {
     for (std::size_t i = 0; i < operands.size(); ++i) {
+      if (operands[i].is_lambda == overload.at(i).variables.empty())
+        throw TypeMismatch(i, operands[i].is_lambda ? "no lambda" : "a lambda, such as x -> x + 1,");
       if (!fits(overload.at(i), operands[i].is_untyped ? kVoid : operands[i].type))
         throw TypeMismatch(i, wanted(overload.at(i)));
     }
@@ -122,8 +131,11 @@ class Binding {
     for (std::size_t i = 0; i < operands.size(); ++i)
       typing_.operands.push_back(type_of(overload.at(i), operands[i].type));
     if (overload.result) typing_.result = type_of(*overload.result, kVoid);
-    return std::move(typing_);
+    return typing_;
   }
+
+  /// Once it is bound.
+  DataType type_of(const TypePattern& pattern) { return type_of(pattern, kVoid); }
 
  private:
   static std::string wanted(const TypePattern& pattern) {
@@ -211,13 +223,32 @@ Typing typing_of(const Function& function, std::span<const Operand> operands, bo
   return typing;
 }
 
+std::vector<DataType> variable_types(const Function& function, std::span<const Operand> operands, std::size_t position,
+                                     std::size_t count, bool ansi) {
+  const std::vector<Overload> overloads = overloads_taking(function, operands.size());
+  if (overloads.empty() || overloads[0].at(position).variables.empty())
+    throw TypeMismatch(fmt::format("{} takes no lambda here", function.name()));
+  const Overload variables(overloads[0].at(position).variables);
+  if (!variables.takes(count))
+    throw TypeMismatch(fmt::format("this lambda of {} cannot have {} variables", function.name(), count));
+  Binding binding(true, ansi);
+  binding.bind(overloads[0], operands);
+  std::vector<DataType> types;
+  types.reserve(count);
+  for (std::size_t i = 0; i < count; ++i) types.push_back(binding.type_of(variables.at(i)));
+  return types;
+}
+
 bool takes_count(const Function& function, std::size_t count) { return !overloads_taking(function, count).empty(); }
 
 std::optional<DataType> expected_type(const Function& function, std::size_t position, std::size_t count) {
   const std::vector<Overload> overloads = overloads_taking(function, count);
   if (overloads.empty()) return std::nullopt;
   // Text can be cast to whatever the elements turn out to meet.
-  return overloads[0].at(position).text == "array<T>" ? array_of(kString) : named_type(overloads[0].at(position));
+  const TypePattern& pattern = overloads[0].at(position);
+  if (auto named = named_type(pattern)) return named;
+  if (pattern.text.starts_with("map<")) return map_of(kString, kString);
+  return pattern.text.starts_with("array<") ? std::optional(array_of(kString)) : std::nullopt;
 }
 
 std::optional<DataType> fixed_result(const Function& function) {

@@ -27,7 +27,7 @@ constexpr std::array kSketchEntries{
     aggregate("approx_count_distinct", "any, double? -> bigint").keeps({.bytes = 52 * 8}).blind_to_duplicates(),
     sketch("approx_percentile percentile_approx", "T, double, int? -> T | T, array<double>, int? -> array<T>", 183'000),
     sketch("histogram_numeric", "T, int -> array<struct<x:T,y:double>>", 1600),
-    sketch("count_min_sketch", "any, double, double, bigint -> binary", 8000),
+    sketch("count_min_sketch", "any, double, double, bigint -> binary", 8000).takes("column epsilon confidence seed"),
     sketch("approx_top_k", "T, int?, int? -> array<struct<item:T,count:bigint>>", kTopItemsBytes).sees_nulls(),
     sketch("approx_top_k_accumulate",
            "T, int? -> struct<sketch:binary,maxItemsTracked:int,itemDataType:T,itemDataTypeDDL:string>", kTopItemsBytes)

@@ -271,7 +271,7 @@ constexpr std::array kStringEntries{
         .sees_nulls()
         .keeps({AggregateState::Holds::EveryValue}),
     builds_text("translate", "string, string, string -> string", plain<translated>),
-    builds_text("mask", "string, string?, string?, string?, string? -> string", masked).sees_nulls(),
+    builds_text("mask", "string, string?, string?, string?, string? -> string", masked).sees_nulls().takes("str upperChar=X lowerChar=x digitChar=n otherChar"),
     scalar("elt", "int, string, string... -> string | int, binary, binary... -> binary", chosen_text).sees_nulls(),
     builds_text("soundex", "string -> string", plain<soundex_code>),
     builds_text("luhn_check", "string -> boolean", plain<passes_luhn_check>),

@@ -11,11 +11,12 @@
 // throw an InputError that names Spark's error class; without it they wrap or give NULL.
 namespace joinsim {
 
-/// One call applied to its evaluated arguments. Its function must have an evaluator.
+/// One call applied to its evaluated arguments. Its function must have an evaluator, and take no lambda.
 Value apply(const Expr& call, std::span<const Value> args, bool ansi, Chance chance = {});
 
-/// `leaf` supplies columns, random calls, and whatever has no evaluator.
-Value evaluate(const Expr& expr, const std::function<Value(const Expr&)>& leaf, bool ansi);
+/// `leaf` supplies columns, random calls, and whatever has no evaluator. Within a lambda, a random call draws anew for
+/// each element, from the row's `chance`.
+Value evaluate(const Expr& expr, const std::function<Value(const Expr&)>& leaf, bool ansi, Chance chance = {});
 
 /// Whether the result depends on nothing but the columns read.
 bool is_evaluable(const ExprPtr& expr);

@@ -27,7 +27,11 @@ Expr::Summary summary_of(const Expr& expr) {
                .has_aggregate = function.kind == FunctionKind::Aggregate};
       },
       [&](const UserCall& call) { all = {.is_opaque = true, .calls_python = call.python}; },
-      [&](const OneOf<Lambda, LambdaVariable, OuterReference> auto&) { all = {.is_opaque = true}; },
+      [&](const Lambda& lambda) { all.free_variable = lambda.parameters[0].id; },
+      [&](const LambdaVariable& own) {
+        all = {.hash = ~static_cast<std::size_t>(own.variable.id), .free_variable = own.variable.id};
+      },
+      [&](const OuterReference&) { all = {.is_opaque = true}; },
       [&](const OneOf<Subquery, RuntimeFilter> auto&) { all = {.is_opaque = true, .has_subquery = true}; });
   for (const ExprPtr& arg : expr.args) {
     const Expr::Summary& own = arg->summary;
@@ -44,7 +48,11 @@ Expr::Summary summary_of(const Expr& expr) {
     all.has_aggregate |= own.has_aggregate;
     all.has_subquery |= own.has_subquery;
     all.calls_python |= own.calls_python;
+    if (own.free_variable > 0 && (all.free_variable == 0 || own.free_variable < all.free_variable))
+      all.free_variable = own.free_variable;
   }
+  if (expr.takes_lambda() && all.free_variable >= expr.args.back()->as<Lambda>()->parameters[0].id)
+    all.free_variable = 0;
   return all;
 }
 

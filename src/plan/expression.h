@@ -60,7 +60,8 @@ struct UserCall {
   bool is_typed = false;  // or else it is taken to return whatever is wanted of it
 };
 
-/// An argument of a higher-order function. Its own one argument is its body.
+/// An argument of a higher-order function. Its own one argument is its body. Variables are numbered from 1 in the
+/// order in which they come into reach, so lambdas that differ only in their names are the same.
 struct Lambda {
   Attributes parameters;
 };
@@ -110,6 +111,7 @@ struct Expr {
     bool reads_columns = false, reads_clock = false, is_random = false;
     bool is_opaque = false;  // some part cannot be evaluated
     bool has_aggregate = false, has_subquery = false, calls_python = false;
+    int free_variable = 0;  // the first that belongs to a higher-order call further out, if any
   };
 
   Form form;
@@ -132,6 +134,8 @@ struct Expr {
   [[nodiscard]] bool calls(Ops... ops) const {
     return ((op() == ops) || ...);
   }
+  [[nodiscard]] bool calls_named(std::string_view name) const { return is<Call>() && function()->name() == name; }
+  [[nodiscard]] bool takes_lambda() const { return !args.empty() && args.back()->is<Lambda>(); }
   [[nodiscard]] bool calls_kind(FunctionKind kind) const { return is<Call>() && function()->kind == kind; }
 
   /// Only of a literal, and only of a column.

@@ -46,7 +46,11 @@ Attributes derive_output(const Operator& op, const std::vector<NodePtr>& childre
       [](const Aggregate& aggregate) { return aggregate_output(aggregate); },
       [](const OneOf<Values, Expand, Union, Empty> auto& own) { return own.output; },
       [](const Sequence& sequence) { return Attributes{sequence.id}; },
-      [&](const Generate& generate) { return extended(input(), pass_through(generate.elements)); },
+      [&](const Generate& generate) {
+        Attributes output = extended(input(), pass_through(generate.elements));
+        std::erase_if(output, [&](const Attribute& attribute) { return generate.unrequired.contains(attribute.id); });
+        return output;
+      },
       [&](const Window& window) { return extended(input(), window.functions); },
       [&](const PythonEval& python) { return extended(input(), python.calls); },
       [](const Write&) { return Attributes(); }, [](const Planned& planned) { return planned.logical->output; },
@@ -116,6 +120,14 @@ NodePtr with_children(const NodePtr& node, std::vector<NodePtr> children) {
 NodePtr with_operator(const NodePtr& node, Operator op) {
   if (!std::holds_alternative<Scan>(op)) return make_node(std::move(op), node->children, node->logical);
   return std::make_shared<Node>(Node{std::move(op), {}, node->output, node->logical});
+}
+
+Attributes output_as_read(const Node& node) {
+  Attributes output = node.output;
+  const auto* scan = (node.is<Filter>() ? *node.child() : node).as<Scan>();
+  for (std::size_t i = 0; scan != nullptr && i < scan->pruned_columns.size(); ++i)
+    std::ranges::replace(output, scan->pruned_columns[i], scan->pruned_columns[i]);
+  return output;
 }
 
 NodePtr filtered(const Exprs& conditions, const NodePtr& child) {

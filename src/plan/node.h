@@ -28,6 +28,7 @@ struct Partitioning {
 struct Scan {
   std::shared_ptr<const CatalogTable> table;
   Attributes all_columns;
+  Attributes pruned_columns;  // those of which only some fields are read, with the types that are left
   // Physical.
   ExprPtr partition_filter;  // applied by the scan itself; no Filter repeats it
   int bucket_tasks = 0;      // 0 unless it reads bucket by bucket
@@ -128,6 +129,7 @@ struct Generate {
   ExprPtr generator;
   Attributes elements;
   bool outer = false;
+  IdSet unrequired;  // the child's columns that only the generator reads, which are left out
 
   /// Whether its one column has the type of the arguments of `list`, such as those of array(a, b).
   [[nodiscard]] bool yields_items_of(const Expr& list) const {
@@ -248,6 +250,9 @@ struct Node {
 NodePtr make_node(Operator op, std::vector<NodePtr> children = {}, NodePtr logical = nullptr);
 NodePtr with_children(const NodePtr& node, std::vector<NodePtr> children);
 NodePtr with_operator(const NodePtr& node, Operator op);
+
+/// The output of a Scan, or of a Filter over one, without the nested fields that it does not read.
+Attributes output_as_read(const Node& node);
 
 /// These return `child` itself when there is nothing to do.
 NodePtr filtered(const Exprs& conditions, const NodePtr& child);

@@ -49,12 +49,8 @@ class ExpressionPrinter {
           return style_ == Style::Plan ? to_string(column) : column.name;
         },
         [&](const Call& call) { return call_text(call, *expr) + (call.frame ? frame_text(*call.frame) : ""); },
-        [&](const Lambda& lambda) {
-          return fmt::format("({}) -> {}",
-                             joined(lambda.parameters, ", ", [&](const Attribute& own) { return text(column(own)); }),
-                             text(expr->args[0]));
-        },
-        [&](const LambdaVariable& own) { return text(column(own.variable)); },
+        [&](const Lambda& lambda) { return lambda_text(lambda, text(expr->args[0])); },
+        [&](const LambdaVariable& own) { return variable_text(own.variable); },
         [&](const OuterReference& own) { return fmt::format("outer({})", text(column(own.column))); },
         [&](const UserCall& call) { return applied(call.name, *expr); },
         [&](const Subquery& subquery) { return applied(subquery.compared > 0 ? "insubquery" : "exists", *expr); },
@@ -71,6 +67,17 @@ class ExpressionPrinter {
 
   [[nodiscard]] std::string applied(std::string_view name, const Expr& expr) const {
     return fmt::format("{}({})", name, list(expr.args, ", "));
+  }
+
+  [[nodiscard]] std::string variable_text(const Attribute& variable) const {
+    if (style_ == Style::Name) return "namedlambdavariable()";
+    return style_ == Style::Plan ? "lambda " + variable.name : quote_name(variable.name);
+  }
+
+  [[nodiscard]] std::string lambda_text(const Lambda& lambda, const std::string& body) const {
+    const std::string names = joined(lambda.parameters, ", ", [&](const Attribute& own) { return variable_text(own); });
+    if (style_ == Style::Plan || style_ == Style::Name) return fmt::format("lambdafunction({}, {})", body, names);
+    return lambda.parameters.size() == 1 ? fmt::format("{} -> {}", names, body) : fmt::format("({}) -> {}", names, body);
   }
 
   /// Plans leave the parentheses off NOT and IN, which SQL would then bind to their neighbours.
@@ -90,6 +97,12 @@ class ExpressionPrinter {
     if (style_ == Style::Name && expr.calls(Op::Negate)) return enclosed("- " + text(args[0]));
     if (style_ == Style::Name && expr.calls(Op::IsNull, Op::IsNotNull))
       return enclosed(text(args[0]) + (expr.calls(Op::IsNull) ? " IS NULL" : " IS NOT NULL"));
+    if (expr.calls_named(":")) {
+      const std::string& path = *as_constant<std::string>(args[1]);
+      const std::size_t dot = path.rfind('.');
+      if (style_ == Style::Name && dot != std::string::npos && !path.ends_with(']')) return path.substr(dot + 1);
+      return text(args[0]) + ":" + path.substr(path.starts_with("$.") ? 2 : 1);
+    }
     switch (expr.op()) {
       case Op::Cast:
         return style_ == Style::Name ? text(args[0])

@@ -61,6 +61,11 @@ std::string scan_arguments(const Scan& scan, const Attributes& output) {
   std::string text = fmt::format("[{}]", list_text(output));
   if (scan.partition_filter)
     text += fmt::format(" PartitionFilters: [{}]", list_text(conjuncts(scan.partition_filter)));
+  if (!scan.pruned_columns.empty()) {
+    text += fmt::format(" ReadSchema: [{}]", joined(scan.pruned_columns, ", ", [](const Attribute& column) {
+                          return column.name + ":" + to_string(column.type);
+                        }));
+  }
   if (scan.bucket_tasks > 0)
     text += fmt::format(" Bucketed: true, {} out of {}", scan.bucket_tasks, scan.table->buckets);
   return text;

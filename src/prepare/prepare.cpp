@@ -37,7 +37,11 @@ void add_columns_read(const NodePtr& plan, IdSet& read) {
 }
 
 scenario::QueryUsage usage_of(const sql::Analysis& analysis) {
-  const auto named = [](const sql::TableColumn& column) { return scenario::ColumnName{column.table, column.column}; };
+  const auto named = [](const sql::TableColumn& column) {
+    scenario::ColumnName name{column.table, column.column};
+    for (const std::string& part : column.parts) name.column += "." + part;
+    return name;
+  };
   scenario::QueryUsage usage;
   for (const auto& [column, type] : analysis.undescribed) usage.undescribed.emplace_back(named(column), type);
   for (const auto& [left, right] : analysis.equated) usage.join_keys.emplace_back(named(left), named(right));
@@ -47,7 +51,7 @@ scenario::QueryUsage usage_of(const sql::Analysis& analysis) {
   IdSet read;
   add_columns_read(analysis.plan, read);
   for (const auto& [id, origin] : analysis.origins) {
-    if (read.contains(id)) usage.read.push_back(named(origin));
+    if (read.contains(id)) usage.read.push_back({origin.table, origin.column});
   }
   usage.reads_clock = !analysis.clock_readings.empty();
   std::ranges::transform(analysis.compared_with_clock, std::back_inserter(usage.compared_with_clock), named);

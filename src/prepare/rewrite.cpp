@@ -143,7 +143,7 @@ class JoinRewriter {
 
   [[nodiscard]] std::pair<profile::Distribution, double> values_of(const Operand& key) const {
     const auto origin = analysis_.origins.find(key.attribute.id);
-    if (origin == analysis_.origins.end()) return {};
+    if (origin == analysis_.origins.end() || !origin->second.parts.empty()) return {};
     const scenario::Table& table = *scenario_.find(origin->second.table);
     return {profile::column_distribution(scenario_, table, *table.find(origin->second.column)), table.rows};
   }

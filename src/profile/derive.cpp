@@ -26,7 +26,8 @@ bool is_guessed_text(const Column& column) {
 
 /// The values of a part of a collection, or of its size, without drawing it. A drawn one may be cut short.
 std::optional<Distribution> from_contents(const Expr& expr, const Distribution& input) {
-  if (!input.contents || !expr.calls(Op::Size, Op::Field) || !expr.args[0]->is<Attribute>() || input.nulls > 0)
+  if (!input.contents || !expr.calls(Op::Size, Op::Field) || !expr.args[0]->is<Attribute>() || input.nulls > 0 ||
+      (expr.calls(Op::Field) && input.type.kind != Kind::Struct))
     return std::nullopt;
   if (expr.calls(Op::Field)) {
     const auto fields = input.type.fields();
@@ -150,9 +151,9 @@ void add_case_column(Relation& relation, const Exprs& args, const Attribute& as,
 
 /// Of the call itself, given that its arguments can be evaluated.
 bool is_unknown_call(const ExprPtr& expr, const Relation& relation) {
-  if (expr->is<Literal, Attribute>()) return false;
+  if (expr->is<Literal, Attribute, Lambda, LambdaVariable>()) return false;
   if (!expr->calls_kind(FunctionKind::Scalar) || !expr->function()->has_evaluator()) return true;
-  if (expr->op() != Op::Other || relation.slices.empty()) return false;
+  if (expr->op() != Op::Other || relation.slices.empty() || expr->summary.free_variable > 0) return false;
   return !RowDraw(relation.slices[0]).can_evaluate(*expr);
 }
 

@@ -16,6 +16,7 @@ namespace joinsim::sql {
 
 struct TableColumn {
   std::string table, column;
+  std::vector<std::string> parts;  // the way down to a part of a nested column, as in {"element", "price"}
   auto operator<=>(const TableColumn&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 

@@ -22,13 +22,6 @@ Call call_of(const Function& function, std::string_view name) {
   return {&function, function.name()};
 }
 
-/// count(*) and count(1) need no argument.
-bool counts_rows(const Function* function, const ast::Expression& call, const ast::Expression& arg) {
-  return function != nullptr && function->op == Op::Count && !call.distinct &&
-         (arg.form == ast::Expression::Form::Star ||
-          (arg.form == ast::Expression::Form::Literal && !is_null(arg.value)));
-}
-
 }  // namespace
 
 const Function* generator_named(const ast::Expression& syntax) {
@@ -55,10 +48,8 @@ ExprPtr Analyzer::function(const ast::Expression& syntax, const Clause& clause) 
   // Within an aggregate, a name is a column of the input before it is an alias.
   Clause inner = clause;
   inner.prefers_aliases &= kind != FunctionKind::Aggregate;
-  Exprs args;
-  for (const auto& arg : syntax.args) {
-    if (!counts_rows(builtin, syntax, arg)) args.push_back(resolve(arg, inner));
-  }
+  if (name == "struct" && !syntax.is_window) return structure(syntax, inner);
+  Exprs args = arguments(builtin, syntax, inner);
   if (syntax.distinct && (kind != FunctionKind::Aggregate || args.empty()))
     fail(syntax.span, "DISTINCT belongs in an aggregate of some column");
   const ExprPtr result =
@@ -132,8 +123,8 @@ NodePtr Analyzer::generated(const ast::Expression& call, const std::vector<std::
                             const Clause& clause) {
   const Function* function = generator_named(call);
   if (function == nullptr) fail(call.span, "LATERAL VIEW needs a function that makes rows, such as explode");
-  Exprs args;
-  for (const auto& arg : call.args) args.push_back(resolve(arg, {"a generator", clause.scope, clause.block}));
+  Exprs args = arguments(function, call, {"a generator", clause.scope, clause.block});
+  if (!args.empty() && function->name() == "explode" && names.size() == 2) learn_type(args[0], map_of(kString, kString));
   Generate generate{typed(call_of(*function, function->name()), std::move(args), call.span)};
   generate.outer = outer || lower(call.path.back()).ends_with(kOuterSuffix);
   const auto made = generate.generator->type.fields();
@@ -141,6 +132,7 @@ NodePtr Analyzer::generated(const ast::Expression& call, const std::vector<std::
     fail(call.span, fmt::format("{} names are given for {} columns", names.size(), made.size()));
   for (std::size_t i = 0; i < made.size(); ++i)
     generate.elements.push_back(new_attribute(names.empty() ? made[i].name : names[i], made[i].type));
+  note_elements(generate);
   return make_node(std::move(generate), {clause.scope.plan});
 }
 

@@ -16,6 +16,7 @@ ExprPtr Analyzer::resolve(const ast::Expression& syntax, const Clause& clause) {
     case ast::Expression::Form::Subquery: return subquery(syntax, clause);
     case ast::Expression::Form::Star: fail(syntax.span, "* cannot stand here");
     case ast::Expression::Form::Tuple: fail(syntax.span, "a list in parentheses can stand only before IN (SELECT ...)");
+    case ast::Expression::Form::Lambda: fail(syntax.span, "a lambda cannot stand here");
     case ast::Expression::Form::Operator: break;
   }
   Exprs args;
@@ -24,8 +25,7 @@ ExprPtr Analyzer::resolve(const ast::Expression& syntax, const Clause& clause) {
     for (ExprPtr& arg : args) arg = as_condition(arg, syntax.span);
     return syntax.op == Op::And ? conjunction(args) : disjunction(args);
   }
-  if (syntax.op == Op::Subscript && args[0]->type.kind == Kind::Struct)
-    return typed(Op::Field, std::move(args), syntax.span);
+  if (syntax.op == Op::Subscript || syntax.op == Op::Field) return part_of(syntax.op, args[0], args[1], syntax.span);
   if (syntax.op != Op::Cast) return typed(syntax.op, std::move(args), syntax.span);
   try {
     if (syntax.type == kDate) learn_type(args[0], kTimestamp);
@@ -55,7 +55,7 @@ ExprPtr Analyzer::as_condition(const ExprPtr& expr, ast::Span span) {
 }
 
 ExprPtr Analyzer::name(const ast::Expression& syntax, const Clause& clause) {
-  if (ExprPtr field = field_of_struct(syntax, clause.scope)) return field;
+  if (ExprPtr field = nested_name(syntax, clause)) return field;
   const std::string& wanted = syntax.path.back();
   const std::string qualifier = syntax.path.size() > 1 ? syntax.path[syntax.path.size() - 2] : "";
   if (!qualifier.empty()) return column(find_column(clause.scope, qualifier, wanted, syntax.span));
@@ -75,23 +75,6 @@ ExprPtr Analyzer::name(const ast::Expression& syntax, const Clause& clause) {
   if (inputs.empty() && (same_name(wanted, "current_date") || same_name(wanted, "current_timestamp")))
     return function(syntax, clause);
   return column(find_column(clause.scope, "", wanted, syntax.span));
-}
-
-/// `address.city` or `c.address.city`, where `address` is a struct. Null for any other name.
-ExprPtr Analyzer::field_of_struct(const ast::Expression& syntax, const Scope& scope) {
-  const std::vector<std::string>& path = syntax.path;
-  for (std::size_t end = path.size() - 1; end > 0; --end) {
-    for (const Scope* level = &scope; level != nullptr; level = level->outer) {
-      if (!level->matches(path[path.size() - 2], path.back()).empty()) return nullptr;
-      const Attributes found = level->matches(end > 1 ? path[end - 2] : "", path[end - 1]);
-      if (found.size() != 1 || found[0].type.kind != Kind::Struct) continue;
-      ExprPtr result = column(found[0]);
-      for (std::size_t i = end; i < path.size(); ++i)
-        result = typed(Op::Field, {result, literal(path[i], kString)}, syntax.span);
-      return result;
-    }
-  }
-  return nullptr;
 }
 
 Attribute Analyzer::find_column(const Scope& scope, const std::string& qualifier, const std::string& name,

@@ -29,9 +29,9 @@ DataType implied_type(const ExprPtr& other) {
 
 /// A value of the one column in `subject` for which it gives `constant`, if the constant itself spells one. So
 /// `year(day) = 2023` shows that 2023-01-01 is among the days.
-std::optional<Value> preimage(const ExprPtr& subject, const DataType& column_type, const std::string& constant) {
-  auto candidate = parse_value(constant, column_type);
-  if (!candidate || subject->is<Attribute>()) return candidate;
+std::optional<Value> preimage(const ExprPtr& subject, const ExprPtr& column, const std::string& constant) {
+  auto candidate = column->type.is_nested() ? std::nullopt : parse_value(constant, column->type);
+  if (!candidate || same_expr(subject, column)) return candidate;
   const auto wanted = parse_value(constant, subject->type);
   return wanted && is_evaluable(subject) && same_value(evaluate_at(*subject, *candidate), *wanted) ? candidate
                                                                                                    : std::nullopt;
@@ -47,10 +47,11 @@ bool keeps_first_alone(Op op, const ExprPtr& bound) {
 void Analyzer::learn_from(const Function& function, const Exprs& args) {
   // Anything may be joined into a string, so that shows nothing.
   for (std::size_t i = 0; i < args.size() && function.op != Op::Concat; ++i) {
-    const AssumedColumn* assumed = assumption_behind(args[i]);
-    if (assumed == nullptr || assumed->is_typed) continue;
+    if (assumption_behind(args[i]) == nullptr) continue;
     if (const auto expected = expected_type(function, i, args.size())) learn_type(args[i], *expected);
   }
+  if (function.name() == "array_contains" && args.size() == 2 && args[0]->type.kind == Kind::Array)
+    return learn_from(function_of(Op::Equal), {any_element(args[0]), args[1]});
   const Op op = function.op;
   if ((op == Op::Add || op == Op::Subtract) && args[1]->type.is_interval()) learn_type(args[0], kTimestamp);
   if (!is_comparison(op) && op != Op::In) return;
@@ -63,19 +64,19 @@ void Analyzer::learn_from(const Function& function, const Exprs& args) {
     note_deduplication(ranked_within_.at(rank->id));
   const ExprPtr a = key_beneath(args[0]), b = key_beneath(args[1]);
   if ((op == Op::Equal || op == Op::NullSafeEqual) && origin_of(a) != nullptr && origin_of(b) != nullptr) {
-    const bool in_order = a->column().id < b->column().id;
+    const bool in_order = !a->is<Attribute>() || !b->is<Attribute>() || a->column().id < b->column().id;
     result_.equated.emplace_back(*origin_of(in_order ? a : b), *origin_of(in_order ? b : a));
   }
 }
 
 void Analyzer::learn_from_comparison(const ExprPtr& subject, const ExprPtr& other) {
-  if (!subject->summary.reads_columns) return;
+  if (!subject->summary.reads_columns && origin_of(subject) == nullptr) return;
   const AssumedColumn* other_assumed = assumption_behind(other);
   // Once a type has changed in this attempt, only constants and described columns still show theirs.
   const bool is_stale =
       has_learned_ && other->summary.reads_columns && (origin_of(other) == nullptr || other_assumed != nullptr);
   if (!is_stale && other->type.kind != Kind::Null && !other->is<UserCall>() &&
-      (other_assumed == nullptr || other_assumed->is_typed))
+      (!is_of_open_type(other) || (subject->type.is_string() && other->type == kLong)))
     learn_type(subject, implied_type(other));
   const Attributes read = referenced(subject);
   if (subject->summary.reads_clock || other->summary.reads_clock) {
@@ -85,11 +86,11 @@ void Analyzer::learn_from_comparison(const ExprPtr& subject, const ExprPtr& othe
     }
     return;
   }
-  const auto origin = read.size() == 1 ? result_.origins.find(read[0].id) : result_.origins.end();
-  const auto constant = origin != result_.origins.end() ? constant_value(other, false) : std::nullopt;
+  const ExprPtr tested = origin_of(subject) != nullptr || read.size() != 1 ? subject : column(read[0]);
+  const auto constant = origin_of(tested) != nullptr ? constant_value(other, false) : std::nullopt;
   if (!constant || is_null(*constant)) return;
-  if (auto value = preimage(subject, read[0].type, format_value(*constant, other->type)))
-    result_.compared_with.emplace_back(origin->second, std::move(*value));
+  if (auto value = preimage(subject, tested, format_value(*constant, other->type)))
+    result_.compared_with.emplace_back(*origin_of(tested), std::move(*value));
 }
 
 void Analyzer::note_deduplication(const Exprs& keys) {
@@ -101,23 +102,18 @@ void Analyzer::note_deduplication(const Exprs& keys) {
 }
 
 const TableColumn* Analyzer::origin_of(const ExprPtr& expr) const {
-  const auto found = expr->is<Attribute>() ? result_.origins.find(expr->column().id) : result_.origins.end();
+  if (!expr->is<Attribute>()) return origin_of_part(expr);
+  const auto found = result_.origins.find(expr->column().id);
   return found == result_.origins.end() ? nullptr : &found->second;
 }
 
 AssumedColumn* Analyzer::assumption_behind(const ExprPtr& expr) {
   const TableColumn* origin = origin_of(expr);
-  const auto found = origin != nullptr ? std::ranges::find(assumed_, *origin, &AssumedColumn::name) : assumed_.end();
+  if (origin == nullptr) return nullptr;
+  const auto found = std::ranges::find_if(assumed_, [&](const AssumedColumn& assumed) {
+    return assumed.name.table == origin->table && assumed.name.column == origin->column;
+  });
   return found == assumed_.end() ? nullptr : &*found;
-}
-
-void Analyzer::learn_type(const ExprPtr& maybe_assumed, const DataType& type) {
-  AssumedColumn* assumed = assumption_behind(maybe_assumed);
-  if (assumed == nullptr || assumed->is_typed || type.is_interval()) return;
-  assumed->is_typed = true;
-  // A function that takes bytes, as md5() does, is mostly given text.
-  const DataType learned = type.is_bytes() ? kString : in_zone(type, semantics_.clock.zone);
-  has_learned_ |= std::exchange(assumed->type, learned) != learned;
 }
 
 }  // namespace joinsim::sql

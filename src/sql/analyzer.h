@@ -14,7 +14,7 @@ namespace joinsim::sql {
 struct AssumedColumn {
   TableColumn name;
   DataType type = kLong;
-  bool is_typed = false;   // its use has shown its type
+  std::set<std::vector<std::string>> typed_parts;  // those whose use has shown their type; the whole is the empty path
   bool is_placed = false;  // a qualifier has shown its table
 };
 
@@ -63,6 +63,7 @@ class Analyzer {
     bool allows_aggregates = false, allows_subqueries = false;
     bool prefers_aliases = false;
     std::span<const ExprPtr> groups;  // in HAVING, a grouping column comes even before an alias
+    std::span<const Attribute> variables;  // of the lambdas round it, the innermost last
   };
 
   // analyze_query.cpp
@@ -95,7 +96,6 @@ class Analyzer {
   ExprPtr condition(const ast::Expression& syntax, const Clause& clause);
   ExprPtr as_condition(const ExprPtr& expr, ast::Span span);
   ExprPtr name(const ast::Expression& syntax, const Clause& clause);
-  ExprPtr field_of_struct(const ast::Expression& syntax, const Scope& scope);
   Attribute find_column(const Scope& scope, const std::string& qualifier, const std::string& name, ast::Span span);
   [[nodiscard]] bool may_be_stand_in(const Scope& scope, const std::string& name) const;
   ExprPtr subquery(const ast::Expression& syntax, const Clause& clause);
@@ -111,11 +111,32 @@ class Analyzer {
   ExprPtr typed(Op op, Exprs args, ast::Span span);
   ExprPtr typed(Call call, Exprs args, ast::Span span);
 
+  // analyze_lambda.cpp
+  Exprs arguments(const Function* function, const ast::Expression& call, const Clause& clause);
+  std::pair<Exprs, std::vector<std::string>> labelled_arguments(const Function* function, const ast::Expression& call,
+                                                                const Clause& clause);
+  Exprs in_order_of_parameters(const Function& function, const ast::Expression& call, const Exprs& args,
+                               const std::vector<std::string>& labels);
+  Exprs arguments_with_lambdas(const Function* function, const ast::Expression& call, const Clause& clause);
+  ExprPtr lambda(const ast::Expression& syntax, const std::vector<DataType>& types, const Exprs& args,
+                 const Clause& clause);
+
+  // analyze_nested.cpp
+  ExprPtr nested_name(const ast::Expression& syntax, const Clause& clause);
+  [[nodiscard]] bool could_be_nested_column(const std::string& word, const Clause& clause) const;
+  ExprPtr part_of(Op written, const ExprPtr& whole, const ExprPtr& key, ast::Span span);
+  ExprPtr structure(const ast::Expression& call, const Clause& clause);
+  [[nodiscard]] const TableColumn* origin_of_part(const ExprPtr& expr) const;
+  void note_variables(const Attributes& variables, const Exprs& args);
+  void note_elements(const Generate& generate);
+  bool is_of_open_type(const ExprPtr& expr);
+  void learn_type(const ExprPtr& maybe_assumed, const DataType& type);
+  void learn_field(const ExprPtr& maybe_assumed, const std::string& name);
+
   // analyze_usage.cpp
   void learn_from(const Function& function, const Exprs& args);
   void learn_from_comparison(const ExprPtr& subject, const ExprPtr& other);
   void note_deduplication(const Exprs& keys);
-  void learn_type(const ExprPtr& maybe_assumed, const DataType& type);
   [[nodiscard]] const TableColumn* origin_of(const ExprPtr& expr) const;
   AssumedColumn* assumption_behind(const ExprPtr& expr);
 
@@ -141,9 +162,14 @@ class Analyzer {
   Analysis result_;
   std::map<int, Exprs> ranked_within_;  // for the column of a rank, the keys of its window's partitions
   std::vector<std::pair<TableColumn, Attribute>> stand_ins_;  // for the columns first met in this attempt
+  mutable std::set<TableColumn> part_origins_;
+  std::map<int, const TableColumn*> variable_origins_;  // for the lambdas being analysed
   bool has_learned_ = false;
   int relations_ = 0, aggregates_ = 0;
 };
+
+/// Stands for the elements of an array, or the values of a map, in what is learned about them.
+ExprPtr any_element(const ExprPtr& collection);
 
 /// The entry of explode() or its kin, if that is what the expression calls.
 const Function* generator_named(const ast::Expression& syntax);

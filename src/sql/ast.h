@@ -22,13 +22,13 @@ struct Query;
 struct OrderItem;
 
 struct Expression {
-  enum class Form { Literal, Name, Star, Operator, Call, Tuple, Subquery };
+  enum class Form { Literal, Name, Star, Operator, Call, Tuple, Subquery, Lambda };
   Form form = Form::Literal;
   Span span;
   Op op = Op::Other;              // Operator. AND and OR take any number of arguments
   Value value;                    // Literal
   DataType type;                  // Literal, and a cast
-  std::vector<std::string> path;  // Name; a Star's qualifier; a Call's function
+  std::vector<std::string> path;  // Name; a Star's qualifier; a Call's function; a Lambda's variables
   std::vector<Expression> args;   // for a Star, its EXCEPT list; for a Subquery, what stands before IN
   bool distinct = false;
   bool is_window = false;
@@ -37,6 +37,7 @@ struct Expression {
   std::shared_ptr<const Query> query;
   int join_number = 0;  // Subquery
   int depth = 1;
+  std::string label;  // of a named argument, or of a field in struct()
 };
 
 struct OrderItem {

@@ -185,6 +185,8 @@ Expression Parser::with_suffixes(Expression value) {
   for (const std::size_t begin = value.span.begin;;) {
     if (tokens_.take("::")) {
       value = cast_to_type(begin, std::move(value));
+    } else if (tokens_.take(":")) {
+      value = json_path(std::move(value));
     } else if (tokens_.take("[")) {
       Expression index = expression();
       tokens_.expect("]");
@@ -227,6 +229,7 @@ Expression Parser::primary() {
   if (tokens_.at("EXTRACT") && tokens_.at("(", 1) && tokens_.at("FROM", 3)) return extraction();
   if (tokens_.at("TRIM") && tokens_.at("(", 1)) return trimming();
   if (tokens_.at("CASE")) return case_expression();
+  if (at_exists_function()) return name_or_call();
   if (tokens_.at("(", 1) && tokens_.take("EXISTS")) return subquery(begin, {});
   if (tokens_.at("(", 1) && tokens_.take("CAST")) {
     tokens_.next();
@@ -247,7 +250,7 @@ Expression Parser::primary() {
     return result;
   }
   const bool is_name = token.type == Token::Type::QuotedName || token.type == Token::Type::Word || tokens_.at("*");
-  const bool is_function_too = tokens_.at_any({"LEFT", "RIGHT", "RLIKE"}) && tokens_.at("(", 1);
+  const bool is_function_too = tokens_.at_any({"LEFT", "RIGHT", "RLIKE", "FILTER", "WINDOW"}) && tokens_.at("(", 1);
   if (!is_name || (at_reserved_word() && !is_function_too)) tokens_.fail_expecting("an expression");
   return name_or_call();
 }
@@ -328,7 +331,7 @@ std::vector<Expression> Parser::arguments_of(const std::string& function) {
   const bool takes_range = function == "substring" || function == "substr" || function == "overlay";
   std::vector<Expression> args;
   do {
-    args.push_back(is_position ? calculation() : logical(Op::Or));
+    args.push_back(is_position ? calculation() : argument(function));
   } while (tokens_.take(",") || (is_position && tokens_.take("IN")) ||
            (takes_range && (tokens_.take("PLACING") || tokens_.take("FROM") || tokens_.take("FOR"))));
   return args;

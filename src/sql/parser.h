@@ -78,6 +78,12 @@ class Parser {
   void check_nesting(int depth) const;
   [[nodiscard]] bool at_reserved_word() const;
 
+  // parse_nested.cpp
+  [[nodiscard]] bool at_lambda() const;
+  [[nodiscard]] bool at_exists_function() const;
+  ast::Expression argument(const std::string& function);
+  ast::Expression json_path(ast::Expression document);
+
   // parse_literal.cpp
   std::optional<ast::Expression> literal();
   ast::Expression number();

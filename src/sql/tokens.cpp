@@ -60,7 +60,7 @@ class Lexer {
     if (is_digit(first) || (first == '.' && is_digit(ahead(1)))) return {Token::Type::Number, read_number()};
     if (is_word_character(first)) return {Token::Type::Word, read_while(is_word_character)};
     for (const std::string_view symbol :
-         {"/*+", "<=>", ">>>", "<<", ">>", "*/", "<=", ">=", "<>", "!=", "==", "||", "::"}) {
+         {"/*+", "<=>", ">>>", "<<", ">>", "*/", "<=", ">=", "<>", "!=", "==", "||", "::", "->", "=>"}) {
       if (!sees(symbol)) continue;
       at_ += symbol.size();
       return {Token::Type::Symbol, std::string(symbol)};

@@ -18,6 +18,10 @@ ExprPtr cast_to(const ExprPtr& expr, const DataType& type);
 /// An explicit CAST.
 ExprPtr checked_cast(const ExprPtr& expr, const DataType& type);
 
+/// The types of the `count` variables of the lambda at `position` among a call's arguments.
+std::vector<DataType> typed_variables(const Function& function, const Exprs& args, std::size_t position,
+                                      std::size_t count, const Semantics& semantics);
+
 /// The call over its arguments, each cast as Spark would.
 ExprPtr typed_call(Call call, Exprs args, const Semantics& semantics);
 

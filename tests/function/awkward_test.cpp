@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/error.h"
@@ -114,11 +115,14 @@ bool survives_one_call(const Function& function, std::size_t count, Awkward& dra
   const bool ansi = draw.below(2) == 0;
   std::vector<Value> values(count);
   std::vector<Operand> operands;
+  const std::string_view before_lambda = function.signature.substr(0, function.signature.find(", ("));
+  const std::size_t first_lambda =
+      before_lambda == function.signature ? count : 1 + std::ranges::count(before_lambda, ' ');
   for (std::size_t i = 0; i < count; ++i) {
     const auto named = draw.below(4) > 0 ? expected_type(function, i, count) : std::nullopt;
     const DataType type = named ? *named : i > 0 && draw.below(3) == 0 ? operands[0].type : draw.type();
     values[i] = draw.value(type);
-    operands.push_back({type, &values[i]});
+    operands.push_back({.type = type, .constant = &values[i], .is_lambda = i >= first_lambda});
   }
   std::string arguments;
   for (const Operand& operand : operands)
@@ -140,7 +144,9 @@ bool survives_one_call(const Function& function, std::size_t count, Awkward& dra
       }
       values[i] = Nested(std::move(group));
     }
-    const Value result = function.evaluate({values, typing.operands, typing.result, clock, ansi});
+    if (first_lambda < count && is_null(values[0])) return false;
+    const ApplyLambda lambdas = [&](std::size_t i, auto) { return draw.value(typing.operands[i]); };
+    const Value result = function.evaluate({values, typing.operands, typing.result, clock, ansi, {}, &lambdas});
     CHECK(is_of_type(result, typing.result));
   } catch (const TypeMismatch&) {
     return false;
