@@ -140,9 +140,13 @@ NodePtr projected(const Attributes& output, const NodePtr& child) {
 
 NodePtr map_children(const NodePtr& node, const Rule& rule) {
   std::vector<NodePtr> children;
-  children.reserve(node->children.size());
-  for (const auto& child : node->children) children.push_back(rule(child));
-  return with_children(node, std::move(children));
+  for (std::size_t i = 0; i < node->children.size(); ++i) {
+    NodePtr child = rule(node->children[i]);
+    if (child == node->children[i]) continue;
+    if (children.empty()) children = node->children;
+    children[i] = std::move(child);
+  }
+  return children.empty() ? node : make_node(node->op, std::move(children), node->logical);
 }
 
 NodePtr transform_up(const NodePtr& node, const Rule& rule) {

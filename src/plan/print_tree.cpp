@@ -80,62 +80,6 @@ std::string attributes_line(const char* title, const Attributes& attributes) {
                      joined(attributes, ", ", [](const Attribute& attribute) { return to_string(attribute); }));
 }
 
-/// What sets an operator apart, besides its name, its output and its expressions.
-std::string settings_text(const Operator& op) {
-  const auto directions = [](const std::vector<SortKey>& keys) {
-    return joined(keys, ",",
-                  [](const SortKey& key) { return fmt::format("{:d}{:d}", key.ascending, key.nulls_first); });
-  };
-  return match<std::string>(
-      op, [](const Join& join) { return to_string(join.type); },
-      [](const Exchange& exchange) {
-        return fmt::format("{} {}", fmt::underlying(exchange.partitioning.scheme), exchange.partitioning.count);
-      },
-      [&](const Limit& limit) { return fmt::format("{} {} {}", limit.rows, limit.offset, directions(limit.order)); },
-      [](const Sequence& range) {
-        return fmt::format("{} {} {} {}", range.start, range.end, range.step, range.partitions);
-      },
-      [](const Values& values) {
-        std::string cells = std::to_string(values.rows->size());
-        for (const std::vector<Value>& row : *values.rows) {
-          for (std::size_t i = 0; i < row.size(); ++i) cells += "," + to_sql(literal(row[i], values.output[i].type));
-        }
-        return cells;
-      },
-      [&](const GroupLimit& limit) { return fmt::format("{} {}", limit.rows, directions(limit.order_by)); },
-      [&](const Sort& sort) { return directions(sort.keys); },
-      [&](const Window& window) { return directions(window.order_by); },
-      [](const Generate& generate) { return generate.outer ? "outer" : ""; },
-      [](const Coalesce& coalesce) { return std::to_string(coalesce.partitions); },
-      [](const OneOf<Scan, Filter, Project, Aggregate, Expand, DistinctCopies, Union, PythonEval, Write, Opaque, Empty,
-                     Hint, Broadcast, QueryStage, ShuffleRead, Planned> auto&) { return ""; });
-}
-
-void append_canonical(const NodePtr& node, std::map<int, int>& ids, std::string& text) {
-  if (node->is<QueryStage>()) return append_canonical(node->child(), ids, text);
-  for (const auto& child : node->children) append_canonical(child, ids, text);
-  const auto renumbered = [&](const Attribute& attribute) {
-    const int id = ids.try_emplace(attribute.id, ids.size()).first->second;
-    return Attribute{id, fmt::format("#{}", id), attribute.type};
-  };
-  text += node_name(*node) + "/" + std::to_string(node->children.size());
-  for (const auto& attribute : node->output)
-    text += (node->is<Scan>() ? attribute.name : "") + to_string(renumbered(attribute));
-  for (const auto& expr : expressions_of(*node)) {
-    std::vector<std::string> parts;
-    for (const auto& part : conjuncts(expr)) {
-      // As SQL, since a plan does not show where one string ends and the next begins.
-      parts.push_back(to_sql(transform(part, [&](const ExprPtr& e) {
-        if (const NodePtr inner = subquery_of(*e)) append_canonical(inner, ids, text);
-        return e->is<Attribute>() ? column(renumbered(e->column())) : e;
-      })));
-    }
-    std::ranges::sort(parts);
-    text += joined(parts, "&") + ";";
-  }
-  text += settings_text(node->op) + "\n";
-}
-
 }  // namespace
 
 std::string tree_string(const NodePtr& plan, const std::function<std::string(const NodePtr&)>& suffix) {
@@ -183,13 +127,6 @@ std::vector<std::string> table_names(const NodePtr& plan) {
     }
   });
   return {names.begin(), names.end()};
-}
-
-std::string canonical_string(const NodePtr& plan) {
-  std::map<int, int> ids;
-  std::string text;
-  append_canonical(plan, ids, text);
-  return text;
 }
 
 }  // namespace joinsim

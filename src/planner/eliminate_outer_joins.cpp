@@ -4,8 +4,9 @@
 
 #include "plan/evaluate.h"
 #include "plan/join_keys.h"
-#include "planner/estimate.h"
+#include "planner/calls.h"
 #include "planner/infer_filters.h"
+#include "planner/row_bounds.h"
 
 namespace joinsim::planner {
 namespace {
@@ -27,7 +28,7 @@ bool rejects_padding(const Exprs& conditions, const NodePtr& side) {
 NodePtr with_stricter_join(const NodePtr& filter, RuleContext& context) {
   const NodePtr& node = filter->child();
   Join join = *node->as<Join>();
-  Exprs conditions = constraints_of(filter);
+  Exprs conditions = constraints_of(filter, context);
   for (const auto& part : conjuncts(filter->as<Filter>()->condition)) conditions.push_back(part);
   const bool keeps_left = preserves(join.type, Side::Left) && !rejects_padding(conditions, node->children[1]);
   const bool keeps_right = preserves(join.type, Side::Right) && !rejects_padding(conditions, node->children[0]);
@@ -40,13 +41,6 @@ NodePtr with_stricter_join(const NodePtr& filter, RuleContext& context) {
   if (join.type == before) return filter;
   context.notes.emplace_back(note::OuterJoinNarrowed{join.number, before, join.type});
   return with_children(filter, {with_operator(node, std::move(join))});
-}
-
-bool ignores_duplicates(const Node& node) {
-  const auto* aggregate = node.as<Aggregate>();
-  return aggregate != nullptr && std::ranges::all_of(aggregate->aggregates, [](const NamedExpr& item) {
-           return item.expr->as<Call>()->distinct || item.expr->function()->ignores_duplicates;
-         });
 }
 
 /// A one-sided outer join does nothing if `parent` reads only its preserved side and cannot see repeated rows.

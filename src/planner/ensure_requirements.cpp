@@ -75,6 +75,13 @@ Requirement requirement_of(const Operator& op) {
       });
 }
 
+/// The order of all rows beneath a limit, which gathering them in one partition loses (InsertSortForLimitAndOffset).
+std::vector<SortKey> whole_order(const NodePtr& node) {
+  if (const auto* sort = node->as<Sort>(); sort != nullptr && sort->global) return sort->keys;
+  const bool is_local_limit = node->is<Limit>() && node->as<Limit>()->scope == Limit::Scope::Local;
+  return is_local_limit ? whole_order(node->child()) : std::vector<SortKey>();
+}
+
 /// How one side of a join is hashed: for each of its partitioning's keys, which join keys that is.
 struct ShuffleSpec {
   int count = 0;
@@ -100,8 +107,17 @@ class EnsureRequirements {
     NodePtr input = node->child();
     if (const auto* exchange = node->as<Exchange>(); exchange != nullptr && is_redundant(*exchange, input))
       return input;
-    if (const auto* sort = node->as<Sort>(); sort != nullptr && sort->global) input = ranged(input, sort->keys);
-    const Requirement needed = requirement_of(node->op);
+    if (const auto* sort = node->as<Sort>()) {
+      if (sort->global) input = ranged(input, sort->keys);
+      if (properties_.of(input).is_sorted_by(sort->keys)) return input;  // RemoveRedundantSorts
+    }
+    Requirement needed = requirement_of(node->op);
+    if (node->is<Limit>() && needed.clustering && conf_.version() != SparkVersion::V3_5)
+      needed.order = whole_order(input);
+    // RemoveRedundantWindowGroupLimits: with no shuffle between them, the partial one saves nothing.
+    if (node->is<GroupLimit>() && input->is<GroupLimit>() && needed.clustering &&
+        properties_.of(input).is_clustered_by(*needed.clustering))
+      input = input->child();
     if (needed.clustering) input = clustered(input, *needed.clustering, needed.label);
     return with_children(node, {sorted(input, needed.order)});
   }

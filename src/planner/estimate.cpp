@@ -7,6 +7,9 @@
 
 #include "core/text.h"
 #include "plan/join_keys.h"
+#include "planner/restate.h"
+#include "planner/row_bounds.h"
+#include "planner/runtime_filters.h"
 
 namespace joinsim::planner {
 namespace {
@@ -26,6 +29,16 @@ bool is_among(const std::vector<std::string>& names, const std::string& name) {
   return std::ranges::any_of(names, [&](const std::string& other) { return same_name(other, name); });
 }
 
+/// Spark's Generate hands on the collection that it takes apart only if the projection above it reads that.
+Attributes generated_for(const Node& projection) {
+  IdSet read, taken_apart;
+  for (const ExprPtr& expr : expressions_of(projection)) add_references(expr, read);
+  add_references(projection.child()->as<Generate>()->generator, taken_apart);
+  Attributes output = projection.child()->output;
+  std::erase_if(output, [&](const Attribute& own) { return taken_apart.contains(own.id) && !read.contains(own.id); });
+  return output;
+}
+
 const Node* first_stage(const Node& physical) {
   if (physical.is<QueryStage>()) return &physical;
   return physical.children.empty() ? nullptr : first_stage(*physical.child());
@@ -43,55 +56,22 @@ Magnitude size_of_rows(Magnitude rows, const Attributes& output, const std::map<
 }
 
 bool needs_rows(const ExprPtr& expr) {
-  const auto is_bloom = [](const Expr& part) {
-    return part.is<RuntimeFilter>() && part.as<RuntimeFilter>()->method == RuntimeFilter::Method::Bloom;
-  };
+  const auto is_bloom = [](const Expr& part) { return is_runtime_filter(part, RuntimeFilter::Method::Bloom); };
   return expr->summary.calls_python || (has_subquery(expr) && contains(expr, is_bloom));
 }
 
 Exprs partition_conditions(const Scan& scan, const ExprPtr& condition) {
   Exprs found;
   if (scan.table->partition_columns.empty()) return found;
+  IdSet ids;
+  for (const Attribute& own : scan.all_columns) {
+    if (is_among(scan.table->partition_columns, own.name)) ids.insert(own.id);
+  }
   for (const auto& part : conjuncts(condition)) {
-    const Attributes read = referenced(part);
-    const auto is_partition = [&](const Attribute& attribute) {
-      return is_among(scan.table->partition_columns, attribute.name);
-    };
-
-    if (!read.empty() && std::ranges::all_of(read, is_partition) && is_deterministic(part) && !needs_rows(part))
-      found.push_back(part);
+    ExprPtr implied = implied_on(part, ids);
+    if (implied && !referenced(implied).empty() && !needs_rows(implied)) found.push_back(std::move(implied));
   }
   return found;
-}
-
-bool is_unique_on(const NodePtr& node, const Exprs& keys) {
-  return match<bool>(
-      node->op,
-      [&](const Aggregate& aggregate) {
-        const auto is_among_keys = [&](const Attribute& key) { return contains_expr(keys, column(key)); };
-        return !aggregate.keys.empty() && std::ranges::all_of(aggregate.keys, is_among_keys);
-      },
-      [&](const Project& project) {
-        Exprs beneath;
-        for (const auto& key : keys) {
-          if (ExprPtr restated = substitute_if_compact(key, project.items)) beneath.push_back(std::move(restated));
-        }
-        return is_unique_on(node->child(), beneath);
-      },
-      [&](const Join& join) {
-        if (is_left_existence(join.type)) return is_unique_on(node->child(), keys);
-        const auto keeps = [&](Side side) {
-          if (preserves(join.type, opposite(side)) || !is_unique_on(node->child(side), keys)) return false;
-          const JoinKeys pairs = split_join_keys(*node);
-          return !pairs.left.empty() && is_unique_on(node->child(opposite(side)), pairs.of(opposite(side)));
-        };
-        return keeps(Side::Left) || keeps(Side::Right);
-      },
-      [&](const OneOf<Filter, Limit, Sort, Exchange, Coalesce, Window, GroupLimit> auto&) {
-        return is_unique_on(node->child(), keys);
-      },
-      [](const OneOf<Scan, Values, Sequence, Expand, DistinctCopies, Union, Generate, PythonEval, Write, Opaque, Empty,
-                     Hint, Broadcast, QueryStage, ShuffleRead, Planned> auto&) { return false; });
 }
 
 Estimator::Estimator(const Conf& conf, const FinishedStages* stages)
@@ -114,10 +94,11 @@ bool Estimator::can_broadcast_by_size(const NodePtr& logical) {
 /// SizeInBytesOnlyStatsPlanVisitor.
 Estimate Estimator::from_sizes(const NodePtr& node) {
   const auto input = [&]() -> const Estimate& { return of(node->child()); };
-  const auto by_width = [&] {
-    return Estimate{std::max<Magnitude>(
-        1, std::floor(input().size * believed_width(node->output) / believed_width(node->child()->output)))};
+  const auto scaled_from = [&](const Attributes& read) {
+    return Estimate{
+        std::max<Magnitude>(1, std::floor(input().size * believed_width(node->output) / believed_width(read)))};
   };
+  const auto by_width = [&] { return scaled_from(node->child()->output); };
   return match<Estimate>(
       node->op, [&](const Scan&) { return of_scan(*node, nullptr); }, [&](const Join&) { return of_join(*node); },
       [](const Empty&) {
@@ -125,7 +106,7 @@ Estimate Estimator::from_sizes(const NodePtr& node) {
       },
       [&](const Values& values) {
         const auto rows = static_cast<double>(values.rows->size());
-        return Estimate{rows * believed_width(node->output), rows};
+        return node->output.empty() ? Estimate{1} : Estimate{rows * believed_width(node->output), rows};
       },
       [](const Sequence& range) {
         return Estimate{range.rows() * 8, range.rows()};
@@ -140,8 +121,11 @@ Estimate Estimator::from_sizes(const NodePtr& node) {
       [&](const OneOf<Sort, Exchange, Coalesce> auto&) { return input(); },
       [&](const Generate&) { return Estimate{input().size}; },
       [&](const Limit& limit) {
-        if (std::isinf(limit.rows)) return input();
-        const Magnitude rows = std::min<Magnitude>(limit.rows, input().rows.value_or(limit.rows));
+        if (limit.scope == Limit::Scope::Local) return Estimate{input().size, input().rows, input().is_runtime};
+        // Spark takes an OFFSET of an unknown number of rows to leave none.
+        const Magnitude left = limit.offset > 0 ? std::max<Magnitude>(0, input().rows.value_or(0) - limit.offset)
+                                                : input().rows.value_or(limit.rows);
+        const Magnitude rows = std::min<Magnitude>(limit.rows, left);
         return Estimate{size_of_rows(rows, node->output, input().columns), rows};
       },
       [&](const Aggregate& aggregate) {
@@ -150,10 +134,14 @@ Estimate Estimator::from_sizes(const NodePtr& node) {
       [&](const Filter& filter) {
         const auto* scan = node->child()->as<Scan>();
         if (scan == nullptr) return by_width();
-        const ExprPtr on_partitions = conjunction(partition_conditions(*scan, filter.condition));
-        return Estimate{std::max<Magnitude>(1, of_scan(*node->child(), on_partitions).size)};
+        Exprs on_partitions = partition_conditions(*scan, filter.condition);
+        std::erase_if(on_partitions, has_subquery);
+        return Estimate{std::max<Magnitude>(1, of_scan(*node->child(), conjunction(on_partitions)).size)};
       },
       [&](const Project&) {
+        if (node->child()->is<Generate>()) return scaled_from(generated_for(*node));
+        if (lists_results(*node) && node->child()->as<Aggregate>()->keys.empty())
+          return Estimate{size_of_rows(1, node->output), 1};
         // In Spark an aggregate includes the projection above it, so a stage's measurements pass through.
         const auto* planned = node->child()->as<Planned>();
         return planned != nullptr && planned->physical->is<Aggregate>() && input().is_runtime ? input() : by_width();
@@ -193,7 +181,8 @@ Estimate Estimator::of_join(const Node& node) {
               : std::max<Magnitude>(left.size, 1) * std::max<Magnitude>(right.size, 1)};
 }
 
-/// Only an aggregate makes keys unique. Asking that first spares each join a walk of all that lies beneath it.
+/// Only an aggregate or a limit makes keys unique. Asking that first spares each join a walk of all that lies beneath
+/// it.
 bool Estimator::has_unique_side(const Node& join) {
   const bool left = has_groups(join.child(Side::Left)), right = has_groups(join.child(Side::Right));
   if (!left && !right) return false;
@@ -203,7 +192,7 @@ bool Estimator::has_unique_side(const Node& join) {
 }
 
 bool Estimator::has_groups(const NodePtr& node) {
-  if (node->is<Aggregate>()) return true;
+  if (node->is<Aggregate, Limit>()) return true;
   if (node->children.size() == 1) return has_groups(node->child());
   if (const auto found = has_groups_.find(node); found != has_groups_.end()) return found->second;
   return has_groups_[node] =

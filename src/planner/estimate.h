@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <unordered_map>
 
 #include "conf/conf.h"
 #include "plan/node.h"
@@ -40,8 +41,8 @@ class Estimator {
   const Conf& conf_;
   const FinishedStages* stages_;
   bool is_cost_based_;
-  std::map<NodePtr, Estimate> known_;
-  std::map<NodePtr, bool> has_groups_;
+  std::unordered_map<NodePtr, Estimate> known_;
+  std::unordered_map<NodePtr, bool> has_groups_;
 };
 
 /// The cost-based optimiser's estimate, or nothing if an input has no row count (estimate_cbo.cpp).
@@ -53,10 +54,7 @@ Magnitude size_of_rows(Magnitude rows, const Attributes& output, const std::map<
 /// Whether it calls Python or tests a bloom filter, neither of which can be done while files are listed.
 bool needs_rows(const ExprPtr& expr);
 
-/// The parts of a filter that read only the scan's partition columns.
+/// What each part of a filter says of the scan's partition columns alone.
 Exprs partition_conditions(const Scan& scan, const ExprPtr& condition);
-
-/// Whether Spark knows that no two rows agree on all of `keys` (DistinctKeyVisitor).
-bool is_unique_on(const NodePtr& node, const Exprs& keys);
 
 }  // namespace joinsim::planner

@@ -3,6 +3,7 @@
 
 #include "plan/join_keys.h"
 #include "planner/estimate.h"
+#include "planner/row_bounds.h"
 
 // The cost-based optimiser's estimates: FilterEstimation, JoinEstimation and their kin.
 namespace joinsim::planner {

@@ -11,7 +11,8 @@ namespace joinsim::planner {
 ///        +- b                                        +- WindowGroupLimit 3, by k, order y
 ///                                                       +- b
 ///
-/// Every function of the window must be a rank. row_number with no partitions becomes a sort and a limit instead.
+/// Every function of the window must be a rank, or see only the rows up to its own. row_number with no partitions
+/// becomes a sort and a limit instead.
 NodePtr infer_group_limits(const NodePtr& plan, RuleContext& context);
 
 }  // namespace joinsim::planner

@@ -5,22 +5,31 @@
 #include <initializer_list>
 
 #include "core/error.h"
+#include "planner/arrange_windows.h"
+#include "planner/combine_unions.h"
+#include "planner/convert_to_local_relation.h"
 #include "planner/eliminate_outer_joins.h"
+#include "planner/eliminate_sorts.h"
 #include "planner/extract_python_calls.h"
 #include "planner/infer_filters.h"
 #include "planner/infer_group_limits.h"
 #include "planner/inject_bloom_filters.h"
+#include "planner/propagate_constants.h"
 #include "planner/propagate_empty.h"
 #include "planner/prune_columns.h"
 #include "planner/prune_partitions.h"
+#include "planner/push_down_limits.h"
 #include "planner/push_down_predicates.h"
 #include "planner/push_down_semi_joins.h"
 #include "planner/push_extra_predicates.h"
+#include "planner/remove_redundant_aggregates.h"
 #include "planner/remove_redundant_nodes.h"
 #include "planner/reorder_joins.h"
 #include "planner/reorder_joins_by_cost.h"
+#include "planner/rewrite_distinct_aggregates.h"
 #include "planner/rewrite_subqueries.h"
 #include "planner/simplify_expressions.h"
+#include "planner/use_row_bounds.h"
 
 namespace joinsim::planner {
 namespace {
@@ -37,10 +46,21 @@ NodePtr to_fixed_point(NodePtr plan, RuleContext& context, std::initializer_list
   return plan;
 }
 
+NodePtr without_idle_limits(const NodePtr& plan, RuleContext& /*context*/) { return eliminate_limits(plan); }
+
 NodePtr optimize_operators(const NodePtr& plan, RuleContext& context) {
-  return to_fixed_point(plan, context,
-                        {reorder_joins, eliminate_outer_joins, push_down_predicates, push_down_semi_joins,
-                         prune_columns, simplify_expressions, remove_redundant_nodes});
+  return to_fixed_point(
+      plan, context,
+      {reorder_joins, eliminate_outer_joins, push_down_predicates, push_down_semi_joins, push_down_limits,
+       prune_columns, arrange_windows, without_idle_limits, combine_unions, propagate_constants, simplify_expressions,
+       remove_redundant_nodes, remove_redundant_aggregates});
+}
+
+NodePtr with_known_rows_used(const NodePtr& plan, RuleContext& context) {
+  return propagate_empty(convert_to_local_relation(plan, context),
+                         {[](const NodePtr& node) { return node->is<Empty>(); },
+                          [](const NodePtr& node) { return node->is<Values>() && !node->as<Values>()->rows->empty(); },
+                          [](const NodePtr&) { return false; }});
 }
 
 NodePtr optimize_query(NodePtr plan, RuleContext& context) {
@@ -53,13 +73,14 @@ NodePtr optimize_query(NodePtr plan, RuleContext& context) {
       });
     });
   });
-  plan = optimize_operators(plan, context);
+  plan = with_known_rows_used(combine_distinct_unions(plan, context), context);
+  plan = optimize_operators(remove_constant_groups(plan, context), context);
   if (context.conf.get(spark::kConstraintPropagationEnabled))
     plan = optimize_operators(infer_filters(plan, context), context);
   plan = to_fixed_point(push_extra_predicates(plan, context), context, {push_down_predicates});
-  plan = reorder_joins_by_cost(plan, context);
-  const auto never = [](const NodePtr&) { return false; };
-  plan = propagate_empty(plan, {[](const NodePtr& node) { return node->is<Empty>(); }, never, never});
+  plan = eliminate_sorts(reorder_joins_by_cost(plan, context), context);
+  plan = to_fixed_point(rewrite_distinct_aggregates(plan, context), context, {with_known_rows_used});
+  plan = optimize_one_row_plans(plan);
   return to_fixed_point(rewrite_subqueries(plan, context), context, {push_down_predicates, prune_columns});
 }
 
@@ -96,7 +117,7 @@ Optimized optimize(const NodePtr& analyzed, int next_id, const Conf& conf, std::
   if (!conf.get(spark::kCrossJoinEnabled)) refuse_implicit_products(plan);
   if (forced) plan = with_strategy(plan, *forced);
   plan = inject_bloom_filters(prune_partitions(plan, context), context);
-  plan = to_fixed_point(plan, context, {push_down_predicates, prune_columns});
+  plan = clean_up_pruning_filters(to_fixed_point(plan, context, {push_down_predicates, prune_columns}), context);
   plan = prune_columns(extract_python_calls(infer_group_limits(plan, context), context), context);
   return {plan, std::move(context.notes)};
 }

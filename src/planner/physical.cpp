@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
+#include "planner/calls.h"
 #include "planner/estimate.h"
 #include "planner/join_selection.h"
 #include "planner/properties.h"
@@ -19,14 +19,27 @@ NodePtr relinked(const NodePtr& physical, const NodePtr& logical) {
   return copy;
 }
 
-/// A hash table can update only values of a fixed width in place.
-bool needs_sorted_groups(const Aggregate& aggregate) {
-  return !aggregate.holds_objects() && std::ranges::any_of(aggregate.aggregates, [](const NamedExpr& item) {
-    return !item.as.type.has_fixed_width();
-  });
+/// A function that picks one of its rows, such as max_by, keeps all of that row's arguments.
+bool keeps_varying_width(const NamedExpr& item) {
+  const Exprs& args = item.expr->args;
+  const bool picks_a_row = !item.expr->calls(Op::Count) && !args.empty() && args[0]->type == item.as.type;
+  return !item.as.type.has_fixed_width() ||
+         (picks_a_row && std::ranges::any_of(args, [](const ExprPtr& arg) { return !arg->type.has_fixed_width(); }));
 }
 
-bool is_distinct(const NamedExpr& aggregate) { return aggregate.expr->as<Call>()->distinct; }
+/// A hash table can update only values of a fixed width in place.
+bool needs_sorted_groups(const Aggregate& aggregate) {
+  return !aggregate.holds_objects() && std::ranges::any_of(aggregate.aggregates, keeps_varying_width);
+}
+
+/// Whether AQE chose to broadcast this side after its shuffle had begun. A pruning filter's own plan has no such
+/// shuffle, so Spark does not find the two to be the same.
+bool was_shuffled_first(NodePtr build) {
+  if (build->is<QueryStage>() && build->child()->is<Broadcast>()) build = build->child()->child();
+  if (build->is<ShuffleRead>()) build = build->child();
+  return build->is<QueryStage>() && build->child()->is<Exchange>() &&
+         build->child()->as<Exchange>()->origin == Exchange::Origin::EnsureRequirements;
+}
 
 class PhysicalPlanner {
  public:
@@ -79,7 +92,7 @@ class PhysicalPlanner {
       return map_children(node, [&](const NodePtr& child) { return with_pruning_resolved(child, broadcasts); });
     }
     const NodePtr build = with_pruning_resolved(node->child(*join->build), broadcasts);
-    broadcasts[join->number] = build;
+    if (!was_shuffled_first(build)) broadcasts[join->number] = build;
     const NodePtr probe = with_pruning_resolved(node->child(opposite(*join->build)), std::move(broadcasts));
     return with_children(node, join->build == Side::Left ? std::vector{build, probe} : std::vector{probe, build});
   }
@@ -115,29 +128,21 @@ class PhysicalPlanner {
 
   /// A partial aggregate, then the final one. DISTINCT arguments are first grouped as if they were keys (AggUtils).
   NodePtr plan_aggregate(const NodePtr& node) {
-    Aggregate aggregate = *node->as<Aggregate>();
-    aggregate.sort_based = needs_sorted_groups(aggregate);
+    const Aggregate& aggregate = *node->as<Aggregate>();
     NodePtr result = plan(node->child());
     const auto stack = [&](Aggregate step, Aggregate::Mode mode) {
       step.mode = mode;
+      step.sort_based = needs_sorted_groups(step);
       result = make_node(std::move(step), {result}, node);
     };
-    Aggregate widened = aggregate;
-    std::erase_if(widened.aggregates, is_distinct);
-    std::set<IdSet> distinct_groups;
+    Aggregate widened{.keys = aggregate.keys, .number = aggregate.number};
     for (const auto& item : aggregate.aggregates) {
-      if (!is_distinct(item)) continue;
-      distinct_groups.insert(ids_of(referenced(item.expr)));
-      for (const auto& read : referenced(item.expr)) {
+      if (!is_distinct(*item.expr)) widened.aggregates.push_back(item);
+      for (const auto& read : is_distinct(*item.expr) ? referenced(item.expr) : Attributes()) {
         if (std::ranges::find(widened.keys, read) == widened.keys.end()) widened.keys.push_back(read);
       }
     }
-    if (distinct_groups.size() > 1) {
-      result =
-          make_node(DistinctCopies{static_cast<int>(distinct_groups.size()) + (widened.aggregates.empty() ? 0 : 1)},
-                    {result}, node);
-    }
-    if (!distinct_groups.empty()) {
+    if (widened.aggregates.size() < aggregate.aggregates.size()) {
       stack(widened, Aggregate::Mode::Partial);
       stack(widened, Aggregate::Mode::Merge);
     }
@@ -149,16 +154,20 @@ class PhysicalPlanner {
   NodePtr plan_limit(const NodePtr& node) {
     const double rows = node->as<Limit>()->rows, offset = node->as<Limit>()->offset;
     const NodePtr& child = node->child();
+    if (node->as<Limit>()->scope == Limit::Scope::Local) return make_node(node->op, {plan(child)}, node);
+    // Sorted rows are projected last, so that the keys are at hand wherever the rows meet.
     const NodePtr& below = child->is<Project>() ? child->child() : child;
-    if (below->is<Sort>() && rows + offset < conf_.get(spark::kTopKSortFallbackThreshold)) {
-      const NodePtr top =
-          make_node(Limit{rows, Limit::Scope::Global, below->as<Sort>()->keys, offset}, {plan(below->child())}, node);
-      return child->is<Project>() ? make_node(child->op, {top}, node) : top;
-    }
+    const auto* sort = below->is<Sort>() && below->as<Sort>()->global ? below->as<Sort>() : nullptr;
+    const auto then_projected = [&](const NodePtr& top) {
+      return sort != nullptr && below != child ? make_node(child->op, {top}, node) : top;
+    };
+    if (sort != nullptr && rows + offset < conf_.get(spark::kTopKSortFallbackThreshold))
+      return then_projected(
+          make_node(Limit{rows, Limit::Scope::Global, sort->keys, offset}, {plan(below->child())}, node));
     if (node == collected_limit) return make_node(Limit{rows, Limit::Scope::Collect, {}, offset}, {plan(child)}, node);
-    NodePtr input = plan(child);
+    NodePtr input = plan(sort != nullptr ? below : child);
     if (std::isfinite(rows)) input = make_node(Limit{rows + offset, Limit::Scope::Local}, {input}, node);
-    return make_node(node->op, {input}, node);
+    return then_projected(make_node(node->op, {input}, node));
   }
 
   ExprPtr resolve_subqueries(const ExprPtr& condition, const std::map<int, NodePtr>& broadcasts) {

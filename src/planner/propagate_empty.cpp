@@ -1,6 +1,7 @@
 #include "planner/propagate_empty.h"
 
 #include "plan/join_keys.h"
+#include "planner/restate.h"
 
 namespace joinsim::planner {
 namespace {
@@ -36,11 +37,7 @@ NodePtr join_with_known_rows(const NodePtr& node, const RowKnowledge& known) {
 NodePtr union_with_known_rows(const NodePtr& node, const RowKnowledge& known) {
   std::vector<NodePtr> inputs = node->children;
   std::erase_if(inputs, known.is_empty);
-  if (inputs.size() != 1) return inputs.empty() ? no_rows(node) : with_children(node, std::move(inputs));
-  Project renamed;
-  for (std::size_t i = 0; i < node->output.size(); ++i)
-    renamed.items.push_back({column(inputs[0]->output[i]), node->output[i]});
-  return make_node(std::move(renamed), std::move(inputs));
+  return with_union_inputs(node, std::move(inputs));
 }
 
 }  // namespace

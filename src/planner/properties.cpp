@@ -13,7 +13,7 @@ using Scheme = Partitioning::Scheme;
 std::vector<OrderKey> as_ordering(const std::vector<SortKey>& keys) {
   std::vector<OrderKey> ordering;
   ordering.reserve(keys.size());
-  for (const auto& key : keys) ordering.push_back({{key.expr}, key.ascending});
+  for (const auto& key : keys) ordering.push_back({{key.expr}, key.ascending, key.nulls_first});
   return ordering;
 }
 
@@ -59,7 +59,7 @@ Properties through_items(const Properties& input, const std::vector<NamedExpr>& 
         partitioning, [&](const ExprPtr& key) { return restatements(key, items); }, kMostForms, result.partitionings);
   }
   for (const auto& key : input.ordering) {
-    OrderKey kept{{}, key.ascending};
+    OrderKey kept{{}, key.ascending, key.nulls_first};
     for (const auto& expr : key.equal_exprs)
       std::ranges::copy(restatements(expr, items), std::back_inserter(kept.equal_exprs));
     if (kept.equal_exprs.empty()) break;
@@ -102,7 +102,8 @@ bool Properties::is_clustered_by(const Exprs& keys) const {
 bool Properties::is_sorted_by(const std::vector<SortKey>& keys) const {
   return keys.size() <= ordering.size() &&
          std::equal(keys.begin(), keys.end(), ordering.begin(), [](const SortKey& wanted, const OrderKey& known) {
-           return wanted.ascending == known.ascending && contains_expr(known.equal_exprs, wanted.expr);
+           return wanted.ascending == known.ascending && wanted.nulls_first == known.nulls_first &&
+                  contains_expr(known.equal_exprs, wanted.expr);
          });
 }
 
@@ -116,7 +117,7 @@ Properties PropertyCache::derive(const Node& node) {
   const auto input = [&]() -> const Properties& { return of(node.child()); };
   return match<Properties>(
       node.op, [&](const Scan&) { return of_scan(node); }, [&](const Join&) { return of_join(node); },
-      [&](const Union&) { return of_union(node); },
+      [&](const Union&) { return of_union(node); }, [&](const Sequence& range) { return of_sequence(range); },
       [](const Exchange& exchange) { return Properties{{exchange.partitioning}}; },
       [&](const Coalesce& coalesce) { return coalesce.partitions == 1 ? Properties{{single}} : Properties(); },
       [&](const Limit& limit) {
@@ -139,9 +140,7 @@ Properties PropertyCache::derive(const Node& node) {
       [&](const OneOf<Filter, Window, GroupLimit, PythonEval, Write, Opaque, Hint, QueryStage> auto&) {
         return input();
       },
-      [](const OneOf<Empty, Broadcast, Values, Sequence, Expand, DistinctCopies, Planned> auto&) {
-        return Properties();
-      });
+      [](const OneOf<Empty, Broadcast, Values, Expand, DistinctCopies, Planned> auto&) { return Properties(); });
 }
 
 Properties PropertyCache::of_scan(const Node& node) {
@@ -153,6 +152,13 @@ Properties PropertyCache::of_scan(const Node& node) {
     for (const auto& key : result.partitionings[0].keys) result.ordering.push_back({{key}});
   }
   return result;
+}
+
+Properties PropertyCache::of_sequence(const Sequence& range) {
+  const int count = range.partitions > 0 ? range.partitions : conf_.default_parallelism();
+  const Exprs id{column(range.id)};
+  return {{count == 1 ? Partitioning{Scheme::Single, {}, 1} : Partitioning{Scheme::Range, id, count}},
+          {{id, range.step > 0, range.step > 0}}};
 }
 
 Properties PropertyCache::of_join(const Node& node) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <map>
+#include <unordered_map>
 #include <vector>
 
 #include "conf/conf.h"
@@ -11,7 +11,7 @@ namespace joinsim::planner {
 /// One position of a sort order. Its expressions are equal in every row.
 struct OrderKey {
   Exprs equal_exprs;
-  bool ascending = true;
+  bool ascending = true, nulls_first = true;
 };
 
 /// How Spark knows a physical node's rows to be laid out.
@@ -33,11 +33,12 @@ class PropertyCache {
  private:
   Properties derive(const Node& node);
   Properties of_scan(const Node& node);
+  Properties of_sequence(const Sequence& range);
   Properties of_join(const Node& node);
   Properties of_union(const Node& node);
 
   const Conf& conf_;
-  std::map<NodePtr, Properties> known_;
+  std::unordered_map<NodePtr, Properties> known_;
 };
 
 /// Those of `output` that are the table's bucket columns, in the buckets' order.

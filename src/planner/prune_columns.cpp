@@ -45,10 +45,15 @@ NodePtr without_unread_copies(const NodePtr& node, const IdSet& needed) {
   return with_operator(node, std::move(lean));
 }
 
+bool is_cheap(const ExprPtr& expr) {
+  return expr->is<Attribute, Literal>() ||
+         (expr->calls(Op::Field, Op::Subscript) && std::ranges::all_of(expr->args, is_cheap));
+}
+
 /// Inlining must not repeat a random draw or a costly expression.
 bool can_inline(const Project& upper, const Project& lower) {
   return std::ranges::all_of(lower.items, [&](const NamedExpr& definition) {
-    if (definition.expr->is<Attribute>() || definition.expr->is<Literal>()) return true;
+    if (is_cheap(definition.expr)) return true;
     int uses = 0;
     for (const auto& item : upper.items) {
       for_each_part(item.expr,
@@ -105,7 +110,9 @@ NodePtr pruned(const NodePtr& node, const IdSet& needed) {
         return lean->as<Window>()->functions.empty() ? pruned(node->child(), needed)
                                                      : with_pruned_inputs(lean, needed, pruned_exactly);
       },
-      [&](const Filter&) { return with_pruned_inputs(node, needed, pruned); },
+      [&](const Filter&) {
+        return with_pruned_inputs(node, needed, node->child()->is<Aggregate>() ? pruned_exactly : pruned);
+      },
       [&](const OneOf<Join, DistinctCopies, Sort, Limit, Generate, GroupLimit, PythonEval, Coalesce, Opaque, Hint,
                       Exchange, Broadcast, QueryStage, ShuffleRead> auto&) {
         return with_pruned_inputs(node, needed, pruned_exactly);

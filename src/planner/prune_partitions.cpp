@@ -11,6 +11,7 @@ class PartitionPruner {
   explicit PartitionPruner(RuleContext& context) : context_(context), conf_(context.conf), estimator_(context.conf) {}
 
   ExprPtr filter_for(const NodePtr& node, Side side, const ExprPtr& key, const ExprPtr& other_key) {
+    if (!contains_expr(conjuncts(node->as<Join>()->condition), predicate(Op::Equal, {key, other_key}))) return nullptr;
     const auto lineage = trace_to_scan(key, node->child(side));
     if (!lineage || partition_conditions(*lineage->scan->as<Scan>(), predicate(Op::IsNotNull, {lineage->key})).empty())
       return nullptr;
@@ -41,7 +42,27 @@ class PartitionPruner {
   Estimator estimator_;
 };
 
+bool fixes_key(const ExprPtr& condition, const ExprPtr& key) {
+  return contains(condition, [&](const Expr& test) {
+    return test.calls(Op::Equal, Op::NullSafeEqual) && test.args[1]->is<Literal>() && same_expr(test.args[0], key);
+  });
+}
+
 }  // namespace
+
+NodePtr clean_up_pruning_filters(const NodePtr& plan, RuleContext& /*context*/) {
+  return transform_up(plan, [](const NodePtr& node) {
+    const auto* filter = node->as<Filter>();
+    if (filter == nullptr || !has_subquery(filter->condition)) return node;
+    Exprs parts = conjuncts(filter->condition);
+    const auto is_useless = [&](const ExprPtr& part) {
+      return is_runtime_filter(*part, RuntimeFilter::Method::PartitionPruning) &&
+             (!node->child()->is<Scan>() || !part->args[0]->summary.reads_columns ||
+              fixes_key(filter->condition, part->args[0]));
+    };
+    return std::erase_if(parts, is_useless) > 0 ? filtered(parts, node->child()) : node;
+  });
+}
 
 NodePtr prune_partitions(const NodePtr& plan, RuleContext& context) {
   if (!context.conf.get(spark::kPartitionPruningEnabled)) return plan;

@@ -17,4 +17,8 @@ namespace joinsim::planner {
 /// side.
 NodePtr prune_partitions(const NodePtr& plan, RuleContext& context);
 
+/// Drops the pruning filters that did not reach a scan, or whose key is fixed there. Spark's
+/// CleanupDynamicPruningFilters.
+NodePtr clean_up_pruning_filters(const NodePtr& plan, RuleContext& context);
+
 }  // namespace joinsim::planner

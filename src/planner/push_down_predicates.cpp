@@ -10,14 +10,14 @@ namespace {
 /// Removes from `parts`, and returns, the deterministic ones that pass `test`.
 template <typename Test>
 Exprs take_movable(Exprs& parts, Test test) {
-  const auto taken = std::stable_partition(parts.begin(), parts.end(),
-                                           [&](const ExprPtr& part) { return !is_deterministic(part) || !test(part); });
-  Exprs result(taken, parts.end());
-  parts.erase(taken, parts.end());
-  return result;
+  Exprs taken, left;
+  for (ExprPtr& part : parts) (is_deterministic(part) && test(part) ? taken : left).push_back(std::move(part));
+  parts = std::move(left);
+  return taken;
 }
 
 Exprs take_reading(Exprs& parts, const Attributes& available) {
+  if (parts.empty()) return {};
   const IdSet ids = ids_of(available);
   return take_movable(parts, [&](const ExprPtr& part) { return reads_only(part, ids); });
 }
@@ -60,6 +60,22 @@ NodePtr condition_into_inputs(const NodePtr& node) {
   return make_node(std::move(join), std::move(children));
 }
 
+/// Only tests of the keys pass, and they go beneath the aggregate.
+NodePtr filter_into_groups(const NodePtr& filter, Exprs parts) {
+  const NodePtr& results = filter->child();
+  const NodePtr& aggregate = results->child();
+  const IdSet keys = ids_of(aggregate->as<Aggregate>()->keys);
+  Exprs moved;
+  take_movable(parts, [&](const ExprPtr& part) {
+    const ExprPtr restated = keys.empty() ? nullptr : restated_beneath(part, *results->as<Project>());
+    const bool passes = restated && reads_only(restated, keys);
+    if (passes) moved.push_back(restated);
+    return passes;
+  });
+  if (moved.empty()) return filter;
+  return filtered(parts, with_children(results, {with_children(aggregate, {filtered(moved, aggregate->child())})}));
+}
+
 NodePtr filter_down(const NodePtr& filter) {
   const NodePtr& child = filter->child();
   const ExprPtr& condition = filter->as<Filter>()->condition;
@@ -74,12 +90,14 @@ NodePtr filter_down(const NodePtr& filter) {
     }
     return moved.empty() ? filter : filtered(parts, filter_down(filtered(merged, child->child())));
   }
+  if (lists_results(*child)) return filter_into_groups(filter, std::move(parts));
   if (const auto* project = child->as<Project>()) {
     const ExprPtr restated = restated_beneath(condition, *project);
     return restated ? with_children(child, {make_node(Filter{restated}, {child->child()})}) : filter;
   }
   if (child->is<Union>()) {
-    const ExprPtr moved = conjunction(take_movable(parts, [](const ExprPtr& part) { return !has_subquery(part); }));
+    const ExprPtr moved = conjunction(
+        take_movable(parts, [](const ExprPtr& part) { return !has_subquery(part) || part->is<RuntimeFilter>(); }));
     if (!moved) return filter;
     return filtered(parts, map_children(child, [&](const NodePtr& input) {
                       return filtered({for_union_input(moved, *child, input)}, input);

@@ -16,6 +16,7 @@ class SemiJoinSinker {
       : node_(node), join_(*node->as<Join>()), left_(node->child()), context_(context) {}
 
   [[nodiscard]] NodePtr below_one_input() const {
+    if (lists_results(*left_)) return below_groups();
     if (const auto* project = left_->as<Project>()) {
       const auto computes = [](const NamedExpr& item) { return !item.expr->args.empty(); };
       if (join_.condition && std::ranges::any_of(project->items, computes)) return node_;
@@ -31,7 +32,7 @@ class SemiJoinSinker {
     }
     if (left_->is<Aggregate>() && !would_broadcast()) return node_;
     const Attributes transparent = transparent_columns(*left_);
-    if (transparent.empty() || !reads_besides_right(transparent)) return node_;
+    if (transparent.empty() || !reads_besides_right(join_.condition, transparent)) return node_;
     return with_children(left_, {applied_to(left_->child(), join_.condition)});
   }
 
@@ -39,7 +40,8 @@ class SemiJoinSinker {
     const auto* below = left_->as<Join>();
     if (below == nullptr || is_left_existence(below->type)) return node_;
     for (const Side side : {Side::Left, Side::Right}) {
-      if (preserves(below->type, opposite(side)) || !reads_besides_right(left_->child(side)->output)) continue;
+      if (preserves(below->type, opposite(side)) || !reads_besides_right(join_.condition, left_->child(side)->output))
+        continue;
       context_.notes.emplace_back(note::SemiJoinPushed{join_.number, below->number});
       std::vector<NodePtr> children = left_->children;
       children[position_of(side)] = applied_to(left_->child(side), join_.condition);
@@ -49,16 +51,24 @@ class SemiJoinSinker {
   }
 
  private:
+  [[nodiscard]] NodePtr below_groups() const {
+    const NodePtr& aggregate = left_->child();
+    const Attributes& keys = aggregate->as<Aggregate>()->keys;
+    const ExprPtr restated = join_.condition ? restated_beneath(join_.condition, *left_->as<Project>()) : nullptr;
+    if (!restated || keys.empty() || !reads_besides_right(restated, keys) || !would_broadcast()) return node_;
+    return with_children(left_, {with_children(aggregate, {applied_to(aggregate->child(), restated)})});
+  }
+
   [[nodiscard]] NodePtr applied_to(const NodePtr& input, ExprPtr condition) const {
     Join moved = join_;
     moved.condition = std::move(condition);
     return make_node(std::move(moved), {input, node_->children[1]});
   }
 
-  [[nodiscard]] bool reads_besides_right(const Attributes& allowed) const {
+  [[nodiscard]] bool reads_besides_right(const ExprPtr& condition, const Attributes& allowed) const {
     IdSet ids = ids_of(node_->children[1]->output);
     ids.merge(ids_of(allowed));
-    return reads_only(join_.condition, ids);
+    return reads_only(condition, ids);
   }
 
   [[nodiscard]] bool would_broadcast() const {

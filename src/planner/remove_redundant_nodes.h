@@ -4,15 +4,13 @@
 
 namespace joinsim::planner {
 
-/// Removes operators that cannot change the result, and empties those that cannot give a row. Spark's PruneFilters,
-/// ConstantPropagation, OptimizeLimitZero, RemoveRedundantAggregates, CollapseRepartition and EliminateSorts.
+/// Removes filters and shuffles that cannot change the result, and empties a filter that no row passes. Spark's
+/// PruneFilters and CollapseRepartition.
 ///
-///     Aggregate k, count(1)    =>  Aggregate k, count(1)
-///     +- Filter true               +- a
-///        +- Sort x
+///     Exchange by k            =>  Exchange by k
+///     +- Exchange 5                +- a
+///        +- Filter true
 ///           +- a
-///
-/// A sort beneath a limit stays, since it decides which rows there are.
 NodePtr remove_redundant_nodes(const NodePtr& plan, RuleContext& context);
 
 }  // namespace joinsim::planner

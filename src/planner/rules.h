@@ -1,5 +1,6 @@
 #pragma once
 
+#include <unordered_map>
 #include <vector>
 
 #include "conf/conf.h"
@@ -13,6 +14,13 @@ struct RuleContext {
   const Conf& conf;
   int next_id = 0;
   std::vector<OptimizerNote> notes;
+  std::unordered_map<NodePtr, Exprs> constraints;  // those worked out so far
+
+  /// A new column with that name and type.
+  Attribute like(Attribute column) {
+    column.id = next_id++;
+    return column;
+  }
 };
 
 }  // namespace joinsim::planner

@@ -8,17 +8,13 @@
 namespace joinsim::planner {
 namespace {
 
-bool can_prune_side(JoinType type, Side side) {
-  return !preserves(type, side) && (side == Side::Left || !is_left_existence(type));
-}
-
 NodePtr join_with_key_filters(const NodePtr& node, const KeyFilter& make_filter) {
   if (!node->is<Join>()) return node;
   const JoinKeys keys = split_join_keys(*node);
   std::vector<NodePtr> children = node->children;
   for (std::size_t i = 0; i < keys.left.size(); ++i) {
     for (const Side side : {Side::Left, Side::Right}) {
-      const ExprPtr filter = can_prune_side(node->as<Join>()->type, side)
+      const ExprPtr filter = can_prune_side(*node->as<Join>(), side)
                                  ? make_filter(node, side, keys.of(side)[i], keys.of(opposite(side))[i])
                                  : nullptr;
       if (!filter) continue;
@@ -31,6 +27,11 @@ NodePtr join_with_key_filters(const NodePtr& node, const KeyFilter& make_filter)
 }
 
 }  // namespace
+
+bool can_prune_side(const Join& join, Side side) {
+  return !join.is_cross && !preserves(join.type, side) &&
+         (!is_left_existence(join.type) || join.type == JoinType::LeftSemi);
+}
 
 bool is_likely_selective(const ExprPtr& test) {
   if (test->calls(Op::Not)) return is_likely_selective(test->args[0]);
@@ -45,10 +46,13 @@ std::optional<Lineage> trace_to_scan(const ExprPtr& key, const NodePtr& node) {
   if (!key || !key->summary.reads_columns) return std::nullopt;
   if (const auto* project = node->as<Project>())
     return trace_to_scan(substitute_if_compact(key, project->items), node->child());
-  if (node->is<Union>()) return trace_to_scan(for_union_input(key, *node, node->child()), node->child());
   if (node->is<Scan>()) return Lineage{key, node};
   for (const auto& child : node->children) {
-    if (reads_only(key, ids_of(child->output))) return trace_to_scan(key, child);
+    if (node->is<Union>() && key->is<Attribute>()) {
+      if (auto found = trace_to_scan(for_union_input(key, *node, child), child)) return found;
+    } else if (reads_only(key, ids_of(child->output))) {
+      return trace_to_scan(key, child);
+    }
   }
   return std::nullopt;
 }

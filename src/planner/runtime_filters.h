@@ -8,6 +8,13 @@
 // What partition pruning and bloom filters share: one side of a join filters the other before it is shuffled.
 namespace joinsim::planner {
 
+inline bool is_runtime_filter(const Expr& expr, RuntimeFilter::Method method) {
+  return expr.is<RuntimeFilter>() && expr.as<RuntimeFilter>()->method == method;
+}
+
+/// Whether rows of that side that match nothing can be dropped early.
+bool can_prune_side(const Join& join, Side side);
+
 /// Whether Spark expects the test to drop most rows.
 bool is_likely_selective(const ExprPtr& test);
 

@@ -1,15 +1,29 @@
 #include "planner/staged_plan.h"
 
 #include <algorithm>
+#include <limits>
+#include <unordered_set>
 
 #include "plan/print.h"
 #include "planner/estimate.h"
 #include "planner/physical.h"
 #include "planner/propagate_empty.h"
 #include "planner/shuffle_reads.h"
+#include "planner/use_row_bounds.h"
 
 namespace joinsim::planner {
 namespace {
+
+NodePtr copied_if_seen(const NodePtr& node, std::unordered_set<const Node*>& seen) {
+  const NodePtr own = seen.insert(node.get()).second ? node : std::make_shared<Node>(*node);
+  return map_children(own, [&](const NodePtr& child) { return copied_if_seen(child, seen); });
+}
+
+/// A rule may use one part in two places, and each place gets stages of its own.
+NodePtr without_shared_parts(const NodePtr& plan) {
+  std::unordered_set<const Node*> seen;
+  return copied_if_seen(plan, seen);
+}
 
 /// Exchanges and sorts stand for no logical node, so they take the one beneath them.
 NodePtr logical_link(const NodePtr& physical) {
@@ -63,9 +77,9 @@ bool misplaces_a_broadcast(const NodePtr& node, bool is_build_side = false) {
 
 }  // namespace
 
-StagedPlan::StagedPlan(NodePtr optimized, const Conf& conf)
+StagedPlan::StagedPlan(const NodePtr& optimized, const Conf& conf)
     : conf_(conf),
-      logical_(std::move(optimized)),
+      logical_(without_shared_parts(optimized)),
       physical_(plan_physical(logical_, conf)),
       initial_(physical_),
       is_adaptive_(conf.get(spark::kAdaptiveEnabled) &&
@@ -167,7 +181,11 @@ NodePtr StagedPlan::reoptimized(const NodePtr& logical) const {
   };
   const RowKnowledge known{[&](const NodePtr& node) { return measured_rows(node) == 0; },
                            [&](const NodePtr& node) { return measured_rows(node) > 0; }, has_null_key};
-  return with_dynamic_hints(propagate_empty(logical, known), finished_, conf_);
+  const RowsOfStage counted = [&](const NodePtr& stage) {
+    return static_cast<double>(estimator.of(stage).rows.value_or(std::numeric_limits<double>::infinity()));
+  };
+  const NodePtr hinted = with_dynamic_hints(propagate_empty(logical, known), finished_, conf_);
+  return optimize_one_row_plans(eliminate_limits(hinted, counted), counted);
 }
 
 /// SimpleCostEvaluator: only shuffles that have not started count.

@@ -14,7 +14,7 @@ namespace joinsim::planner {
 /// A query as it runs: cuts the plan into stages, and with AQE plans again as they finish (AdaptiveSparkPlanExec).
 class StagedPlan {
  public:
-  StagedPlan(NodePtr optimized, const Conf& conf);
+  StagedPlan(const NodePtr& optimized, const Conf& conf);
 
   [[nodiscard]] bool is_adaptive() const { return is_adaptive_; }
   [[nodiscard]] const NodePtr& initial_plan() const { return initial_; }
