@@ -70,8 +70,9 @@ class RandomQuery {
 };
 
 /// The rows that a physical plan gives, in a fixed order.
-inline std::vector<std::vector<Value>> sorted_rows(const scenario::Scenario& scenario, const NodePtr& plan) {
-  const data::Table table = exec::execute(scenario, plan).table;
+inline std::vector<std::vector<Value>> sorted_rows(const scenario::Scenario& scenario, const NodePtr& plan,
+                                                   const exec::Options& options = {}) {
+  const data::Table table = exec::execute(scenario, plan, options).table;
   std::vector<std::vector<Value>> rows(table.rows);
   for (std::size_t row = 0; row < rows.size(); ++row) rows[row] = table.row(row);
   std::sort(rows.begin(), rows.end());

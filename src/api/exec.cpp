@@ -109,7 +109,9 @@ class ExecRun {
         workspace_(workspace),
         options_{.strategy = parse_strategy(loaded_.strategy),
                  .strategy_join = loaded_.strategy_join,
-                 .seed = request.seed} {
+                 .seed = request.seed,
+                 .least_thinned_rows =
+                     request.whole_joins || request.verify ? exec::kNeverThinned : exec::kUsualLeastThinnedRows} {
     if (scenario::drop_stated_sizes(loaded_)) workspace.warn({"exec runs a table with `path` at the size that it has"});
   }
 

@@ -93,6 +93,7 @@ struct ExecRequest {
   std::uint64_t seed = 0;
   int repeat = 1;
   bool verify = false;
+  bool whole_joins = false;
   std::optional<Path> output;  // for every row: as JSON if it ends in .json, and otherwise as CSV
 };
 

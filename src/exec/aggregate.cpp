@@ -1,9 +1,10 @@
 #include <algorithm>
-#include <array>
+#include <optional>
 #include <type_traits>
 #include <utility>
 #include <variant>
 
+#include "exec/grouping.h"
 #include "exec/join.h"
 #include "exec/operators.h"
 #include "exec/totals.h"
@@ -12,69 +13,6 @@ namespace joinsim::exec {
 namespace {
 
 constexpr std::size_t kMostAggregateStripes = 32;
-
-/// Groups are numbered in the order of their first rows.
-struct Groups {
-  Array<Row> of_row;  // empty when there are no keys, and so one group
-  Array<Row> first_rows;
-  std::size_t count = 1;
-
-  [[nodiscard]] Row operator[](std::size_t row) const { return of_row.empty() ? 0 : of_row[row]; }
-};
-
-Groups group_all_at_once(const std::vector<Column>& keys) {
-  Groups groups{equal_rows(keys, keys), Array<Row>(keys[0].size), 0};
-  const Array<Row> numbers(keys[0].size);
-  std::ranges::fill(numbers, kNoRow);
-  for (std::size_t row = 0; row < numbers.size(); ++row) {
-    Row& number = numbers[groups.of_row[row]];
-    if (number == kNoRow) groups.first_rows[number = groups.count++] = row;
-    groups.of_row[row] = number;
-  }
-  groups.first_rows.shrink(groups.count);
-  return groups;
-}
-
-std::vector<Column> keys_at(const std::vector<Column>& keys, std::span<const Row> rows) {
-  std::vector<Column> taken;
-  taken.reserve(keys.size());
-  for (const Column& key : keys) taken.push_back(take(Relation{key.size, {{0, key}}}, rows).columns.at(0));
-  return taken;
-}
-
-/// Where groups are few, the first rows hold most of them, and the other rows need only look those up.
-Groups group_by(const std::vector<Column>& nullable_keys) {
-  constexpr std::size_t kFirstShare = 32;
-  if (nullable_keys.empty()) return {};
-  const std::vector<Column> keys = without_nulls(nullable_keys);
-  const std::size_t rows = keys[0].size, first_rows = rows / kFirstShare;
-  if (rows < kMorselRows) return group_all_at_once(keys);
-  std::vector<Column> first_keys = keys;
-  for (Column& key : first_keys) key.size = first_rows;
-  const Groups first = group_by(first_keys);
-  if (2 * first.count > first_rows) return group_all_at_once(keys);
-
-  const Array<Row> of_row = equal_rows(keys, keys_at(keys, first.first_rows.span()));
-  const auto morsel_of = [&](std::size_t i) {
-    return of_row.span().subspan(i * kMorselRows, std::min(kMorselRows, rows - i * kMorselRows));
-  };
-  const auto offsets =
-      offsets_of(data::pieces_in(rows), [&](std::size_t i) { return std::ranges::count(morsel_of(i), kNoRow); });
-  const Array<Row> others(offsets.back());
-  data::for_each_morsel(rows, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t at = offsets[begin / kMorselRows]; begin < end && at < offsets[(end - 1) / kMorselRows + 1];
-         ++begin) {
-      if (of_row[begin] == kNoRow) others[at++] = begin;
-    }
-  });
-  if (others.empty()) return {of_row, first.first_rows, first.count};
-  const Groups later = group_all_at_once(keys_at(keys, others.span()));
-  Groups groups{of_row, Array<Row>(first.count + later.count), first.count + later.count};
-  std::ranges::transform(later.first_rows, std::ranges::copy(first.first_rows, groups.first_rows.begin()).out,
-                         [&](Row row) { return others[row]; });
-  for (std::size_t i = 0; i < others.size(); ++i) of_row[others[i]] = first.count + later.of_row[i];
-  return groups;
-}
 
 /// Marks the rows that an aggregate skips: those with a NULL argument and, for DISTINCT, repeats within a group.
 data::Buffer skipped_rows(const Expr& call, std::vector<Column> args, const Groups& groups) {
@@ -94,22 +32,60 @@ struct Folding {
   const Groups& groups;
   std::size_t rows;
   const Flag* skipped;
+  const Members* members = nullptr;  // with no row skipped
 
-  /// Each group's state after `add(state, row)` for its rows. Stripes of rows run in parallel when groups are few.
+  /// Each group's state after `add(state, row)` for its rows.
   template <typename State, typename Add, typename Merge>
   Array<State> fold(State start, Add add, Merge merge) const {
+    const auto add_counted = [add, marks = skipped](State& state, std::size_t row) {
+      if (marks == nullptr || marks[row] == 0) add(state, row);
+    };
+    if (members != nullptr) return fold_members(start, add_counted);
+    return groups.are_runs ? fold_runs(start, add_counted) : fold_stripes(start, add_counted, merge);
+  }
+
+  /// The state stays in registers.
+  template <typename State, typename Add>
+  Array<State> fold_members(State start, Add add) const {
+    Array<State> states(groups.count);
+    for (std::size_t group = 0; group < groups.count; ++group) {
+      State state = start;
+      for (const Row row : members->of(group)) add(state, row);
+      states[group] = state;
+    }
+    return states;
+  }
+
+  template <typename State, typename Add>
+  Array<State> fold_runs(State start, Add add) const {
+    Array<State> states(groups.count);
+    data::for_each_morsel(groups.count, [&](std::size_t first, std::size_t last) {
+      State* const own = states.data();
+      const Row* const of_row = groups.of_row.data();
+      std::fill(own + first, own + last, start);
+      const std::size_t end = last == groups.count ? rows : groups.first_rows[last];
+      for (std::size_t row = groups.first_rows[first]; row < end; ++row) add(own[of_row[row]], row);
+    });
+    return states;
+  }
+
+  /// Stripes of rows run in parallel when groups are few.
+  template <typename State, typename Add, typename Merge>
+  Array<State> fold_stripes(State start, Add add, Merge merge) const {
     constexpr std::size_t kCachedBytes = 1 << 19, kRowsAhead = 24;
     const std::size_t stripes =
-        std::clamp<std::size_t>(rows / (4 * groups.count + kMorselRows), 1, kMostAggregateStripes);
+        std::clamp<std::size_t>(rows / (8 * groups.count + kMorselRows), 1, kMostAggregateStripes);
     std::vector<Array<State>> states(stripes);
     data::parallel_for(stripes, [&](std::size_t stripe) {
-      const Array<State> own = states[stripe] = Array<State>(groups.count + 8);  // The spare ones keep threads apart.
-      std::ranges::fill(own, start);
+      states[stripe] = Array<State>(groups.count + 8);  // The spare ones keep threads apart.
+      std::ranges::fill(states[stripe], start);
+      State* const own = states[stripe].data();
+      const Row* const of_row = groups.of_row.empty() ? nullptr : groups.of_row.data();
       const std::size_t end = rows * (stripe + 1) / stripes;
       const std::size_t fetched_end = groups.count * sizeof(State) > kCachedBytes ? end : 0;
       for (std::size_t row = rows * stripe / stripes; row < end; ++row) {
-        if (row + kRowsAhead < fetched_end) __builtin_prefetch(&own[groups[row + kRowsAhead]], 1);
-        if (skipped == nullptr || skipped[row] == 0) add(own[groups[row]], row);
+        if (row + kRowsAhead < fetched_end) __builtin_prefetch(&own[of_row[row + kRowsAhead]], 1);
+        add(own[of_row == nullptr ? 0 : of_row[row]], row);
       }
     });
     for (std::size_t stripe = 1; stripe < stripes; ++stripe) {
@@ -180,24 +156,19 @@ Array<FloatingSum> floating_sums(const Column& values, const Folding& folding) {
 }
 
 Array<ExactSum> exact_sums(const Column& values, const Folding& folding) {
-  return with_digits(values, [&](const auto* digits) {
-    return folding.fold(
-        ExactSum{},
-        [digits](ExactSum& sum, std::size_t row) {
-          sum.add({digits[row], 1});
-        },
-        kAddSums);
+  return with_digits(values, [&]<typename Stored>(const Stored* digits) {
+    const auto add = [digits](ExactSum& sum, std::size_t row) {
+      if constexpr (std::is_same_v<Stored, Int128>) return sum.add({digits[row], 1});
+      sum.digits += digits[row], ++sum.count;  // Too few rows fit to overflow it.
+    };
+    return folding.fold(ExactSum{}, add, kAddSums);
   });
 }
 
-/// Lists each group's values, and hands the lists to the entry's evaluator.
 Column evaluated_by_group(const Expr& call, const std::vector<Column>& args, const Folding& folding, bool ansi) {
-  std::vector<std::vector<Row>> members(folding.groups.count);
-  for (std::size_t row = 0; row < folding.rows; ++row) {
-    if (folding.skipped == nullptr || folding.skipped[row] == 0) members[folding.groups[row]].push_back(row);
-  }
+  const Members members(folding.groups, folding.rows, folding.skipped);
   return column_of_values(call.type, folding.groups.count,
-                          [&](std::size_t group) { return evaluated_on(members[group], call, args, ansi); });
+                          [&](std::size_t group) { return evaluated_on(members.of(group), call, args, ansi); });
 }
 
 /// What one aggregate has found for each group. A column is its result already.
@@ -215,33 +186,88 @@ Groups groups_of(const Relation& rows, const Aggregate& op) {
   return group_by(keys);
 }
 
-/// Whether grouping a slice by itself is likely to leave far fewer rows, to judge by its start.
-bool has_few_groups(Relation rows, const Aggregate& op) {
-  rows.rows = std::min(rows.rows, kMorselRows);
-  for (auto& [id, column] : rows.columns) column.size = rows.rows;
-  return 4 * groups_of(rows, op).count < 3 * rows.rows;
-}
-
 Relation keys_of(const Groups& groups, const Relation& rows, const Aggregate& op) {
   return {groups.count, take(rows.only(ids_of(op.keys)), groups.first_rows.span()).columns};
 }
 
-Tally tally_of(const Expr& call, const Relation& input, const Groups& groups, const Evaluator& evaluator) {
-  const std::vector<Column> args = evaluator.compute(call.args, input);
-  const data::Buffer skipped = skipped_rows(call, args, groups);
-  const Folding folding{groups, input.rows, reinterpret_cast<const Flag*>(skipped.get())};
-  if (!is_folded_by_column(call)) return evaluated_by_group(call, args, folding, evaluator.ansi());
+Tally tally_of(const Expr& call, const std::vector<Column>& args, Folding folding, bool ansi) {
+  const data::Buffer skipped = skipped_rows(call, args, folding.groups);
+  folding.skipped = reinterpret_cast<const Flag*>(skipped.get());
+  if (!is_folded_by_column(call)) return evaluated_by_group(call, args, folding, ansi);
   if (call.calls(Op::Count)) return count_of(folding);
   if (call.calls(Op::Min, Op::Max)) return extreme_of(args[0], call.calls(Op::Max), folding);
   return args[0].type.is_floating() ? Tally(floating_sums(args[0], folding)) : exact_sums(args[0], folding);
 }
 
-Tallies tallies_of(const Relation& input, const Groups& groups, const Aggregate& op, const Evaluator& evaluator) {
-  Tallies tallies{keys_of(groups, input, op)};
-  tallies.of_aggregate.reserve(op.aggregates.size());
-  for (const NamedExpr& item : op.aggregates)
-    tallies.of_aggregate.push_back(tally_of(*item.expr, input, groups, evaluator));
-  return tallies;
+/// Computes an argument once, however many aggregates and other arguments have it, and a sum once for sum and avg.
+class Tallier {
+ public:
+  Tallier(const Aggregate& op, const Evaluator& evaluator) : op_(op), evaluator_(evaluator) {
+    for (const NamedExpr& item : op.aggregates) {
+      const bool counts = item.expr->calls(Op::Count) && !item.expr->as<Call>()->distinct;
+      std::vector<int>& ids = argument_ids_.emplace_back();
+      for (const ExprPtr& arg : item.expr->args) {
+        if (!counts || !arg->is<Literal>() || is_null(arg->value())) ids.push_back(column_for(arg));
+      }
+    }
+  }
+
+  [[nodiscard]] Tallies operator()(Relation input) const {
+    const Groups groups = groups_of(input, op_);
+    Tallies tallies{keys_of(groups, input, op_)};
+    for (const NamedExpr& item : computed_) input.columns[item.as.id] = evaluator_.compute(item.expr, input);
+    std::optional<Members> members;
+    if (input.rows <= 4 * kMorselRows && 64 * groups.count < input.rows && (op_.keys.empty() || op_.aggregates.size() > 2))
+      members.emplace(groups, input.rows, nullptr);
+    for (std::size_t i = 0; i < op_.aggregates.size(); ++i) {
+      std::vector<Column> args;
+      args.reserve(argument_ids_[i].size());
+      for (const int id : argument_ids_[i]) args.push_back(input.columns.at(id));
+      std::size_t same = 0;
+      while (same < i && !have_one_sum(same, i)) ++same;
+      const Folding folding{groups, input.rows, nullptr, members ? &*members : nullptr};
+      tallies.of_aggregate.push_back(same < i ? tallies.of_aggregate[same]
+                                              : tally_of(*op_.aggregates[i].expr, args, folding, evaluator_.ansi()));
+    }
+    return tallies;
+  }
+
+ private:
+  /// Its id is one that no query has.
+  int column_for(const ExprPtr& arg) {
+    const auto reuse = [&](const ExprPtr& part) {
+      const auto known = std::ranges::find_if(computed_, [&](const NamedExpr& item) { return same_expr(item.expr, part); });
+      return known == computed_.end() || part->is<Literal>() ? part : column(known->as);
+    };
+    const ExprPtr lean = is_deterministic(arg) ? transform(arg, reuse) : arg;
+    if (lean->is<Attribute>()) return lean->column().id;
+    return computed_.emplace_back(NamedExpr{lean, {-1 - static_cast<int>(computed_.size()), "", arg->type}}).as.id;
+  }
+
+  [[nodiscard]] bool have_one_sum(std::size_t a, std::size_t b) const {
+    const auto sums = [&](std::size_t i) {
+      return op_.aggregates[i].expr->calls(Op::Sum, Op::Avg) && !op_.aggregates[i].expr->as<Call>()->distinct;
+    };
+    return sums(a) && sums(b) && argument_ids_[a] == argument_ids_[b];
+  }
+
+  const Aggregate& op_;
+  const Evaluator& evaluator_;
+  std::vector<NamedExpr> computed_;
+  std::vector<std::vector<int>> argument_ids_;
+};
+
+bool can_merge(const Aggregate& op) {
+  return std::ranges::all_of(op.aggregates, [](const NamedExpr& item) {
+    return is_folded_by_column(*item.expr) && !item.expr->as<Call>()->distinct;
+  });
+}
+
+/// The share of its first rows that start a group.
+double share_of_groups(Relation rows, const Aggregate& op) {
+  rows.rows = std::min(rows.rows, kMorselRows);
+  for (auto& [id, column] : rows.columns) column.size = rows.rows;
+  return static_cast<double>(groups_of(rows, op).count) / static_cast<double>(rows.rows + 1);
 }
 
 /// `groups` are those of the parts' groups, one part after another.
@@ -303,26 +329,26 @@ Relation finished(Tallies tallies, const Aggregate& op, bool ansi) {
 
 bool is_folded_by_column(const Expr& call) { return call.calls(Op::Count, Op::Sum, Op::Avg, Op::Min, Op::Max); }
 
+bool gains_by_slices(const Aggregate& op, const Relation& slice) {
+  constexpr double kMostShare = 1.0 / 16;
+  return can_merge(op) && share_of_groups(slice, op) < kMostShare;
+}
+
 Relation aggregate(const Relation& input, const Aggregate& op, const Evaluator& evaluator) {
-  return finished(tallies_of(input, groups_of(input, op), op, evaluator), op, evaluator.ansi());
+  return finished(Tallier(op, evaluator)(input), op, evaluator.ansi());
 }
 
 Relation aggregate(const SlicedRows& input, const Aggregate& op, const Evaluator& evaluator) {
-  const bool can_merge = std::ranges::all_of(op.aggregates, [](const NamedExpr& item) {
-    return is_folded_by_column(*item.expr) && !item.expr->as<Call>()->distinct;
-  });
+  constexpr double kMostShare = 0.75;
+  const Tallier tallies_of(op, evaluator);
   std::vector<Tallies> parts;
   std::vector<Relation> ungrouped;
   input([&](const Relation& rows) -> data::Delivery {
-    if (can_merge && (rows.rows < kMorselRows || has_few_groups(rows, op))) {
-      return [&, part = tallies_of(rows, groups_of(rows, op), op, evaluator)] { parts.push_back(part); };
-    }
+    if (can_merge(op) && (rows.rows < 2 * kMorselRows || share_of_groups(rows, op) < kMostShare))
+      return [&, part = tallies_of(rows)] { parts.push_back(part); };
     return [&, rows] { ungrouped.push_back(rows); };
   });
-  if (!ungrouped.empty()) {
-    const Relation rows = concatenate(std::exchange(ungrouped, {}));
-    parts.push_back(tallies_of(rows, groups_of(rows, op), op, evaluator));
-  }
+  if (!ungrouped.empty()) parts.push_back(tallies_of(concatenate(std::exchange(ungrouped, {}))));
   return finished(parts.size() == 1 ? std::move(parts[0]) : merged(parts, op), op, evaluator.ansi());
 }
 

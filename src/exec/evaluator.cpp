@@ -59,7 +59,11 @@ Column Evaluator::compute(const ExprPtr& expr, const Relation& relation, data::B
   const auto part = [&](std::size_t begin, std::size_t count) {
     return evaluate_batch(*expr, {relation, begin, count}, nullptr);
   };
-  return data::assemble(expr->type, relation.rows, part, std::move(room));
+  if (relation.rows == 0 || relation.rows > kMorselRows) return data::assemble(expr->type, relation.rows, part, std::move(room));
+  Column only = part(0, relation.rows);
+  only.type = expr->type;
+  only.drop_unused_nulls();
+  return only;
 }
 
 std::vector<Column> Evaluator::compute(const Exprs& exprs, const Relation& relation) const {
@@ -103,6 +107,9 @@ Column Evaluator::eagerly(const Expr& expr, const Batch& batch) const {
 Column Evaluator::called(const Expr& call, const Batch& batch) const {
   if (call.takes_lambda())
     return row_by_row(call.type, batch.count, [&](std::size_t i) { return in_batch(call, batch, i); });
+  if (has_constant_kernel(call)) {
+    if (auto result = apply_constant_kernel(call, eagerly(*call.args[0], batch))) return std::move(*result);
+  }
   // A constant list would be unpacked again for every row, so it never becomes a column.
   const auto is_list = [](const ExprPtr& arg) { return arg->is<Literal>() && arg->type.is_nested(); };
   std::vector<Column> args;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <mutex>
 #include <utility>
@@ -12,6 +13,8 @@
 #include "data/stored_table.h"
 #include "exec/join.h"
 #include "exec/operators.h"
+#include "exec/selection.h"
+#include "exec/thinning.h"
 #include "plan/print.h"
 
 namespace joinsim::exec {
@@ -36,13 +39,41 @@ IdSet with_references(IdSet ids, const Exprs& exprs) {
   return ids;
 }
 
-/// The values of a column that only `expr` reads and nothing else holds, if its result can take their place.
-data::Buffer spare_room(const ExprPtr& expr, const Relation& input, const std::map<int, int>& readers) {
-  for (const Attribute& read : referenced(expr)) {
-    const Column& column = input.columns.at(read.id);
-    if (readers.at(read.id) == 1 && column.type == expr->type && column.values.use_count() == 1) return column.values;
+/// Operators that only move rows about, or only save work for one above.
+bool changes_no_rows(const Node& node) {
+  return match<bool>(
+      node.op, [](const Aggregate& aggregate) { return aggregate.mode != Aggregate::Mode::Final; },
+      [](const Sort& sort) { return !sort.global; },
+      [](const Limit& limit) { return limit.scope == Limit::Scope::Local; },
+      [](const OneOf<DistinctCopies, GroupLimit, Coalesce, Hint, Exchange, Broadcast, QueryStage, ShuffleRead> auto&) {
+        return true;
+      },
+      [](const OneOf<Scan, Values, Sequence, Filter, Project, Join, Expand, Union, Generate, Window, PythonEval, Write,
+                     Opaque, Empty, Planned> auto&) { return false; });
+}
+
+/// What an operator asks of its child.
+struct Demand {
+  IdSet columns;
+  KeyFilters filters;
+
+  /// With the columns that the node itself reads too.
+  [[nodiscard]] Demand beneath(const Node& node, std::size_t child = 0) const {
+    return {with_references(columns, expressions_of(node)), passed_down(filters, node, child)};
   }
-  return nullptr;
+};
+
+/// The items that are needed. `demand` becomes what they ask of the projection's child.
+std::vector<NamedExpr> needed_items(const Node& project, Demand& demand) {
+  std::vector<NamedExpr> items = project.as<Project>()->items;
+  std::erase_if(items, [&](const NamedExpr& item) { return !demand.columns.contains(item.as.id); });
+  demand = {{}, passed_down(demand.filters, project, 0)};
+  for (const NamedExpr& item : items) add_references(item.expr, demand.columns);
+  return items;
+}
+
+bool any_is_applied(const KeyFilters& filters) {
+  return std::ranges::any_of(filters, [](const KeyFilter& filter) { return filter.keys->is_applied; });
 }
 
 [[noreturn]] void refuse(const std::string& what) {
@@ -117,6 +148,10 @@ class Execution {
         options_(options),
         evaluator_(plan, ansi, options.seed) {
     count_scans(*plan);
+    for (const auto& [name, table] : inputs_) table_rows_[name] = table.rows;
+    thins_ = !options.strategy && streaming == nullptr && std::ranges::any_of(table_rows_, [&](const auto& table) {
+      return table.second >= options.least_thinned_rows;
+    });
     if (!options.on_runaway) return;
     options_.on_runaway = [this, &report = options.on_runaway] {
       const std::lock_guard lock(runaway_mutex_);  // The other threads wait here, and find no more pairs meanwhile.
@@ -125,11 +160,11 @@ class Execution {
     };
   }
 
-  Result result() && { return result_of(rows_of(plan_, ids_of(plan_->output))); }
+  Result result() && { return result_of(rows_of(plan_, {ids_of(plan_->output)})); }
 
   /// For a stream that reaches the result.
   Result result_into(const SinkOpener& open_sink) && {
-    Relation counted = rows_of(plan_, ids_of(plan_->output));
+    Relation counted = rows_of(plan_, {ids_of(plan_->output)});
     const auto sink = open_sink(table_of(counted));
     const std::size_t rows_in_part = sink->rows_in_part(table_of({data::kMaxRows, counted.columns}));
     run_slices(plan_, ids_of(plan_->output), rows_in_part, [&](const Relation& slice) -> data::Delivery {
@@ -171,7 +206,7 @@ class Execution {
         Inputs own;
         own[stream.table] = deliveries.size() == 1 ? std::exchange(rows, {}) : rows.part(i, deliveries.size());
         Execution part(plan_, std::move(own), evaluator_.ansi(), options_, streaming_);
-        data::Delivery deliver = take(part.rows_of(node, needed));
+        data::Delivery deliver = take(part.rows_of(node, {needed}));
         deliveries[i] = [&, deliver = std::move(deliver), runs = std::move(part.joins_)] {
           add_runs(runs, stream.route, joins_);
           deliver();
@@ -191,13 +226,9 @@ class Execution {
   /// As input_of.
   SlicedRows sliced_input_of(const NodePtr& node, const IdSet& needed) {
     return [this, node, read = with_references(needed, expressions_of(*node))](const SliceTaker& take) {
-      rows_of(node->child(), read);
+      rows_of(node->child(), {read});
       run_slices(node->child(), read, kRowsInReducedSlice, take);
     };
-  }
-
-  Relation rows_of(const NodePtr& node, const IdSet& needed) {
-    return std::visit([&](const auto& op) { return apply(op, node, needed); }, node->op).only(needed);
   }
 
   /// A node that stands in several places runs once for each.
@@ -206,144 +237,166 @@ class Execution {
     for (const NodePtr& child : node.children) count_scans(*child);
   }
 
-  /// The first child's rows, with the columns that the node itself reads too.
-  Relation input_of(const NodePtr& node, const IdSet& needed) {
-    return rows_of(node->child(), with_references(needed, expressions_of(*node)));
+  Relation rows_of(const NodePtr& node, const Demand& demand) { return selection_of(node, demand).all(demand.columns); }
+
+  Relation input_of(const NodePtr& node, const Demand& demand) { return rows_of(node->child(), demand.beneath(*node)); }
+
+  Selection selection_of(const NodePtr& node, const Demand& demand) {
+    if (changes_no_rows(*node)) return selection_of(node->child(), demand);
+    Relation rows = std::visit([&](const auto& op) { return apply(op, node, demand); }, node->op);
+    const ExprPtr condition = node->is<Filter>() ? node->as<Filter>()->condition
+                              : node->is<Scan>() ? node->as<Scan>()->partition_filter
+                                                 : nullptr;
+    return {std::move(rows), conjuncts(condition), stopped_at(demand.filters, *node), evaluator_};
   }
 
-  /// Operators that only move rows about, or only save work for one above.
-  Relation apply(
-      const OneOf<DistinctCopies, GroupLimit, Coalesce, Hint, Exchange, Broadcast, QueryStage, ShuffleRead> auto&,
-      const NodePtr& node, const IdSet& needed) {
-    return rows_of(node->child(), needed);
-  }
+  // Each gives an operator's rows, before its condition if it is a scan or a filter.
 
-  static Relation apply(const OneOf<PythonEval, Write, Opaque, Planned> auto&, const NodePtr& node, const IdSet&) {
+  static Relation apply(const OneOf<PythonEval, Write, Opaque, Planned, DistinctCopies, GroupLimit, Coalesce, Hint,
+                                    Exchange, Broadcast, QueryStage, ShuffleRead> auto&,
+                        const NodePtr& node, const Demand&) {
     refuse("the operator " + node_name(*node));
   }
 
-  Relation apply(const Scan& scan, const NodePtr& node, const IdSet& needed) {
+  Relation apply(const Scan& scan, const NodePtr& node, const Demand&) {
     const data::Table& table = inputs_.at(scan.table->name);
     Relation rows{table.rows, {}};
     for (const Attribute& column : scanned_columns(*node)) rows.columns[column.id] = column_named(table, column.name);
     if (--scans_left_.at(scan.table->name) == 0) inputs_.erase(scan.table->name);
-    return filter(std::move(rows), scan.partition_filter, needed, evaluator_);
+    return rows;
   }
 
-  static Relation apply(const Empty& empty, const NodePtr&, const IdSet&) {
+  static Relation apply(const Empty& empty, const NodePtr&, const Demand&) {
     Relation rows;
     for (const Attribute& column : empty.output) rows.columns[column.id] = Column::make(column.type, 0);
     return rows;
   }
 
-  static Relation apply(const Values& values, const NodePtr&, const IdSet&) {
-    Relation rows{values.rows->size(), {}};
-    for (std::size_t i = 0; i < values.output.size(); ++i) {
-      std::vector<Value> cells;
-      cells.reserve(rows.rows);
-      for (const std::vector<Value>& row : *values.rows) cells.push_back(row[i]);
-      rows.columns[values.output[i].id] = Column::of(values.output[i].type, cells);
-    }
-    return rows;
+  static Relation apply(const Values& values, const NodePtr&, const Demand&) { return rows_of_values(values); }
+  static Relation apply(const Sequence& range, const NodePtr&, const Demand&) { return rows_of_range(range); }
+
+  Relation apply(const Expand& op, const NodePtr& node, const Demand& demand) {
+    return expand(input_of(node, {}), op, demand.columns, evaluator_);
   }
 
-  static Relation apply(const Sequence& range, const NodePtr&, const IdSet&) {
-    check_result_size(range.rows(), sizeof range.start);
-    const Column ids = Column::make(kLong, static_cast<std::size_t>(range.rows()));
-    for (std::size_t i = 0; i < ids.size; ++i)
-      ids.as<std::int64_t>()[i] = static_cast<std::int64_t>(range.start + static_cast<Int128>(i) * range.step);
-    return {ids.size, {{range.id.id, ids}}};
+  Relation apply(const Filter&, const NodePtr& node, const Demand& demand) { return input_of(node, demand); }
+
+  Relation apply(const Project&, const NodePtr& node, Demand demand) {
+    const std::vector<NamedExpr> items = needed_items(*node, demand);
+    return project(rows_of(node->child(), demand), items, evaluator_);
   }
 
-  Relation apply(const Expand& expand, const NodePtr& node, const IdSet& needed) {
-    const Relation input = input_of(node, {});
-    check_result_size(static_cast<double>(input.rows * expand.projections.size()), input.row_bytes());
-    std::vector<Relation> parts(expand.projections.size(), Relation{input.rows, {}});
-    for (std::size_t p = 0; p < parts.size(); ++p) {
-      for (const NamedExpr& item : expand.items(p)) {
-        if (needed.contains(item.as.id)) parts[p].columns[item.as.id] = evaluator_.compute(item.expr, input);
-      }
-    }
-    return concatenate(parts);
-  }
-
-  Relation apply(const Filter& op, const NodePtr& node, const IdSet& needed) {
-    return filter(input_of(node, needed), op.condition, needed, evaluator_);
-  }
-
-  Relation apply(const Project& project, const NodePtr& node, const IdSet& needed) {
-    std::vector<NamedExpr> items = project.items;
-    std::erase_if(items, [&](const NamedExpr& item) { return !needed.contains(item.as.id); });
-    IdSet read;
-    std::map<int, int> readers;
-    for (const NamedExpr& item : items) {
-      for (const int id : ids_of(referenced(item.expr))) read.insert(id), ++readers[id];
-    }
-    const Relation input = rows_of(node->child(), read);
-    Relation output{input.rows, {}};
-    for (const NamedExpr& item : items) {
-      output.columns[item.as.id] = evaluator_.compute(item.expr, input, spare_room(item.expr, input, readers));
-    }
-    return output;
-  }
-
-  Relation apply(const Join& op, const NodePtr& node, const IdSet& needed) {
-    const IdSet read = with_references(needed, expressions_of(*node));
+  Relation apply(const Join& op, const NodePtr& node, const Demand& demand) {
     Options options = options_;
     if (options.strategy_join != 0 && options.strategy_join != op.number) options.strategy.reset();
     if (streaming_ != nullptr && streaming_->stream.route.contains(node.get())) {
+      const Demand read = demand.beneath(*node);
       const Side built = opposite(streaming_->stream.route.at(node.get()));
       Relation probe = rows_of(node->child(opposite(built)), read);
       if (!streaming_->indexes.contains(node.get())) {
         streaming_->indexes[node.get()] =
             index_join(node, built, rows_of(node->child(built), read), probe, false, evaluator_, options);
       }
-      return probe_join(streaming_->indexes.at(node.get()), std::move(probe), needed, evaluator_, options, joins_);
+      return probe_join(streaming_->indexes.at(node.get()), std::move(probe), demand.columns, evaluator_, options,
+                        joins_);
     }
-    Relation left = rows_of(node->child(Side::Left), read);
-    Relation right = rows_of(node->child(Side::Right), read);
-    return join(node, std::move(left), std::move(right), needed, evaluator_, options, joins_);
+    KeyFilters own;
+    std::array<Relation, 2> sides = sides_of(node, demand, own);
+    Relation rows = join(node, std::move(sides[0]), std::move(sides[1]), demand.columns, evaluator_, options, joins_);
+    joins_.back().is_output_thinned = any_is_applied(demand.filters);
+    joins_.back().is_input_thinned = any_is_applied(demand.filters) || any_is_applied(own);
+    return rows;
   }
 
-  Relation apply(const Aggregate& op, const NodePtr& node, const IdSet& needed) {
-    if (op.mode != Aggregate::Mode::Final) return rows_of(node->child(), needed);
+  /// The side that looks smaller runs first, and its keys thin the other. If that turns out far smaller, its keys thin
+  /// the first. `own` gets these filters.
+  std::array<Relation, 2> sides_of(const NodePtr& node, const Demand& demand, KeyFilters& own) {
+    std::array demands{demand.beneath(*node, 0), demand.beneath(*node, 1)};
+    if (!thins_) return {rows_of(node->children[0], demands[0]), rows_of(node->children[1], demands[1])};
+    const Join& op = *node->as<Join>();
+    const std::array sizes{guess_size(*node->children[0], demands[0].filters, table_rows_),
+                           guess_size(*node->children[1], demands[1].filters, table_rows_)};
+    const Side early = sizes[1].rows() < sizes[0].rows() ? Side::Right : Side::Left;
+    const std::size_t first = position_of(early), second = 1 - first;
+    std::array<Relation, 2> sides;
+    sides[first] = rows_of(node->children[first], demands[first]);
+    // All the keys of a whole table seldom thin anything, so they are tried only where that costs next to nothing.
+    const auto rows = static_cast<double>(sides[first].rows);
+    if (rows < kBatchRows || rows * (rows < sizes[first].largest_table ? 2 : 128) < sizes[second].largest_table)
+      own = filters_for(opposite(early), op, sides[first], evaluator_);
+    demands[second].filters.insert(demands[second].filters.end(), own.begin(), own.end());
+    sides[second] = rows_of(node->children[second], demands[second]);
+    if (sides[first].rows > std::max(4 * sides[second].rows, kMorselRows)) {
+      const KeyFilters back = filters_for(early, op, sides[second], evaluator_);
+      sides[first] = Selection(std::move(sides[first]), {}, back, evaluator_).all(demands[first].columns);
+      own.insert(own.end(), back.begin(), back.end());
+    }
+    return sides;
+  }
+
+  /// Where groups are few, the rows pass from the last filter through the projections into their totals a slice at a
+  /// time, and never leave the cache.
+  Relation apply(const Aggregate& op, const NodePtr& node, const Demand& demand) {
     if (takes_slices(node)) return aggregate(sliced_input_of(node, {}), op, evaluator_);
-    return aggregate(input_of(node, {}), op, evaluator_);
+    const auto is_steady = [](const NodePtr& step) {
+      return std::ranges::all_of(expressions_of(*step), is_deterministic);
+    };
+    Demand read = Demand{{}, demand.filters}.beneath(*node);
+    std::vector<std::vector<NamedExpr>> projections;
+    NodePtr source = node->child();
+    for (; changes_no_rows(*source) || (source->is<Project>() && is_steady(source)); source = source->child()) {
+      if (source->is<Project>()) projections.insert(projections.begin(), needed_items(*source, read));
+    }
+    Selection selection = selection_of(source, read);
+    const auto projected = [&](Relation rows) {
+      for (const auto& items : projections) rows = project(rows, items, evaluator_);
+      return rows;
+    };
+    const std::size_t rows = selection.input_rows();
+    const std::size_t step = kMorselRows * static_cast<std::size_t>(std::min(1 / selection.share(), 8.0));
+    const auto slice = [&](std::size_t i) {
+      return projected(selection.slice(i * step, std::min(rows, (i + 1) * step), read.columns));
+    };
+    if (rows < 4 * step || !is_steady(node) || !gains_by_slices(op, slice(0)))
+      return aggregate(projected(std::move(selection).all(read.columns)), op, evaluator_);
+    const auto slices = [&](const SliceTaker& take) {
+      std::vector<data::Delivery> deliveries(data::pieces_in(rows, step));
+      data::parallel_for(deliveries.size(), [&](std::size_t i) { deliveries[i] = take(slice(i)); });
+      for (data::Delivery& deliver : deliveries) std::exchange(deliver, {})();
+    };
+    return aggregate(slices, op, evaluator_);
   }
 
-  Relation apply(const Sort& sort, const NodePtr& node, const IdSet& needed) {
-    if (!sort.global) return rows_of(node->child(), needed);
-    return first_in_order(input_of(node, needed), sort.keys, data::kMaxRows, needed, evaluator_);
+  Relation apply(const Sort& sort, const NodePtr& node, const Demand& demand) {
+    return first_in_order(input_of(node, demand), sort.keys, data::kMaxRows, demand.columns, evaluator_);
   }
 
-  Relation apply(const Limit& limit, const NodePtr& node, const IdSet& needed) {
-    if (limit.scope == Limit::Scope::Local) return rows_of(node->child(), needed);
+  Relation apply(const Limit& limit, const NodePtr& node, const Demand& demand) {
+    const IdSet& needed = demand.columns;
     const auto rows = static_cast<std::size_t>(std::min<double>(limit.rows + limit.offset, data::kMaxRows));
     Relation first = takes_slices(node)
                          ? first_in_order(sliced_input_of(node, needed), limit.order, rows, needed, evaluator_)
-                         : first_in_order(input_of(node, needed), limit.order, rows, needed, evaluator_);
-    if (limit.offset == 0) return first;
+                         : first_in_order(input_of(node, demand), limit.order, rows, needed, evaluator_);
     const auto skipped = static_cast<std::size_t>(std::min(limit.offset, static_cast<double>(first.rows)));
-    first.rows -= skipped;
-    for (auto& entry : first.columns) entry.second = entry.second.slice(skipped, first.rows);
-    return first;
+    return Selection(first).slice(skipped, first.rows, needed);
   }
 
-  Relation apply(const Window& op, const NodePtr& node, const IdSet& needed) {
-    return over_window(input_of(node, needed), op, needed, evaluator_);
+  Relation apply(const Window& op, const NodePtr& node, const Demand& demand) {
+    return over_window(input_of(node, demand), op, demand.columns, evaluator_);
   }
 
-  Relation apply(const Generate& op, const NodePtr& node, const IdSet& needed) {
-    return explode(input_of(node, needed), op, needed, evaluator_);
+  Relation apply(const Generate& op, const NodePtr& node, const Demand& demand) {
+    return explode(input_of(node, demand), op, demand.columns, evaluator_);
   }
 
-  Relation apply(const Union& all, const NodePtr& node, const IdSet& needed) {
+  Relation apply(const Union& all, const NodePtr& node, const Demand& demand) {
     std::vector<Relation> parts;
     for (const NodePtr& child : node->children) {
       std::map<int, int> sources;
-      IdSet read;
+      Demand read{{}, passed_down(demand.filters, *node, parts.size())};
       for (std::size_t i = 0; i < all.output.size(); ++i) {
-        if (needed.contains(all.output[i].id)) read.insert(sources[all.output[i].id] = child->output[i].id);
+        if (demand.columns.contains(all.output[i].id))
+          read.columns.insert(sources[all.output[i].id] = child->output[i].id);
       }
       const Relation rows = rows_of(child, read);
       Relation& part = parts.emplace_back(Relation{rows.rows, {}});
@@ -357,6 +410,8 @@ class Execution {
   std::vector<JoinRun> joins_;
   Inputs inputs_;
   std::map<std::string, int> scans_left_;
+  TableRows table_rows_;
+  bool thins_ = false;
   Options options_;
   Evaluator evaluator_;
   std::mutex runaway_mutex_;

@@ -17,10 +17,15 @@ namespace joinsim::exec {
 
 enum class Algorithm { BroadcastHash, ShuffledHash, SortMerge, NestedLoop, IntervalIndex };
 
+inline constexpr std::size_t kUsualLeastThinnedRows = 1 << 18, kNeverThinned = SIZE_MAX;
+
 struct Options {
   std::optional<Strategy> strategy;  // in place of the plan's algorithm, wherever a join has equality keys
   int strategy_join = 0;             // the one join that `strategy` applies to, or 0 for all
   std::uint64_t seed = 0;            // of generated rows and rand()
+  /// A join's keys thin other inputs only if some table has this many rows. A smaller query is over at once, and its
+  /// joins may as well give Spark's counts.
+  std::size_t least_thinned_rows = kUsualLeastThinnedRows;
   /// Sees the keys of each join's left and right input. May be empty.
   std::function<void(const NodePtr& join, const std::vector<data::Column>&, const std::vector<data::Column>&)>
       on_join_keys;
@@ -32,6 +37,7 @@ struct JoinRun {
   NodePtr node;
   Algorithm algorithm;
   std::size_t left_rows = 0, right_rows = 0, output_rows = 0;
+  bool is_input_thinned = false, is_output_thinned = false;  // Rows that no later join would keep were dropped early.
 };
 
 /// Spark's name for the operator, or "IntervalIndexJoin".

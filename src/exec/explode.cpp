@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <atomic>
+#include <utility>
 
 #include "exec/operators.h"
 
@@ -26,6 +27,39 @@ Relation explode_items(const Relation& input, const Relation& kept, const Exprs&
   return output;
 }
 
+constexpr int kSourceRow = -1;
+
+/// Generated rows on their way into columns, a morsel at a time. The column kSourceRow says which row made each.
+class GeneratedRows {
+ public:
+  GeneratedRows(const Attributes& elements, std::vector<Relation>& parts)
+      : elements_(elements), cells_(elements.size()), parts_(parts) {}
+
+  void add(Row source, const std::vector<Value>& cells) {
+    for (std::size_t first = 0; first < cells.size(); first += cells_.size()) {
+      sources_.push_back(source);
+      for (std::size_t i = 0; i < cells_.size(); ++i) cells_[i].push_back(cells[first + i]);
+      if (sources_.size() == kMorselRows) flush();
+    }
+  }
+
+  void flush() {
+    Relation& part = parts_.emplace_back(Relation{sources_.size(), {{kSourceRow, Column::make(kInt, sources_.size())}}});
+    std::ranges::copy(sources_, part.columns[kSourceRow].as<Row>());
+    sources_.clear();
+    for (std::size_t i = 0; i < cells_.size(); ++i) {
+      part.columns[elements_[i].id] = Column::of(elements_[i].type, cells_[i]);
+      cells_[i].clear();
+    }
+  }
+
+ private:
+  const Attributes& elements_;
+  std::vector<Row> sources_;
+  std::vector<std::vector<Value>> cells_;
+  std::vector<Relation>& parts_;
+};
+
 }  // namespace
 
 Relation explode(const Relation& input, const Generate& generate, const IdSet& needed, const Evaluator& evaluator) {
@@ -48,40 +82,26 @@ Relation explode(const Relation& input, const Generate& generate, const IdSet& n
           ? Value()
           : cells_of(0);
 
-  // Rows are counted first, so that a result that is too large is refused before any of it is built.
+  if (!is_null(same_cells)) check_result_size(static_cast<double>(input.rows * (items_of(same_cells).size() / width)), row_bytes);
+
+  std::vector<std::vector<Relation>> parts_of_morsel(data::pieces_in(input.rows));
   std::atomic<std::size_t> total = 0;
-  const auto offsets = offsets_of(data::pieces_in(input.rows), [&](std::size_t morsel) {
-    std::size_t rows = 0;
-    for (std::size_t row = morsel * kMorselRows; row < std::min(input.rows, (morsel + 1) * kMorselRows); ++row) {
-      const std::size_t own = items_of(is_null(same_cells) ? cells_of(row) : same_cells).size() / width;
-      rows += own;
-      if (own > kMorselRows) check_result_size(static_cast<double>(total += own), row_bytes);
-    }
-    return rows;
-  });
-  check_result_size(static_cast<double>(offsets.back()), row_bytes);
-  const Array<Row> sources(offsets.back());
-  std::vector<Column> elements;
-  for (const Attribute& element : generate.elements)
-    elements.push_back(Column::make(element.type, sources.size(), true));
-  const auto heaps = std::make_shared<std::vector<data::TextHeap>>(offsets.size());
   data::for_each_morsel(input.rows, [&](std::size_t begin, std::size_t end) {
-    std::size_t at = offsets[begin / kMorselRows];
-    for (std::size_t row = begin; row < end; ++row) {
-      const Value own = is_null(same_cells) ? cells_of(row) : Value();
-      const std::vector<Value>& cells = items_of(is_null(own) ? same_cells : own);
-      for (std::size_t first = 0; first < cells.size(); first += width, ++at) {
-        sources[at] = row;
-        for (std::size_t i = 0; i < width; ++i) elements[i].set(at, cells[first + i], (*heaps)[begin / kMorselRows]);
-      }
+    GeneratedRows rows(generate.elements, parts_of_morsel[begin / kMorselRows]);
+    for (std::size_t row = begin, unchecked = 0; row < end; ++row) {
+      const Value cells = is_null(same_cells) ? cells_of(row) : same_cells;
+      unchecked += items_of(cells).size() / width;
+      if (unchecked > kMorselRows) check_result_size(static_cast<double>(total += std::exchange(unchecked, 0)), row_bytes);
+      rows.add(row, items_of(cells));
     }
+    rows.flush();
   });
-  Relation output = take(kept, sources.span());
-  for (std::size_t i = 0; i < width; ++i) {
-    elements[i].texts = heaps;
-    elements[i].drop_unused_nulls();
-    output.columns[generate.elements[i].id] = elements[i];
-  }
+  std::vector<Relation> parts;
+  GeneratedRows(generate.elements, parts).flush();
+  for (auto& own : parts_of_morsel) std::ranges::move(own, std::back_inserter(parts));
+  Relation output = concatenate(std::exchange(parts, {}));
+  const Column sources = output.columns.extract(kSourceRow).mapped();
+  output.columns.merge(take(kept, {sources.as<Row>(), sources.size}).columns);
   return output;
 }
 

@@ -46,8 +46,9 @@ class PairCheck {
 
   std::size_t operator()(Row* probe, Row* build, std::size_t count) const {
     for (std::size_t k = 0; k < keys_ && count > 0; ++k) {
-      const Column equal = *apply_kernel(Op::Equal, kBoolean,
-                                         {take(probe_.keys[k], {probe, count}), take(build_.keys[k], {build, count})});
+      const std::vector keys{take(probe_.keys[k], {probe, count}), take(build_.keys[k], {build, count})};
+      for (const Column& key : keys) fetch_texts(key, 0, count);
+      const Column equal = *apply_kernel(Op::Equal, kBoolean, keys);
       for (std::size_t i = 0; equal.nulls && i < count; ++i) equal.as<Flag>()[i] &= equal.null_flags()[i] ^ 1;
       count = keep_pairs(equal.as<Flag>(), probe, build, count);
     }

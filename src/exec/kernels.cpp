@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "exec/text_kernels.h"
+#include "exec/totals.h"
 
 namespace joinsim::exec {
 namespace {
@@ -74,11 +75,15 @@ Column connective(Flag decisive, const Column& a, const Column& b) {
                  [=](Flag x, Flag y) { return (x & y) | ((x | y) & decisive); });
     return out;
   }
-  for (std::size_t i = 0; i < a.size; ++i) {
-    const bool settled =
-        (!a.is_null(i) && a.as<Flag>()[i] == decisive) || (!b.is_null(i) && b.as<Flag>()[i] == decisive);
-    out.as<Flag>()[i] = settled ? decisive : decisive ^ 1;
-    out.null_flags()[i] = !settled && (a.is_null(i) || b.is_null(i));
+  const Column a_nulls = null_marks(a), b_nulls = null_marks(b);
+  const Flag *const x = a.as<Flag>(), *const y = b.as<Flag>(), *const no_x = a_nulls.as<Flag>(), *const no_y = b_nulls.as<Flag>();
+  Flag* __restrict const results = out.as<Flag>();
+  Flag* __restrict const nulls = out.null_flags();
+  const Flag other = decisive ^ 1;
+  for (std::size_t i = 0, rows = a.size; i < rows; ++i) {
+    const Flag settled = ((x[i] ^ other) & ~no_x[i]) | ((y[i] ^ other) & ~no_y[i]);
+    results[i] = settled ^ other;
+    nulls[i] = (no_x[i] | no_y[i]) & ~settled;
   }
   return out;
 }
@@ -87,13 +92,14 @@ Column connective(Flag decisive, const Column& a, const Column& b) {
 Column choice(const Column& condition, const Column& then, const Column& otherwise) {
   Column out = Column::make(then.type, then.size, then.nulls || otherwise.nulls);
   out.texts = data::texts_of(std::array{then, otherwise});
-  data::with_storage(out.type, [&]<typename Stored>(Stored) {
-    for (std::size_t i = 0; i < out.size; ++i) {
-      const Column& chosen = condition.as<Flag>()[i] != 0 && !condition.is_null(i) ? then : otherwise;
-      out.as<Stored>()[i] = chosen.as<Stored>()[i];
-      if (out.nulls) out.null_flags()[i] = chosen.is_null(i);
-    }
-  });
+  const Array<Flag> holds(out.size);
+  combine_rows(condition.as<Flag>(), null_marks(condition).as<Flag>(), holds.data(), out.size, std::greater());
+  const auto pick = [flags = holds.data(), rows = out.size]<typename Stored>(const Stored* yes, const Stored* no, Stored* results) {
+    const std::array sources{no, yes};
+    for (std::size_t i = 0; i < rows; ++i) results[i] = sources[flags[i]][i];
+  };
+  data::with_storage(out.type, [&]<typename Stored>(Stored) { pick(then.as<Stored>(), otherwise.as<Stored>(), out.as<Stored>()); });
+  if (out.nulls) pick(null_marks(then).as<Flag>(), null_marks(otherwise).as<Flag>(), out.null_flags());
   return out;
 }
 
@@ -127,29 +133,18 @@ std::optional<Column> arithmetic_of(Op op, const DataType& type, const Column& a
   return out;
 }
 
-/// Reads a column of decimals or integers.
-struct DigitsAt {
-  explicit DigitsAt(const Column& column) : values(column.values.get()), width(data::width_of(column.type)) {}
-
-  [[gnu::always_inline]] Int128 operator()(std::size_t i) const {
-    if (width == sizeof(Int128)) return reinterpret_cast<const Int128*>(values)[i];
-    return width == sizeof(std::int64_t) ? reinterpret_cast<const std::int64_t*>(values)[i]
-                                         : reinterpret_cast<const std::int32_t*>(values)[i];
-  }
-
-  const std::byte* values;
-  std::size_t width;
-};
-
 /// Fills a decimal column with `digits_of(row, digits)`, which returns whether it overflowed.
 template <typename Digits>
-std::optional<Column> exact_decimals(Column out, Digits digits_of) {
+std::optional<Column> checked_decimals(Column out, Digits digits_of) {
   const Int128 limit = power_of_ten(out.type.precision);
   const bool is_wide = out.type.is_wide_decimal();
   std::byte* const values = out.values.get();
   for (std::size_t i = 0, rows = out.size; i < rows; ++i) {
     Int128 digits = 0;
-    if ((digits_of(i, digits) || digits >= limit || digits <= -limit) && !out.is_null(i)) return std::nullopt;
+    if (digits_of(i, digits) || digits >= limit || digits <= -limit) {
+      if (!out.is_null(i)) return std::nullopt;
+      digits = 0;
+    }
     if (is_wide) {
       reinterpret_cast<Int128*>(values)[i] = digits;
     } else {
@@ -159,20 +154,69 @@ std::optional<Column> exact_decimals(Column out, Digits digits_of) {
   return out;
 }
 
-/// Only where the result needs no rounding.
+/// Most decimals are small whatever their type, and then 64 bits do. `combine` returns whether those overflowed, and
+/// this whether they never did.
+template <typename A, typename B, typename Out, typename Combine>
+bool combine_small(const A* __restrict a, const B* __restrict b, Out* __restrict out, std::size_t count, Combine combine) {
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto x = static_cast<std::int64_t>(a[i]), y = static_cast<std::int64_t>(b[i]);
+    std::int64_t result = 0;
+    if (x != a[i] || y != b[i] || combine(x, y, result)) [[unlikely]] return false;
+    out[i] = result;
+  }
+  return true;
+}
+
+template <typename Use>
+decltype(auto) with_decimals(const Column& column, Use use) {
+  return column.type.is_wide_decimal() ? use(column.as<Int128>()) : use(column.as<std::int64_t>());
+}
+
+std::optional<Column> decimal_quotients(const DataType& type, const Column& a, const Column& b) {
+  const int places = type.scale + b.type.scale - a.type.scale;
+  if (places < 0 || places > DataType::kMaxPrecision) return std::nullopt;
+  return with_decimals(a, [&](const auto* x) {
+    return with_decimals(b, [&](const auto* y) {
+      return checked_decimals(result_for(type, a, b), [=, unit = power_of_ten(places)](std::size_t i, Int128& digits) {
+        const Int128 divisor = y[i] < 0 ? -y[i] : y[i];
+        if (divisor == 0 || __builtin_mul_overflow(x[i] < 0 ? -x[i] : x[i], unit, &digits) ||
+            __builtin_add_overflow(digits, divisor / 2, &digits))
+          return true;
+        digits = digits / divisor * ((x[i] < 0) == (y[i] < 0) ? 1 : -1);
+        return false;
+      });
+    });
+  });
+}
+
+/// Only where a sum or a product needs no rounding.
 std::optional<Column> decimal_arithmetic(Op op, const DataType& type, const Column& a, const Column& b) {
+  if (op == Op::Divide) return decimal_quotients(type, a, b);
   const bool multiplies = op == Op::Multiply;
   const int scale = multiplies ? a.type.scale + b.type.scale : std::max(a.type.scale, b.type.scale);
   if (!(multiplies || op == Op::Add || op == Op::Subtract) || scale != type.scale) return std::nullopt;
   const Int128 a_unit = power_of_ten(scale - a.type.scale);
   const Int128 b_unit = power_of_ten(scale - b.type.scale) * (op == Op::Subtract ? -1 : 1);
-  return exact_decimals(result_for(type, a, b),
-                        [=, of_a = DigitsAt(a), of_b = DigitsAt(b)](std::size_t i, Int128& digits) {
-                          Int128 x = of_a(i), y = of_b(i);
-                          if (multiplies) return __builtin_mul_overflow(x, y, &digits);
-                          return __builtin_mul_overflow(x, a_unit, &x) || __builtin_mul_overflow(y, b_unit, &y) ||
-                                 __builtin_add_overflow(x, y, &digits);
-                        });
+  const auto product = []<typename Digits>(Digits x, Digits y, Digits& result) { return __builtin_mul_overflow(x, y, &result); };
+  const auto sum = [a_unit, b_unit]<typename Digits>(Digits x, Digits y, Digits& result) {
+    return __builtin_mul_overflow(x, static_cast<Digits>(a_unit), &x) || __builtin_mul_overflow(y, static_cast<Digits>(b_unit), &y) ||
+           __builtin_add_overflow(x, y, &result);
+  };
+  const int most_digits = multiplies ? a.type.precision + b.type.precision
+                                     : std::max(a.type.precision - a.type.scale, b.type.precision - b.type.scale) + scale + 1;
+  const bool tries_small = (type.is_wide_decimal() || most_digits <= type.precision) && scale <= DataType::kLongPrecision;
+  const Column out = result_for(type, a, b);
+  return with_decimals(a, [&](const auto* x) {
+    return with_decimals(b, [&](const auto* y) {
+      const auto fill_small = [&](auto* results) {
+        return multiplies ? combine_small(x, y, results, out.size, product) : combine_small(x, y, results, out.size, sum);
+      };
+      if (tries_small && with_decimals(out, fill_small)) return std::optional(out);
+      return checked_decimals(out, [=](std::size_t i, Int128& digits) {
+        return multiplies ? product(Int128{x[i]}, Int128{y[i]}, digits) : sum(Int128{x[i]}, Int128{y[i]}, digits);
+      });
+    });
+  });
 }
 
 std::optional<Column> arithmetic(Op op, const DataType& type, const Column& a, const Column& b) {
@@ -214,10 +258,10 @@ std::optional<Column> widening(const Column& column, DataType to) {
   const bool is_exact = column.type.is_integer() || column.type.kind == Kind::Decimal;
   if (is_exact && to.kind == Kind::Decimal && to.scale >= column.type.scale) {
     const Int128 unit = power_of_ten(to.scale - column.type.scale);
-    return exact_decimals(result_for(to, column, Column()),
-                          [unit, digits_at = DigitsAt(column)](std::size_t i, Int128& digits) {
-                            return __builtin_mul_overflow(digits_at(i), unit, &digits);
-                          });
+    return with_digits(column, [&](const auto* values) {
+      return checked_decimals(result_for(to, column, Column()),
+                              [=](std::size_t i, Int128& digits) { return __builtin_mul_overflow(values[i], unit, &digits); });
+    });
   }
   if (column.type.kind == Kind::Decimal && to == kDouble) return decimals_as_doubles(column);
   if (column.type == kLong && to == kDouble) return converted<std::int64_t, double>(column, to);
@@ -226,7 +270,57 @@ std::optional<Column> widening(const Column& column, DataType to) {
   return to == kDouble ? std::optional(converted<std::int32_t, double>(column, to)) : std::nullopt;
 }
 
+/// Whether each value is one of the constants, none of which is NULL.
+Column membership(const Column& column, const Column& constants) {
+  constexpr std::size_t kMostCompared = 12;
+  Column out = result_for(kBoolean, column, Column());
+  data::with_storage(column.type, [&]<typename Stored>(Stored) {
+    const Stored* const values = column.as<Stored>();
+    const std::span<Stored> listed(constants.as<Stored>(), constants.size);
+    Flag* __restrict const found = out.as<Flag>();
+    const std::size_t rows = out.size;
+    if (listed.size() > kMostCompared) {
+      const auto less = [](const Stored& x, const Stored& y) { return comparable(x) < comparable(y); };
+      for (std::size_t i = 0; i < rows; ++i) found[i] = std::binary_search(listed.begin(), listed.end(), values[i], less);
+      return;
+    }
+    std::fill_n(found, rows, 0);
+    for (const Stored constant : listed) {
+      if constexpr (std::is_same_v<Stored, data::Text>) {
+        mark_equal_texts({values, rows}, constant, found);
+      } else {
+        for (std::size_t i = 0; i < rows; ++i) found[i] |= comparable(values[i]) == comparable(constant);
+      }
+    }
+  });
+  return out;
+}
+
+bool is_substring(const Expr& call) { return call.type.is_string() && call.function()->name() == "substring"; }
+
 }  // namespace
+
+bool has_constant_kernel(const Expr& call) {
+  const auto is_constant = [&](const ExprPtr& arg) {
+    return arg->is<Literal>() && !is_null(arg->value()) && (is_substring(call) || arg->type == call.args[0]->type);
+  };
+  if (call.args.size() < 2 || call.args[0]->type.is_nested()) return false;
+  if (call.calls(Op::InSet)) return !is_null(items_of(call.args[2]->value()).front());
+  return (call.calls(Op::Equal, Op::In) || is_substring(call)) && std::all_of(call.args.begin() + 1, call.args.end(), is_constant);
+}
+
+std::optional<Column> apply_constant_kernel(const Expr& call, const Column& first) {
+  if (call.calls(Op::InSet)) {
+    const std::vector<Value>& sorted = items_of(call.args[2]->value());
+    return sorted.size() > 8 * first.size ? std::nullopt : std::optional(membership(first, Column::of(first.type, sorted)));
+  }
+  std::vector<Value> constants(call.args.size() - 1);
+  std::transform(call.args.begin() + 1, call.args.end(), constants.begin(), [](const ExprPtr& arg) { return arg->value(); });
+  if (is_substring(call))
+    return ascii_substrings(first, std::get<std::int64_t>(constants[0]), constants.size() > 1 ? std::get<std::int64_t>(constants[1]) : INT32_MAX);
+  std::ranges::sort(constants, precedes);
+  return membership(first, Column::of(first.type, constants));
+}
 
 std::optional<Column> apply_kernel(Op op, const DataType& type, const std::vector<Column>& args) {
   const auto all_are = [&](DataType type) {

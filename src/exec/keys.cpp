@@ -13,8 +13,15 @@ namespace {
 
 constexpr std::uint64_t kLastWord = std::numeric_limits<std::uint64_t>::max();
 
+/// A long text has no place in a range, so its bytes need not be read.
+template <typename Stored>
+std::uint64_t placed_word(const Stored& value) {
+  return data::word_of(value);
+}
+std::uint64_t placed_word(const data::Text& text) { return text.word; }
+
 struct WordBounds {
-  std::uint64_t lowest = kLastWord, highest = 0, any_bits = 0;
+  std::uint64_t lowest = kLastWord, highest = 0, any_bits = 0, all_bits = kLastWord;
 };
 
 WordBounds bounds_of(const Column& key, std::size_t begin, std::size_t end) {
@@ -22,10 +29,13 @@ WordBounds bounds_of(const Column& key, std::size_t begin, std::size_t end) {
     WordBounds bounds;
     const Stored* const values = key.as<Stored>();
     const Flag* const nulls = key.null_flags();
-    for (std::size_t row = begin; row < end; ++row) {
-      if (nulls != nullptr && nulls[row] != 0) continue;
-      const std::uint64_t word = data::word_of(values[row]);
-      bounds = {std::min(bounds.lowest, word), std::max(bounds.highest, word), bounds.any_bits | word};
+    const auto add = [&bounds](std::uint64_t word) {
+      bounds.lowest = std::min(bounds.lowest, word), bounds.highest = std::max(bounds.highest, word);
+      bounds.any_bits |= word, bounds.all_bits &= word;
+    };
+    for (std::size_t row = begin; nulls == nullptr && row < end; ++row) add(placed_word(values[row]));
+    for (std::size_t row = begin; nulls != nullptr && row < end; ++row) {
+      if (nulls[row] == 0) add(placed_word(values[row]));
     }
     return bounds;
   });
@@ -43,18 +53,21 @@ std::optional<KeyCoder::Range> range_of(const Column& key) {
       key.size, [&](std::size_t begin, std::size_t end) { morsels[begin / kMorselRows] = bounds_of(key, begin, end); });
   WordBounds all;
   for (const WordBounds& part : morsels) {
-    all = {std::min(all.lowest, part.lowest), std::max(all.highest, part.highest), all.any_bits | part.any_bits};
+    all = {std::min(all.lowest, part.lowest), std::max(all.highest, part.highest), all.any_bits | part.any_bits,
+           all.all_bits & part.all_bits};
   }
   if (all.lowest > all.highest) return KeyCoder::Range{};
   if (is_long_text(all.any_bits) || all.highest - all.lowest == kLastWord) return std::nullopt;
-  return KeyCoder::Range{all.lowest, all.highest - all.lowest + 1};
+  const int shift = std::countr_zero(all.any_bits ^ all.all_bits) % 64;
+  return KeyCoder::Range{all.lowest, ((all.highest - all.lowest) >> shift) + 1, shift};
 }
 
 /// Each value's place in the range, or `places` for one outside it.
 void read_places(const Column& key, KeyCoder::Range range, std::size_t begin, std::size_t count, Code* places) {
   data::with_storage(key.type, [&]<typename Stored>(Stored) {
     const Stored* const values = key.as<Stored>() + begin;
-    for (std::size_t i = 0; i < count; ++i) places[i] = std::min(data::word_of(values[i]) - range.lowest, range.places);
+    for (std::size_t i = 0; i < count; ++i)
+      places[i] = std::min(std::rotr(placed_word(values[i]) - range.lowest, range.shift), range.places);
   });
 }
 
@@ -62,6 +75,7 @@ void encode_hashes(const std::vector<Column>& keys, std::size_t begin, std::size
   std::array<std::uint64_t, kBatchRows> words;
   std::fill_n(codes, count, 0);
   for (const Column& key : keys) {
+    fetch_texts(key, begin, count);
     data::read_words(key, begin, count, words.data());
     for (std::size_t i = 0; i < count; ++i) codes[i] = scramble(codes[i] ^ words[i]);
   }

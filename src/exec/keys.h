@@ -26,6 +26,7 @@ class KeyCoder {
 
   struct Range {
     std::uint64_t lowest = 0, places = 0;
+    int shift = 0;  // low bits in which no two words differ, such as the length of short strings
   };
 
  private:

@@ -13,8 +13,13 @@ using SliceTaker = std::function<data::Delivery(const Relation& slice)>;
 /// Hands a taker each slice of an operator's input. There is at least one.
 using SlicedRows = std::function<void(const SliceTaker&)>;
 
-/// `condition` may be null.
-Relation filter(Relation input, const ExprPtr& condition, const IdSet& needed, const Evaluator& evaluator);
+Relation rows_of_values(const Values& values);
+Relation rows_of_range(const Sequence& range);
+
+/// It may overwrite a column that nothing else holds.
+Relation project(const Relation& input, const std::vector<NamedExpr>& items, const Evaluator& evaluator);
+
+Relation expand(const Relation& input, const Expand& op, const IdSet& needed, const Evaluator& evaluator);
 
 /// The parts have the same columns.
 Relation concatenate(const std::vector<Relation>& parts);
@@ -34,6 +39,9 @@ Relation aggregate(const Relation& input, const Aggregate& op, const Evaluator& 
 Relation first_in_order(const SlicedRows& input, const std::vector<SortKey>& order, std::size_t limit,
                         const IdSet& needed, const Evaluator& evaluator);
 Relation aggregate(const SlicedRows& input, const Aggregate& op, const Evaluator& evaluator);
+
+/// Whether slices like this one leave so few groups that they are best grouped one by one, even if all are at hand.
+bool gains_by_slices(const Aggregate& op, const Relation& slice);
 
 /// Whether over_window() has a way of its own with a function that needs OVER.
 bool is_known_to_windows(const Expr& call);

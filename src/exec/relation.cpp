@@ -101,10 +101,14 @@ Relation gather(Relation source, const Choice& choice) {
 Column take(const Column& column, std::span<const Row> rows) {
   Column taken = shaped_like(column, rows.size());
   copy_column(column, rows, taken, 0);
-  for (std::size_t i = 0; !column.type.has_fixed_width() && i < rows.size(); ++i) {
-    if (const data::Text text = taken.as<data::Text>()[i]; !text.is_inline()) __builtin_prefetch(text.address());
-  }
   return taken;
+}
+
+void fetch_texts(const Column& column, std::size_t begin, std::size_t count) {
+  if (column.type.has_fixed_width()) return;
+  for (const data::Text& text : std::span(column.as<data::Text>() + begin, count)) {
+    if (!text.is_inline()) __builtin_prefetch(text.address());
+  }
 }
 
 Relation take(const Relation& relation, std::span<const Row> rows) {

@@ -38,8 +38,11 @@ struct Choice {
 /// fresh memory costs more than the copying.
 Relation gather(Relation source, const Choice& choice);
 
-/// A few rows of a column, on the calling thread, which is about to read them.
+/// Some rows of a column, on the calling thread.
 Column take(const Column& column, std::span<const Row> rows);
+
+/// Starts to bring the bytes of long strings into the cache, for a thread that is about to read them.
+void fetch_texts(const Column& column, std::size_t begin, std::size_t count);
 
 /// Any number of rows, in parallel.
 Relation take(const Relation& relation, std::span<const Row> rows);

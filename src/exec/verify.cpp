@@ -57,7 +57,7 @@ Verification verify(const scenario::Scenario& scenario, const NodePtr& plan, con
   const int partitions = scenario.conf.get(spark::kShufflePartitions);
   const Forecast forecast(scenario, plan);
   Verification verification;
-  Options options{.seed = seed};
+  Options options{.seed = seed, .least_thinned_rows = kNeverThinned};
   options.on_join_keys = [&](const NodePtr& node, const auto& left, const auto& right) {
     const Join& join = *node->as<Join>();
     JoinCheck& check = verification.joins.emplace_back(JoinCheck{join.number, join.type, forecast.rows(node)});

@@ -1,1 +1,1 @@
-joinsim_test(exec)
+joinsim_test(exec advise)

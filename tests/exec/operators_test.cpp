@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include <array>
 #include <map>
 #include <numeric>
 #include <optional>
@@ -7,6 +8,8 @@
 
 #include "core/resources.h"
 #include "exec/reference.h"
+#include "exec/selection.h"
+#include "function/signature.h"
 
 namespace joinsim::exec::test {
 namespace {
@@ -109,7 +112,10 @@ TEST_CASE("LIKE gives the values of the scalar rule, by whichever way it is comp
       return text;
     };
     Rows rows(seed % 5 == 0 ? 2 * kBatchRows : 40);
-    for (Values& row : rows) row = {dice.below(9) == 0 ? Value() : text_of({"a", "b", "é", "%"}, 7)};
+    for (Values& row : rows)
+      row = {dice.below(9) == 0
+                 ? Value()
+                 : text_of({"a", "b", "é", "%"}, 7) + std::string(dice.below(2) * 20, 'c') + text_of({"a", "b"}, 3)};
     Database database;
     const NodePtr scan = database.add({kString}, rows);
     const std::string pattern =
@@ -119,6 +125,73 @@ TEST_CASE("LIKE gives the values of the scalar rule, by whichever way it is comp
     const NodePtr plan = make_node(Project{{{like, database.attribute(kBoolean)}}}, {scan});
     for (Values& row : rows) row = {value_on(like, scan->output, row, true)};
     REQUIRE(same_rows_in_order(rows_of(execute(plan, database.inputs, true).table), rows));
+  }
+}
+
+TEST_CASE("decimal arithmetic gives the values of the scalar rule at every width") {
+  for (std::uint64_t seed = 0; seed < 1500; ++seed) {
+    CAPTURE(seed);
+    Dice dice(seed);
+    std::vector<DataType> types;
+    Rows rows(4);
+    for (int i = 0; i < 2; ++i) {
+      const int precision = dice.pick<int>({3, 9, 17, 18, 19, 30, 38}),
+                digits = 1 + static_cast<int>(dice.below(precision));
+      types.push_back({Kind::Decimal, precision, static_cast<int>(dice.below(dice.pick<int>({3, precision}) + 1))});
+      for (Values& row : rows) {
+        const Int128 size = (Int128{dice.bits() >> 1} << 64 | dice.bits()) % power_of_ten(digits);
+        row.push_back(dice.below(9) == 0 ? Value() : dice.pick<Int128>({size, -size, power_of_ten(digits) - 1, 2}));
+      }
+    }
+    Database database;
+    const NodePtr scan = database.add(types, rows);
+    const Op op = dice.pick<Op>({Op::Add, Op::Subtract, Op::Multiply, Op::Divide});
+    const std::array operands{Operand{types[0]}, Operand{types[1]}};
+    const ExprPtr expr = call(op, typing_of(function_of(op), operands, false).result, columns(scan->output));
+    const NodePtr plan = make_node(Project{{{expr, database.attribute(expr->type)}}}, {scan});
+    for (Values& row : rows) row = {value_on(expr, scan->output, row)};
+    REQUIRE(same_rows_in_order(rows_of(execute(plan, database.inputs, false).table), rows));
+  }
+}
+
+TEST_CASE("a filter keeps the rows of the scalar rules, in whatever order it tests them") {
+  for (std::uint64_t seed = 0; seed < 400; ++seed) {
+    CAPTURE(seed);
+    Dice dice(seed);
+    std::vector<DataType> types;
+    for (const DataType& type : kTestedTypes) types.insert(types.end(), 2, type);
+    Rows rows = awkward_rows(types, seed % 10 == 0 ? 34'000 : dice.below(seed % 2 == 0 ? 50 : 2000), dice);
+    if (seed % 20 == 0) rows = sorted(rows);  // The first rows then lack most groups.
+    Database database;
+    const NodePtr scan = database.add(types, rows);
+    Exprs tests(1 + dice.below(3));
+    for (ExprPtr& test : tests) {
+      const ExprPtr x = column_of(scan, dice.below(types.size()));
+      const auto constant = [&] { return literal(dice.pick(awkward_values(x->type)), x->type); };
+      const Op op = dice.pick<Op>({Op::Equal, Op::Less, Op::LessOrEqual, Op::Greater, Op::GreaterOrEqual});
+      Values listed(20);
+      for (Value& value : listed) value = awkward_values(x->type)[1 + dice.below(2)];
+      test = dice.pick<ExprPtr>({predicate(op, {x, constant()}), predicate(op, {constant(), x}),
+                                 predicate(Op::In, {x, constant(), constant()}), in_set(x, listed),
+                                 predicate(Op::IsNotNull, {x}), random_expr(kBoolean, scan, 2, dice)});
+    }
+    std::erase_if(rows, [&](const Values& row) { return !is_true(value_on(conjunction(tests), scan->output, row)); });
+    REQUIRE(same_rows_in_order(rows_of(execute(filtered(tests, scan), database.inputs, false).table), rows));
+  }
+}
+
+TEST_CASE("a set of keys lets all of them pass, and few others") {
+  for (const std::int64_t step : {1L, 1L << 40}) {
+    Values keys, all;
+    for (std::int64_t i = 0; i < 5000; ++i) all.emplace_back(i * step);
+    for (std::size_t i = 3; i < all.size(); i += 10) keys.push_back(all[i]);
+    const Evaluator evaluator(make_node(Empty{}), true, 0);
+    const KeyFilter filter{1, std::make_shared<KeySet>(Column::of(kLong, keys))};
+    const Column kept =
+        Selection({all.size(), {{1, Column::of(kLong, all)}}}, {}, {filter}, evaluator).all({1}).columns.at(1);
+    const std::span found(kept.as<std::int64_t>(), kept.size);
+    CHECK(std::ranges::count_if(found, [&](std::int64_t key) { return key / step % 10 == 3; }) == 500);
+    CHECK(found.size() < 600);
   }
 }
 
@@ -166,6 +239,30 @@ TEST_CASE("aggregates agree with a map of groups") {
                                of(Op::Sum, kLong, true), of(Op::Min, kInt), of(Op::Max, kInt), of(Op::Avg, kDouble)}};
     const Rows actual = rows_of(execute(make_node(aggregate, {scan}), database.inputs, true).table);
     REQUIRE(same_rows_in_order(sorted(actual), reference_aggregate(rows)));
+  }
+}
+
+TEST_CASE("many groups get their totals, in order or not, and whether or not a text follows from a number") {
+  for (int shape = 0; shape < 5; ++shape) {
+    CAPTURE(shape);
+    constexpr std::int64_t kRows = 40'000;
+    Rows rows;
+    std::map<Values, std::int64_t> sums;
+    for (std::int64_t i = 0; i < kRows; ++i) {
+      const std::int64_t key = shape < 2 ? i / 3 % (shape == 0 ? kRows : 13'000) : i % 9001 << 30;
+      const std::string text = "a long text " + std::to_string(shape == 4 && i == kRows - 1 ? -1 : key);
+      rows.push_back({key, text, i});
+      sums[shape < 3 ? Values{key} : Values{key, text}] += i;
+    }
+    Database database;
+    const NodePtr scan = database.add({kLong, kString, kLong}, rows);
+    const Aggregate aggregate{{scan->output.begin(), scan->output.begin() + (shape < 3 ? 1 : 2)},
+                              {{call(Op::Sum, kLong, {column_of(scan, 2)}), database.attribute(kLong)}}};
+    Rows expected;
+    expected.reserve(sums.size());
+    for (const auto& [keys, sum] : sums) expected.push_back(concatenated(keys, {sum}));
+    CHECK(same_rows_in_order(sorted(rows_of(execute(make_node(aggregate, {scan}), database.inputs, true).table)),
+                             expected));
   }
 }
 

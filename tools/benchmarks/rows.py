@@ -45,7 +45,7 @@ def joins_of(query: Path, real: dict[str, Any], described: dict[str, Any]) -> li
             "spark.sql.optimizer.runtime.bloomFilter.enabled": False, "spark.executor.memory": "64g",
             "spark.driver.memory": "64g", "spark.sql.autoBroadcastJoinThreshold": -1}  # fmt: skip
     common = {"conf": conf, "query": query.read_text()}
-    executed = joinsim("exec", "-", "--output", "none", scenario=real | common)
+    executed = joinsim("exec", "-", "--whole-joins", "--output", "none", scenario=real | common)
     explained = executed and joinsim("explain", "-", scenario=described | common)
     if not explained:
         return None

@@ -52,7 +52,7 @@ def ask_duckdb(sql: str, database: duckdb.DuckDBPyConnection, options: argparse.
     fastest = math.inf
     for _ in range(options.repeat):
         start = time.perf_counter()
-        table = database.execute(sql.replace("`", '"')).to_arrow_table()
+        table = database.sql(sql.replace("`", '"')).to_arrow_table()
         fastest = min(fastest, time.perf_counter() - start)
     return Answer(fastest, list(zip(*(column.to_pylist() for column in table.columns))))
 
