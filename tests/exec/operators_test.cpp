@@ -128,6 +128,21 @@ TEST_CASE("LIKE gives the values of the scalar rule, by whichever way it is comp
   }
 }
 
+TEST_CASE("substring gives the values of the scalar rule, by whichever way it is computed") {
+  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+    Dice dice(seed);
+    Rows rows = awkward_rows({kString}, 10, dice);
+    Database database;
+    const NodePtr scan = database.add({kString}, rows);
+    Exprs args{column_of(scan, 0), literal(dice.below(14) - 2, kInt)};
+    if (seed % 4 != 0) args.push_back(literal(dice.below(14) - 2, kInt));
+    const ExprPtr part = make_expr(Call{find_function("substring")}, kString, args);
+    const NodePtr plan = make_node(Project{{{part, database.attribute(kString)}}}, {scan});
+    for (Values& row : rows) row = {value_on(part, scan->output, row)};
+    REQUIRE(same_rows_in_order(rows_of(execute(plan, database.inputs, true).table), rows));
+  }
+}
+
 TEST_CASE("decimal arithmetic gives the values of the scalar rule at every width") {
   for (std::uint64_t seed = 0; seed < 1500; ++seed) {
     CAPTURE(seed);
@@ -175,7 +190,8 @@ TEST_CASE("a filter keeps the rows of the scalar rules, in whatever order it tes
                                  predicate(Op::In, {x, constant(), constant()}), in_set(x, listed),
                                  predicate(Op::IsNotNull, {x}), random_expr(kBoolean, scan, 2, dice)});
     }
-    std::erase_if(rows, [&](const Values& row) { return !is_true(value_on(conjunction(tests), scan->output, row)); });
+    const ExprPtr all = conjunction(tests);
+    std::erase_if(rows, [&](const Values& row) { return !is_true(value_on(all, scan->output, row)); });
     REQUIRE(same_rows_in_order(rows_of(execute(filtered(tests, scan), database.inputs, false).table), rows));
   }
 }
