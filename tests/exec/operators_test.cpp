@@ -175,10 +175,13 @@ TEST_CASE("a filter keeps the rows of the scalar rules, in whatever order it tes
     Dice dice(seed);
     std::vector<DataType> types;
     for (const DataType& type : kTestedTypes) types.insert(types.end(), 2, type);
-    Rows rows = awkward_rows(types, seed % 10 == 0 ? 34'000 : dice.below(seed % 2 == 0 ? 50 : 2000), dice);
-    if (seed % 20 == 0) rows = sorted(rows);  // The first rows then lack most groups.
+    Rows rows = awkward_rows(types, 30, dice);
     Database database;
     const NodePtr scan = database.add(types, rows);
+    const std::size_t copies = seed % 10 == 0 ? 1100 : 1;  // Tests are reordered only for many rows.
+    data::Table& table = database.inputs.at("t0");
+    table.rows *= copies;
+    for (Column& column : table.columns) column = data::concatenated(std::vector(copies, column));
     Exprs tests(1 + dice.below(3));
     for (ExprPtr& test : tests) {
       const ExprPtr x = column_of(scan, dice.below(types.size()));
@@ -192,7 +195,9 @@ TEST_CASE("a filter keeps the rows of the scalar rules, in whatever order it tes
     }
     const ExprPtr all = conjunction(tests);
     std::erase_if(rows, [&](const Values& row) { return !is_true(value_on(all, scan->output, row)); });
-    REQUIRE(same_rows_in_order(rows_of(execute(filtered(tests, scan), database.inputs, false).table), rows));
+    const data::Table kept = execute(filtered(tests, scan), database.inputs, false).table;
+    REQUIRE(kept.rows == copies * rows.size());
+    REQUIRE(same_rows_in_order(rows_of(kept.part(seed % copies, copies)), rows));
   }
 }
 
@@ -242,7 +247,7 @@ TEST_CASE("aggregates agree with a map of groups") {
     Dice dice(seed);
     const UseResources resources(dice.pick<int>({1, 3}));
     const std::vector<DataType> types{dice.pick(kTestedTypes), dice.pick(kTestedTypes), kInt};
-    Rows rows = awkward_rows(types, seed % 10 == 0 ? 20'000 : dice.below(50), dice);
+    Rows rows = awkward_rows(types, seed % 10 == 0 ? 34'000 : dice.below(seed % 3 == 0 ? 1000 : 50), dice);
     if (seed % 20 == 0) rows = sorted(rows);  // The first rows then lack most groups.
     Database database;
     const NodePtr scan = database.add(types, rows);

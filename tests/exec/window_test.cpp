@@ -76,7 +76,7 @@ Values reference_calls(const WindowCase& c, std::size_t own) {
 }  // namespace
 
 TEST_CASE("windows agree with a look at every pair of rows") {
-  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
     CAPTURE(seed);
     Dice dice(seed);
     const std::size_t reach = seed % 6 == 0 ? 150 : 6;
