@@ -10,11 +10,17 @@
 namespace joinsim {
 namespace {
 
-void add_to_shape(const Node& node, Shape& shape) {
+void add_to_shape(const Node& node, bool with_pruning, Shape& shape) {
   if (const auto* stage = node.as<QueryStage>(); stage != nullptr && stage->reused) return;
   const auto* join = node.as<Join>();
-  if (join != nullptr && join->is_subquery) return add_to_shape(*node.child(), shape);
-  for (const auto& child : node.children) add_to_shape(*child, shape);
+  if (join != nullptr && join->is_subquery) return add_to_shape(*node.child(), with_pruning, shape);
+  for (const auto& child : node.children) add_to_shape(*child, with_pruning, shape);
+  if (const auto* scan = node.as<Scan>(); scan != nullptr && with_pruning) {
+    for (const ExprPtr& part : conjuncts(scan->partition_filter)) {
+      const auto* filter = part->as<RuntimeFilter>();
+      if (filter != nullptr && filter->source->is<Broadcast>()) add_to_shape(*filter->source->child(), true, shape);
+    }
+  }
   if (join != nullptr) shape.joins.push_back({*join->algorithm, join->type, join->build, join->skew});
   shape.exchanges += node.is<Exchange>() ? 1 : 0;
   shape.broadcasts += node.is<Broadcast>() ? 1 : 0;
@@ -25,7 +31,13 @@ void add_to_shape(const Node& node, Shape& shape) {
 
 Shape shape_of(const NodePtr& physical) {
   Shape shape;
-  add_to_shape(*physical, shape);
+  add_to_shape(*physical, false, shape);
+  return shape;
+}
+
+Shape shape_before_aqe(const NodePtr& physical) {
+  Shape shape;
+  add_to_shape(*physical, true, shape);
   return shape;
 }
 

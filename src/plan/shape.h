@@ -27,6 +27,10 @@ struct Shape {
 
 Shape shape_of(const NodePtr& physical);
 
+/// Until AQE has matched a pruning filter with its join's broadcast, the filter holds a copy of that broadcast's plan.
+/// Spark lists the copy's joins and exchanges too, and so does this.
+Shape shape_before_aqe(const NodePtr& physical);
+
 /// The joins in a few words: "BroadcastHashJoin + 2 x SortMergeJoin".
 std::string to_string(const Shape& shape);
 

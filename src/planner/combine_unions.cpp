@@ -62,11 +62,17 @@ bool is_repeatable(const NodePtr& plan) {
   return !any_node(plan, [](const Node& node) { return !std::ranges::all_of(expressions_of(node), is_deterministic); });
 }
 
+const NodePtr& without_renaming(const NodePtr& node) {
+  const bool renames =
+      node->is<Project>() && std::ranges::equal(expressions_of(*node), columns(node->child()->output), same_expr);
+  return renames ? without_renaming(node->child()) : node;
+}
+
 NodePtr without_equal_inputs(const NodePtr& all) {
   std::set<std::string> seen;
   std::vector<NodePtr> inputs = all->children;
   std::erase_if(inputs, [&](const NodePtr& input) {
-    return is_repeatable(input) && !seen.insert(canonical_string(input)).second;
+    return is_repeatable(input) && !seen.insert(canonical_string(without_renaming(input))).second;
   });
   return with_union_inputs(all, std::move(inputs));
 }

@@ -35,7 +35,7 @@ bool needs_sorted_groups(const Aggregate& aggregate) {
 /// Whether AQE chose to broadcast this side after its shuffle had begun. A pruning filter's own plan has no such
 /// shuffle, so Spark does not find the two to be the same.
 bool was_shuffled_first(NodePtr build) {
-  if (build->is<QueryStage>() && build->child()->is<Broadcast>()) build = build->child()->child();
+  build = (build->is<QueryStage>() ? build->child() : build)->child();
   if (build->is<ShuffleRead>()) build = build->child();
   return build->is<QueryStage>() && build->child()->is<Exchange>() &&
          build->child()->as<Exchange>()->origin == Exchange::Origin::EnsureRequirements;
@@ -199,7 +199,7 @@ class PhysicalPlanner {
 NodePtr plan_physical(const NodePtr& logical, const Conf& conf, const FinishedStages* stages) {
   PhysicalPlanner planner(conf, stages);
   if (stages != nullptr) planner.collected_limit = logical->is<Project>() ? logical->child() : logical;
-  return ensure_requirements(planner.with_pruning_resolved(planner.plan(logical), {}), conf);
+  return planner.with_pruning_resolved(ensure_requirements(planner.plan(logical), conf), {});
 }
 
 int count_exchanges(const NodePtr& physical) {

@@ -15,9 +15,9 @@ Json side_json(const std::optional<Side>& side) {
   return or_null(side, [](Side built) { return built == Side::Left ? "left" : "right"; });
 }
 
-Json shape_json(const NodePtr& plan) {
+Json shape_json(const NodePtr& plan, bool awaits_aqe = false) {
   if (!plan) return {};
-  const Shape shape = shape_of(plan);
+  const Shape shape = awaits_aqe ? shape_before_aqe(plan) : shape_of(plan);
   const auto join_json = [](const JoinShape& join) -> Json {
     return {{"operator", to_string(join.algorithm)},
             {"type", to_string(join.type)},
@@ -118,7 +118,9 @@ Json answer_json(const advise::Answer& answer) {
           {"spill_bytes", whole(prediction.spill_bytes)},
           {"spill_memory_bytes", whole(prediction.spill_memory_bytes)},
           {"max_task_shuffle_rows", whole(prediction.max_task_shuffle_rows)},
-          {"plan", {{"initial", shape_json(prediction.initial_plan)}, {"final", shape_json(prediction.final_plan)}}},
+          {"plan",
+           {{"initial", shape_json(prediction.initial_plan, prediction.adaptive)},
+            {"final", shape_json(prediction.final_plan)}}},
           {"aqe_notes", words(prediction.aqe_notes)},
           {"stages", array_of(prediction.stages, stage_json)},
           {"time", time_json(prediction.time)},
