@@ -16,6 +16,10 @@ void count_scan(const ScanCounts& counts, Meter& meter) {
   const bool is_columnar = counts.encoding == ScanCounts::Encoding::Columnar;
   meter.add(is_columnar ? Cost::ScanValue : Cost::TextValue, counts.values);
   meter.add(is_columnar ? Cost::ScanByte : Cost::TextByte, counts.bytes.value);
+  if (is_columnar) {
+    meter.add(Cost::ColumnOpen, counts.files * counts.columns);
+    meter.add(Cost::ScanText, counts.text_values);
+  }
   if (counts.encoding == ScanCounts::Encoding::GzippedText) meter.add(Cost::GzipByte, counts.bytes.value);
 }
 
@@ -57,7 +61,12 @@ void count_sort(const SortCounts& counts, Meter& meter) {
   if (counts.radix_passes > 0) {
     meter.add(Cost::RadixPass, moved * counts.radix_passes);
   } else {
-    meter.add(Cost::Comparison, counts.rows.count + moved * std::log2(std::max(1.0, moved / counts.runs)));
+    // The first comparisons find a row's prefix, and the rest its place among the rows that share that.
+    const double depth = std::log2(std::max(1.0, moved / counts.runs));
+    const double by_prefix = std::min(depth, std::log2(std::max(1.0, counts.prefixes)));
+    const double ties = std::max(0.0, counts.rows.count - counts.prefixes);
+    meter.add(Cost::PrefixComparison, counts.rows.count - ties + moved * by_prefix);
+    meter.add(Cost::Comparison, ties + moved * (depth - by_prefix));
   }
   meter.add(Cost::SortMiss, moved * miss_rate(counts.rows.bytes() / counts.runs, meter.machine().far_cache));
 }

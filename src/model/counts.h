@@ -46,6 +46,7 @@ struct ScanCounts {
   Encoding encoding = Encoding::Columnar;
   double files = 0, values = 0;
   Bytes bytes;  // as stored; for gzip, as inflated
+  double columns = 0, text_values = 0;
 };
 
 struct ShuffleCounts {
@@ -61,6 +62,7 @@ struct SortCounts {
   double runs = 1;
   double disorder = 1;      // the share of rows that are neither in order already nor equal to one heavy key
   double radix_passes = 0;  // 0 for a comparison sort
+  double prefixes = 1;      // how many different ones its keys have
 };
 
 struct SpillCounts {

@@ -9,17 +9,23 @@ CostInfo describe(Cost cost) {
   switch (cost) {
     case Cost::Task: return {"task", "task, to deserialise and start it"};
     case Cost::FileOpen: return {"file_open", "file or split opened"};
+    case Cost::ColumnOpen: return {"column_open", "column of a file or split that is read"};
     case Cost::ScanValue: return {"scan_value", "value decoded"};
+    case Cost::ScanText: return {"scan_text", "decoded value that is a string"};
     case Cost::ScanByte: return {"scan_byte", "byte of a columnar file"};
     case Cost::TextByte: return {"text_byte", "byte of CSV or JSON parsed"};
     case Cost::TextValue: return {"text_value", "value converted from text"};
     case Cost::GzipByte: return {"gzip_byte", "byte inflated"};
     case Cost::Expression: return {"expression", "operator evaluated on a row"};
+    case Cost::TextTest: return {"text_test", "comparison of strings"};
     case Cost::TextCall: return {"text_call", "call that builds a string or a collection"};
     case Cost::CalendarCall: return {"calendar_call", "call that works out a civil date"};
     case Cost::PatternCall: return {"pattern_call", "call that runs a regular expression"};
     case Cost::ParseCall: return {"parse_call", "call that reads or writes JSON, or a formatted number or time"};
     case Cost::DigestCall: return {"digest_call", "call of a digest or a cipher"};
+    case Cost::DecimalCall: return {"decimal_call", "operator on decimals that takes a BigDecimal"};
+    case Cost::DecimalDivision: return {"decimal_division", "division of decimals"};
+    case Cost::DecimalSum: return {"decimal_sum", "value added to a sum of over 18 digits"};
     case Cost::RowField: return {"row_field", "field written to a row"};
     case Cost::RowByte: return {"row_byte", "byte of a row copied"};
     case Cost::ShuffleRow: return {"shuffle_row", "row hashed and serialised"};
@@ -34,7 +40,8 @@ CostInfo describe(Cost cost) {
     case Cost::BlockRead: return {"block_read", "shuffle block opened"};
     case Cost::SortRow: return {"sort_row", "row put into a sorter"};
     case Cost::RadixPass: return {"radix_pass", "row, in one pass of a radix sort"};
-    case Cost::Comparison: return {"comparison", "comparison in a sort"};
+    case Cost::PrefixComparison: return {"prefix_comparison", "comparison in a sort that the first 8 bytes decide"};
+    case Cost::Comparison: return {"comparison", "comparison in a sort that reads both rows"};
     case Cost::SortMiss: return {"sort_miss", "sorted row fetched from beyond the caches"};
     case Cost::SpillRow: return {"spill_row", "row written to a spill file and read back"};
     case Cost::SpillByte: return {"spill_byte", "compressed byte spilled"};
@@ -48,7 +55,11 @@ CostInfo describe(Cost cost) {
     case Cost::LoopPair: return {"loop_pair", "pair tested by a compiled nested loop"};
     case Cost::CartesianPair: return {"cartesian_pair", "pair tested by an interpreted nested loop"};
     case Cost::AggregateRow: return {"aggregate_row", "row, for its key and for each aggregate"};
+    case Cost::KeyField: return {"key_field", "row, for each further field of a hashed key"};
+    case Cost::KeyByte: return {"key_byte", "byte of text in a hashed key"};
     case Cost::WindowRow: return {"window_row", "row, for each function of a window or of an aggregate that sorts"};
+    case Cost::WindowPartition: return {"window_partition", "partition of a window"};
+    case Cost::BloomProbe: return {"bloom_probe", "row tested by a bloom filter"};
     case Cost::PythonRow: return {"python_row", "row sent to Python and back"};
     case Cost::PythonByte: return {"python_byte", "byte pickled"};
     case Cost::WriteValue: return {"write_value", "value encoded"};
@@ -63,8 +74,10 @@ CostInfo describe(Cost cost) {
     case Cost::DiskByte:
       return {"disk_byte", "byte written to a local disk, in pauses of the writing task", kNotTaskCpu};
     case Cost::TaskLaunch: return {"task_launch", "task, to send it and to hear back", kNotTaskCpu};
+    case Cost::WarmUp: return {"warm_up", "operator, in the first task of its stage on each slot", kNotTaskCpu};
     case Cost::FetchRound: return {"fetch_round", "shuffle that a task fetches from other hosts", kNotTaskCpu};
     case Cost::QueryStart: return {"query_start", "query, to plan it", kNotTaskCpu};
+    case Cost::PlanNode: return {"plan_node", "operator of a query, to plan it", kNotTaskCpu};
     case Cost::StageStart: return {"stage_start", "stage, to submit it", kNotTaskCpu};
     case Cost::Replan: return {"replan", "stage that AQE plans again", kNotTaskCpu};
     case Cost::DriverTask: return {"driver_task", "task, on the driver's one scheduling thread", kNotTaskCpu};

@@ -19,9 +19,10 @@ namespace {
 
 /// Whether nothing but a guess says what the column's text looks like.
 bool is_guessed_text(const Column& column) {
-  return column.values->type.is_string() && !column.values->ranges.empty() &&
-         (column.values->is_stand_in || has_unlisted_text(column) ||
-          (column.described != nullptr && !column.described->described));
+  return column.values->type.is_string() &&
+         (has_unlisted_text(column) ||
+          (!column.values->ranges.empty() &&
+           (column.values->is_stand_in || (column.described != nullptr && !column.described->described))));
 }
 
 /// The values of a part of a collection, or of its size, without drawing it. A drawn one may be cut short.
@@ -46,7 +47,8 @@ Distribution of_one_column(const ExprPtr& expr, const Column& input, double rows
   if (auto known = from_contents(*expr, *input.values)) return std::move(*known);
   Distribution image = image_of(*input.values, expr);
   // Made-up text has no prefix, date or field to find, so such a function would seem to merge all its values into one.
-  const bool has_collapsed = image.distinct(rows) < 1.5 && input.values->distinct(rows) > kListedRange;
+  const bool has_collapsed =
+      image.distinct(rows) < 1.5 && input.values->distinct(rows) > (has_unlisted_text(input) ? 1.5 : kListedRange);
   if (!has_collapsed || !is_guessed_text(input) || !expr->type.is_string()) return image;
   context.assume(scenario::guess::KeepsValuesApart{to_plain_string(expr)}, "tables");
   return *input.values;

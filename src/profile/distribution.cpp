@@ -240,11 +240,15 @@ std::optional<std::pair<double, double>> Distribution::bounds() const {
   return low <= high ? std::optional(std::pair(low, high)) : std::nullopt;
 }
 
-Value Distribution::quantile(double unit, double gap) const {
+Value Distribution::quantile(double unit) const {
   if ((unit -= nulls) < 0) return {};
   for (const auto& point : points) {
     if ((unit -= point.share) < 0) return point.value;
   }
+  return quantile_of_ranges(unit);
+}
+
+Value Distribution::quantile_of_ranges(double unit, double gap) const {
   for (const auto& range : ranges) {
     if (unit >= range.share && &range != &ranges.back()) {
       unit -= range.share;

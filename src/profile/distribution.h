@@ -105,9 +105,10 @@ struct Distribution {
   [[nodiscard]] std::optional<std::pair<double, double>> bounds() const;
   /// On the number line; NULL counts as 0.
   [[nodiscard]] double mean() const;
-  /// The value that a uniform draw `unit` lands on; NULLs come first. With a `gap`, only every gap-th value of a range
-  /// occurs.
-  [[nodiscard]] Value quantile(double unit, double gap = 1) const;
+  /// The value that a uniform draw `unit` lands on; NULLs come first, and then the points.
+  [[nodiscard]] Value quantile(double unit) const;
+  /// The same for what is left of `unit` past the points. Only every gap-th value of a range occurs.
+  [[nodiscard]] Value quantile_of_ranges(double unit, double gap = 1) const;
   /// The mean bytes of a string or a nested value, rounded up to a multiple of `unit`; NULL counts as 0.
   [[nodiscard]] double mean_length(int unit) const;
 };

@@ -116,9 +116,39 @@ double different_among(double draws, double values) {
   return values > 1 ? -values * std::expm1(draws * std::log1p(-1 / values)) : std::min(draws, 1.0);
 }
 
+std::vector<Relation> disjoint_sets(const Relation& input, const Attributes& keys) {
+  if (input.slices.size() < 2) return {};
+  Attributes tags = keys;
+  std::erase_if(tags, [&](const Attribute& key) {
+    return std::ranges::any_of(input.slices, [&](const Slice& slice) {
+      const Distribution& values = *slice.of(key).values;
+      return !values.ranges.empty() || values.points.size() != (values.nulls > 0 ? 0 : 1);
+    });
+  });
+  std::vector<std::vector<const Slice*>> sets;
+  for (const Slice& slice : input.slices) {
+    const auto same = std::ranges::find_if(sets, [&](const std::vector<const Slice*>& set) {
+      return std::ranges::all_of(tags, [&](const Attribute& tag) {
+        return same_value(slice.of(tag).values->quantile(0.5), set[0]->of(tag).values->quantile(0.5));
+      });
+    });
+    (same != sets.end() ? *same : sets.emplace_back()).push_back(&slice);
+  }
+  std::vector<Relation> result(sets.size() > 1 ? sets.size() : 0);
+  for (std::size_t i = 0; i < result.size(); ++i) {
+    for (const Slice* slice : sets[i]) result[i].slices.push_back(*slice);
+  }
+  return result;
+}
+
 double count_groups(const Relation& input, const Attributes& keys, double share) {
   if (input.slices.empty()) return 0;
   if (keys.empty()) return std::min(1.0, input.rows() * share);
+  if (const std::vector<Relation> sets = disjoint_sets(input, keys); !sets.empty()) {
+    double groups = 0;
+    for (const Relation& set : sets) groups += count_groups(set, keys, share);
+    return groups;
+  }
   KeySpace space(input, independent_keys(largest_slice(input), keys));
   const std::size_t widest = space.widest();
   return weigh_by_groups(space.values[widest], input.rows() * share, space.others(widest), space.clump);

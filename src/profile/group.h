@@ -6,6 +6,10 @@
 
 namespace joinsim::profile {
 
+/// The rows, apart by the keys that are constant in each slice, such as the number of a grouping set or the label of
+/// one input of a union. No group spans two sets. Empty if there is only one.
+std::vector<Relation> disjoint_sets(const Relation& input, const Attributes& keys);
+
 /// How many different combinations of `keys` there are in a random `share` of the rows. NULL counts as a value.
 double count_groups(const Relation& input, const Attributes& keys, double share = 1);
 

@@ -13,8 +13,8 @@ constexpr std::size_t kMostSignatures = 20'000, kMostCachedColumns = 100'000;
 
 bool ProfileCache::suits(const scenario::Scenario& other) const {
   const auto data_of = [](const scenario::Table& table) {
-    return std::tie(table.name, table.rows, table.growth, table.buckets, table.columns, table.references,
-                    table.measured);
+    return std::tie(table.name, table.rows, table.growth, table.buckets, table.partitioned_by, table.columns,
+                    table.references, table.measured);
   };
   const auto bloom_filter_of = [](const Conf& conf) {
     return std::pair(conf.get(spark::kBloomFilterNumBits), conf.get(spark::kBloomFilterExpectedNumItems));

@@ -202,8 +202,15 @@ Relation Profiler::aggregated(const NodePtr& node) {
   const Aggregate& aggregate = *node->as<Aggregate>();
   const Relation& input = of(rows_beneath(node));
   const double parts = aggregate.mode == Aggregate::Mode::Partial ? parts_of(node) : 1;
-  Relation groups = grouped(input, aggregate.keys, parts);
-  add_aggregates(groups, input, aggregate, node->output, parts, context_);
+  Relation groups;
+  const auto add_groups_of = [&](const Relation& rows) {
+    Relation own = grouped(rows, aggregate.keys, parts);
+    add_aggregates(own, rows, aggregate, node->output, parts, context_);
+    groups.add(std::move(own));
+  };
+  const std::vector<Relation> sets = disjoint_sets(input, aggregate.keys);
+  if (sets.empty()) add_groups_of(input);
+  std::ranges::for_each(sets, add_groups_of);
   if (aggregate.mode == Aggregate::Mode::Final)
     apply_observation(*node, fmt::format("aggregate {}", aggregate.number), groups);
   if (aggregate.mode == Aggregate::Mode::Final || aggregate.keys.empty()) return groups;

@@ -7,6 +7,7 @@
 
 #include "core/random.h"
 #include "plan/evaluate.h"
+#include "profile/row_stream.h"
 #include "profile/unsafe_row.h"
 
 namespace joinsim::profile {
@@ -36,61 +37,24 @@ std::vector<Slice> requested_slices(const Relation& relation, const SampleReques
   return slices;
 }
 
-/// How one column of one slice is drawn.
-struct ColumnDraw {
-  const Distribution* values;
-  std::uint64_t stream;
-  bool is_ordered;
-  double gap;
-};
-
-std::vector<ColumnDraw> column_draws(const Slice& slice, const SampleRequest& request) {
-  const int key = request.keys.empty() ? 0 : slice.of(request.keys[0]).variable;
-  const bool keeps_order =
-      !request.sorted || key == 0 || slice.of(request.keys[0]).is_ordered || request.only != nullptr;
-  std::vector<ColumnDraw> draws;
-  for (const auto& attribute : request.columns) {
-    const Column& column = slice.of(attribute);
-    const bool is_key = column.variable == key;
-    // The stream is the column's position, not its id, so that the same rows compress alike in any query.
-    const auto twin = std::ranges::find_if(
-        request.columns, [&](const Attribute& other) { return slice.of(other).variable == column.variable; });
-    draws.push_back({column.values.get(), static_cast<std::uint64_t>(twin - request.columns.begin()) + 2,
-                     (is_key && request.sorted) || (column.is_ordered && keeps_order),
-                     is_key && request.keys.size() == 1 ? request.partitions : 1});
-  }
-  return draws;
-}
-
 }  // namespace
 
 RowSample sample_rows(const Relation& relation, const SampleRequest& request, Bytes size) {
   RowSample sample;
   const std::vector<Slice> slices = requested_slices(relation, request);
-  std::vector<std::vector<ColumnDraw>> draws;
   double total = 0;
-  for (const auto& slice : slices) {
-    draws.push_back(column_draws(slice, request));
-    total += slice.rows;
-  }
+  for (const Slice& slice : slices) total += slice.rows;
+  std::vector<RowStream> streams;
+  streams.reserve(slices.size());
+  for (const Slice& slice : slices) streams.emplace_back(slice, request, total);
   const auto key_position = std::ranges::find_first_of(request.columns, request.keys) - request.columns.begin();
   std::vector<Value> values(request.columns.size());
   std::vector<StructField> fields;
   for (const Attribute& attribute : request.columns) fields.push_back({"", attribute.type});
-  double position = 0.4;  // along an ordered column
   for (std::uint64_t row = 0; !slices.empty() && static_cast<double>(sample.bytes.size()) < size.value; ++row) {
     std::size_t s = 0;
     for (double pick = random_unit(0, row) * total; s + 1 < slices.size() && (pick -= slices[s].rows) > 0;) ++s;
-    const double stride = request.only != nullptr ? 1 : request.partitions;
-    position += (1 - (stride - 1) * std::log1p(-random_unit(1, row))) / total;
-    position -= std::floor(position);
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      const ColumnDraw& draw = draws[s][i];
-      const double unit = random_unit(draw.stream, row);
-      const bool follows = draw.is_ordered && unit >= draw.values->nulls;
-      values[i] =
-          draw.values->quantile(follows ? draw.values->nulls + position * (1 - draw.values->nulls) : unit, draw.gap);
-    }
+    streams[s].next(values);
     const std::size_t frame = sample.bytes.size();
     sample.bytes.append(request.sorted ? 4 + kWordSize : 4, '\0');
     const std::size_t start = sample.bytes.size();

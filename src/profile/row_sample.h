@@ -16,6 +16,7 @@ struct SampleRequest {
   bool sorted = false;                             // by the first key, with a sort prefix before each row
   const HeavyKey* only = nullptr;                  // every row has this key
   const std::vector<HeavyKey>* without = nullptr;  // or no row has any of these
+  bool is_in_file_order = false;                   // no shuffle has mixed them since they were read
 };
 
 /// Rows as Spark serialises them, for measuring how well they compress.

@@ -1,6 +1,7 @@
 #include "report/json.h"
 
 #include "core/text.h"
+#include "model/work.h"
 #include "plan/print.h"
 #include "plan/shape.h"
 #include "report/json_parts.h"
@@ -38,6 +39,17 @@ Json time_json(const sim::TimeByActivity& time) {
   return json;
 }
 
+/// Added up, by the names of the model's costs.
+Json work_json(const std::vector<std::vector<double>>& steps) {
+  Json json = Json::object();
+  for (std::size_t i = 0; i < model::kCosts; ++i) {
+    double amount = 0;
+    for (const std::vector<double>& step : steps) amount += i < step.size() ? step[i] : 0;
+    if (amount > 0) json[std::string(model::describe(model::kAllCosts[i]).name)] = amount;
+  }
+  return json;
+}
+
 Json stage_json(const sim::StageResult& stage) {
   return {{"id", stage.id},
           {"name", stage.name},
@@ -56,7 +68,9 @@ Json stage_json(const sim::StageResult& stage) {
           {"spill_bytes", whole(stage.spill_disk)},
           {"spill_memory_bytes", whole(stage.spill_memory)},
           {"peak_task_memory", whole(stage.peak_task_memory)},
-          {"time", time_json(stage.time)}};
+          {"time", time_json(stage.time)},
+          {"work", work_json({stage.work})},
+          {"driver_work", work_json(stage.driver_work)}};
 }
 
 Json failure_json(const sim::Failure& failure) {

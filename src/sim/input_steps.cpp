@@ -103,10 +103,12 @@ StepPtr StepBuilder::scan(const NodePtr& node, const NodePtr& filter) {
   const Bytes stored = table.size * read * (encoding == Encoding::Columnar ? column_share(table, node->output) : 1);
   const Bytes decoded = encoding == Encoding::GzippedText ? inflated_size(table) * read : stored;
   const Seconds stated = table.read_time.value_or(Seconds()) * listed;
+  const auto text_columns = static_cast<double>(
+      std::ranges::count_if(node->output, [](const Attribute& column) { return column.type.is_bytes(); }));
   step.price = [=, rows = step.output](std::size_t run, TaskState& task) {
     const double share = runs[run].share;
     model::count_scan({encoding, runs[run].pieces, reads_files ? rows.count * share * std::max(rows.fields, 1.0) : 0,
-                       decoded * share},
+                       decoded * share, rows.fields, reads_files ? rows.count * share * text_columns : 0},
                       task.meter);
     task.end_stream();
     task.charge(Activity::Scan);

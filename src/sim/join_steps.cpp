@@ -61,6 +61,16 @@ std::optional<profile::HeavyKey> heaviest_matched_key(profile::Profiler& profile
   return std::nullopt;
 }
 
+/// The share of one side's rows that a merge join reads. It stops once the other side has run out, unless it must
+/// return this side's unmatched rows.
+double share_merged(profile::Profiler& profiler, const Node& node, Side side) {
+  const Join& join = *node.as<Join>();
+  const Attribute *own = as_column(keys_of(join, side)[0]), *other = as_column(keys_of(join, opposite(side))[0]);
+  if (preserves(join.type, side) || own == nullptr || other == nullptr || !own->type.has_fixed_width()) return 1;
+  const auto bounds = profiler.of(node.child(opposite(side))).values_of(*other).bounds();
+  return bounds ? std::min(1.0, profiler.of(node.child(side)).values_of(*own).share_below(bounds->second, true)) : 1;
+}
+
 /// At most `most` runs, each as its tasks and the run that stands for it.
 std::vector<std::pair<double, std::size_t>> representative_runs(const Step& step, std::size_t most) {
   const auto& shares = *step.shares;
@@ -154,6 +164,9 @@ StepPtr StepBuilder::merge_join(const NodePtr& node) {
   const PairRate rate = pair_rate(join, profiler_.key_matches(node), step.output.count, streamed->output.count);
   const ExpressionCost cost = expression_cost(*make_node(Filter{join.condition}, {node}));
 
+  const double of_streamed = share_merged(profiler_, *node, opposite(buffered_side)),
+               of_buffered = share_merged(profiler_, *node, buffered_side);
+
   // All buffered rows of one key sit in a plain list on the heap.
   struct Buffer {
     StepPtr side;
@@ -172,9 +185,12 @@ StepPtr StepBuilder::merge_join(const NodePtr& node) {
     buffered->price(run, task);
     task.end_stream();
     const double pairs = rate.pairs(shape.count * (*shares)[run], streamed->rows(run).count);
-    task.meter.add(Cost::MergeJoinRow, streamed->rows(run).count + buffered->rows(run).count);
+    task.meter.add(Cost::MergeJoinRow,
+                   streamed->rows(run).count * of_streamed + buffered->rows(run).count * of_buffered);
     task.meter.add(Cost::Expression, pairs * (cost.operators + 1));
-    model::count_rows_written(buffered->rows(run), task.meter);
+    // Only a row that has a partner is copied into the buffer.
+    model::count_rows_written(
+        {std::min(pairs, buffered->rows(run).count), buffered->output.fields, buffered->output.size}, task.meter);
     task.charge(Activity::Join);
     cost.charge_calls(pairs, task);
     for (const auto& buffer : buffers) {

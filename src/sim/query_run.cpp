@@ -77,7 +77,9 @@ QueryRun::QueryRun(Cluster& cluster, Scheduler& scheduler, const Submission& sub
 void QueryRun::begin() {
   query_.begin();
   scheduler_.admit(query_);
-  query_.after(Seconds(cluster_.cost(model::Cost::QueryStart)), [this] {
+  double nodes = 0;
+  for_each_node(plan_.initial_plan(), [&](const NodePtr&) { ++nodes; });
+  query_.after(Seconds(cluster_.cost(model::Cost::QueryStart) + cluster_.cost(model::Cost::PlanNode) * nodes), [this] {
     if (!plan_.is_adaptive()) broadcasts_.start_timeout(plan_.initial_plan());
     advance();
   });

@@ -30,7 +30,12 @@ Seconds launch_overhead(Cluster& cluster, const Attempt& attempt) {
   const Bytes written = attempt.demand.shuffle_write + attempt.demand.spill_disk;
   const double each = cluster.cost(Cost::TaskLaunch) + cluster.cost(Cost::TaskGarbage) * cluster.heap_pressure +
                       cluster.cost(Cost::FetchRound) * rounds;
-  const Seconds own(each * attempt.tasks + cluster.cost(Cost::DiskByte) * written.value), now = cluster.loop.now();
+  const double cold =
+      attempt.task.index < cluster.executors.live_slots() ? attempt.stage->needs.generated_operators : 0;
+  attempt.stage->work[Cost::WarmUp] += cold;
+  const Seconds own(each * attempt.tasks + cluster.cost(Cost::WarmUp) * cold +
+                    cluster.cost(Cost::DiskByte) * written.value),
+      now = cluster.loop.now();
   // A batch's later tasks queue for the driver while its earlier ones run.
   const Driver::Turn turn = cluster.driver.take_turn(Seconds(cluster.cost(Cost::DriverTask) * attempt.tasks));
   return own + (attempt.tasks == 1 ? turn.start - now : std::max(Seconds(), turn.end - now - (attempt.cpu + own)));

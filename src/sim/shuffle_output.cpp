@@ -30,12 +30,17 @@ ShuffleOutput::ShuffleOutput(Environment& environment, const NodePtr& exchange, 
   for (const auto& key : heavy) heavy_rows_[key.partition] += key.rows;
   Attributes keys =
       op.partitioning.scheme == Partitioning::Scheme::Hash ? referenced(op.partitioning.keys) : Attributes();
-  const profile::SampleRequest request{
-      .columns = exchange->output, .keys = keys, .partitions = static_cast<double>(partitions()), .without = &heavy};
+  const profile::SampleRequest request{.columns = exchange->output,
+                                       .keys = keys,
+                                       .partitions = static_cast<double>(partitions()),
+                                       .without = &heavy,
+                                       .is_in_file_order = mappers.layout.partitions == 0};
   usual_ = environment.compression(relation, request, spark::kShuffleCompress);
   if (!heavy.empty())
-    heavy_ = environment.compression(relation, {.columns = exchange->output, .keys = keys, .only = heavy.data()},
-                                     spark::kShuffleCompress);
+    heavy_ = environment.compression(
+        relation,
+        {.columns = exchange->output, .keys = keys, .only = heavy.data(), .is_in_file_order = request.is_in_file_order},
+        spark::kShuffleCompress);
   group_mappers(mappers);
 
   rows_before_.assign(1, 0);

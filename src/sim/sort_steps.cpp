@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <set>
 
 #include "profile/group.h"
+#include "sim/call_work.h"
 #include "sim/step.h"
 
 namespace joinsim::sim {
@@ -17,6 +19,23 @@ double radix_passes(const profile::Relation& rows, const std::vector<SortKey>& k
   const auto bounds = read.size() == 1 && !type.is_floating() ? rows.values_of(read[0]).bounds() : std::nullopt;
   const double unit = type.kind == Kind::Timestamp ? kMicrosPerSecond : std::pow(10.0, type.scale);
   return bounds ? std::clamp(std::ceil(std::log2((bounds->second - bounds->first) * unit + 2) / 8), 1.0, 8.0) : 8;
+}
+
+/// A sorter keeps the first 8 bytes of the first key beside each row's address.
+double different_prefixes(const profile::Relation& rows, const ExprPtr& key) {
+  constexpr std::size_t kDraws = 64, kPrefixBytes = 8;
+  const Attributes read = referenced(key);
+  if (read.empty() || key->type.is_nested()) return 1;
+  const profile::Distribution values = rows.values_of(read[0]);
+  const double all = values.distinct(rows.rows());
+  if (!values.type.is_bytes()) return all;
+  std::set<std::string> texts, prefixes;
+  for (std::size_t i = 0; i < kDraws; ++i) {
+    const Value value = values.quantile((static_cast<double>(i) + 0.5) / kDraws);
+    if (const auto* text = std::get_if<std::string>(&value))
+      texts.insert(*text), prefixes.insert(text->substr(0, kPrefixBytes));
+  }
+  return prefixes.size() == texts.size() ? all : static_cast<double>(prefixes.size());
 }
 
 }  // namespace
@@ -48,6 +67,10 @@ StepPtr StepBuilder::sort(const NodePtr& node) {
   const double easy = easy_share(rows, keys);
   const bool is_by_key = !input->layout.key_options.empty();
   const double hard_rows_per_partition = rows.rows() * (1 - easy) / std::max(1, input->layout.partitions);
+  const double prefixes = passes > 0 ? 1 : different_prefixes(rows, keys[0]);
+  const bool splits_prefixes = op.global || std::ranges::any_of(input->layout.key_options, [&](const Exprs& hashed) {
+                                 return hashed.size() == 1 && same_expr(hashed[0], keys[0]);
+                               });
   Step step = same_tasks(node, *input);
   step.price = [=](std::size_t run, TaskState& task) {
     input->price(run, task);
@@ -62,10 +85,20 @@ StepPtr StepBuilder::sort(const NodePtr& node) {
     const double disorder = is_by_key && easy > 0.01
                                 ? std::min(1.0, hard_rows_per_partition * (end - first) * piece / own.count)
                                 : 1 - easy;
-    model::count_sort({own, runs, disorder, passes}, task.meter);
+    const double own_prefixes =
+        profile::different_among(own.count, prefixes * (splits_prefixes ? (*input->shares)[run] : 1));
+    model::count_sort({own, runs, disorder, passes, own_prefixes}, task.meter);
     task.charge(Activity::Sort);
   };
   return std::make_shared<Step>(std::move(step));
+}
+
+StepBuilder::ExpressionCost StepBuilder::merging_cost(const Aggregate& aggregate) {
+  ExpressionCost cost;
+  for (const NamedExpr& item : aggregate.aggregates) {
+    if (const auto kind = cost_of_call(*item.expr)) ++cost.calls[*kind];
+  }
+  return cost;
 }
 
 StepPtr StepBuilder::aggregate(const NodePtr& node) {
@@ -80,10 +113,12 @@ StepPtr StepBuilder::aggregate(const NodePtr& node) {
   if (op.holds_objects() && !op.sort_based) return object_aggregate(node, input, std::move(step));
   // A task with many rows has at most every group.
   const double all_groups = op.keys.empty() ? 1 : profile::count_groups(profiler_.of(node), op.keys);
-  const ExpressionCost cost = is_partial ? expression_cost(*node) : ExpressionCost();
-  const bool has_one_key = op.keys.size() == 1, is_interpreted = op.sort_based;
+  const ExpressionCost cost = is_partial ? expression_cost(*node) : merging_cost(op);
+  const bool is_interpreted = op.sort_based;
   const bool is_hashed = !op.sort_based && !op.keys.empty();
   const Bytes key_row = profiler_.of(node).row_size(op.keys);
+  const auto key_fields = static_cast<double>(op.keys.size());
+  const Bytes key_text = key_row - Bytes(8) * (key_fields + 1);
   const double scatter = 1 - easy_share(profiler_.of(node->child()), columns(op.keys));
   const SpillCurve spilled = spill_compression(node, op.keys, 1);
   const double functions = static_cast<double>(op.aggregates.size());
@@ -100,9 +135,10 @@ StepPtr StepBuilder::aggregate(const NodePtr& node) {
       // The first 65,536 groups live in a generated map that is quicker than the general one.
       constexpr double kFastGroups = 1 << 16;
       const Bytes in_memory = std::min(table.used_row_storage, task.unreserved());
-      model::count_lookups(
-          {rows, rows, table.index, in_memory, has_one_key && is_partial && groups.count <= kFastGroups, scatter},
-          task.meter);
+      model::count_lookups({rows, rows, table.index, in_memory, is_partial && groups.count <= kFastGroups, scatter},
+                           task.meter);
+      task.meter.add(model::Cost::KeyField, rows * (key_fields - 1));
+      task.meter.add(model::Cost::KeyByte, rows * key_text.value);
       task.meter.add(model::Cost::HashBuildRow, groups.count);
       task.charge(Activity::Aggregate);
       // Once the map is full it is sorted and spilled, and the runs are merged at the end.

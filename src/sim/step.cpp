@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <unordered_set>
 
 #include "core/error.h"
 #include "core/text.h"
+#include "profile/determinants.h"
 #include "profile/group.h"
+#include "sim/call_work.h"
 #include "sim/simulate.h"
 
 namespace joinsim::sim {
@@ -31,18 +34,6 @@ bool hashes_on_subset(const TaskLayout& layout, const Attributes& keys) {
   return !layout.pieces && std::ranges::any_of(layout.key_options, [&](const Exprs& hashed) {
     return std::ranges::all_of(hashed, [&](const ExprPtr& key) { return reads_only(key, ids_of(keys)); });
   });
-}
-
-std::optional<model::Cost> cost_of_call(Effort effort) {
-  switch (effort) {
-    case Effort::Plain: break;
-    case Effort::Text: return model::Cost::TextCall;
-    case Effort::Calendar: return model::Cost::CalendarCall;
-    case Effort::Pattern: return model::Cost::PatternCall;
-    case Effort::Parse: return model::Cost::ParseCall;
-    case Effort::Digest: return model::Cost::DigestCall;
-  }
-  return std::nullopt;
 }
 
 }  // namespace
@@ -72,6 +63,7 @@ double easy_share(const profile::Relation& relation, const Exprs& keys) {
 }
 
 StepPtr StepBuilder::build(const NodePtr& node) {
+  ++needs_.generated_operators;
   auto step = match<StepPtr>(
       node->op,
       [&](const Join& join) {
@@ -153,18 +145,22 @@ StepBuilder::ExpressionCost StepBuilder::expression_cost(const Node& node) {
       needs_.python_worker =
           std::max(needs_.python_worker, described->second.worker_memory.value_or(env_.model.machine.python_worker));
   };
+  // A projection or an aggregate works out a repeated part once.
+  std::unordered_set<std::size_t> seen;
   const auto add = [&](const Expr& part) {
+    if (node.is<Project, Aggregate>() && !part.summary.is_random && !seen.insert(part.summary.hash).second) return;
     cost.operators += part.is<Literal, Attribute>() ? 0 : 1;
     match(
         part.form,
         [&](const Call& call) {
           const Seconds before = cost.stated;
           add_stated(lower(call.name), true);
-          const auto kind = cost_of_call(call.function->effort);
+          const auto kind = cost_of_call(part);
           if (kind && cost.stated == before) ++cost.calls[*kind];
         },
         [&](const UserCall& call) { add_stated(call.name, false); },
         [&](const RuntimeFilter& filter) {
+          if (filter.method == RuntimeFilter::Method::Bloom) ++cost.calls[model::Cost::BloomProbe];
           if (filter.runs_alone) needs_.subqueries.push_back(filter.source);
         },
         [](const OneOf<Literal, Attribute, Lambda, LambdaVariable, OuterReference, Subquery> auto&) {});
@@ -183,7 +179,8 @@ double StepBuilder::parts_of_groups(const Step& input, const NodePtr& rows, cons
   double busy = 0;
   for (std::size_t run = 0; run < input.shares->size(); ++run)
     busy += (*input.layout.counts)[run] * std::min(1.0, input.rows(run).count);
-  return std::max(1.0, busy);
+  return std::max(1.0,
+                  input.layout.partitions == 0 ? profile::tasks_of_one_group(profiler_.of(rows), keys, busy) : busy);
 }
 
 StepPtr StepBuilder::row_by_row(const NodePtr& node) {
@@ -198,6 +195,10 @@ StepPtr StepBuilder::row_by_row(const NodePtr& node) {
   const auto* window = node->as<Window>();
   const double window_functions = window != nullptr ? static_cast<double>(window->functions.size()) : 0;
   if (window != nullptr) needs_.operators.emplace_back("window");
+  const double partitions_per_row =
+      window != nullptr && input->output.count > 0
+          ? profile::count_groups(profiler_.of(node->child()), referenced(window->partition_by)) / input->output.count
+          : 0;
   const bool is_python = node->is<PythonEval>();
   const Bytes pickled = is_python ? profiler_.of(node).row_size(referenced(expressions_of(*node))) : Bytes();
   const bool copies_rows = node->is<Window, PythonEval, Expand, DistinctCopies, Generate, GroupLimit>();
@@ -206,6 +207,7 @@ StepPtr StepBuilder::row_by_row(const NodePtr& node) {
     const double rows = input->rows(run).count;
     task.meter.add(model::Cost::Expression, rows * cost.operators);
     task.meter.add(model::Cost::WindowRow, rows * window_functions);
+    task.meter.add(model::Cost::WindowPartition, rows * partitions_per_row);
     if (is_python) {
       task.meter.add(model::Cost::PythonRow, rows);
       task.meter.add(model::Cost::PythonByte, rows * pickled.value);
@@ -271,8 +273,9 @@ StepPtr StepBuilder::limit(const NodePtr& node) {
                      [&] { input->price(run, task); });
     if (!is_top) return;
     model::count_rows_written(rows, task.meter);
-    task.meter.add(model::Cost::Comparison, rows.count + std::min(rows.count, wanted) * std::log2(wanted + 1) *
-                                                             std::log(rows.count / wanted + 2));
+    task.meter.add(model::Cost::PrefixComparison, rows.count);
+    task.meter.add(model::Cost::Comparison,
+                   std::min(rows.count, wanted) * std::log2(wanted + 1) * std::log(rows.count / wanted + 2));
     task.charge(Activity::Sort);
   };
   return std::make_shared<Step>(std::move(step));

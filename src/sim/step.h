@@ -44,6 +44,7 @@ using StepPtr = std::shared_ptr<const Step>;
 struct StageNeeds {
   std::vector<int> shuffles, broadcasts;  // the ids of the stages that it reads
   std::vector<NodePtr> subqueries;        // jobs that must finish first
+  double generated_operators = 0;         // whose code each slot runs cold at first
   Bytes python_worker;                    // memory, for each slot
   std::vector<std::string> operators;     // those that give the stage its name
 };
@@ -91,6 +92,7 @@ class StepBuilder {
 
   // sort_steps.cpp
   StepPtr sort(const NodePtr& node);
+  static ExpressionCost merging_cost(const Aggregate& aggregate);
   StepPtr aggregate(const NodePtr& node);
   SpillCurve spill_compression(const NodePtr& rows, const Attributes& keys, double partitions);
 
