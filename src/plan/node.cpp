@@ -29,6 +29,11 @@ Attributes aggregate_output(const Aggregate& aggregate) {
   for (const auto& item : aggregate.aggregates) {
     const AggregateState& state = item.expr->function()->state;
     const bool is_its_result = state.grows() ? item.as.type.kind == Kind::Array : state.bytes <= 8;
+    // A sum of wide decimals also notes whether it is still empty, since NULL there means an overflow.
+    if (item.expr->calls(Op::Sum) && item.as.type.is_wide_decimal()) {
+      output.push_back({-item.as.id, "isEmpty", kBoolean});
+      continue;
+    }
     if (is_its_result) continue;
     output.push_back(item.expr->calls(Op::Avg)
                          ? Attribute{-item.as.id, "count", kLong}

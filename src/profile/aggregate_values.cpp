@@ -69,6 +69,7 @@ class AggregateValues {
   /// What a partial aggregate hands on besides the field of its result.
   [[nodiscard]] Distribution rest_of_state(const DataType& type) const {
     if (call_.calls(Op::Avg)) return counts();
+    if (type == kBoolean) return constant(truth(false), type);
     const AggregateState& state = call_.function()->state;
     if (state.grows()) {
       const double each = kWordSize * (state.holds == Holds::EachDistinctValue ? 2 : 1) + args_[0].mean_length(1);

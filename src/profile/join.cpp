@@ -28,6 +28,13 @@ constexpr double kHotShare = 0.05, kHotRows = 20;
 
 bool is_hot(const Point& point, double rows) { return point.share >= kHotShare && point.share * rows >= kHotRows; }
 
+/// Among several keys of about one size, none stands out, and their partners together are like the whole other side.
+double least_hot_share(const Distribution& key, double rows) {
+  constexpr double kFewestAlike = 3, kStandsOut = 1.5;
+  const double values = key.distinct(rows);
+  return values < kFewestAlike ? 0 : kStandsOut / values;
+}
+
 /// NOT IN's `a = b OR isnull(a = b)` is an equality, once NULLs are dealt with.
 ExprPtr without_null_awareness(const ExprPtr& part) {
   const bool is_null_aware =
@@ -240,9 +247,10 @@ class JoinProfiler {
     const int variable = pair.of(keys_[0].columns[0]).variable;
     merge_variables(pair, pair.of(keys_[0].columns[1]).variable, variable);
     const Distribution with_hot_keys = key;
+    const double least_hot = least_hot_share(key, rows);
     // All rows of a hot key may meet one row, and then share all its columns.
     for (auto& point : key.points) {
-      if (!is_hot(point, rows) || keys_.size() > 1) continue;
+      if (!is_hot(point, rows) || point.share < least_hot || keys_.size() > 1) continue;
       for (const int side : {0, 1}) {
         const Slice& input = side == 0 ? left : right;
         if (point.share == 0 || key_values(input, side).point_for(point.value).share * input.rows > 1.5) continue;

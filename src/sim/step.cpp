@@ -132,7 +132,7 @@ void StepBuilder::ExpressionCost::charge_calls(double rows, TaskState& task) con
   task.charge_stated(Activity::Compute, stated * rows);
 }
 
-StepBuilder::ExpressionCost StepBuilder::expression_cost(const Node& node) {
+StepBuilder::ExpressionCost StepBuilder::expression_cost(const Node& node, std::optional<double> kept) {
   ExpressionCost cost;
   const auto add_stated = [&](const std::string& name, bool is_known) {
     const auto described = env_.scenario.functions.find(name);
@@ -147,25 +147,25 @@ StepBuilder::ExpressionCost StepBuilder::expression_cost(const Node& node) {
   };
   // A projection or an aggregate works out a repeated part once.
   std::unordered_set<std::size_t> seen;
-  const auto add = [&](const Expr& part) {
+  const auto add = [&](const Expr& part, double share) {
     if (node.is<Project, Aggregate>() && !part.summary.is_random && !seen.insert(part.summary.hash).second) return;
-    cost.operators += part.is<Literal, Attribute>() ? 0 : 1;
+    cost.operators += part.is<Literal, Attribute>() ? 0 : share;
     match(
         part.form,
         [&](const Call& call) {
           const Seconds before = cost.stated;
           add_stated(lower(call.name), true);
           const auto kind = cost_of_call(part);
-          if (kind && cost.stated == before) ++cost.calls[*kind];
+          if (kind && cost.stated == before) cost.calls[*kind] += share;
         },
         [&](const UserCall& call) { add_stated(call.name, false); },
         [&](const RuntimeFilter& filter) {
-          if (filter.method == RuntimeFilter::Method::Bloom) ++cost.calls[model::Cost::BloomProbe];
+          if (filter.method == RuntimeFilter::Method::Bloom) cost.calls[model::Cost::BloomProbe] += share;
           if (filter.runs_alone) needs_.subqueries.push_back(filter.source);
         },
         [](const OneOf<Literal, Attribute, Lambda, LambdaVariable, OuterReference, Subquery> auto&) {});
   };
-  for (const auto& expr : expressions_of(node)) for_each_part(expr, add);
+  for (const auto& expr : expressions_of(node)) for_each_reached(expr, kept, add);
   if (const auto* opaque = node.as<Opaque>()) cost.stated += opaque->time_per_row;
   return cost;
 }
@@ -191,7 +191,9 @@ StepPtr StepBuilder::row_by_row(const NodePtr& node) {
   }
   Step step =
       node->is<Filter, GroupLimit>() && !node->child()->is<Scan>() ? regrouped(node, *input) : same_tasks(node, *input);
-  const ExpressionCost cost = expression_cost(*node);
+  const bool has_rate = node->is<Filter>() && input->output.count > 0;
+  const ExpressionCost cost = expression_cost(
+      *node, has_rate ? std::optional(std::min(1.0, step.output.count / input->output.count)) : std::nullopt);
   const auto* window = node->as<Window>();
   const double window_functions = window != nullptr ? static_cast<double>(window->functions.size()) : 0;
   if (window != nullptr) needs_.operators.emplace_back("window");

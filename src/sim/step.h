@@ -82,7 +82,8 @@ class StepBuilder {
     /// Charges the calls and the stated time, on so many rows.
     void charge_calls(double rows, TaskState& task) const;
   };
-  ExpressionCost expression_cost(const Node& node);
+  /// `kept` is the share of rows that a filter lets through.
+  ExpressionCost expression_cost(const Node& node, std::optional<double> kept = std::nullopt);
   double parts_of_groups(const Step& input, const NodePtr& rows, const Attributes& keys);
 
   // input_steps.cpp

@@ -27,16 +27,18 @@ TEST_CASE("a model file reads back as written, and what it leaves out is built i
   }
 }
 
-TEST_CASE("a model file from before the costs of calls opens whole, and takes those from the built-in model") {
-  const auto stored = nlohmann::json::parse(std::ifstream(JOINSIM_ROOT "/tests/model/stored_format_1.json"));
+TEST_CASE("a model file from an earlier release opens whole, and takes newer costs from the built-in model") {
+  auto stored = nlohmann::json::parse(std::ifstream(JOINSIM_ROOT "/tests/model/stored_format_1.json"));
   const CostModel model = CostModel::parse(stored.dump());
-  auto written = nlohmann::json::parse(model.to_json());
-  for (const Cost cost : {Cost::TextCall, Cost::CalendarCall, Cost::PatternCall, Cost::ParseCall, Cost::DigestCall}) {
-    CHECK(model.costs[cost] == CostModel::built_in().costs[cost]);
-    CHECK(model.costs[cost] > model.costs[Cost::Expression]);
-    CHECK(written["costs"].erase(std::string(describe(cost).name)) == 1);
+  for (const Cost cost : kAllCosts) {
+    const std::string name(describe(cost).name);
+    CAPTURE(name);
+    CHECK(model.costs[cost] == (stored["costs"].contains(name) ? stored["costs"][name]["seconds"].get<double>()
+                                                               : CostModel::built_in().costs[cost]));
   }
-  CHECK(written == stored);
+  CHECK(stored["costs"].size() < kCosts);
+  stored["costs"] = nlohmann::json::parse(model.to_json())["costs"];
+  CHECK(nlohmann::json::parse(model.to_json()) == stored);
 }
 
 TEST_CASE("a fit finds the costs behind noisy times, despite a wild one, and says which it could not see") {
