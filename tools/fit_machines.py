@@ -64,7 +64,7 @@ def observations_of(case: Case, costs: Costs) -> list[Observation]:
     stages = case.answer["stages"]
     first_start = min(stage["start"] for stage in stages)
     serial = Counter({"query_start": 1.0, "plan_node": (first_start - costs["query_start"]) / costs["plan_node"]})
-    found = [observed(dict(serial), first_start + costs["stage_start"], case.first_task, 1)] if case.stages else []
+    found = [observed(dict(serial), first_start + costs["stage_start"], case.first_task, 1)]
     parallel: Counter[str] = Counter()
     for stage in stages:
         parallel.update(task_work(stage))

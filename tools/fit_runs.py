@@ -12,6 +12,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 JOINSIM = Path(os.environ.get("JOINSIM_BUILD", ROOT / "build")) / "joinsim"
+ONLY_QUERY = -1  # in place of its number
 
 
 @dataclass
@@ -49,13 +50,6 @@ def read_lines(path: Path) -> list[Any]:
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
 
 
-def own_cases(machine: str, folder: Path) -> list[Case]:
-    return [
-        Case(machine, r["scenario"]["name"].split("/")[0], r["scenario"], r["spark"]["seconds"], folder / r["spark"]["log"], r["spark"]["runs"])
-        for r in read_lines(folder / "runtimes.jsonl")
-    ]
-
-
 def read_stages(log: Path, cases: dict[int, Case]) -> None:
     """Fills in the stages of the cases, which are keyed by their queries' numbers in the log."""
     starts: dict[int, int] = {}
@@ -78,9 +72,19 @@ def read_stages(log: Path, cases: dict[int, Case]) -> None:
                 stage.reads_files |= metrics["Input Metrics"]["Records Read"] > 0
                 stage.input_rows += metrics["Input Metrics"]["Records Read"] + metrics["Shuffle Read Metrics"]["Total Records Read"]
                 stage.shuffled_rows += metrics["Shuffle Write Metrics"]["Shuffle Records Written"]
-    for query, case in cases.items():
+    for key, case in cases.items():
+        query = max(launches) if key == ONLY_QUERY else key
         case.stages = [stage for number, stage in stages.items() if query_of_stage[number] == query]
         case.first_task = (min(launches[query]) - starts[query]) / 1000
+
+
+def own_cases(machine: str, folder: Path) -> list[Case]:
+    cases = []
+    for record in read_lines(folder / "runtimes.jsonl"):
+        scenario, spark = record["scenario"], record["spark"]
+        cases.append(Case(machine, scenario["name"].split("/")[0], scenario, spark["seconds"], folder / spark["log"], spark["runs"]))
+        read_stages(cases[-1].log, {ONLY_QUERY: cases[-1]})
+    return cases
 
 
 def benchmark_cases(folder: Path, folds: int, scratch: Path) -> list[Case]:

@@ -65,6 +65,19 @@ bool sounds_like_time(const std::string& column) {
                              [&](const char* word) { return name.find(word) != std::string::npos; });
 }
 
+bool has_growing_values(const Scenario& scenario, const Key& key);
+
+/// A name with as many values as a growing id of its table is taken to belong to that id.
+bool names_a_growing_id(const Scenario& scenario, const Key& label) {
+  constexpr double kFewest = 3;
+  const double values = distinct_values(*label.column) + (label.column->nulls > 0 && label.is_unique() ? 1 : 0);
+  return values >= kFewest && std::ranges::any_of(label.table->columns, [&](const Column& other) {
+           return other.measurement && scenario::sounds_like_id(other.name) &&
+                  label.table->reference_of(other.name) == nullptr && distinct_values(other) == values &&
+                  has_growing_values(scenario, {label.table, &other});
+         });
+}
+
 /// Whether more rows would bring more of its values, as they do of orders or users, and not of colours or prices.
 bool has_growing_values(const Scenario& scenario, const Key& key) {
   constexpr double kFewest = 100, kManyCategories = 1000, kSparse = 0.1;
@@ -74,6 +87,8 @@ bool has_growing_values(const Scenario& scenario, const Key& key) {
   const double values = distinct_values(column), rows = key.table->measured->outline().rows * (1 - column.nulls);
   const bool is_id = scenario::sounds_like_id(column.name) && !sounds_like_time(column.name);
   const bool is_label = column.type.is_string() && column.measurement->histogram.buckets.empty();
+  if (is_label && !scenario::sounds_like_id(column.name) && lower(column.name).ends_with("name"))
+    return names_a_growing_id(scenario, key);
   if (key.is_unique()) return !is_label || is_id;
   if (values > kSparse * rows) return is_id || (!is_label && (column.type.is_bytes() || column.measurement->is_sorted));
   // In a table that others refer to, an id that many rows share is a category, such as a product's brand.

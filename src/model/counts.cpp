@@ -33,7 +33,7 @@ void count_shuffle_write(const ShuffleCounts& counts, Meter& meter) {
   meter.add(Cost::ShuffleRow, counts.rows.count);
   meter.add(Cost::ShuffleByte, counts.rows.bytes().value);
   meter.add(Cost::Compress, counts.compressed.value);
-  meter.add(Cost::BlockWrite, counts.blocks);
+  meter.add(counts.open_files > 0 ? Cost::BlockWrite : Cost::BlockAppend, counts.blocks);
   if (counts.open_files > 0) {
     constexpr Bytes kBuffersPerFile = KiB * 96;  // the codec's input and output, and the file's own
     const double spread = counts.open_files > 1 ? counts.file_entropy / std::log2(counts.open_files) : 0;

@@ -34,7 +34,8 @@ CostInfo describe(Cost cost) {
     case Cost::ShuffleScatter: return {"shuffle_scatter", "row, for each bit of uncertainty about its shuffle file"};
     case Cost::ShuffleMiss: return {"shuffle_miss", "row written to a buffer that has left the shared cache"};
     case Cost::ShuffleSortRow: return {"shuffle_sort_row", "row sorted by partition"};
-    case Cost::BlockWrite: return {"block_write", "shuffle block written"};
+    case Cost::BlockWrite: return {"block_write", "shuffle block written to a file of its own"};
+    case Cost::BlockAppend: return {"block_append", "shuffle block added to a sorted file"};
     case Cost::FetchRow: return {"fetch_row", "row deserialised"};
     case Cost::FetchByte: return {"fetch_byte", "compressed byte decompressed"};
     case Cost::BlockRead: return {"block_read", "shuffle block opened"};

@@ -37,6 +37,7 @@ enum class Cost {
   ShuffleMiss,
   ShuffleSortRow,
   BlockWrite,
+  BlockAppend,
   FetchRow,
   FetchByte,
   BlockRead,
