@@ -64,6 +64,16 @@ class Checklist {
     return stage != nullptr && stage->end - stage->start > prediction_.seconds * 0.15;
   }
 
+  /// The share of the tasks' time in the stages that pass a test, and in those that read their shuffles.
+  [[nodiscard]] double stake_in(const std::function<bool(const sim::StageResult&)>& test) const {
+    if (!trial_.succeeds()) return 1;
+    const auto is_chosen = [&](int id) { return test(prediction_.stages[id]); };
+    Seconds time;
+    for (const sim::StageResult& stage : prediction_.stages)
+      time += test(stage) || std::ranges::any_of(stage.parents, is_chosen) ? stage.time.total() : Seconds();
+    return time / std::max(prediction_.time.total(), Seconds(1e-9));
+  }
+
   void check_limits() {
     if (!is_at_risk(prediction_, kHeadroom)) return;
     const auto raise = limit_move(trial_);
@@ -90,7 +100,11 @@ class Checklist {
         {{symptom::WrongEstimate{table.name, is_stale ? table.stats->size : std::nullopt, table.size}},
          {},
          is_stale,
-         [&document = document_, &table](Evaluator& evaluator) { return statistics_for(document, table, evaluator); }});
+         [&document = document_, &table](Evaluator& evaluator) { return statistics_for(document, table, evaluator); },
+         stake_in([&](const sim::StageResult& stage) {
+           return stage.input_bytes.value > 0 && stage.shuffle_write.value > 0 &&
+                  std::ranges::count(stage.tables, table.name) > 0;
+         })});
   }
 
   void check_broadcast(const NodePtr& node) {
@@ -105,6 +119,10 @@ class Checklist {
     suspect(symptom::MissedBroadcast{join.number, size(node->child(opposite(small))).bytes, bytes,
                                      table_names(node->child(small))},
             {hint_move(trial_, node, Strategy::Broadcast, small)});
+    const std::array inputs{shuffle_into(prediction_, node, Side::Left), shuffle_into(prediction_, node, Side::Right),
+                            stage_of_join(prediction_, node)};
+    suspicions_.back().stake =
+        stake_in([&](const sim::StageResult& stage) { return std::ranges::count(inputs, &stage) > 0; });
   }
 
   void check_skew(const NodePtr& node) {

@@ -10,6 +10,21 @@
 
 namespace joinsim::advise {
 
+namespace {
+
+/// Each operator over measured tables follows their samples, and each stage reads their figures again.
+double measured_effort(const prepare::Prepared& prepared) {
+  constexpr double kSmallPlan = 6;
+  if (std::ranges::none_of(prepared.scenario.tables,
+                           [](const scenario::Table& table) { return table.measured != nullptr; }))
+    return 1;
+  double nodes = 0;
+  for_each_node(prepared.optimized, [&](const NodePtr&) { ++nodes; });
+  return std::pow(nodes / kSmallPlan, 1.5);
+}
+
+}  // namespace
+
 std::optional<double> Trial::cost() const {
   const auto& price = prepared.scenario.cluster.core_hour_price;
   return price ? std::optional(*price * prediction.core_time.value / 3600) : std::nullopt;
@@ -33,7 +48,7 @@ std::size_t Trial::trials_for(double small_trials) const {
   const double count = conf.get(spark::kShufflePartitions) + prediction.peak_executors * conf.executor_cores();
   // AQE plans the whole query again after each stage, and each join then copies its columns.
   const double effort = std::max(1.0, joins * one_planning / (kSmallJoins * kSmallJoins) + count / kSmallCount);
-  return static_cast<std::size_t>(small_trials / effort);
+  return static_cast<std::size_t>(small_trials / std::max(effort, measured_effort(prepared)));
 }
 
 model::CostModel model_for(const scenario::Scenario& scenario, const model::CostModel& model) {

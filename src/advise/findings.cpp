@@ -10,8 +10,9 @@
 namespace joinsim::advise {
 namespace {
 
+constexpr double kWorthwhile = 0.95;
+
 bool helps(const Trial& before, Seconds seconds) {
-  constexpr double kWorthwhile = 0.95;
   return !before.succeeds() || seconds < before.prediction.seconds * kWorthwhile;
 }
 
@@ -42,12 +43,14 @@ bool try_fixes(std::vector<Suspicion>& suspicions, const scenario::Document& doc
   constexpr std::size_t kMostTrials = 40, kMostSmallTrials = 300;
   std::vector<std::pair<Suspicion*, const Move*>> jobs;  // no move stands for the table's fix
   for (auto& suspicion : suspicions) {
+    if (!suspicion.stands_alone && suspicion.stake < (1 - kWorthwhile) / 2) continue;
     for (const Move& move : suspicion.fixes) jobs.emplace_back(&suspicion, &move);
     if (suspicion.table_fix) jobs.emplace_back(&suspicion, nullptr);
   }
   // A job that fails is worth one try however large it is.
   const std::size_t time_for = std::max<std::size_t>(trial.trials_for(kMostSmallTrials), trial.succeeds() ? 0 : 1);
   const bool tries_all = jobs.size() <= time_for;
+  std::ranges::stable_sort(jobs, std::greater(), [](const auto& job) { return job.first->stake; });
   jobs.resize(std::min({jobs.size(), kMostTrials, time_for}));
   std::vector<std::optional<Fix>> results(jobs.size());
   evaluator.in_parallel(jobs.size(), [&](std::size_t i) {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <array>
-#include <string>
-#include <vector>
+#include <span>
+#include <string_view>
 
 #include "core/units.h"
 
@@ -19,20 +19,17 @@ class CompressionCurve {
 
   CompressionCurve() = default;
   /// `row_ends` are the offsets at which the sample's rows end. A true row is as long as `rows_per_row` of them.
-  CompressionCurve(std::string sample, std::vector<std::size_t> row_ends, Codec codec, double rows_per_row = 1);
+  CompressionCurve(std::string_view sample, std::span<const std::size_t> row_ends, Codec codec,
+                   double rows_per_row = 1);
 
   /// A stream of this many rows, on average; it may well have none if that is under one.
   [[nodiscard]] Bytes size_of(double rows) const;
 
  private:
-  [[nodiscard]] double measured(std::size_t level) const;
-
   static constexpr std::size_t kLevels = 8;  // streams of 1, 4, 16, ... rows, up to a full block
-  std::string sample_;
-  std::vector<std::size_t> row_ends_;
   Codec codec_ = Codec::None;
-  double rows_per_row_ = 1, block_rows_ = 1;
-  mutable std::array<double, kLevels + 1> sizes_{};
+  double rows_per_row_ = 1, block_rows_ = 0;
+  std::array<double, kLevels + 1> sizes_{};  // the mean size of 4^level rows, and last of a full block
 };
 
 }  // namespace joinsim::model

@@ -80,6 +80,7 @@ CostInfo describe(Cost cost) {
     case Cost::QueryStart: return {"query_start", "query, to plan it", kNotTaskCpu};
     case Cost::PlanNode: return {"plan_node", "operator of a query, to plan it", kNotTaskCpu};
     case Cost::StageStart: return {"stage_start", "stage, to submit it", kNotTaskCpu};
+    case Cost::FileSplit: return {"file_split", "file that the driver deals to a scan's tasks", kNotTaskCpu};
     case Cost::Replan: return {"replan", "stage that AQE plans again", kNotTaskCpu};
     case Cost::DriverTask: return {"driver_task", "task, on the driver's one scheduling thread", kNotTaskCpu};
     case Cost::ResultByte: return {"result_byte", "collected byte that the driver receives", kNotTaskCpu};

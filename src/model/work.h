@@ -80,6 +80,7 @@ enum class Cost {
   QueryStart,
   PlanNode,
   StageStart,
+  FileSplit,
   Replan,
   DriverTask,
   ResultByte,

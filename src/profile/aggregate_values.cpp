@@ -22,23 +22,10 @@ using Holds = AggregateState::Holds;
 /// The values that one aggregate call takes over groups of known sizes.
 class AggregateValues {
  public:
-  AggregateValues(const Relation& input, const ExprPtr& call, const std::vector<GroupSizes>& sizes, Context& context)
+  AggregateValues(const Relation& input, const ExprPtr& call, const std::vector<GroupSizes>& sizes,
+                  const ValuesOf& values_of)
       : call_(*call), sizes_(sizes) {
-    for (const ExprPtr& arg : call->args) {
-      if (arg->is<Attribute>()) {
-        args_.push_back(input.values_of(arg->column()));
-        continue;
-      }
-      // What is added up needs no fine detail, and a query may hold dozens of such sums.
-      constexpr std::size_t kFewSlices = 2;
-      Relation widened = only_columns(input, referenced(arg));
-      widened.limit_slices(kFewSlices);
-      const Attribute own = context.temporary(arg->type);
-      const std::size_t most_draws = std::exchange(context.most_draws, 2 * kFewDraws);
-      add_column(widened, {arg, own}, context);
-      context.most_draws = most_draws;
-      args_.push_back(widened.values_of(own));
-    }
+    for (const ExprPtr& arg : call->args) args_.push_back(*values_of(arg));
     for (const GroupSizes& part : sizes) groups_ += part.groups;
     mean_rows_ = input.rows() / std::max(groups_, 1e-9);
     if (!args_.empty()) different_ = std::max(1.0, args_[0].distinct(input.rows()));
@@ -195,8 +182,21 @@ void note_origin(Column& result, const Expr& call, const Relation& input, double
 
 }  // namespace
 
+Distribution argument_values(const Relation& input, const ExprPtr& argument, Context& context) {
+  if (argument->is<Attribute>()) return input.values_of(argument->column());
+  // What is added up needs no fine detail, and a query may hold dozens of such sums.
+  constexpr std::size_t kFewSlices = 2;
+  Relation widened = only_columns(input, referenced(argument));
+  widened.limit_slices(kFewSlices);
+  const Attribute own = context.temporary(argument->type);
+  const std::size_t most_draws = std::exchange(context.most_draws, kFewDraws);
+  add_column(widened, {argument, own}, context);
+  context.most_draws = most_draws;
+  return widened.values_of(own);
+}
+
 void add_aggregates(Relation& groups, const Relation& input, const Aggregate& aggregate, const Attributes& output,
-                    double parts, Context& context) {
+                    double parts, const ValuesOf& values_of) {
   if (groups.slices.empty()) return;
   Slice& slice = groups.slices[0];
   std::vector<GroupSizes> sizes = group_sizes(input, aggregate.keys, 1 / parts);
@@ -210,7 +210,7 @@ void add_aggregates(Relation& groups, const Relation& input, const Aggregate& ag
       if (state != output.end()) slice.columns[state->id] = {share(constant({}, state->type)), state->id};
       continue;
     }
-    const AggregateValues values(input, item.expr, sizes, context);
+    const AggregateValues values(input, item.expr, sizes, values_of);
     note_origin(slice.columns[item.as.id] = {share(values.result()), item.as.id}, *item.expr, input,
                 input.rows() / slice.rows);
     if (state != output.end()) slice.columns[state->id] = {share(values.rest_of_state(state->type)), state->id};
@@ -222,6 +222,9 @@ void add_window_functions(Relation& relation, const Window& window, Context& con
   const Attributes keys = referenced(window.partition_by);
   const double partition_rows = relation.rows() / std::max(1.0, count_groups(relation, keys));
   const std::vector<GroupSizes> sizes = group_sizes(relation, keys);
+  const ValuesOf values_of = [&](const ExprPtr& argument) {
+    return share(argument_values(relation, argument, context));
+  };
   for (const auto& item : window.functions) {
     const Expr& call = *item.expr;
     Column result{.variable = item.as.id};
@@ -234,7 +237,7 @@ void add_window_functions(Relation& relation, const Window& window, Context& con
       result.values =
           share(ranks(call.type, std::min(partition_rows, tiles != nullptr ? static_cast<double>(*tiles) : 1)));
     } else {
-      result.values = share(AggregateValues(relation, item.expr, sizes, context).result());
+      result.values = share(AggregateValues(relation, item.expr, sizes, values_of).result());
       note_origin(result, call, relation, partition_rows);
     }
     for (auto& slice : relation.slices) slice.columns[item.as.id] = result;

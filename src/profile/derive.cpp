@@ -60,6 +60,7 @@ Distribution of_several_columns(const Slice& slice, const ExprPtr& expr, const A
   double most = 1;
   for (const auto& read : variables)
     most = std::min(most * std::max(1.0, slice.of(read).values->distinct(slice.rows)), kContinuum);
+  const bool is_amount = expr->type.is_floating() || expr->type.scale > 0;
   // The first two rows have every column at one end, which bounds the values of a sum or a product.
   const Tally tally = Tally::of(
       [&](std::size_t index, std::size_t) {
@@ -70,7 +71,8 @@ Distribution of_several_columns(const Slice& slice, const ExprPtr& expr, const A
           return bounds ? values.value_at(index == 0 ? bounds->first : bounds->second) : draw.evaluate(leaf, index);
         });
       },
-      std::min(affordable_draws(*expr), most_draws));
+      // Amounts are added up and compared, and seldom grouped, so their single values do not matter.
+      std::min(is_amount ? kFewDraws : affordable_draws(*expr), most_draws));
   Distribution values = fitted(tally, expr->type, std::ceil(most));
   // The copies of a key for each salt are all different, and stay so if there is room for them all.
   const bool are_all_different =

@@ -156,8 +156,8 @@ double count_groups(const Relation& input, const Attributes& keys, double share)
 
 Relation grouped(const Relation& input, const Attributes& keys, double parts) {
   Relation result;
-  Slice groups{keys.empty() ? parts : count_groups(input, keys, 1 / parts) * parts};
-  if (!input.slices.empty()) {
+  Slice groups{keys.empty() ? parts : 0};
+  if (!input.slices.empty() && !keys.empty()) {
     const Slice& typical = largest_slice(input);
     const Attributes independent = independent_keys(typical, keys);
     KeySpace space(input, independent);
@@ -169,6 +169,7 @@ Relation grouped(const Relation& input, const Attributes& keys, double parts) {
     }
     for (std::size_t i = 0; i < independent.size(); ++i) {
       const double per_part = weigh_by_groups(space.values[i], input.rows() / parts, space.others(i), space.clump);
+      if (i == space.widest()) groups.rows = per_part * parts;
       if (parts > 1 && per_part > 0) {
         const Distribution whole = input.values_of(independent[i]);
         for (auto& range : space.values[i].ranges)

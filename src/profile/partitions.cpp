@@ -215,9 +215,7 @@ PartitionRows hash_partition_rows(const Relation& relation, const std::vector<Ex
   return partitioner.finish();
 }
 
-PartitionRows partition_rows(const Relation& relation, const Partitioning& partitioning, Context& context) {
-  if (partitioning.scheme == Partitioning::Scheme::Hash)
-    return hash_partition_rows(relation, {partitioning.keys}, partitioning.count, context);
+PartitionRows unhashed_partition_rows(const Relation& relation, const Partitioning& partitioning) {
   if (partitioning.scheme == Partitioning::Scheme::Range)
     return range_partition_rows(relation, partitioning.keys, partitioning.count);
   return {std::vector<double>(partitioning.count, relation.rows() / partitioning.count)};

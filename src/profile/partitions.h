@@ -30,7 +30,7 @@ struct PartitionRows {
 PartitionRows hash_partition_rows(const Relation& relation, const std::vector<Exprs>& key_options, int partitions,
                                   Context& context);
 
-/// The same for any scheme.
-PartitionRows partition_rows(const Relation& relation, const Partitioning& partitioning, Context& context);
+/// The same for the other schemes.
+PartitionRows unhashed_partition_rows(const Relation& relation, const Partitioning& partitioning);
 
 }  // namespace joinsim::profile

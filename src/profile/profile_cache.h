@@ -5,6 +5,7 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "profile/answers.h"
 #include "profile/relation.h"
 
 namespace joinsim::profile {
@@ -14,6 +15,7 @@ struct NodeProfile {
   std::shared_ptr<const Relation> relation;
   double key_matches = 0;
   std::vector<scenario::Assumption> assumed;
+  std::shared_ptr<Answers> answers = std::make_shared<Answers>();
 };
 
 /// All that a node's rows depend on, besides the data.

@@ -200,12 +200,23 @@ Relation Profiler::runtime_filtered(const Relation& input, const Expr& filter) {
 
 Relation Profiler::aggregated(const NodePtr& node) {
   const Aggregate& aggregate = *node->as<Aggregate>();
-  const Relation& input = of(rows_beneath(node));
+  const NodePtr beneath = rows_beneath(node);
+  const Relation& input = of(beneath);
   const double parts = aggregate.mode == Aggregate::Mode::Partial ? parts_of(node) : 1;
   Relation groups;
+  // Every set of groups has about the same values to add up, and so has every step of the aggregate.
+  const ValuesOf values_of = [&](const ExprPtr& argument) {
+    const auto [values, assumed] = answers(beneath).to({Question::About::Values, {argument}}, [&] {
+      Context own{.scenario = context_.scenario};
+      Distribution found = argument_values(input, argument, own);
+      return std::pair(share(std::move(found)), std::move(own.assumed));
+    });
+    for (const scenario::Assumption& assumption : assumed) context_.note(assumption);
+    return values;
+  };
   const auto add_groups_of = [&](const Relation& rows) {
     Relation own = grouped(rows, aggregate.keys, parts);
-    add_aggregates(own, rows, aggregate, node->output, parts, context_);
+    add_aggregates(own, rows, aggregate, node->output, parts, values_of);
     groups.add(std::move(own));
   };
   const std::vector<Relation> sets = disjoint_sets(input, aggregate.keys);
@@ -272,12 +283,31 @@ void Profiler::apply_observation(const Node& node, const std::string& label, Rel
 }
 
 Bytes Profiler::row_size(const NodePtr& node) {
-  return of(node).observed_row_size.value_or(of(node).row_size(node->output));
+  if (const auto observed = of(node).observed_row_size) return *observed;
+  return answers(node).to({Question::About::RowSize, {}, {static_cast<double>(node->output.size())}},
+                          [&] { return of(node).row_size(node->output); });
+}
+
+double Profiler::groups(const NodePtr& node, const Attributes& keys) {
+  return answers(node).to({Question::About::Groups, columns(keys)}, [&] { return count_groups(of(node), keys); });
+}
+
+PartitionRows Profiler::hashed_rows(const NodePtr& node, const std::vector<Exprs>& key_options, int partitions) {
+  constexpr int kMostKept = 2000;
+  const auto make = [&] { return hash_partition_rows(of(node), key_options, partitions, context_); };
+  Question question{Question::About::Partitions, {}, {static_cast<double>(partitions)}};
+  for (const Exprs& keys : key_options) {
+    question.expressions.insert(question.expressions.end(), keys.begin(), keys.end());
+    question.figures.push_back(static_cast<double>(keys.size()));
+  }
+  return partitions > kMostKept ? make() : answers(node).to(std::move(question), make);
 }
 
 PartitionRows Profiler::partition_rows(const NodePtr& exchange) {
   const Exchange& op = *exchange->as<Exchange>();
-  PartitionRows result = profile::partition_rows(of(exchange), op.partitioning, context_);
+  PartitionRows result = op.partitioning.scheme == Partitioning::Scheme::Hash
+                             ? hashed_rows(exchange, {op.partitioning.keys}, op.partitioning.count)
+                             : unhashed_partition_rows(of(exchange), op.partitioning);
   const auto observed = context_.scenario.observed.find(op.label);
   if (observed == context_.scenario.observed.end() || observed->second.partitions.size() != result.rows.size())
     return result;

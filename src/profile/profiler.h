@@ -20,6 +20,12 @@ class Profiler {
   double rows(const NodePtr& node) { return of(node).rows(); }
   /// The mean size of the node's rows as UnsafeRows.
   Bytes row_size(const NodePtr& node);
+  /// How many different combinations of `keys` its rows have.
+  double groups(const NodePtr& node, const Attributes& keys);
+  /// Its rows in each hash partition, by the first of `key_options` that can tell.
+  PartitionRows hashed_rows(const NodePtr& node, const std::vector<Exprs>& key_options, int partitions);
+  /// For whatever else is worked out from its rows.
+  Answers& answers(const NodePtr& node) { return *entry(node).answers; }
   /// For a join, the pairs of rows with equal keys; without keys, all pairs.
   double key_matches(const NodePtr& join) { return entry(join).key_matches; }
   /// The rows that an Exchange sends to each partition.

@@ -150,11 +150,15 @@ void Relation::limit_slices(std::size_t most) {
   }
 }
 
-Relation only_columns(Relation relation, const Attributes& kept) {
-  const IdSet ids = ids_of(kept);
-  for (Slice& slice : relation.slices)
-    std::erase_if(slice.columns, [&](const auto& entry) { return !ids.contains(entry.first); });
-  return relation;
+Relation only_columns(const Relation& relation, const Attributes& kept) {
+  Relation lean{{}, relation.observed_row_size};
+  for (const Slice& slice : relation.slices) {
+    Slice& own = lean.slices.emplace_back(Slice{slice.rows});
+    for (const Attribute& column : kept) {
+      if (const auto found = slice.columns.find(column.id); found != slice.columns.end()) own.columns.insert(*found);
+    }
+  }
+  return lean;
 }
 
 void Context::note(const scenario::Assumption& assumption) {

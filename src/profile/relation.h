@@ -92,7 +92,7 @@ struct Relation {
   void limit_slices(std::size_t most = kMostSlices);
 };
 
-Relation only_columns(Relation relation, const Attributes& kept);
+Relation only_columns(const Relation& relation, const Attributes& kept);
 
 /// What the profile knows besides the plan, and what it had to assume.
 struct Context {

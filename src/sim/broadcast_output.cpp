@@ -20,7 +20,7 @@ TableContents table_contents(profile::Profiler& profiler, const NodePtr& rows, c
                              bool keeps_null_keys) {
   const profile::Relation& relation = profiler.of(rows);
   const Attributes read = referenced(keys);
-  TableContents contents{relation.rows(), profile::count_groups(relation, read), profiler.row_size(rows)};
+  TableContents contents{relation.rows(), profiler.groups(rows, read), profiler.row_size(rows)};
   int packed_size = 0;
   contents.key_row =
       relation.row_size(read) + Bytes(8) * (static_cast<double>(keys.size()) - static_cast<double>(read.size()));

@@ -15,15 +15,25 @@ Environment::Environment(const scenario::Scenario& described, const model::CostM
       executor_pool(pool),
       parallelism(conf.default_parallelism()) {}
 
-model::CompressionCurve Environment::compression(const profile::Relation& rows, const profile::SampleRequest& request,
-                                                 const Key<bool>& switch_key) const {
+model::CompressionCurve Environment::compression(const NodePtr& rows, const profile::SampleRequest& request,
+                                                 const Key<bool>& switch_key) {
   const std::string name = lower(conf.get(spark::kCompressionCodec));
   model::Codec codec = model::Codec::Lz4;
   if (name.find("zst") != std::string::npos) codec = model::Codec::Zstd;
   if (name.find("snappy") != std::string::npos) codec = model::Codec::Snappy;
-  auto sample = profile::sample_rows(rows, request, model::CompressionCurve::kSampleSize);
-  return {std::move(sample.bytes), std::move(sample.row_ends), conf.get(switch_key) ? codec : model::Codec::None,
-          sample.rows_per_row};
+  if (!conf.get(switch_key)) codec = model::Codec::None;
+  profile::Question question{profile::Question::About::Compression, columns(request.keys), {request.partitions}};
+  for (const bool flag :
+       {request.sorted, request.only != nullptr, request.without != nullptr, request.is_in_file_order})
+    question.figures.push_back(flag ? 1 : 0);
+  question.figures.push_back(static_cast<double>(codec));
+  return profiler.answers(rows).to(std::move(question), [&] {
+    // No stream is longer than all the rows.
+    const Bytes size =
+        std::min(model::CompressionCurve::kSampleSize, profiler.row_size(rows) * 4 * (profiler.rows(rows) + 1));
+    const profile::RowSample sample = profile::sample_rows(profiler.of(rows), request, size);
+    return model::CompressionCurve(sample.bytes, sample.row_ends, codec, sample.rows_per_row);
+  });
 }
 
 void Environment::note_margin(const Margin& margin) {

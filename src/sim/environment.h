@@ -37,9 +37,8 @@ struct Environment {
   Prediction prediction;
 
   /// How these rows compress, if the setting `switch_key` is on.
-  [[nodiscard]] model::CompressionCurve compression(const profile::Relation& rows,
-                                                    const profile::SampleRequest& request,
-                                                    const Key<bool>& switch_key) const;
+  [[nodiscard]] model::CompressionCurve compression(const NodePtr& rows, const profile::SampleRequest& request,
+                                                    const Key<bool>& switch_key);
 
   /// Keeps, for each limit, the closest that anything came to it.
   void note_margin(const Margin& margin);

@@ -65,6 +65,7 @@ StepPtr StepBuilder::scan(const NodePtr& node, const NodePtr& filter) {
   const Encoding encoding = encoding_of(table);
   const double listed = table.rows > 0 ? profiler_.rows(node) / table.rows : 1;
   const double files = std::max(1.0, std::round(table.files * listed));
+  needs_.files += files;
   const bool skips_pages =
       filter && encoding == Encoding::Columnar && !table.read_time && conf_.get(spark::kParquetFilterPushdown);
   const double pages = skips_pages ? share_of_pages_read(profiler_.of(node), profiler_.of(filter),

@@ -47,9 +47,7 @@ std::optional<profile::HeavyKey> heaviest_matched_key(profile::Profiler& profile
   const profile::Relation& streamed = profiler.of(node.child(opposite(buffered)));
   const Attributes streamed_keys = referenced(keys_of(join, opposite(buffered)));
 
-  auto heavy_keys = profile::hash_partition_rows(profiler.of(node.child(buffered)), {keys_of(join, buffered)},
-                                                 partitions, profiler.context())
-                        .heavy_keys;
+  auto heavy_keys = profiler.hashed_rows(node.child(buffered), {keys_of(join, buffered)}, partitions).heavy_keys;
   const bool is_null_safe = keys_of(join, buffered).back()->op() == Op::IsNull;
   for (auto& heavy : heavy_keys) {
     if (heavy.parts.empty() || streamed_keys.empty()) continue;

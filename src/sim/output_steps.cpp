@@ -43,9 +43,9 @@ StepPtr StepBuilder::shuffle_write(const NodePtr& exchange, std::shared_ptr<Shuf
 StepPtr StepBuilder::collect(const NodePtr& broadcast, Bytes& collected) {
   const StepPtr input = build(broadcast->child());
   Step step = same_tasks(broadcast, *input);
-  const auto curve = std::make_shared<model::CompressionCurve>(env_.compression(
-      profiler_.of(broadcast), {.columns = broadcast->output, .is_in_file_order = input->layout.partitions == 0},
-      spark::kBroadcastCompress));
+  const auto curve = std::make_shared<model::CompressionCurve>(
+      env_.compression(broadcast, {.columns = broadcast->output, .is_in_file_order = input->layout.partitions == 0},
+                       spark::kBroadcastCompress));
   collected = {};
   for (std::size_t run = 0; run < step.shares->size(); ++run)
     collected += curve->size_of(step.rows(run).count) * (*step.layout.counts)[run];

@@ -71,7 +71,10 @@ void Scheduler::submit(Stage& stage) {
   stage.result.start = cluster_.loop.now();
   ++stage.blockers;
   active_.push_back(&stage);
-  stage.query->after(Seconds(cluster_.cost(model::Cost::StageStart)), [this, &stage] {
+  const Seconds splitting(cluster_.cost(model::Cost::FileSplit) * stage.needs.files);
+  stage.query->after(splitting + Seconds(cluster_.cost(model::Cost::StageStart)), [this, &stage, splitting] {
+    // Stages are prepared side by side, and take their turns in the order in which they are ready.
+    if (splitting.value > 0 && std::erase(active_, &stage) > 0) active_.push_back(&stage);
     if (auto failure = stage.query->limits.check_container(stage))
       stage.query->fail(Outcome::ContainerKilled, std::move(*failure));
     unblock(stage);

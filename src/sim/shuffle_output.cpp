@@ -22,7 +22,6 @@ Bytes as_reported(Bytes block) { return std::min(block * kMeanRounding, kLargest
 ShuffleOutput::ShuffleOutput(Environment& environment, const NodePtr& exchange, const Step& mappers)
     : partition_rows_(environment.profiler.partition_rows(exchange)), heavy_rows_(partitions()), rows_(mappers.output) {
   const Exchange& op = *exchange->as<Exchange>();
-  const profile::Relation& relation = environment.profiler.of(exchange);
   // Rows that share one key compress differently from the rest.
   std::vector<profile::HeavyKey> heavy = heavy_keys();
   std::erase_if(
@@ -35,10 +34,10 @@ ShuffleOutput::ShuffleOutput(Environment& environment, const NodePtr& exchange, 
                                        .partitions = static_cast<double>(partitions()),
                                        .without = &heavy,
                                        .is_in_file_order = mappers.layout.partitions == 0};
-  usual_ = environment.compression(relation, request, spark::kShuffleCompress);
+  usual_ = environment.compression(exchange, request, spark::kShuffleCompress);
   if (!heavy.empty())
     heavy_ = environment.compression(
-        relation,
+        exchange,
         {.columns = exchange->output, .keys = keys, .only = heavy.data(), .is_in_file_order = request.is_in_file_order},
         spark::kShuffleCompress);
   group_mappers(mappers);

@@ -114,8 +114,7 @@ Step StepBuilder::regrouped(const NodePtr& node, const Step& input) {
 }
 
 Shares StepBuilder::hash_shares(const NodePtr& node, const TaskLayout& layout) {
-  const auto rows =
-      profile::hash_partition_rows(profiler_.of(node), layout.key_options, layout.partitions, profiler_.context()).rows;
+  const auto rows = profiler_.hashed_rows(node, layout.key_options, layout.partitions).rows;
   const double total = std::max(profiler_.rows(node), 1e-300);
   std::vector<double> shares(layout.counts->size());
   for (std::size_t run = 0; run < shares.size(); ++run) {
@@ -199,7 +198,7 @@ StepPtr StepBuilder::row_by_row(const NodePtr& node) {
   if (window != nullptr) needs_.operators.emplace_back("window");
   const double partitions_per_row =
       window != nullptr && input->output.count > 0
-          ? profile::count_groups(profiler_.of(node->child()), referenced(window->partition_by)) / input->output.count
+          ? profiler_.groups(node->child(), referenced(window->partition_by)) / input->output.count
           : 0;
   const bool is_python = node->is<PythonEval>();
   const Bytes pickled = is_python ? profiler_.of(node).row_size(referenced(expressions_of(*node))) : Bytes();

@@ -45,6 +45,7 @@ struct StageNeeds {
   std::vector<int> shuffles, broadcasts;  // the ids of the stages that it reads
   std::vector<NodePtr> subqueries;        // jobs that must finish first
   double generated_operators = 0;         // whose code each slot runs cold at first
+  double files = 0;                       // that it scans
   Bytes python_worker;                    // memory, for each slot
   std::vector<std::string> operators;     // those that give the stage its name
 };
