@@ -50,11 +50,10 @@ Seconds best_on_grid(const scenario::Document& document) {
 }  // namespace
 
 TEST_CASE("tune comes within 2% of the best safe point of a grid, and its advice is safe") {
-  constexpr std::uint64_t kKnownMiss = 19;  // tune ends 11% above the best point
   for (std::uint64_t seed = 0; seed < 20; ++seed) {
     CAPTURE(seed);
     const Tuning tuning = tune(varied_scenario(seed), {}, {});
-    CHECK((tuning.after.prediction.seconds / best_on_grid(varied_scenario(seed)) <= 1.02) == (seed != kKnownMiss));
+    CHECK(tuning.after.prediction.seconds / best_on_grid(varied_scenario(seed)) <= 1.02);
     CHECK(predicted(tuning.scenario).seconds == tuning.after.prediction.seconds);
     CHECK(succeeds(tuning.scenario));
     CHECK(succeeds(with_tables_scaled(tuning.scenario, 1.25)));

@@ -191,7 +191,8 @@ TEST_CASE("dates that are joined to timestamps stay where they are when the tabl
 
 TEST_CASE("a disk fills at the same time however much more there was to write") {
   const auto fills_at = [](const char* scale) {
-    const Prediction run = predicted(shop(kJoin, {{"cluster.disk_space", "50GB"}, {"tables.orders.scale", scale}}));
+    const Prediction run = predicted(shop(
+        kJoin, {{"cluster.disk_space", "50GB"}, {"tables.orders.scale", scale}, {"observed.costs.file_split", "0"}}));
     REQUIRE(run.outcome == Outcome::DiskFull);
     return run.failure->at.value;
   };
