@@ -1,6 +1,9 @@
 #include "export/confine.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "core/text.h"
@@ -14,96 +17,69 @@ using sql::Token;
 
 constexpr std::string_view kCreatedTable = "joinsim_result";
 
-/// The dotted names of the tables that a query reads, in lower case.
-class QualifiedNames {
- public:
-  explicit QualifiedNames(const ast::Query& query) { add(query); }
-  [[nodiscard]] bool contains(const std::string& name) const { return names_.contains(lower(name)); }
+std::string text_of(const std::string& text, ast::Span span) { return text.substr(span.begin, span.end - span.begin); }
 
- private:
-  void add(const ast::Query& query) {
-    for (const auto& common : query.with) add(*common.query);
-    for (const auto& term : query.terms) term.query ? add(*term.query) : add(term.select);
-    for (const auto& item : query.order_by) add(item.expression);
-  }
-
-  void add(const ast::Select& select) {
-    for (const auto& item : select.items) add(item.expression);
-    for (const auto& key : select.group_by) add(key);
-    add(select.from);
-    add(select.where);
-    add(select.having);
-  }
-
-  void add(const ast::Relation& relation) {
-    if (relation.path.size() > 1) names_.insert(lower(joined(relation.path, ".")));
-    if (relation.query) add(*relation.query);
-    for (const auto& input : relation.inputs) add(input);
-    add(relation.condition);
-  }
-
-  void add(const ast::Expression& expression) {
-    if (expression.query) add(*expression.query);
-    for (const auto& argument : expression.args) add(argument);
-    for (const auto& key : expression.partition_by) add(key);
-    for (const auto& item : expression.order_by) add(item.expression);
-  }
-
-  template <typename Part>
-  void add(const std::optional<Part>& part) {
-    if (part) add(*part);
-  }
-
-  std::set<std::string> names_;
-};
-
-/// Copies a query's text, replacing some of its tokens.
+/// Copies parts of a statement's text, with local names for its tables.
 class Splicer {
  public:
-  explicit Splicer(const std::string& text) : tokens(text), text_(text) {}
-
-  void replace(std::size_t count, const std::string& replacement) {
-    result_ += text_.substr(copied_, tokens.peek().span.begin - copied_) + replacement;
-    while (count-- > 0) copied_ = tokens.next().span.end;
+  Splicer(const scenario::Scenario& scenario, const ast::Statement& statement)
+      : scenario_(scenario), tokens_(scenario.query) {
+    for (const ast::TableName& table : statement.tables) {
+      tables_[table.span.begin] = &table;
+      if (table.path.size() > 1) dotted_names_.insert(lower(joined(table.path, ".")));
+    }
   }
 
-  [[nodiscard]] std::string result() const { return result_ + text_.substr(copied_); }
-
-  sql::Tokens tokens;
+  /// Spans must be asked for in the order of the text.
+  std::string confined(ast::Span span) {
+    std::string result;
+    std::size_t copied = span.begin;
+    while (tokens_.here() < span.end && !tokens_.at(Token::Type::End)) {
+      const std::size_t begin = tokens_.here();
+      const auto [end, dotted] = begin < span.begin ? Name() : name_here();
+      if (end > 0) {
+        result.append(text_of(scenario_.query, {copied, begin})).append(quote_name(local_name(scenario_, dotted)));
+        copied = end;
+      }
+      do {
+        tokens_.next();
+      } while (tokens_.here() < end);
+    }
+    return result + text_of(scenario_.query, {copied, span.end});
+  }
 
  private:
-  const std::string& text_;
-  std::string result_;
-  std::size_t copied_ = 0;
+  using Name = std::pair<std::size_t, std::string>;
+
+  /// The end and the dotted name of the table that starts here, in FROM or before a column. 0 if none does.
+  [[nodiscard]] Name name_here() const {
+    if (const auto table = tables_.find(tokens_.here()); table != tables_.end())
+      return {table->second->span.end, joined(table->second->path, ".")};
+    Name longest;
+    std::string dotted = tokens_.peek().text;
+    for (std::size_t dot = 1; tokens_.at_name() && tokens_.at(".", dot); dot += 2) {
+      dotted.append(".").append(tokens_.peek(dot + 1).text);
+      if (dotted_names_.contains(lower(dotted))) longest = {tokens_.peek(dot + 1).span.end, dotted};
+    }
+    return longest;
+  }
+
+  const scenario::Scenario& scenario_;
+  sql::Tokens tokens_;
+  std::map<std::size_t, const ast::TableName*> tables_;
+  std::set<std::string> dotted_names_;
 };
 
-/// If a table's dotted name starts here, puts its local name in its place.
-bool replace_table_name(Splicer& splicer, const QualifiedNames& names, const scenario::Scenario& scenario) {
-  const sql::Tokens& tokens = splicer.tokens;
-  std::string dotted = tokens.peek().text, longest;
-  std::size_t length = 0;
-  for (std::size_t dot = 1; tokens.peek().type != Token::Type::String && tokens.at(".", dot); dot += 2) {
-    dotted += "." + tokens.peek(dot + 1).text;
-    if (!names.contains(dotted)) continue;
-    longest = dotted;
-    length = dot + 2;
-  }
-  if (length > 0) splicer.replace(length, quote_name(local_name(scenario, longest)));
-  return length > 0;
+std::string listed(const char* before, const std::vector<std::string>& names) {
+  return names.empty() ? "" : fmt::format("{}({})", before, joined(names, ", ", quote_name));
 }
 
-void drop_location(Splicer& splicer) {
-  sql::Tokens& tokens = splicer.tokens;
-  for (int depth = 0; depth > 0 || !tokens.at("AS");) {
-    depth += static_cast<int>(tokens.at("(")) - static_cast<int>(tokens.at(")"));
-    if (depth > 0 || !tokens.at("LOCATION")) {
-      tokens.next();
-      continue;
-    }
-    do {
-      splicer.replace(1, "");
-    } while (!tokens.at_any({"AS", "USING", "PARTITIONED", "CLUSTERED"}));
-  }
+/// Only what bears on the plan, and so no LOCATION, OPTIONS or TBLPROPERTIES.
+std::string creation(const ast::Target& target) {
+  return fmt::format("CREATE TABLE {} USING {}{}{}{}{} AS ", kCreatedTable, quote_name(target.format),
+                     listed(" PARTITIONED BY ", target.partitioned_by), listed(" CLUSTERED BY ", target.clustered_by),
+                     listed(" SORTED BY ", target.sorted_by),
+                     target.buckets > 0 ? fmt::format(" INTO {} BUCKETS", target.buckets) : "");
 }
 
 }  // namespace
@@ -118,23 +94,25 @@ std::string local_name(const scenario::Scenario& scenario, const std::string& do
 
 ConfinedQuery confined_query(const scenario::Scenario& scenario) {
   const ast::Statement statement = sql::parse(scenario.query);
-  const QualifiedNames names(statement.query);
   const std::optional<ast::Target>& target = statement.target;
   ConfinedQuery query{.creates = target && target->creates};
-  if (target) query.target = query.creates ? kCreatedTable : local_name(scenario, joined(target->path, "."));
-
-  Splicer splicer(scenario.query);
-  for (sql::Tokens& tokens = splicer.tokens; tokens.peek().type != Token::Type::End;) {
-    if (target && tokens.peek().span.begin == target->span.begin) {
-      splicer.replace(2 * target->path.size() - 1, quote_name(query.target));
-      if (query.creates) drop_location(splicer);
-    } else if (query.creates && tokens.at("OR") && tokens.at("REPLACE", 1) && tokens.at("TABLE", 2)) {
-      splicer.replace(2, "");  // Spark's own file tables lack it.
-    } else if (!replace_table_name(splicer, names, scenario)) {
-      tokens.next();
-    }
+  if (query.creates) {
+    query.target = kCreatedTable;
+    query.text = creation(*target);
+  } else if (target) {
+    query.target = local_name(scenario, joined(target->path, "."));
+    query.text = fmt::format("INSERT {} {}{} ", target->overwrites ? "OVERWRITE" : "INTO", quote_name(query.target),
+                             text_of(scenario.query, target->columns_span));
   }
-  query.text = splicer.result();
+  Splicer splicer(scenario, statement);
+  const std::string views = joined(statement.views, ", ", [&](const ast::CommonTable& view) {
+    return fmt::format("{}{}{} AS ({})", quote_name(view.name), listed(" ", view.column_names),
+                       view.is_recursive ? fmt::format(" MAX RECURSION LEVEL {}", view.most_levels) : "",
+                       splicer.confined(view.query->span));
+  });
+  const std::string body = splicer.confined(statement.query.span);
+  const bool recurs = std::ranges::any_of(statement.views, &ast::CommonTable::is_recursive);
+  query.text += views.empty() ? body : fmt::format("WITH {}{} ({})", recurs ? "RECURSIVE " : "", views, body);
   return query;
 }
 

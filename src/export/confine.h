@@ -16,7 +16,7 @@ struct ConfinedQuery {
   bool creates = false;
 };
 
-/// The scenario's query with local names, and with no LOCATION for a table that it creates.
+/// The scenario's query as one statement with local names, and with no place or options for a table that it creates.
 ConfinedQuery confined_query(const scenario::Scenario& scenario);
 
 }  // namespace joinsim::exporting

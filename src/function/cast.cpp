@@ -100,6 +100,23 @@ Value cast_nested(std::vector<Value> items, const DataType& from, const DataType
   return Nested(std::move(items));
 }
 
+/// NULL for each part of the value that a CAST refuses under ANSI rules.
+Value cast_or_null(const Value& value, const DataType& from, const DataType& to) {
+  if (!is_null(value) && from.is_nested() && to.is_nested()) {
+    std::vector<Value> items = items_of(value);
+    for (std::size_t i = 0; i < items.size(); ++i)
+      items[i] = cast_or_null(items[i], item_type(from, i), item_type(to, i));
+    return Nested(std::move(items));
+  }
+  // Text is what mostly fails, and without ANSI rules the same text gives NULL, with no exception to catch.
+  if (from.is_bytes() && is_null(cast_value(value, from, to, false))) return {};
+  try {
+    return cast_value(value, from, to, true);
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
 /// `double(x)` is `CAST(x AS double)`.
 constexpr Function cast_function(std::string_view name, std::string_view signature) {
   return entries::scalar(name, signature)
@@ -114,6 +131,8 @@ constexpr std::array kCastEntries{
     entries::scalar("cast", "any",
                     [](const Invocation& call) { return cast_value(call[0], call.types[0], call.result, call.ansi); })
         .known_as(Op::Cast),
+    entries::scalar("<try_cast>", "any",
+                    [](const Invocation& call) { return cast_or_null(call[0], call.types[0], call.result); }),
     cast_function("boolean", "any -> boolean"),
     cast_function("tinyint", "any -> tinyint"),
     cast_function("smallint", "any -> smallint"),

@@ -90,6 +90,10 @@ constexpr std::array kEnvironmentEntries{
     scalar("typeof", "any -> string", [](const Invocation& call) -> Value { return to_string(call.types[0]); })
         .sees_nulls(),
     scalar("raise_error", "string, map<string,string>? -> void", raised_error).sees_nulls(),
+    scalar("<refuse_rows>", "bigint, string -> boolean",
+           [](const Invocation& call) {
+             return call.whole(0) == 0 ? truth(false) : throw InputError("query", call.text(1));
+           }),
     scalar("assert_true", "boolean, string? -> void", asserted).sees_nulls(),
 };
 

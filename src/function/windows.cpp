@@ -11,8 +11,8 @@ constexpr std::array kWindowEntries{
     window("percent_rank", "any... -> double"),
     window("cume_dist", "-> double"),
     window("ntile", "int? -> int").known_as(Op::Ntile),
-    window("lag", "T, int?, T? -> T"),
-    window("lead", "T, int?, T? -> T"),
+    window("lag", "T, int?, T?, boolean? -> T"),
+    window("lead", "T, int?, T?, boolean? -> T"),
     window("nth_value", "T, int, boolean? -> T"),
 };
 

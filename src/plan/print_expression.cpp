@@ -77,7 +77,8 @@ class ExpressionPrinter {
   [[nodiscard]] std::string lambda_text(const Lambda& lambda, const std::string& body) const {
     const std::string names = joined(lambda.parameters, ", ", [&](const Attribute& own) { return variable_text(own); });
     if (style_ == Style::Plan || style_ == Style::Name) return fmt::format("lambdafunction({}, {})", body, names);
-    return lambda.parameters.size() == 1 ? fmt::format("{} -> {}", names, body) : fmt::format("({}) -> {}", names, body);
+    return lambda.parameters.size() == 1 ? fmt::format("{} -> {}", names, body)
+                                         : fmt::format("({}) -> {}", names, body);
   }
 
   /// Plans leave the parentheses off NOT and IN, which SQL would then bind to their neighbours.
@@ -121,6 +122,7 @@ class ExpressionPrinter {
         return fmt::format("CASE {}ELSE {} END", branches, text(args.back()));
       }
       default:
+        if (call.name == "try_cast") return fmt::format("try_cast({} as {})", text(args[0]), to_string(expr.type));
         if (expr.calls(Op::Count) && args.empty()) return "count(1)";
         return fmt::format("{}({}{})", call.name,
                            !call.distinct          ? ""

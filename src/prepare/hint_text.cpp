@@ -15,6 +15,8 @@ namespace {
 using HintPlaces = std::map<const sql::ast::Select*, std::vector<std::string>>;
 
 void add_places(const sql::JoinSite& site, const std::vector<Side>& sides, HintPlaces& places) {
+  // The input of a script has no place for a hint.
+  if (site.select == nullptr || site.select->hint_span.end == 0) return;
   for (const Side side : sides) {
     if (site.syntax == nullptr && site.subquery != nullptr && side == Side::Right) places[site.subquery].emplace_back();
     if (const std::string name = hint_target(site, side); !name.empty()) places[site.select].push_back(name);
@@ -46,7 +48,8 @@ std::string hint_text(Strategy strategy, const std::vector<std::string>& names) 
 TextEdit hints_edit(const std::string& query, const sql::ast::Select& select, std::vector<std::string> added,
                     const std::vector<std::string>& replaced) {
   std::ranges::move(remaining_hints(query, select, replaced), std::back_inserter(added));
-  return {select.hint_span, fmt::format(" /*+ {} */", joined(added, ", "))};
+  const std::string comment = fmt::format(" /*+ {} */", joined(added, ", "));
+  return {select.hint_span, select.has_keyword ? comment : " |> SELECT" + comment + " *"};
 }
 
 }  // namespace

@@ -50,7 +50,7 @@ bool contains_span(ast::Span outer, ast::Span inner) { return outer.begin <= inn
 /// Whether each row that `from` gives comes from exactly one row of `relation`, whatever its other rows are.
 bool is_driven_by(const ast::Relation& from, const ast::Relation& relation) {
   if (&from == &relation) return true;
-  if (from.form == ast::Relation::Form::LateralView) return is_driven_by(from.inputs[0], relation);
+  if (from.form != ast::Relation::Form::Join) return !from.inputs.empty() && is_driven_by(from.inputs[0], relation);
   const Side side = contains_span(from.inputs[0].span, relation.span) ? Side::Left : Side::Right;
   return !preserves(from.type, opposite(side)) && can_hash_side(from.type, opposite(side)) &&
          is_driven_by(from.inputs[position_of(side)], relation);
@@ -63,6 +63,8 @@ class JoinRewriter {
     if (!analysis_.joins.contains(number)) refuse(fmt::format("the query has only {} joins", analysis_.joins.size()));
     site_ = &analysis_.joins.at(number);
     if (site_->syntax == nullptr || !site_->condition) refuse("only a JOIN with ON or USING can be rewritten");
+    if (analysis_.tied_to_columns.contains(site_->select))
+      refuse("a rewrite cannot add columns beside a pipe, a PIVOT or the like. Move the join into a subquery");
   }
 
   /// Rows of the skewed side each take one salt; the other side is copied once for every salt.
@@ -265,12 +267,12 @@ class JoinRewriter {
     const ast::Select& select = *site_->select;
     if (!analysis_.row_by_row.contains(&select))
       refuse("a SELECT that groups its rows cannot be split. Move the join into a subquery, or use salt or spread");
-    if (!is_driven_by(*select.from, *driver.relation->syntax))
+    if (!is_driven_by(select.from, *driver.relation->syntax))
       refuse("an outer join pads this side, so its rows cannot be split");
     const std::string both = fmt::format(
         "{}\nUNION ALL\n{}", edited(query_, select.span, {wrapped(driver, " *", usual)}),
         edited(query_, select.span, {wrapped(driver, " *", special), wrapped(other, other_hint + " *", other_where)}));
-    return edited(query_, {0, query_.size()}, {{select.span, select.follows_union ? "(" + both + ")" : both}});
+    return edited(query_, {0, query_.size()}, {{select.span, select.is_operand ? "(" + both + ")" : both}});
   }
 
   const std::string& query_;
@@ -318,7 +320,8 @@ std::vector<std::string> other_join_orders(const std::string& query, const scena
   const sql::Analysis analysis = analyze(query, scenario);
   std::vector<std::string> orders;
   for (const auto& [number, site] : analysis.joins) {
-    if (site.syntax == nullptr || !can_trade_places(*site.syntax) || !can_trade_places(site.syntax->inputs[0]))
+    if (site.syntax == nullptr || analysis.tied_to_columns.contains(site.select) || !can_trade_places(*site.syntax) ||
+        !can_trade_places(site.syntax->inputs[0]))
       continue;
     const ast::Relation& first = site.syntax->inputs[0];
     const IdSet passed = ids_of(analysis.joins.at(first.join_number).relations.back().output);

@@ -39,6 +39,12 @@ struct WarningWords {
   std::string operator()(const sql::warning::ArgumentsDoNotFit& it) const {
     return fmt::format("{}() is taken for an unknown function, since {}", it.function, it.error);
   }
+  std::string operator()(const sql::warning::RecursionCut& it) const {
+    return fmt::format(
+        "The recursion of {} is taken to end within {} levels. They are planned as one query, where Spark runs each "
+        "as a job of its own, so the time is rough",
+        it.name, it.levels);
+  }
 };
 
 struct UnmodelledWords {

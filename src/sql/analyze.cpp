@@ -29,7 +29,8 @@ Analysis analyze(std::string_view text, const Catalog& catalog, const Semantics&
 }
 
 Analysis Analyzer::run(const ast::Statement& statement) {
-  NodePtr plan = query(statement.query, {}).plan;
+  const CommonTables views{&statement.views, statement.views.size()};
+  NodePtr plan = query(statement.query, {&views}).plan;
   if (statement.target) plan = written(*statement.target, plan);
   std::optional<Strategy> stray;
   result_.plan = without_hints(hints_moved_to_joins(plan), stray);

@@ -52,6 +52,9 @@ struct Analysis {
   std::map<int, JoinSite> joins;
   std::map<const ast::Expression*, std::vector<std::string>> stars;  // each `*`, as the columns that it stands for
   std::set<const ast::Select*> row_by_row;                           // those with no aggregate, window or DISTINCT
+  /// Those in which more columns in FROM, or another order of them, could change the result in a way that no edit of a
+  /// `*` undoes: pipes, PIVOT, hash(*) and the like.
+  std::set<const ast::Select*> tied_to_columns;
 
   std::map<std::size_t, ClockReading> clock_readings;  // by where each begins
 

@@ -10,8 +10,6 @@
 namespace joinsim::sql {
 namespace {
 
-constexpr std::string_view kOuterSuffix = "_outer";
-
 /// A call of that entry, under its own spelling of the name that the query used.
 Call call_of(const Function& function, std::string_view name) {
   for (std::string_view rest = function.names; !rest.empty();) {
@@ -25,38 +23,74 @@ Call call_of(const Function& function, std::string_view name) {
 }  // namespace
 
 const Function* generator_named(const ast::Expression& syntax) {
-  if (syntax.form != ast::Expression::Form::Call) return nullptr;
-  std::string name = lower(syntax.path.back());
-  if (name.ends_with(kOuterSuffix)) name.resize(name.size() - kOuterSuffix.size());
-  const Function* function = find_function(name);
-  return function != nullptr && function->kind == FunctionKind::Generator ? function : nullptr;
+  return syntax.form == ast::Expression::Form::Call ? find_generator(syntax.path.back()) : nullptr;
 }
 
 ExprPtr Analyzer::function(const ast::Expression& syntax, const Clause& clause) {
-  const std::string name = lower(syntax.path.back());
+  const std::string name = same_name(syntax.path.back(), "grouping__id") ? "grouping_id" : lower(syntax.path.back());
   if (generator_named(syntax) != nullptr)
     fail(syntax.span, fmt::format("{} can stand only on its own in SELECT, or in LATERAL VIEW", name),
          "Use a subquery");
   const Function* builtin = find_function(name);
   const FunctionKind kind = builtin != nullptr ? builtin->kind : FunctionKind::Scalar;
-  if ((syntax.is_window || kind == FunctionKind::Aggregate) && !clause.allows_aggregates) {
-    fail(syntax.span,
-         fmt::format("{} cannot hold {}", clause.name, syntax.is_window ? "a window function" : "an aggregate"),
+  const bool is_window = syntax.clauses && syntax.clauses->window;
+  if ((is_window || kind == FunctionKind::Aggregate) && !clause.allows_aggregates) {
+    fail(syntax.span, fmt::format("{} cannot hold {}", clause.name, is_window ? "a window function" : "an aggregate"),
          "Use a subquery");
   }
-  if (kind == FunctionKind::Window && !syntax.is_window) fail(syntax.span, name + " needs a window", "Add OVER (...)");
+  if (kind == FunctionKind::Window && !is_window) fail(syntax.span, name + " needs a window", "Add OVER (...)");
   // Within an aggregate, a name is a column of the input before it is an alias.
   Clause inner = clause;
-  inner.prefers_aliases &= kind != FunctionKind::Aggregate;
-  if (name == "struct" && !syntax.is_window) return structure(syntax, inner);
+  inner.prefers_aliases &= kind != FunctionKind::Aggregate || is_window;
+  if (name == "struct" && !syntax.clauses) return structure(syntax, inner);
   Exprs args = arguments(builtin, syntax, inner);
   if (syntax.distinct && (kind != FunctionKind::Aggregate || args.empty()))
     fail(syntax.span, "DISTINCT belongs in an aggregate of some column");
-  const ExprPtr result =
+  if (syntax.clauses) add_clause_arguments(name, syntax, inner, args);
+  ExprPtr result =
       builtin != nullptr ? builtin_call(*builtin, syntax, std::move(args)) : user_call(name, std::move(args));
-  if (result->summary.reads_clock && result->args.empty())
+  check_size(result, syntax.span);
+  if (same_expr(result, clause.block.time_window.expr)) return column(clause.block.time_window.as);
+  // DATE 'yesterday' is several calls in one place.
+  const auto inner_reading = result_.clock_readings.find(syntax.span.begin);
+  if (result->summary.reads_clock && (result->args.empty() || (inner_reading != result_.clock_readings.end() &&
+                                                               inner_reading->second.span.end == syntax.span.end)))
     result_.clock_readings[syntax.span.begin] = {syntax.span, result};
-  return syntax.is_window ? window(syntax, result, clause) : result;
+  if (syntax.clauses && syntax.clauses->filter) {
+    if (kind != FunctionKind::Aggregate) fail(syntax.span, "FILTER belongs after an aggregate");
+    result = only_where(result, condition(*syntax.clauses->filter, inner), syntax.span);
+  }
+  return is_window ? window(*syntax.clauses->window, result, clause) : result;
+}
+
+/// IGNORE NULLS and WITHIN GROUP become arguments, in the places where the registry's entries take them.
+void Analyzer::add_clause_arguments(const std::string& name, const ast::Expression& syntax, const Clause& clause,
+                                    Exprs& args) {
+  const auto is_one_of = [&](std::initializer_list<std::string_view> names) {
+    return std::ranges::find(names, name) != names.end();
+  };
+  const auto flag = [](bool holds) { return literal(truth(holds), kBoolean); };
+  if (syntax.clauses->ignores_nulls) {
+    if (!is_one_of({"first", "first_value", "last", "last_value", "any_value", "nth_value", "lag", "lead"}))
+      fail(syntax.span, name + " does not take IGNORE NULLS");
+    if (is_one_of({"lag", "lead"}) && args.size() == 1) args.push_back(literal(std::int64_t{1}, kInt));
+    if (is_one_of({"lag", "lead"}) && args.size() == 2) args.push_back(literal(Value(), kVoid));
+    if (!is_one_of({"nth_value", "lag", "lead"}) && args.size() == 2) args.pop_back();
+    args.push_back(flag(true));
+  }
+  const std::vector<ast::OrderItem>& order = syntax.clauses->within_group;
+  if (order.empty()) return;
+  if (is_one_of({"listagg", "string_agg"})) {
+    if (args.size() == 1) args.push_back(literal(std::string(), args[0]->type == kBinary ? kBinary : kString));
+    for (const ast::OrderItem& key : order)
+      args.insert(args.end(), {resolve(key.expression, clause), flag(key.ascending), flag(key.nulls_first)});
+    return;
+  }
+  if (!is_one_of({"percentile_cont", "percentile_disc", "mode"}))
+    fail(syntax.span, name + " does not take WITHIN GROUP");
+  if (order.size() > 1) fail(order[1].expression.span, name + " takes one value to order by");
+  args.insert(args.begin(), resolve(order[0].expression, clause));
+  args.push_back(flag(order[0].ascending == (name == "mode")));
 }
 
 ExprPtr Analyzer::builtin_call(const Function& function, const ast::Expression& syntax, Exprs args) {
@@ -99,41 +133,26 @@ ExprPtr Analyzer::user_call(const std::string& name, Exprs args) {
                    std::move(args));
 }
 
-/// Calls with the same partitions and order share one Window.
-ExprPtr Analyzer::window(const ast::Expression& syntax, const ExprPtr& function, const Clause& clause) {
-  Window wanted;
-  for (const auto& key : syntax.partition_by) wanted.partition_by.push_back(resolve(key, clause));
-  for (const auto& key : syntax.order_by)
-    wanted.order_by.push_back({resolve(key.expression, clause), key.ascending, key.nulls_first});
-  const auto same_key = [](const SortKey& a, const SortKey& b) {
-    return same_expr(a.expr, b.expr) && a.ascending == b.ascending && a.nulls_first == b.nulls_first;
-  };
-  auto& windows = clause.block.windows;
-  auto found = std::ranges::find_if(windows, [&](const Window& other) {
-    return std::ranges::equal(other.partition_by, wanted.partition_by, same_expr) &&
-           std::ranges::equal(other.order_by, wanted.order_by, same_key);
-  });
-  if (found == windows.end()) found = windows.insert(found, std::move(wanted));
-  const Attribute result = found->functions.emplace_back(named(function, "")).as;
-  if (function->calls(Op::RowNumber, Op::Rank, Op::DenseRank)) ranked_within_[result.id] = found->partition_by;
-  return column(result);
-}
-
-NodePtr Analyzer::generated(const ast::Expression& call, const std::vector<std::string>& names, bool outer,
-                            const Clause& clause) {
+Generate Analyzer::generated(const ast::Expression& call, const std::vector<std::string>& names, bool outer,
+                             const Clause& clause) {
   const Function* function = generator_named(call);
   if (function == nullptr) fail(call.span, "LATERAL VIEW needs a function that makes rows, such as explode");
-  Exprs args = arguments(function, call, {"a generator", clause.scope, clause.block});
-  if (!args.empty() && function->name() == "explode" && names.size() == 2) learn_type(args[0], map_of(kString, kString));
+  Exprs args = arguments(function, call, clause);
+  if (!args.empty() && function->name() == "explode" && names.size() == 2)
+    learn_type(args[0], map_of(kString, kString));
   Generate generate{typed(call_of(*function, function->name()), std::move(args), call.span)};
-  generate.outer = outer || lower(call.path.back()).ends_with(kOuterSuffix);
+  generate.outer = outer || lower(call.path.back()).ends_with("_outer");
   const auto made = generate.generator->type.fields();
   if (!names.empty() && names.size() != made.size())
     fail(call.span, fmt::format("{} names are given for {} columns", names.size(), made.size()));
   for (std::size_t i = 0; i < made.size(); ++i)
     generate.elements.push_back(new_attribute(names.empty() ? made[i].name : names[i], made[i].type));
   note_elements(generate);
-  return make_node(std::move(generate), {clause.scope.plan});
+  return generate;
+}
+
+ExprPtr Analyzer::typed(std::string_view function, Exprs args, ast::Span span) {
+  return typed(call_of(*find_function(function), function), std::move(args), span);
 }
 
 ExprPtr Analyzer::typed(Op op, Exprs args, ast::Span span) {

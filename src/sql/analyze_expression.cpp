@@ -1,12 +1,25 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "core/text.h"
 
 #include "sql/analyzer.h"
 
 namespace joinsim::sql {
+namespace {
+
+/// `user` is more likely a column, if the tables could have one.
+bool needs_no_parentheses(const std::string& name, const Scope& scope) {
+  const auto is_it = [&](std::string_view function) { return same_name(name, function); };
+  return std::ranges::any_of(std::array{"current_date", "current_timestamp", "current_time", "current_user",
+                                        "session_user", "grouping__id"},
+                             is_it) ||
+         (is_it("user") && scope.open_tables.empty());
+}
+
+}  // namespace
 
 ExprPtr Analyzer::resolve(const ast::Expression& syntax, const Clause& clause) {
   switch (syntax.form) {
@@ -15,12 +28,45 @@ ExprPtr Analyzer::resolve(const ast::Expression& syntax, const Clause& clause) {
     case ast::Expression::Form::Call: return function(syntax, clause);
     case ast::Expression::Form::Subquery: return subquery(syntax, clause);
     case ast::Expression::Form::Star: fail(syntax.span, "* cannot stand here");
-    case ast::Expression::Form::Tuple: fail(syntax.span, "a list in parentheses can stand only before IN (SELECT ...)");
     case ast::Expression::Form::Lambda: fail(syntax.span, "a lambda cannot stand here");
+    case ast::Expression::Form::Tuple: return structure(syntax, clause);
+    case ast::Expression::Form::Subject: return clause.subject;
+    case ast::Expression::Form::About: {
+      Clause inner = clause;
+      inner.subject = resolve(syntax.args[0], clause);
+      return resolve(syntax.args[1], inner);
+    }
+    case ast::Expression::Form::Position: {
+      const Attributes shown = visible(clause.scope).plan->output;
+      const auto position = static_cast<std::size_t>(std::get<std::int64_t>(syntax.value) - 1);
+      if (position >= shown.size()) fail(syntax.span, fmt::format("the input has only {} columns", shown.size()));
+      return column(shown[position]);
+    }
     case ast::Expression::Form::Operator: break;
   }
-  Exprs args;
-  for (const auto& arg : syntax.args) args.push_back(resolve(arg, clause));
+  ExprPtr result = operation(syntax, clause);
+  check_size(result, syntax.span);
+  return result;
+}
+
+Exprs Analyzer::resolve_all(std::span<const ast::Expression> list, const Clause& clause) {
+  Exprs values;
+  values.reserve(list.size());
+  for (const ast::Expression& item : list) values.push_back(resolve(item, clause));
+  return values;
+}
+
+/// An alias or the subject of a CASE is copied to each use, so a short text could double at every level.
+void Analyzer::check_size(const ExprPtr& expr, ast::Span span) const {
+  constexpr std::size_t kMostCopiedParts = 20'000;
+  if (expr->summary.size > static_cast<double>(text_.size() + kMostCopiedParts)) {
+    fail(span, fmt::format("this expression copies more than the limit of {} of its own parts", kMostCopiedParts),
+         "Compute the repeated part in a subquery");
+  }
+}
+
+ExprPtr Analyzer::operation(const ast::Expression& syntax, const Clause& clause) {
+  Exprs args = resolve_all(syntax.args, clause);
   if (syntax.op == Op::And || syntax.op == Op::Or) {
     for (ExprPtr& arg : args) arg = as_condition(arg, syntax.span);
     return syntax.op == Op::And ? conjunction(args) : disjunction(args);
@@ -29,7 +75,7 @@ ExprPtr Analyzer::resolve(const ast::Expression& syntax, const Clause& clause) {
   if (syntax.op != Op::Cast) return typed(syntax.op, std::move(args), syntax.span);
   try {
     if (syntax.type == kDate) learn_type(args[0], kTimestamp);
-    return checked_cast(args[0], in_zone(syntax.type, semantics_.clock.zone));
+    return checked_cast(args[0], in_zone(syntax.type, semantics_.clock.zone), syntax.is_try);
   } catch (const TypeMismatch& mismatch) {
     fail(syntax.span, mismatch.what());
   }
@@ -54,7 +100,21 @@ ExprPtr Analyzer::as_condition(const ExprPtr& expr, ast::Span span) {
   return expr->type == kBoolean ? expr : typed(Op::Not, {expr}, span)->args[0];
 }
 
+/// `_metadata` and its fields, which every file table has. They are priced as an unknown function. Null for other
+/// names.
+ExprPtr Analyzer::file_metadata(const ast::Expression& syntax, const Scope& scope) {
+  auto part = std::ranges::find(syntax.path, "_metadata");
+  if (part == syntax.path.end() || !scope.matches("", *part).empty()) return nullptr;
+  const auto type = parse_type(
+      "struct<file_path:string,file_name:string,file_size:bigint,file_block_start:bigint,file_block_length:bigint,"
+      "file_modification_time:timestamp,row_index:bigint>");
+  ExprPtr value = make_expr(UserCall{*part, false, true}, in_zone(*type, semantics_.clock.zone));
+  while (++part != syntax.path.end()) value = typed(Op::Field, {value, literal(*part, kString)}, syntax.span);
+  return value;
+}
+
 ExprPtr Analyzer::name(const ast::Expression& syntax, const Clause& clause) {
+  if (ExprPtr metadata = file_metadata(syntax, clause.scope)) return metadata;
   if (ExprPtr field = nested_name(syntax, clause)) return field;
   const std::string& wanted = syntax.path.back();
   const std::string qualifier = syntax.path.size() > 1 ? syntax.path[syntax.path.size() - 2] : "";
@@ -65,15 +125,17 @@ ExprPtr Analyzer::name(const ast::Expression& syntax, const Clause& clause) {
       return key;
   }
   Exprs items;
-  for (const auto& item : clause.block.items) {
-    if (same_name(item.as.name, wanted) && !contains_expr(items, item.expr)) items.push_back(item.expr);
+  NamedExpr* aliased = nullptr;
+  for (auto& item : clause.block.items) {
+    if (!same_name(item.as.name, wanted) || contains_expr(items, item.expr)) continue;
+    items.push_back(item.expr);
+    aliased = &item;
   }
-  if (items.size() == 1 && (clause.prefers_aliases || inputs.empty())) return items[0];
+  if (items.size() == 1 && (clause.prefers_aliases || inputs.empty())) return aliased_value(*aliased, clause);
   if (items.size() > 1 && inputs.empty())
     fail(syntax.span, fmt::format("'{}' could be any of {} columns", wanted, items.size()),
          "Give them different names");
-  if (inputs.empty() && (same_name(wanted, "current_date") || same_name(wanted, "current_timestamp")))
-    return function(syntax, clause);
+  if (inputs.empty() && needs_no_parentheses(wanted, clause.scope)) return function(syntax, clause);
   return column(find_column(clause.scope, "", wanted, syntax.span));
 }
 

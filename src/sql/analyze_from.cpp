@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "core/text.h"
 #include "sql/analyzer.h"
@@ -36,17 +37,60 @@ std::vector<std::string> using_names(const ast::Relation& syntax, const Scope& l
 Scope Analyzer::relation(const ast::Relation& syntax, Block& block) {
   if (syntax.form == ast::Relation::Form::Join) return join(syntax, block);
   if (syntax.form == ast::Relation::Form::LateralView) return lateral_view(syntax, block);
+  if (syntax.form == ast::Relation::Form::OneRow) return scope_of(one_row());
   if (++relations_ > ast::kMaxRelations) {
     fail(syntax.span,
          fmt::format("the query reads more than the limit of {} tables and subqueries", ast::kMaxRelations));
   }
-  Scope scope = renamed(syntax.query ? query(*syntax.query, {block.common_tables}) : table(syntax, block),
-                        syntax.column_names, syntax.span);
-  for (auto& entry : scope.columns) entry.qualifier = syntax.name();
-  for (auto& open : scope.open_tables) open.qualifier = syntax.name();
-  scope.plan = with_named_hints(scope.plan, syntax.name(), block);
+  if (!syntax.inputs.empty()) result_.tied_to_columns.insert(block.syntax);
+  Scope scope = source(syntax, block);
+  if (syntax.sample) scope.plan = sampled(scope.plan, *syntax.sample, syntax.span);
+  const bool keeps_names = syntax.is_piped || (syntax.alias.empty() && !syntax.inputs.empty());
+  if (!keeps_names) {
+    scope = renamed(std::move(scope), syntax.column_names, syntax.span);
+    for (auto& entry : scope.columns) entry.qualifier = syntax.name();
+    for (auto& open : scope.open_tables) open.qualifier = syntax.name();
+    scope.plan = with_named_hints(scope.plan, syntax.name(), block);
+  }
   scope.relations = {{&syntax, scope.plan->output}};
   return scope;
+}
+
+/// A relation before its sample and its alias.
+Scope Analyzer::source(const ast::Relation& syntax, Block& block) {
+  using Form = ast::Relation::Form;
+  switch (syntax.form) {
+    case Form::Table: return table(syntax, block);
+    case Form::Subquery:
+      return query(*syntax.query,
+                   {.common_tables = block.common_tables, .piped_into = syntax.is_piped ? &block : nullptr});
+    case Form::Values: return scope_of(inline_table(syntax, block));
+    case Form::Function: return scope_of(table_function(syntax, block));
+    case Form::Pivot: return pivot(syntax, block);
+    case Form::Unpivot: return unpivot(syntax, block);
+    case Form::Script: return script(syntax, block);
+    case Form::Group: return visible(relation(syntax.inputs[0], block));
+    case Form::Join:
+    case Form::LateralView:
+    case Form::OneRow: break;
+  }
+  throw std::logic_error("relation() deals with those that have no alias");
+}
+
+NodePtr Analyzer::sampled(const NodePtr& plan, const ast::Sample& sample, ast::Span span) {
+  if (sample.rows) return make_node(Limit{row_count(*sample.rows, "TABLESAMPLE")}, {plan});
+  return filtered({typed(Op::Less, {typed(Op::Rand, {}, span), literal(sample.share, kDouble)}, span)}, plan);
+}
+
+/// A script is priced as a Python function named `script`, which gives one row for each row that it gets.
+Scope Analyzer::script(const ast::Relation& syntax, Block& block) {
+  const NodePtr input = relation(syntax.inputs[0], block).plan;
+  const NamedExpr row =
+      named(make_expr(UserCall{"script", true, true}, struct_of(syntax.script_columns), columns(input->output)), "");
+  Project fields;
+  for (const StructField& field : syntax.script_columns)
+    fields.items.push_back(named(typed(Op::Field, {column(row.as), literal(field.name, kString)}, syntax.span), ""));
+  return scope_of(make_node(std::move(fields), {make_node(Project{{row}}, {input})}));
 }
 
 std::shared_ptr<const CatalogTable> Analyzer::find_table(const std::vector<std::string>& path) const {
@@ -68,6 +112,8 @@ Scope Analyzer::table(const ast::Relation& syntax, Block& block) {
       const ast::CommonTable& common = (*level->list)[i];
       known.push_back(common.name);
       if (!same_name(common.name, syntax.path[0])) continue;
+      if (level->level_below && i + 1 == level->count) return scope_of(level->level_below());
+      if (common.is_recursive) return scope_of(recursion({level->list, i + 1, level->outer}, syntax.span));
       const CommonTables earlier{level->list, i, level->outer};
       return renamed(query(*common.query, {&earlier}), common.column_names, syntax.span);
     }
@@ -148,7 +194,8 @@ Scope Analyzer::join(const ast::Relation& syntax, Block& block) {
 
 Scope Analyzer::lateral_view(const ast::Relation& syntax, Block& block) {
   Scope scope = relation(syntax.inputs[0], block);
-  scope.plan = generated(*syntax.condition, syntax.column_names, syntax.is_outer, {"LATERAL VIEW", scope, block});
+  scope.plan = make_node(
+      generated(*syntax.condition, syntax.column_names, syntax.is_outer, {"LATERAL VIEW", scope, block}), {scope.plan});
   for (const Attribute& element : scope.plan->as<Generate>()->elements)
     scope.columns.push_back({syntax.alias, element});
   return scope;

@@ -43,7 +43,7 @@ NodePtr Analyzer::with_named_hints(NodePtr plan, const std::string& name, Block&
       plan = make_node(Hint{*strategy}, {plan});
     }
   }
-  return plan;
+  return block.piped_into != nullptr ? with_named_hints(plan, name, *block.piped_into) : plan;
 }
 
 /// A hint may partition by a column that is not selected, which then stays as a hidden item.

@@ -52,10 +52,8 @@ std::pair<Exprs, std::vector<std::string>> Analyzer::labelled_arguments(const Fu
   for (const ast::Expression& arg : call.args) {
     if (counts_rows(function, call, arg)) continue;
     if (arg.form == ast::Expression::Form::Star) {
-      Block expanded{clause.block.syntax, clause.block.common_tables};
-      std::vector<OpenTable> still_open;
-      expand_star(arg, clause.scope, expanded, still_open);
-      for (const NamedExpr& item : expanded.items) args.push_back(item.expr);
+      result_.tied_to_columns.insert(clause.block.syntax);
+      for (const NamedExpr& item : star_items(arg, clause)) args.push_back(item.expr);
     } else {
       args.push_back(resolve(arg, clause));
     }
@@ -70,7 +68,8 @@ Exprs Analyzer::in_order_of_parameters(const Function& function, const ast::Expr
   if (parameters.empty()) fail(call.span, fmt::format("{} takes no named arguments", function.name()));
   Exprs ordered;
   for (std::size_t i = 0; i < args.size(); ++i) {
-    const auto named = std::ranges::find_if(parameters, [&](const Parameter& own) { return same_name(own.name, labels[i]); });
+    const auto named =
+        std::ranges::find_if(parameters, [&](const Parameter& own) { return same_name(own.name, labels[i]); });
     if (!labels[i].empty() && named == parameters.end()) {
       fail(call.span, fmt::format("{} has no parameter '{}'", function.name(), labels[i]),
            "It has " + joined(parameters, ", ", [](const Parameter& own) { return own.name; }));
@@ -92,7 +91,8 @@ Exprs Analyzer::in_order_of_parameters(const Function& function, const ast::Expr
 
 /// The other arguments come first, since they give the variables their types.
 Exprs Analyzer::arguments_with_lambdas(const Function* function, const ast::Expression& call, const Clause& clause) {
-  if (function == nullptr) fail(call.span, fmt::format("Spark has no function {} that takes a lambda", call.path.back()));
+  if (function == nullptr)
+    fail(call.span, fmt::format("Spark has no function {} that takes a lambda", call.path.back()));
   Exprs args;
   for (const ast::Expression& arg : call.args) {
     args.push_back(is_lambda(arg) ? make_expr(Lambda{{{1}}}, kVoid, {literal({}, kVoid)}) : resolve(arg, clause));

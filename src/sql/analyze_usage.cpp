@@ -37,6 +37,11 @@ std::optional<Value> preimage(const ExprPtr& subject, const ExprPtr& column, con
                                                                                                    : std::nullopt;
 }
 
+/// Whether both are written out as (a, b), with as many values.
+bool are_like_rows(const Expr& a, const Expr& b) {
+  return a.calls_named("struct") && b.calls_named("struct") && a.args.size() == b.args.size();
+}
+
 bool keeps_first_alone(Op op, const ExprPtr& bound) {
   const auto* rank = as_constant<std::int64_t>(bound);
   return rank != nullptr && (op == Op::Less ? *rank == 2 : *rank == 1 && (op == Op::Equal || op == Op::LessOrEqual));
@@ -56,6 +61,8 @@ void Analyzer::learn_from(const Function& function, const Exprs& args) {
   if ((op == Op::Add || op == Op::Subtract) && args[1]->type.is_interval()) learn_type(args[0], kTimestamp);
   if (!is_comparison(op) && op != Op::In) return;
   for (std::size_t i = 1; i < args.size(); ++i) {
+    for (std::size_t field = 0; are_like_rows(*args[0], *args[i]) && field < args[0]->args.size(); ++field)
+      learn_from(function, {args[0]->args[field], args[i]->args[field]});
     learn_from_comparison(args[0], args[i]);
     learn_from_comparison(args[i], args[0]);
   }

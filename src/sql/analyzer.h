@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -15,7 +17,7 @@ struct AssumedColumn {
   TableColumn name;
   DataType type = kLong;
   std::set<std::vector<std::string>> typed_parts;  // those whose use has shown their type; the whole is the empty path
-  bool is_placed = false;  // a qualifier has shown its table
+  bool is_placed = false;                          // a qualifier has shown its table
 };
 
 /// One attempt at turning the syntax into a logical plan.
@@ -37,21 +39,50 @@ class Analyzer {
     const std::vector<ast::CommonTable>* list = nullptr;
     std::size_t count = 0;
     const CommonTables* outer = nullptr;
+    std::function<NodePtr()> level_below;  // within a recursive one, the last in reach: what its own name stands for
   };
+
+  struct Block;
 
   /// What surrounds a query.
   struct Surroundings {
     const CommonTables* common_tables = nullptr;
     const Scope* outer = nullptr;
     Exprs* correlated = nullptr;  // receives the conditions that read `outer`
+    Block* piped_into = nullptr;
+  };
+
+  /// A call with OVER. `call` may be of an aggregate, but it is not one of the SELECT's groups, as its arguments may
+  /// be.
+  struct WindowCall {
+    ExprPtr call;
+    Exprs args, partition_by;
+    std::vector<SortKey> order_by;
+    Attribute as;
+
+    [[nodiscard]] Exprs inputs() const;
+  };
+
+  /// What an ast::Ordering asks for.
+  struct Order {
+    Exprs distribute_by;
+    std::vector<SortKey> keys;
+    bool is_global = true;
+
+    std::vector<ExprPtr*> expressions();
+    [[nodiscard]] NodePtr over(NodePtr plan) const;
   };
 
   /// The state of the SELECT being analysed.
   struct Block {
     const ast::Select* syntax = nullptr;
     const CommonTables* common_tables = nullptr;
-    std::vector<NamedExpr> items;  // as far as they are resolved
-    std::vector<Window> windows;
+    std::vector<NamedExpr> items;   // as far as they are resolved
+    Block* piped_into = nullptr;    // its hints reach this one's tables
+    std::vector<NamedExpr> shared;  // items that later ones read, and that must be computed only once
+    std::vector<WindowCall> windows;
+    std::vector<Generate> generators;
+    NamedExpr time_window;
     std::set<const ast::Expression*> used_hint_names;
   };
 
@@ -62,39 +93,97 @@ class Analyzer {
     Block& block;
     bool allows_aggregates = false, allows_subqueries = false;
     bool prefers_aliases = false;
-    std::span<const ExprPtr> groups;  // in HAVING, a grouping column comes even before an alias
+    std::span<const ExprPtr> groups;       // in HAVING, a grouping column comes even before an alias
     std::span<const Attribute> variables;  // of the lambdas round it, the innermost last
+    ExprPtr subject;                       // of the innermost ast::Expression::Form::About
   };
 
   // analyze_query.cpp
   Scope query(const ast::Query& syntax, Surroundings around);
-  Scope union_of(const ast::Query& syntax, const Surroundings& around);
-  Scope select(const ast::Select& syntax, const std::vector<ast::OrderItem>& order_by, const Surroundings& around);
-  ExprPtr over_items(const ExprPtr& key, Block& block);
-  NodePtr where(const Scope& from, Block& block, const Surroundings& around);
-  void select_items(Scope& from, Block& block, std::vector<OpenTable>& still_open);
-  void expand_star(const ast::Expression& star, const Scope& from, Block& block, std::vector<OpenTable>& still_open);
-  Exprs grouping(const Scope& from, Block& block);
-  NodePtr aggregated(NodePtr input, const Exprs& groups, const std::vector<ExprPtr*>& uses, const ast::Select& syntax);
+  Order order_of(const ast::Ordering& syntax, const Clause& clause);
+  Value constant(const ast::Expression& syntax, const DataType& type, const char* place);
+  double row_count(const ast::Expression& syntax, const char* place);
+
+  // analyze_set_operation.cpp
+  Scope set_operations(std::span<const ast::Term> terms, const Surroundings& around);
+  void share_assumed_columns(const std::vector<OpenTable>& tables);
+  std::vector<NodePtr> with_like_types(std::vector<NodePtr> inputs, ast::Span span);
+  NodePtr union_of(std::vector<NodePtr> inputs, ast::Span span);
   NodePtr distinct(const NodePtr& input);
-  std::vector<SortKey> sort_keys(const std::vector<ast::OrderItem>& items, const Clause& clause);
-  NodePtr written(const ast::Target& target, const NodePtr& input);
+  NodePtr compared_sets(const NodePtr& left, const NodePtr& right, const ast::Term& term);
+  NodePtr compared_bags(const NodePtr& left, const NodePtr& right, const ast::Term& term);
+
+  // analyze_select.cpp
+  Scope select(const ast::Select& syntax, const ast::Ordering& ordering, const Surroundings& around);
+  NodePtr where(const Scope& from, Block& block, const Surroundings& around);
+  void select_items(const Scope& from, Block& block, std::vector<OpenTable>& still_open);
+  ExprPtr aliased_value(NamedExpr& item, const Clause& clause);
+  NodePtr computed(NodePtr plan, Block& block, const ExprPtr& having, const ExprPtr& qualify);
+  void require_columns(const ExprPtr& expr, const IdSet& available, const Block& block) const;
+  ExprPtr over_items(const ExprPtr& key, Block& block);
+
+  // analyze_star.cpp
+  std::vector<NamedExpr> star_items(const ast::Expression& star, const Clause& clause);
+  void leave_out(std::vector<NamedExpr>& items, std::span<const std::string> path, ast::Span span);
+
+  // analyze_grouping.cpp
+  Exprs grouping(const Scope& from, Block& block);
+  NodePtr aggregated(NodePtr input, const Exprs& groups, const std::vector<ast::GroupingSet>& sets,
+                     const std::vector<ExprPtr*>& uses, ast::Span span);
+  ExprPtr grouping_test(const Expr& call, const std::vector<NamedExpr>& keys, const Attribute& id, ast::Span span);
+  NodePtr expanded(const NodePtr& input, const Attributes& keys, std::vector<std::vector<bool>> sets,
+                   Aggregate& aggregate);
+  ExprPtr only_where(const ExprPtr& aggregate, const ExprPtr& condition, ast::Span span);
+
+  // analyze_window.cpp
+  ExprPtr window(const ast::WindowSpec& written, const ExprPtr& function, const Clause& clause);
+  [[nodiscard]] ast::WindowSpec spelt_out(const ast::WindowSpec& written, const ast::Select& select) const;
+  std::optional<Frame> frame_of(const ast::WindowSpec& spec, const std::vector<SortKey>& order, const Clause& clause);
+  NodePtr windowed(NodePtr plan, std::vector<WindowCall> calls);
+
+  // analyze_time_window.cpp
+  void add_time_window(Scope& from, Block& block);
 
   // analyze_from.cpp
   Scope relation(const ast::Relation& syntax, Block& block);
+  Scope source(const ast::Relation& syntax, Block& block);
   Scope table(const ast::Relation& syntax, Block& block);
   Scope scan(const std::shared_ptr<const CatalogTable>& described);
   Scope renamed(Scope scope, const std::vector<std::string>& names, ast::Span span);
+  NodePtr sampled(const NodePtr& plan, const ast::Sample& sample, ast::Span span);
   Scope join(const ast::Relation& syntax, Block& block);
   Scope lateral_view(const ast::Relation& syntax, Block& block);
+  Scope script(const ast::Relation& syntax, Block& block);
 
   [[nodiscard]] std::shared_ptr<const CatalogTable> find_table(const std::vector<std::string>& path) const;
 
+  // analyze_values.cpp
+  NodePtr inline_table(const ast::Relation& syntax, Block& block);
+  NodePtr table_function(const ast::Relation& syntax, Block& block);
+
+  // analyze_pivot.cpp
+  Scope pivot(const ast::Relation& syntax, Block& block);
+  Scope unpivot(const ast::Relation& syntax, Block& block);
+  Exprs row_of(const ast::Expression& syntax, std::size_t width, const Clause& clause);
+
+  // analyze_recursion.cpp
+  NodePtr recursion(const CommonTables& reach, ast::Span span);
+  [[nodiscard]] NodePtr cut_short(const NodePtr& plan, double rows) const;
+  NodePtr failing_on_rows(const NodePtr& level, const std::string& message, ast::Span span);
+
+  // analyze_write.cpp
+  NodePtr written(const ast::Target& target, const NodePtr& input);
+  ExprPtr partition_value(const ast::Expression& transform, const Scope& scope);
+
   // analyze_expression.cpp
   ExprPtr resolve(const ast::Expression& syntax, const Clause& clause);
+  ExprPtr operation(const ast::Expression& syntax, const Clause& clause);
+  Exprs resolve_all(std::span<const ast::Expression> list, const Clause& clause);
+  void check_size(const ExprPtr& expr, ast::Span span) const;
   ExprPtr resolve_or_position(const ast::Expression& syntax, const Clause& clause);
   ExprPtr condition(const ast::Expression& syntax, const Clause& clause);
   ExprPtr as_condition(const ExprPtr& expr, ast::Span span);
+  ExprPtr file_metadata(const ast::Expression& syntax, const Scope& scope);
   ExprPtr name(const ast::Expression& syntax, const Clause& clause);
   Attribute find_column(const Scope& scope, const std::string& qualifier, const std::string& name, ast::Span span);
   [[nodiscard]] bool may_be_stand_in(const Scope& scope, const std::string& name) const;
@@ -105,9 +194,10 @@ class Analyzer {
   ExprPtr builtin_call(const Function& function, const ast::Expression& syntax, Exprs args);
   [[nodiscard]] const CatalogFunction* find_described(const std::string& name) const;
   ExprPtr user_call(const std::string& name, Exprs args);
-  ExprPtr window(const ast::Expression& syntax, const ExprPtr& function, const Clause& clause);
-  NodePtr generated(const ast::Expression& call, const std::vector<std::string>& names, bool outer,
-                    const Clause& clause);
+  void add_clause_arguments(const std::string& name, const ast::Expression& syntax, const Clause& clause, Exprs& args);
+  Generate generated(const ast::Expression& call, const std::vector<std::string>& names, bool outer,
+                     const Clause& clause);
+  ExprPtr typed(std::string_view function, Exprs args, ast::Span span);
   ExprPtr typed(Op op, Exprs args, ast::Span span);
   ExprPtr typed(Call call, Exprs args, ast::Span span);
 
@@ -164,8 +254,9 @@ class Analyzer {
   std::vector<std::pair<TableColumn, Attribute>> stand_ins_;  // for the columns first met in this attempt
   mutable std::set<TableColumn> part_origins_;
   std::map<int, const TableColumn*> variable_origins_;  // for the lambdas being analysed
+  std::set<NodePtr> unfinished_series_;                 // each the union of its rows so far and an error
   bool has_learned_ = false;
-  int relations_ = 0, aggregates_ = 0;
+  int relations_ = 0, selects_ = 0, aggregates_ = 0;
 };
 
 /// Stands for the elements of an array, or the values of a map, in what is learned about them.
@@ -173,5 +264,17 @@ ExprPtr any_element(const ExprPtr& collection);
 
 /// The entry of explode() or its kin, if that is what the expression calls.
 const Function* generator_named(const ast::Expression& syntax);
+
+/// The item that computes `expr`, or null.
+const NamedExpr* find_item(const std::vector<NamedExpr>& items, const ExprPtr& expr);
+
+/// Rewrites top-down, and does not look inside a replacement. `rule` returns null to go on down.
+ExprPtr replace_parts(const ExprPtr& expr, const ExprRule& rule);
+
+/// The plan with more columns after its own.
+NodePtr extended(const NodePtr& plan, const std::vector<NamedExpr>& items);
+
+/// What a SELECT with no FROM reads.
+NodePtr one_row();
 
 }  // namespace joinsim::sql

@@ -16,23 +16,7 @@ using Form = Expression::Form;
 const std::vector<std::vector<std::string_view>> kCalculations{
     {"|"}, {"^"}, {"&"}, {"<<", ">>", ">>>"}, {"+", "-", "||"}, {"*", "/", "%", "div"}};
 
-/// With three arguments these take a bare unit first, as in dateadd(DAY, 1, d), and are all one of two functions.
-void read_bare_unit(Expression& call) {
-  constexpr auto kNames = std::to_array<std::pair<std::string_view, const char*>>({{"timestampadd", "timestampadd"},
-                                                                                   {"dateadd", "timestampadd"},
-                                                                                   {"date_add", "timestampadd"},
-                                                                                   {"timestampdiff", "timestampdiff"},
-                                                                                   {"datediff", "timestampdiff"},
-                                                                                   {"date_diff", "timestampdiff"},
-                                                                                   {"timediff", "timestampdiff"}});
-  if (call.args.size() != 3 || call.args[0].form != Form::Name) return;
-  for (const auto& [written, meant] : kNames) {
-    if (!same_name(written, call.path.back())) continue;
-    call.args[0] = {.span = call.args[0].span, .value = call.args[0].path.back(), .type = kString};
-    call.path = {meant};
-    return;
-  }
-}
+Expression subject_at(ast::Span span) { return {.form = Form::Subject, .span = span}; }
 
 }  // namespace
 
@@ -50,12 +34,19 @@ Expression Parser::call_named(std::string name, std::size_t begin, std::vector<E
   return result;
 }
 
+Expression Parser::unary(Op op, std::size_t begin, Expression value) {
+  return operation(op, begin, list_of(std::move(value)));
+}
+
 Expression Parser::binary(Op op, Expression left, Expression right) {
   const std::size_t begin = left.span.begin;
-  std::vector<Expression> args;
-  args.push_back(std::move(left));
-  args.push_back(std::move(right));
-  return operation(op, begin, std::move(args));
+  return operation(op, begin, list_of(std::move(left), std::move(right)));
+}
+
+Expression Parser::about(Expression subject, Expression test) {
+  Expression result = binary(Op::Other, std::move(subject), std::move(test));
+  result.form = Form::About;
+  return result;
 }
 
 Expression Parser::expression() {
@@ -81,63 +72,96 @@ Expression Parser::logical(Op op) {
 }
 
 Expression Parser::negation() {
-  const std::size_t begin = tokens_.peek().span.begin;
-  if (!tokens_.take("NOT") && !tokens_.take("!")) return comparison();
+  const std::size_t begin = tokens_.here();
+  if (!tokens_.take("NOT") && !tokens_.take("!")) return test();
   const Level level(*this);
-  return operation(Op::Not, begin, {negation()});
+  return unary(Op::Not, begin, negation());
 }
 
-Expression Parser::comparison() {
-  Expression left = calculation();
-  const std::size_t begin = left.span.begin;
-  constexpr auto kSymbols = std::to_array<std::pair<std::string_view, Op>>({{"=", Op::Equal},
-                                                                            {"==", Op::Equal},
-                                                                            {"<=>", Op::NullSafeEqual},
-                                                                            {"<", Op::Less},
-                                                                            {"<=", Op::LessOrEqual},
-                                                                            {">", Op::Greater},
-                                                                            {">=", Op::GreaterOrEqual}});
-  for (const auto& [symbol, op] : kSymbols) {
-    if (tokens_.take(symbol)) return binary(op, std::move(left), calculation());
-  }
-  if (tokens_.take("<>") || tokens_.take("!="))
-    return operation(Op::Not, begin, {binary(Op::Equal, std::move(left), calculation())});
-  if (tokens_.take("IS")) return is_test(std::move(left));
-  const bool negated = tokens_.take("NOT");
+/// A value, and any IS, BETWEEN, LIKE or IN after it.
+Expression Parser::test() {
+  Expression left = comparison();
+  const ast::Span span = left.span;
+  if (!at_end_of_item(1) && tokens_.take("IS")) return is_test(std::move(left));
+  const bool negated = tokens_.take("NOT") || tokens_.take("!");
+  if (tokens_.at_any({"LIKE", "ILIKE", "RLIKE", "REGEXP"}) && (negated || !at_end_of_item(1)))
+    return like_test(std::move(left), negated);
   if (tokens_.take("BETWEEN")) {
-    Expression from = binary(Op::GreaterOrEqual, left, calculation());
+    Expression from = binary(Op::GreaterOrEqual, subject_at(span), comparison());
     tokens_.expect("AND");
-    left = binary(Op::And, std::move(from), binary(Op::LessOrEqual, left, calculation()));
-  } else if (tokens_.at_any({"LIKE", "ILIKE", "RLIKE", "REGEXP"})) {
-    std::string test = lower(tokens_.next().text);
-    std::vector<Expression> args{std::move(left), calculation()};
-    if (tokens_.take("ESCAPE")) args.push_back(primary());
-    left = call_named(std::move(test), begin, std::move(args));
+    Expression to = binary(Op::LessOrEqual, subject_at(span), comparison());
+    left = about(std::move(left), binary(Op::And, std::move(from), std::move(to)));
   } else if (tokens_.take("IN")) {
     left = in_test(std::move(left));
   } else if (negated) {
     tokens_.fail_expecting("BETWEEN, LIKE or IN");
   }
-  return negated ? operation(Op::Not, begin, {std::move(left)}) : left;
+  return negated ? unary(Op::Not, span.begin, std::move(left)) : std::move(left);
+}
+
+Expression Parser::comparison() {
+  static constexpr auto kSymbols = std::to_array<std::pair<std::string_view, Op>>({{"=", Op::Equal},
+                                                                                   {"==", Op::Equal},
+                                                                                   {"<>", Op::Not},
+                                                                                   {"!=", Op::Not},
+                                                                                   {"<=>", Op::NullSafeEqual},
+                                                                                   {"<", Op::Less},
+                                                                                   {"<=", Op::LessOrEqual},
+                                                                                   {"!>", Op::LessOrEqual},
+                                                                                   {">", Op::Greater},
+                                                                                   {">=", Op::GreaterOrEqual},
+                                                                                   {"!<", Op::GreaterOrEqual}});
+  Expression left = calculation();
+  for (const std::size_t begin = left.span.begin;;) {
+    const auto* symbol = std::ranges::find_if(kSymbols, [&](const auto& known) { return tokens_.at(known.first); });
+    if (symbol == kSymbols.end()) return left;
+    tokens_.next();
+    if (tokens_.at_any({"ANY", "SOME", "ALL"}) && tokens_.at("(", 1) && at_query(2))
+      tokens_.fail("Spark has no comparison with ANY or ALL of a subquery", "Use IN, EXISTS, min() or max()");
+    const bool differs = symbol->second == Op::Not;
+    left = binary(differs ? Op::Equal : symbol->second, std::move(left), calculation());
+    if (differs) left = unary(Op::Not, begin, std::move(left));
+  }
 }
 
 Expression Parser::is_test(Expression left) {
   const std::size_t begin = left.span.begin;
-  bool negated = tokens_.take("NOT");
-  if (tokens_.take("NULL")) return operation(negated ? Op::IsNotNull : Op::IsNull, begin, {std::move(left)});
-  if (tokens_.take("DISTINCT")) {
-    tokens_.expect("FROM");
+  bool negated = tokens_.take("NOT") || tokens_.take("!");
+  if (tokens_.take("NULL") || tokens_.take("UNKNOWN"))
+    return unary(negated ? Op::IsNotNull : Op::IsNull, begin, std::move(left));
+  if (tokens_.take_all({"DISTINCT", "FROM"})) {
     negated = !negated;
   } else if (!tokens_.at_any({"TRUE", "FALSE"})) {
     tokens_.fail_expecting("NULL or DISTINCT FROM");
   }
-  left = binary(Op::NullSafeEqual, std::move(left), calculation());
-  return negated ? operation(Op::Not, begin, {std::move(left)}) : left;
+  left = binary(Op::NullSafeEqual, std::move(left), comparison());
+  return negated ? unary(Op::Not, begin, std::move(left)) : std::move(left);
+}
+
+/// With ANY or ALL, a NOT applies to each pattern.
+Expression Parser::like_test(Expression left, bool negated) {
+  const ast::Span span = left.span;
+  const std::string function = lower(tokens_.next().text);
+  const auto matching = [&](std::vector<Expression> args) {
+    Expression match = call_named(function, span.begin, std::move(args));
+    return negated ? unary(Op::Not, span.begin, std::move(match)) : std::move(match);
+  };
+  if (!tokens_.at_any({"ANY", "SOME", "ALL"}) || !tokens_.at("(", 1)) {
+    std::vector<Expression> args = list_of(std::move(left), calculation());
+    if (tokens_.take("ESCAPE")) args.push_back(primary());
+    return matching(std::move(args));
+  }
+  const Op op = same_name(tokens_.next().text, "ALL") ? Op::And : Op::Or;
+  tokens_.next();
+  std::vector<Expression> tests = expressions();
+  tokens_.expect(")");
+  for (Expression& pattern : tests) pattern = matching(list_of(subject_at(span), std::move(pattern)));
+  return about(std::move(left), operation(op, span.begin, std::move(tests)));
 }
 
 Expression Parser::in_test(Expression left) {
   const std::size_t begin = left.span.begin;
-  if (at_subquery()) return subquery(begin, left.form == Form::Tuple ? left.args : std::vector{left});
+  if (at_subquery()) return subquery(begin, left.form == Form::Tuple ? std::move(left.args) : list_of(std::move(left)));
   tokens_.expect("(");
   auto args = expressions();
   tokens_.expect(")");
@@ -161,23 +185,20 @@ Expression Parser::calculation(int level) {
   while (std::ranges::any_of(kCalculations[level], [&](std::string_view symbol) { return tokens_.at(symbol); })) {
     std::string symbol = lower(tokens_.next().text);
     const std::size_t begin = result.span.begin;
-    std::vector<Expression> args;
-    args.push_back(std::move(result));
-    args.push_back(calculation(level + 1));
-    result = call_named(std::move(symbol), begin, std::move(args));
+    result = call_named(std::move(symbol), begin, list_of(std::move(result), calculation(level + 1)));
   }
   return result;
 }
 
 Expression Parser::signed_value() {
   const std::size_t begin = tokens_.peek().span.begin;
-  if (tokens_.at("~") || (tokens_.at("-") && tokens_.peek(1).type != Token::Type::Number)) {
-    const Level level(*this);
-    const bool negates = tokens_.next().text == "-";
-    return call_named(negates ? "negative" : "~", begin, {signed_value()});
-  }
-  tokens_.take("+");
-  return with_suffixes(primary());
+  if (!tokens_.at_any({"~", "+", "-"}) || (tokens_.at("-") && tokens_.at(Token::Type::Number, 1)))
+    return with_suffixes(primary());
+  const Level level(*this);
+  const std::string sign = tokens_.next().text;
+  Expression value = signed_value();
+  value.span.begin = sign == "+" ? begin : value.span.begin;
+  return sign == "+" ? std::move(value) : call_named(sign == "-" ? "negative" : "~", begin, list_of(std::move(value)));
 }
 
 /// `x::int`, `list[0]` and `f(x).field`.
@@ -193,163 +214,82 @@ Expression Parser::with_suffixes(Expression value) {
       value = binary(Op::Subscript, std::move(value), std::move(index));
     } else if (tokens_.take(".")) {
       value = binary(Op::Field, std::move(value), constant(begin, name(), kString));
+    } else if (tokens_.at("COLLATE") && !at_end_of_item(1)) {
+      value = collated(begin, std::move(value));
     } else {
       return value;
     }
   }
 }
 
-/// EXTRACT(YEAR FROM day).
-Expression Parser::extraction() {
-  const std::size_t begin = tokens_.next().span.begin;
-  tokens_.expect("(");
-  std::vector<Expression> args{constant(begin, tokens_.next().text, kString)};
-  tokens_.expect("FROM");
-  args.push_back(expression());
-  tokens_.expect(")");
-  return call_named("extract", begin, std::move(args));
-}
-
-/// TRIM([BOTH | LEADING | TRAILING] [characters] FROM text), or TRIM as an ordinary call.
-Expression Parser::trimming() {
-  const std::size_t begin = tokens_.next().span.begin;
-  tokens_.expect("(");
-  const bool names_side = tokens_.at_any({"BOTH", "LEADING", "TRAILING"}) && !tokens_.at(")", 1);
-  const std::string side = names_side ? upper(tokens_.next().text) : "BOTH";
-  std::vector<Expression> args = tokens_.at("FROM") ? std::vector<Expression>() : expressions();
-  if (tokens_.take("FROM")) args.push_back(expression());
-  tokens_.expect(")");
-  return call_named(side == "BOTH" ? "trim" : side == "LEADING" ? "ltrim" : "rtrim", begin, std::move(args));
+Expression Parser::collated(std::size_t begin, Expression value) {
+  tokens_.expect("COLLATE");
+  std::string collation = dotted_name().back();
+  if (same_name(collation, "UTF8_BINARY")) {
+    value.span = tokens_.span_from(begin);
+    return value;
+  }
+  return call_named("collate", begin, list_of(std::move(value), constant(begin, std::move(collation), kString)));
 }
 
 Expression Parser::primary() {
   if (auto value = literal()) return std::move(*value);
-  const Token& token = tokens_.peek();
-  const std::size_t begin = token.span.begin;
+  const std::size_t begin = tokens_.here();
   if (tokens_.at("EXTRACT") && tokens_.at("(", 1) && tokens_.at("FROM", 3)) return extraction();
   if (tokens_.at("TRIM") && tokens_.at("(", 1)) return trimming();
-  if (tokens_.at("CASE")) return case_expression();
+  if (tokens_.at("CASE") && (tokens_.at("WHEN", 1) || !at_end_of_item(1))) return case_expression();
   if (at_exists_function()) return name_or_call();
   if (tokens_.at("(", 1) && tokens_.take("EXISTS")) return subquery(begin, {});
-  if (tokens_.at("(", 1) && tokens_.take("CAST")) {
+  if (tokens_.at("(", 1) && tokens_.at_any({"CAST", "TRY_CAST"})) {
+    const bool is_try = !same_name(tokens_.next().text, "CAST");
     tokens_.next();
     Expression value = expression();
     tokens_.expect("AS");
-    value = cast_to_type(begin, std::move(value));
+    value = cast_to_type(begin, std::move(value), is_try);
     tokens_.expect(")");
     value.span = tokens_.span_from(begin);
     return value;
   }
   if (at_subquery()) tokens_.fail("joinsim does not support a subquery used as a value", "Join to it instead");
-  if (tokens_.take("(")) {
-    auto list = expressions();
-    tokens_.expect(")");
-    Expression result =
-        list.size() == 1 ? std::move(list[0]) : Expression{.form = Form::Tuple, .args = std::move(list)};
-    result.span = tokens_.span_from(begin);
-    return result;
-  }
-  const bool is_name = token.type == Token::Type::QuotedName || token.type == Token::Type::Word || tokens_.at("*");
-  const bool is_function_too = tokens_.at_any({"LEFT", "RIGHT", "RLIKE", "FILTER", "WINDOW"}) && tokens_.at("(", 1);
-  if (!is_name || (at_reserved_word() && !is_function_too)) tokens_.fail_expecting("an expression");
+  if (tokens_.at("(")) return parenthesised();
+  if (!(tokens_.at_name() || tokens_.at("*")) || at_reserved_word()) tokens_.fail_expecting("an expression");
   return name_or_call();
+}
+
+/// One value, or a row of several.
+Expression Parser::parenthesised() {
+  const std::size_t begin = tokens_.next().span.begin;
+  std::vector<Expression> values;
+  do {
+    values.push_back(expression());
+    if (tokens_.take("AS")) values.back().label = name();
+  } while (tokens_.take(","));
+  tokens_.expect(")");
+  if (values.size() == 1) {
+    values[0].span = tokens_.span_from(begin);
+    return std::move(values[0]);
+  }
+  Expression row = operation(Op::Other, begin, std::move(values));
+  row.form = Form::Tuple;
+  return row;
 }
 
 Expression Parser::case_expression() {
   const std::size_t begin = tokens_.next().span.begin;
-  const auto subject = tokens_.at("WHEN") ? std::nullopt : std::optional(expression());
-  if (subject && subject->op == Op::Case) tokens_.fail("joinsim does not support CASE as the subject of CASE");
+  auto subject = tokens_.at("WHEN") ? std::nullopt : std::optional(expression());
   std::vector<Expression> args;
   do {
     tokens_.expect("WHEN");
-    args.push_back(subject ? binary(Op::Equal, *subject, expression()) : expression());
+    args.push_back(subject ? binary(Op::Equal, subject_at(subject->span), expression()) : expression());
     tokens_.expect("THEN");
     args.push_back(expression());
   } while (tokens_.at("WHEN"));
   args.push_back(tokens_.take("ELSE") ? expression() : constant(begin, Value(), kVoid));
   tokens_.expect("END");
-  return operation(Op::Case, begin, std::move(args));
-}
-
-Expression Parser::cast_to_type(std::size_t begin, Expression value) {
-  std::string spelling;
-  std::size_t length = 0;
-  const auto read = [&] {
-    const Token& token = tokens_.peek(length++);
-    spelling += (token.type == Token::Type::QuotedName ? quote_name(token.text) : token.text) + " ";
-    return token.type != Token::Type::End;
-  };
-  const bool is_nested = tokens_.at_any({"ARRAY", "MAP", "STRUCT"});
-  if (tokens_.at("INTERVAL")) {
-    while (length < (tokens_.at("TO", 2) ? 3U : 1U)) read();
-  }
-  read();
-  const char open = is_nested ? '<' : '(', close = is_nested ? '>' : ')';
-  for (int depth = 0; depth > 0 || (length == 1 && tokens_.at({&open, 1}, length));) {
-    // The end of array<array<int>> is one token.
-    const std::string& text = tokens_.peek(length).text;
-    if (tokens_.peek(length).type == Token::Type::Symbol)
-      depth += static_cast<int>(std::ranges::count(text, open) - std::ranges::count(text, close));
-    if (!read()) break;
-  }
-  const auto type = parse_type(spelling);
-  if (!type) tokens_.fail_expecting("a type, such as BIGINT, STRING, DATE or DECIMAL(10,2)");
-  while (length-- > 0) tokens_.next();
-  Expression result = operation(Op::Cast, begin, {std::move(value)});
-  result.type = *type;
+  Expression result = operation(Op::Case, begin, std::move(args));
+  if (subject) result = about(std::move(*subject), std::move(result));
+  result.span.begin = begin;
   return result;
-}
-
-Expression Parser::name_or_call() {
-  const std::size_t begin = tokens_.peek().span.begin;
-  Expression result{.form = Form::Name};
-  if (!tokens_.at("*")) result.path = dotted_name();
-  if (result.path.empty() || tokens_.take(".")) {
-    tokens_.expect("*");
-    result.form = Form::Star;
-    if (tokens_.at("(", 1) && tokens_.take("EXCEPT")) {
-      for (auto& excluded : name_list()) result.args.push_back({.form = Form::Name, .path = {std::move(excluded)}});
-    }
-  } else if (tokens_.take("(")) {
-    result.form = Form::Call;
-    result.distinct = tokens_.take("DISTINCT");
-    if (!tokens_.at(")")) result.args = arguments_of(lower(result.path.back()));
-    tokens_.expect(")");
-    read_bare_unit(result);
-    for (const auto& arg : result.args) result.depth = std::max(result.depth, arg.depth + 1);
-    check_nesting(result.depth);
-    if (tokens_.take("OVER")) window_clause(result);
-  }
-  result.span = tokens_.span_from(begin);
-  return result;
-}
-
-/// A few functions take words between their arguments, as in substring(s FROM 2 FOR 3) and position('a' IN s).
-std::vector<Expression> Parser::arguments_of(const std::string& function) {
-  const Level level(*this);
-  const bool is_position = function == "position";
-  const bool takes_range = function == "substring" || function == "substr" || function == "overlay";
-  std::vector<Expression> args;
-  do {
-    args.push_back(is_position ? calculation() : argument(function));
-  } while (tokens_.take(",") || (is_position && tokens_.take("IN")) ||
-           (takes_range && (tokens_.take("PLACING") || tokens_.take("FROM") || tokens_.take("FOR"))));
-  return args;
-}
-
-void Parser::window_clause(Expression& call) {
-  call.is_window = true;
-  tokens_.expect("(");
-  if (tokens_.take("PARTITION")) {
-    tokens_.expect("BY");
-    call.partition_by = expressions();
-  }
-  call.order_by = order_by();
-  // The frame changes the values but not the plan.
-  if (tokens_.at_any({"ROWS", "RANGE"})) {
-    while (!tokens_.at(")") && tokens_.peek().type != Token::Type::End) tokens_.next();
-  }
-  tokens_.expect(")");
 }
 
 }  // namespace joinsim::sql

@@ -14,9 +14,14 @@ using ast::Expression;
 
 /// The narrowest decimal that holds these digits, or a double if none does.
 DataType decimal_type_of(std::string_view digits) {
+  std::int16_t exponent = 0;
+  if (const std::size_t mark = digits.find('e'); mark != std::string_view::npos) {
+    std::from_chars(digits.data() + digits.find_first_not_of("e+", mark), digits.data() + digits.size(), exponent);
+    digits = digits.substr(0, mark);
+  }
   const std::size_t point = std::min(digits.find('.'), digits.size());
-  const auto scale = static_cast<int>(digits.size() - std::min(point + 1, digits.size()));
-  const auto whole = static_cast<int>(point - std::min(digits.find_first_not_of('0'), point));
+  const int scale = std::max(static_cast<int>(digits.size() - std::min(point + 1, digits.size())) - exponent, 0);
+  const int whole = std::max(static_cast<int>(point - std::min(digits.find_first_not_of('0'), point)) + exponent, 0);
   return whole + scale > DataType::kMaxPrecision ? kDouble : DataType{Kind::Decimal, std::max(whole + scale, 1), scale};
 }
 
@@ -38,9 +43,12 @@ std::optional<Expression> Parser::literal() {
   if (tokens_.take("NULL")) return constant(begin, Value(), kVoid);
   if (tokens_.at_any({"TRUE", "FALSE"}))
     return constant(begin, truth(same_name(tokens_.next().text, "TRUE")), kBoolean);
-  const std::size_t amount = tokens_.at("-", 1) ? 2 : 1;
+  if (tokens_.at("?") || (tokens_.at(":") && tokens_.at_name(1)))
+    tokens_.fail("this parameter has no value", "Write a typical value in its place");
+  const std::size_t amount = tokens_.at_any({"-", "+"}, 1) ? 2 : 1;
   if (tokens_.at("INTERVAL") && (is_next(Token::Type::String, amount) || is_next(Token::Type::Number, amount)))
     return interval();
+  if (is_next(Token::Type::String, 1) && tokens_.take("TIME")) return call_named("to_time", begin, list_of(*literal()));
   if (is_next(Token::Type::String, 1) && tokens_.at_any({"DATE", "TIMESTAMP", "TIMESTAMP_LTZ", "TIMESTAMP_NTZ"}))
     return typed_literal(in_zone(*parse_type(tokens_.peek().text), zone_));
   if (is_next(Token::Type::String, 1) && tokens_.at("X")) return binary_literal();
@@ -70,6 +78,13 @@ Expression Parser::number() {
   tokens_.fail(fmt::format("'{}' is not a number", tokens_.peek().text));
 }
 
+int Parser::whole_number() {
+  const auto value = tokens_.at(Token::Type::Number) ? parse_value(tokens_.peek().text, kInt) : std::nullopt;
+  if (!value) tokens_.fail_expecting("a whole number below 2^31");
+  tokens_.next();
+  return static_cast<int>(std::get<std::int64_t>(*value));
+}
+
 /// X'CAFE'. An odd number of digits has a 0 in front.
 Expression Parser::binary_literal() {
   const std::size_t begin = tokens_.next().span.begin;
@@ -86,7 +101,22 @@ Expression Parser::binary_literal() {
 
 Expression Parser::typed_literal(const DataType& type) {
   const std::size_t begin = tokens_.next().span.begin;
-  auto value = parse_value(tokens_.peek().text, type);
+  const std::string text = lower(trim(tokens_.peek().text));
+  if (text == "now" || text == "today" || text == "yesterday" || text == "tomorrow") {
+    tokens_.next();
+    Expression time = call_named(text == "now" ? "current_timestamp" : "current_date", begin, {});
+    if (text == "yesterday" || text == "tomorrow") {
+      const std::int64_t days = text == "tomorrow" ? 1 : -1;
+      time = call_named("date_add", begin, list_of(std::move(time), constant(begin, days, kInt)));
+    }
+    const char* cast = type == kDate ? "date" : type.is_zoneless ? "to_timestamp_ntz" : "timestamp";
+    return call_named(cast, begin, list_of(std::move(time)));
+  }
+  const bool is_instant = type.kind == Kind::Timestamp && !type.is_zoneless;
+  auto value = parse_value(text != "epoch" ? tokens_.peek().text
+                           : is_instant    ? "1970-01-01T00:00:00Z"
+                                           : "1970-01-01",
+                           type);
   if (!value)
     tokens_.fail(fmt::format("'{}' is not a {}", tokens_.peek().text, to_string(type)), "Write it as '2024-01-31'");
   tokens_.next();
@@ -99,7 +129,7 @@ Expression Parser::interval() {
   std::size_t length = 0;
   const auto amount = [&] {
     const bool is_negative = tokens_.at("-", length);
-    const Token& token = tokens_.peek(length += is_negative ? 1 : 0);
+    const Token& token = tokens_.peek(length += tokens_.at_any({"-", "+"}, length) ? 1 : 0);
     ++length;
     const bool is_amount = token.type == Token::Type::Number || token.type == Token::Type::String;
     return is_amount ? (is_negative ? "-" : "") + token.text : "";

@@ -1,6 +1,7 @@
 #include "sql/scope.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "core/text.h"
@@ -46,6 +47,29 @@ std::vector<std::string> Scope::qualifiers() const {
   for (const auto& open : open_tables) found.insert(open.qualifier);
   found.erase("");
   return {found.begin(), found.end()};
+}
+
+Scope visible(Scope scope) {
+  Attributes shown;
+  for (const auto& entry : scope.columns) {
+    if (!entry.needs_qualifier) shown.push_back(entry.attribute);
+  }
+  Scope result = scope_after(projected(shown, scope.plan), scope);
+  result.open_tables = std::move(scope.open_tables);
+  return result;
+}
+
+Scope scope_after(const NodePtr& plan, const Scope& before) {
+  std::map<int, const std::string*> qualifiers;
+  for (const auto& entry : before.columns) {
+    if (!entry.qualifier.empty()) qualifiers[entry.attribute.id] = &entry.qualifier;
+  }
+  Scope scope = scope_of(plan);
+  for (auto& entry : scope.columns) {
+    if (const auto found = qualifiers.find(entry.attribute.id); found != qualifiers.end())
+      entry.qualifier = *found->second;
+  }
+  return scope;
 }
 
 Scope scope_of(const NodePtr& plan, const std::string& qualifier) {

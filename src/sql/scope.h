@@ -38,6 +38,12 @@ struct Scope {
   [[nodiscard]] std::vector<std::string> qualifiers() const;
 };
 
+/// The scope without the copies of its USING columns, over a plan that gives its columns in their order.
+Scope visible(Scope scope);
+
+/// A scope over `plan`, whose columns keep the qualifiers that they have in `before`.
+Scope scope_after(const NodePtr& plan, const Scope& before);
+
 /// The plan's output, under one qualifier.
 Scope scope_of(const NodePtr& plan, const std::string& qualifier = "");
 

@@ -13,6 +13,14 @@
 namespace joinsim::sql {
 namespace {
 
+/// Whether text that starts with a digit is a name, such as 2024_sales, and not a number, such as 1e3 or 10L.
+bool is_name_with_digits(const std::string& text) {
+  if (!std::ranges::all_of(text, is_word_character)) return false;
+  std::string rest = lower(text.substr(std::min(text.find_first_not_of("0123456789"), text.size())));
+  if (rest.size() > 1 && rest[0] == 'e' && is_digit(rest[1])) rest.erase(0, rest.find_first_not_of("0123456789", 1));
+  return !rest.empty() && rest != "bd" && (rest.size() > 1 || rest.find_first_of("lsydf") != 0);
+}
+
 class Lexer {
  public:
   explicit Lexer(std::string_view text) : text_(text), at_(text.starts_with("\xEF\xBB\xBF") ? 3 : 0) {}
@@ -40,28 +48,56 @@ class Lexer {
       } else if (sees("--")) {
         at_ = std::min(text_.find_first_of("\r\n", at_), text_.size());
       } else if (sees("/*") && !sees("/*+")) {
-        const auto end = text_.find("*/", at_ + 2);
-        if (end == std::string_view::npos)
-          throw InputError::at("query", text_, at_, "this comment never ends", "Add */");
-        at_ = end + 2;
+        skip_comment();
       } else {
         return;
       }
     }
   }
 
+  /// A comment may hold another.
+  void skip_comment() {
+    const std::size_t begin = at_;
+    int depth = 0;
+    do {
+      if (at_ >= text_.size()) throw InputError::at("query", text_, begin, "this comment never ends", "Add */");
+      const int change = sees("*/") ? -1 : sees("/*") && !sees("/*+") ? 1 : 0;
+      depth += change;
+      at_ += change == 0 ? 1 : 2;
+    } while (depth > 0);
+  }
+
+  void refuse_templates() const {
+    if (sees("{{") || sees("{%") || sees("{#")) {
+      throw InputError::at("query", text_, at_, "this is a Jinja template, and not yet SQL",
+                           "Compile it first, as `dbt compile` does, and give joinsim the result");
+    }
+    if (sees("${") || (ahead() == '$' && is_word_character(ahead(1))))
+      throw InputError::at("query", text_, at_, "this variable has no value", "Write its value in its place");
+  }
+
   Token read() {
     if (at_ == text_.size()) return {};
+    refuse_templates();
     const char first = ahead();
     if (first == '\'' || first == '"') return {Token::Type::String, read_quoted(first)};
     if ((first == 'r' || first == 'R') && (ahead(1) == '\'' || ahead(1) == '"'))
       return {Token::Type::String, read_quoted(text_[++at_], true)};
     if (first == '`') return {Token::Type::QuotedName, read_quoted(first)};
-    if (is_digit(first) || (first == '.' && is_digit(ahead(1)))) return {Token::Type::Number, read_number()};
+    const bool follows_name = at_ > 0 && (is_word_character(text_[at_ - 1]) || text_[at_ - 1] == '`');
+    if (is_digit(first) || (first == '.' && is_digit(ahead(1)) && !follows_name)) {
+      const std::size_t begin = at_;
+      if (std::string word = read_while(is_word_character); is_name_with_digits(word) && !sees("-") && !sees("+"))
+        return {Token::Type::Word, std::move(word)};
+      at_ = begin;
+      std::string number = read_number();
+      return {is_name_with_digits(number) ? Token::Type::Word : Token::Type::Number, std::move(number)};
+    }
     if (is_word_character(first)) return {Token::Type::Word, read_while(is_word_character)};
-    for (const std::string_view symbol :
-         {"/*+", "<=>", ">>>", "<<", ">>", "*/", "<=", ">=", "<>", "!=", "==", "||", "::", "->", "=>"}) {
-      if (!sees(symbol)) continue;
+    for (const std::string_view symbol : {"/*+", "<=>", ">>>", "<<", ">>", "*/", "<=", ">=", "<>", "!=", "==", "!<",
+                                          "!>", "||", "|>", "::", "->", "=>"}) {
+      if (!sees(symbol) || (symbol == "*/" && !in_hint_)) continue;
+      in_hint_ = symbol == "/*+" || (in_hint_ && symbol != "*/");
       at_ += symbol.size();
       return {Token::Type::Symbol, std::string(symbol)};
     }
@@ -135,16 +171,57 @@ class Lexer {
 
   std::string_view text_;
   std::size_t at_;
+  bool in_hint_ = false;
 };
+
+bool is_symbol(const Token& token, std::string_view symbol) {
+  return token.type == Token::Type::Symbol && token.text == symbol;
+}
+
+/// If the tokens end in IDENTIFIER('a' || '.b'), whose parenthesis is at `open`, puts that name in its place.
+void spell_out_identifier(std::vector<Token>& tokens, std::size_t open, std::string_view text) {
+  if (open == 0 || tokens[open - 1].type != Token::Type::Word || !same_name(tokens[open - 1].text, "IDENTIFIER"))
+    return;
+  std::string spelling;
+  for (std::size_t i = open + 1; i + 1 < tokens.size(); ++i) {
+    if (tokens[i].type == Token::Type::String) {
+      spelling += tokens[i].text;
+    } else if (!is_symbol(tokens[i], "||")) {
+      throw InputError::at("query", text, tokens[i].span.begin, "joinsim takes only text in quotes in IDENTIFIER()",
+                           "Write the name itself");
+    }
+  }
+  const ast::Span span{tokens[open - 1].span.begin, tokens.back().span.end};
+  tokens.resize(open - 1);
+  bool is_quoted = false;
+  tokens.push_back({Token::Type::QuotedName, "", span});
+  for (const char c : trim(spelling)) {
+    if (c == '`') {
+      is_quoted = !is_quoted;
+    } else if (c == '.' && !is_quoted) {
+      tokens.push_back({Token::Type::Symbol, ".", span});
+      tokens.push_back({Token::Type::QuotedName, "", span});
+    } else {
+      tokens.back().text += c;
+    }
+  }
+}
 
 }  // namespace
 
 Tokens::Tokens(std::string_view text) : text_(text) {
   if (text.size() > ast::kMaxQueryBytes) throw InputError("query", "it is longer than the limit of 1 MiB");
   Lexer lexer(text);
+  std::vector<std::size_t> open;
   do {
     tokens_.push_back(lexer.next());
+    if (is_symbol(tokens_.back(), "(")) open.push_back(tokens_.size() - 1);
+    if (!is_symbol(tokens_.back(), ")") || open.empty()) continue;
+    tokens_[open.back()].reach = tokens_.size() - 1 - open.back();
+    spell_out_identifier(tokens_, open.back(), text);
+    open.pop_back();
   } while (tokens_.back().type != Token::Type::End);
+  for (const std::size_t unclosed : open) tokens_[unclosed].reach = tokens_.size() - 1 - unclosed;
 }
 
 const Token& Tokens::peek(std::size_t ahead) const { return tokens_[std::min(position_ + ahead, tokens_.size() - 1)]; }
@@ -160,8 +237,23 @@ bool Tokens::at(std::string_view word, std::size_t ahead) const {
   return (token.type == Token::Type::Word || token.type == Token::Type::Symbol) && same_name(token.text, word);
 }
 
-bool Tokens::at_any(std::initializer_list<std::string_view> words) const {
-  return std::ranges::any_of(words, [&](std::string_view word) { return at(word); });
+bool Tokens::at_any(std::initializer_list<std::string_view> words, std::size_t ahead) const {
+  return std::ranges::any_of(words, [&](std::string_view word) { return at(word, ahead); });
+}
+
+bool Tokens::take_all(std::initializer_list<std::string_view> words) {
+  std::size_t ahead = 0;
+  if (!std::ranges::all_of(words, [&](std::string_view word) { return at(word, ahead++); })) return false;
+  position_ += words.size();
+  return true;
+}
+
+void Tokens::skip() { position_ = std::min(position_ + peek().reach + 1, tokens_.size()); }
+
+void Tokens::expect_closing_angle() {
+  if (!at_any({">>", ">>>", ">="})) return expect(">");
+  tokens_[position_].text.erase(0, 1);
+  ++tokens_[position_].span.begin;
 }
 
 bool Tokens::take(std::string_view word) {
@@ -181,12 +273,6 @@ void Tokens::fail(const std::string& problem, const std::string& fix) const {
 void Tokens::fail_expecting(const std::string& wanted) const {
   const Token& token = peek();
   if (token.type == Token::Type::End) fail("expected " + wanted + ", but the query ends");
-  for (const char* unknown : {"INTERSECT",  "EXCEPT", "MINUS",     "PIVOT", "UNPIVOT",  "TABLESAMPLE", "QUALIFY",
-                              "OFFSET",     "VALUES", "ROLLUP",    "CUBE",  "GROUPING", "WINDOW",      "CLUSTER",
-                              "DISTRIBUTE", "SORT",   "RECURSIVE", "MERGE", "UPDATE",   "DELETE",      "FILTER"}) {
-    if (at(unknown))
-      fail(fmt::format("joinsim does not support {}", unknown), "Leave it out, or describe its result as a table");
-  }
   // A misspelt keyword is often read as an alias, so the word before is a suspect too.
   const std::vector<std::string> keywords{"SELECT", "FROM",   "WHERE", "JOIN",  "USING",  "GROUP",
                                           "ORDER",  "HAVING", "LIMIT", "UNION", "LEFT",   "RIGHT",

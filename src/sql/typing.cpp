@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/text.h"
 #include "function/signature.h"
 #include "plan/evaluate.h"
 #include "plan/print.h"
@@ -41,16 +42,25 @@ auto with_operands(const Exprs& args, Find find) {
 
 }  // namespace
 
+const Function* find_generator(std::string_view name) {
+  constexpr std::string_view kOuterSuffix = "_outer";
+  std::string own = lower(name);
+  if (own.ends_with(kOuterSuffix)) own.resize(own.size() - kOuterSuffix.size());
+  const Function* function = find_function(own);
+  return function != nullptr && function->kind == FunctionKind::Generator ? function : nullptr;
+}
+
 ExprPtr cast_to(const ExprPtr& expr, const DataType& type) {
   if (expr->type == type) return expr;
   if (expr->is<Lambda>()) return make_expr(expr->form, type, {cast_to(expr->args[0], type)});
   return is_untyped(expr) ? make_expr(expr->form, type, expr->args) : call(Op::Cast, type, {expr});
 }
 
-ExprPtr checked_cast(const ExprPtr& expr, const DataType& type) {
+ExprPtr checked_cast(const ExprPtr& expr, const DataType& type, bool is_try) {
   if (!is_untyped(expr) && !can_cast(expr->type, type))
     throw TypeMismatch(fmt::format("type {} cannot be cast to {}", to_string(expr->type), to_string(type)));
-  return cast_to(expr, type);
+  if (!is_try || is_untyped(expr) || expr->type == type) return cast_to(expr, type);
+  return make_expr(Call{find_function("<try_cast>"), "try_cast"}, type, {expr});
 }
 
 std::vector<DataType> typed_variables(const Function& function, const Exprs& args, std::size_t position,
@@ -62,7 +72,8 @@ std::vector<DataType> typed_variables(const Function& function, const Exprs& arg
 ExprPtr typed_call(Call call, Exprs args, const Semantics& semantics) {
   // A schema decides the result's type, and may be worked out, as by schema_of_json().
   for (ExprPtr& arg : args) {
-    if (call.function->effort != Effort::Parse || call.function->type_rule == nullptr || !arg->type.is_string()) continue;
+    if (call.function->effort != Effort::Parse || call.function->type_rule == nullptr || !arg->type.is_string())
+      continue;
     if (auto text = constant_value(arg, semantics.ansi)) arg = literal(std::move(*text), kString);
   }
   const Typing typing =

@@ -27,10 +27,15 @@ struct ArgumentsDoNotFit {
   std::string function;
   std::string error;  // that would have refused the query
 };
+/// How deep a recursion goes depends on the rows, so the plan holds a fixed number of levels.
+struct RecursionCut {
+  std::string name;
+  int levels = 0;
+};
 
 }  // namespace warning
 
 using Warning = std::variant<warning::HintWithoutJoin, warning::HintOverridden, warning::HintOnUnknownTable,
-                             warning::UnknownHint, warning::ArgumentsDoNotFit>;
+                             warning::UnknownHint, warning::ArgumentsDoNotFit, warning::RecursionCut>;
 
 }  // namespace joinsim::sql

@@ -60,7 +60,12 @@ TEST_CASE("the job's query reaches no real catalog or place") {
     return parts_of(job_of(shop().with("query", query))).first["query"].get<std::string>();
   };
   CHECK(confined("CREATE OR REPLACE TABLE prod.db.orders LOCATION 's3://real' AS SELECT k FROM prod.db.orders") ==
-        "CREATE  TABLE joinsim_result   AS SELECT k FROM orders");
+        "CREATE TABLE joinsim_result USING parquet AS SELECT k FROM orders");
+  CHECK(confined("INSERT OVERWRITE DIRECTORY 's3://real' USING csv OPTIONS (path 's3://real') "
+                 "SELECT k FROM delta.`s3://lake/orders` VERSION AS OF 3 o") ==
+        "CREATE TABLE joinsim_result USING csv AS SELECT k FROM orders o");
+  CHECK(confined("USE prod; CREATE VIEW db.v AS SELECT k FROM IDENTIFIER('db.orders'); EXPLAIN SELECT k FROM v;") ==
+        "WITH v AS (SELECT k FROM orders) (SELECT k FROM v)");
   CHECK(confined("INSERT INTO prod.db.kept SELECT 'db.items' FROM orders WHERE k IN (SELECT k FROM db . `items`)") ==
         "INSERT INTO kept SELECT 'db.items' FROM orders WHERE k IN (SELECT k FROM items)");
 }
