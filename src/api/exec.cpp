@@ -35,7 +35,7 @@ PlannedScenario plan_at_scale(scenario::Scenario scenario, double scale, measure
   if (scale != 1) scenario::scale_tables(scenario, scale);
   prepare::Prepared prepared = measures ? prepare::prepare(std::move(scenario), tables)
                                         : prepare::prepare_unmeasured(std::move(scenario), tables);
-  NodePtr plan = prepare::initial_plan(prepared);
+  NodePtr plan = prepare::executable_plan(prepared);
   return {prepared.warnings(), std::move(prepared.scenario), std::move(prepared.analysis), std::move(plan),
           prepared.is_measured};
 }
@@ -154,7 +154,7 @@ class ExecRun {
     const ProgressWatch watch(workspace_.begin(Step::LoadingTables));
     scenario::Scenario scenario = loaded_;
     if (const auto preview = prepare::preview(scenario, workspace_.tables())) {
-      const auto stream = stream_of(preview->scenario, prepare::initial_plan(*preview));
+      const auto stream = stream_of(preview->scenario, prepare::executable_plan(*preview));
       if (!stream) return std::nullopt;
       scenario.find(stream->table)->extent.reads_rows = false;
     }

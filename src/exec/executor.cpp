@@ -39,19 +39,6 @@ IdSet with_references(IdSet ids, const Exprs& exprs) {
   return ids;
 }
 
-/// Operators that only move rows about, or only save work for one above.
-bool changes_no_rows(const Node& node) {
-  return match<bool>(
-      node.op, [](const Aggregate& aggregate) { return aggregate.mode != Aggregate::Mode::Final; },
-      [](const Sort& sort) { return !sort.global; },
-      [](const Limit& limit) { return limit.scope == Limit::Scope::Local; },
-      [](const OneOf<DistinctCopies, GroupLimit, Coalesce, Hint, Exchange, Broadcast, QueryStage, ShuffleRead> auto&) {
-        return true;
-      },
-      [](const OneOf<Scan, Values, Sequence, Filter, Project, Join, Expand, Union, Generate, Window, PythonEval, Write,
-                     Opaque, Empty, Planned> auto&) { return false; });
-}
-
 /// What an operator asks of its child.
 struct Demand {
   IdSet columns;

@@ -15,21 +15,11 @@ int scans_of(const Node& node, const std::string& table) {
   return scans;
 }
 
-/// Whether the node's output is that for each row from `side` put together. The executor passes over partial steps.
+/// Whether the node's output is that for each row from `side` put together.
 bool works_row_by_row(const Node& node, Side side) {
-  return match<bool>(
-      node.op,
-      [&](const Join& join) {
-        return side == Side::Left ? !preserves(join.type, Side::Right)
-                                  : !preserves(join.type, Side::Left) && !is_left_existence(join.type);
-      },
-      [](const Sort& sort) { return !sort.global; },
-      [](const Aggregate& aggregate) { return aggregate.mode != Aggregate::Mode::Final; },
-      [](const Limit& limit) { return limit.scope == Limit::Scope::Local; },
-      [](const OneOf<Scan, Filter, Project, Generate, DistinctCopies, Coalesce, Hint, Exchange, Broadcast, QueryStage,
-                     ShuffleRead> auto&) { return true; },
-      [](const OneOf<Values, Sequence, Expand, Union, Window, GroupLimit, PythonEval, Write, Opaque, Empty,
-                     Planned> auto&) { return false; });
+  const auto* join = node.as<Join>();
+  if (join == nullptr) return changes_no_rows(node) || node.is<Scan, Filter, Project, Generate>();
+  return !preserves(join->type, opposite(side)) && (side == Side::Left || !is_left_existence(join->type));
 }
 
 /// Follows the table's rows up as far as this node. False if they meet one that is of no use to slices.
@@ -50,6 +40,18 @@ bool follow(const Node& node, Stream& stream) {
 }
 
 }  // namespace
+
+bool changes_no_rows(const Node& node) {
+  return match<bool>(
+      node.op, [](const Aggregate& aggregate) { return aggregate.mode != Aggregate::Mode::Final; },
+      [&](const Sort& sort) { return !sort.global && !node.logical; },
+      [](const Limit& limit) { return limit.scope == Limit::Scope::Local; },
+      [](const OneOf<DistinctCopies, GroupLimit, Coalesce, Hint, Exchange, Broadcast, QueryStage, ShuffleRead> auto&) {
+        return true;
+      },
+      [](const OneOf<Scan, Values, Sequence, Filter, Project, Join, Expand, Union, Generate, Window, PythonEval, Write,
+                     Opaque, Empty, Planned> auto&) { return false; });
+}
 
 std::optional<Stream> find_stream(const scenario::Scenario& scenario, const NodePtr& plan) {
   const scenario::Table* largest = nullptr;

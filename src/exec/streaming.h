@@ -10,6 +10,9 @@
 // its file through them on one thread, in memory that the last slice has just used.
 namespace joinsim::exec {
 
+/// Operators that only move rows about, or only prepare or save work for one above. The executor passes over them.
+bool changes_no_rows(const Node& node);
+
 /// The joins that a table's rows pass through, each with the side on which they come in.
 using Route = std::map<const Node*, Side>;
 

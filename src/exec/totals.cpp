@@ -11,9 +11,26 @@
 namespace joinsim::exec {
 namespace {
 
+/// Spark takes the mean of short decimals in doubles (DecimalAggregates), whose rounding shows in a tie.
+bool is_mean_in_doubles(const Expr& call) {
+  constexpr int kDigitsOfDouble = 15;
+  return call.calls(Op::Avg) && call.type.kind == Kind::Decimal && call.type.precision <= kDigitsOfDouble;
+}
+
+Value mean_in_doubles(const Expr& call, const ExactSum& sum) {
+  const auto unit = static_cast<double>(power_of_ten(call.args[0]->type.scale));
+  return cast_value(static_cast<double>(sum.digits) / static_cast<double>(sum.count) / unit, kDouble, call.type, false);
+}
+
+bool is_near_tie(Int128 digits, std::int64_t count) {
+  const double mean = std::abs(static_cast<double>(digits) / static_cast<double>(count));
+  return std::abs(mean - std::floor(mean) - 0.5) <= 4 * mean * std::numeric_limits<double>::epsilon();
+}
+
 /// Leaves the rules for overflow and rounding to Spark's own operators.
 Value finish_exact(const Expr& call, const DataType& from, const ExactSum& sum, bool ansi) {
   if (sum.count == 0) return {};
+  if (is_mean_in_doubles(call)) return mean_in_doubles(call, sum);
   if (call.type.is_floating()) {
     return static_cast<double>(sum.digits) / (call.calls(Op::Avg) ? static_cast<double>(sum.count) : 1);
   }
@@ -48,7 +65,11 @@ std::optional<Column> plain_totals(const Expr& call, std::span<const ExactSum> s
     const ExactSum& sum = sums[i];
     if (sum.overflowed || sum.digits >= limit || sum.digits <= -limit) return std::nullopt;
     Int128 digits = sum.digits * unit;
-    if (is_mean && sum.count > 0) digits = (2 * digits + (digits < 0 ? -sum.count : sum.count)) / (2 * sum.count);
+    if (is_mean && sum.count > 0) {
+      digits = is_mean_in_doubles(call) && is_near_tie(digits, sum.count)
+                   ? std::get<Int128>(mean_in_doubles(call, sum))
+                   : (2 * digits + (digits < 0 ? -sum.count : sum.count)) / (2 * Int128{sum.count});
+    }
     results[i] = static_cast<Stored>(digits);
     nulls[i] = sum.count == 0;
   }

@@ -184,7 +184,8 @@ Array<State> fold_frames(FrameList frames, const Column& values, StateOf state_o
   for (std::size_t i = 0; i < frames.size(); ++i) {
     const Extent frame = frames[i];
     State& state = states[i] = State{};
-    if (frame.size() <= kShortFrame) {
+    const bool slides = frame.begin != middle && frame.begin < last;
+    if (frame.size() == 0 || (slides && frame.size() <= kShortFrame && values.type.is_floating())) {
       add_rows(state, frame.begin, frame.end);
       continue;
     }

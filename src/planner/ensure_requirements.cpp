@@ -109,7 +109,7 @@ class EnsureRequirements {
       return input;
     if (const auto* sort = node->as<Sort>()) {
       if (sort->global) input = ranged(input, sort->keys);
-      if (properties_.of(input).is_sorted_by(sort->keys)) return input;  // RemoveRedundantSorts
+      if (conf_.get(spark::kRemoveRedundantSorts) && properties_.of(input).is_sorted_by(sort->keys)) return input;
     }
     Requirement needed = requirement_of(node->op);
     if (node->is<Limit>() && needed.clustering && conf_.version() != SparkVersion::V3_5)

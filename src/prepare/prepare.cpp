@@ -136,4 +136,10 @@ NodePtr initial_plan(const Prepared& prepared) {
   return planner::StagedPlan(prepared.optimized, prepared.scenario.conf).initial_plan();
 }
 
+NodePtr executable_plan(const Prepared& prepared) {
+  Conf conf = prepared.scenario.conf;
+  conf.set(spark::kRemoveRedundantSorts, "false");
+  return planner::StagedPlan(prepared.optimized, conf).initial_plan();
+}
+
 }  // namespace joinsim::prepare

@@ -61,4 +61,7 @@ void check_join_number(const sql::Analysis& analysis, int number);
 /// The physical plan before AQE changes anything.
 NodePtr initial_plan(const Prepared& prepared);
 
+/// The same with every sort that the query asks for, since exec's operators do not keep the orders that Spark's do.
+NodePtr executable_plan(const Prepared& prepared);
+
 }  // namespace joinsim::prepare

@@ -12,7 +12,7 @@ const prepare::Prepared& Answers::prepared() {
 }
 
 const data::Table& Answers::executed() {
-  if (!executed_) executed_ = exec::execute(prepared().scenario, prepare::initial_plan(prepared())).table;
+  if (!executed_) executed_ = exec::execute(prepared().scenario, prepare::executable_plan(prepared())).table;
   return *executed_;
 }
 

@@ -49,10 +49,11 @@ def ask_joinsim(sql: str, tables: dict[str, Path], options: argparse.Namespace) 
 
 
 def ask_duckdb(sql: str, database: duckdb.DuckDBPyConnection, options: argparse.Namespace) -> Answer:
+    sql = re.sub(r"(?i)\bround\(", "round_as_written(", re.sub(r"(?i)\) at\b", ") `at`", sql)).replace("`", '"')
     fastest = math.inf
     for _ in range(options.repeat):
         start = time.perf_counter()
-        table = database.sql(sql.replace("`", '"')).to_arrow_table()
+        table = database.sql(sql).to_arrow_table()
         fastest = min(fastest, time.perf_counter() - start)
     return Answer(fastest, list(zip(*(column.to_pylist() for column in table.columns))))
 
@@ -92,6 +93,8 @@ def main() -> None:
         sys.exit(f"There are no such queries in {options.queries / options.benchmark}. Name their folder with --queries.")
     tables = tables_of(options)
     database = duckdb.connect(config={"threads": options.threads, "default_null_order": "nulls_first_on_asc_last_on_desc"})
+    # Spark rounds the digits that a double prints as, so 0.575 becomes 0.58.
+    database.execute("CREATE MACRO round_as_written(x, places) AS round(x::VARCHAR::DECIMAL(38, 20), places)")
     for name, file in tables.items():
         database.read_parquet(str(file)).create(name)
 
