@@ -93,7 +93,7 @@ Moves join_hint_moves(const Trial& trial, const NodePtr& join) {
   const Join& op = *join->as<Join>();
   const auto size = [&](Side side) { return trial.prediction.sizes.at(join->child(side).get()).bytes; };
   Moves moves;
-  if (op.null_aware) return moves;
+  if (op.null_aware || !trial.prepared.analysis.joins.contains(op.number)) return moves;
   for (const Side side : {Side::Left, Side::Right}) {
     const bool is_smaller = size(side) <= size(opposite(side)) * 2;
     const bool may_broadcast = op.left_keys.empty() || can_broadcast_side(op.type, side);

@@ -112,7 +112,7 @@ class Checklist {
     const auto planned = joins_of(prediction_.initial_plan);
     const bool shuffles =
         planned.contains(join.number) && planned.at(join.number)->as<Join>()->algorithm != JoinAlgorithm::BroadcastHash;
-    if (join.left_keys.empty() || !shuffles) return;
+    if (join.left_keys.empty() || !shuffles || !trial_.prepared.analysis.joins.contains(join.number)) return;
     const Side small = size(node->children[0]).bytes < size(node->children[1]).bytes ? Side::Left : Side::Right;
     const Bytes bytes = size(node->child(small)).bytes;
     if (!can_broadcast_side(join.type, small) || bytes > scenario_.conf.get(spark::kDriverMemory) / 2) return;

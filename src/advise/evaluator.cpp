@@ -5,6 +5,7 @@
 
 #include "core/error.h"
 #include "core/parallel.h"
+#include "plan/subqueries.h"
 #include "profile/profile_cache.h"
 #include "sim/simulate.h"
 
@@ -40,7 +41,7 @@ std::size_t Trial::trials_for(double small_trials) const {
   constexpr double kSmallJoins = 5, kSmallCount = 20'000, kFewColumns = 20;
   const Conf& conf = prepared.scenario.conf;
   double joins = 0, one_planning = 0;
-  for_each_node(prepared.optimized, [&](const NodePtr& node) {
+  for_each_node_with_subqueries(prepared.optimized, [&](const NodePtr& node) {
     if (!node->is<Join>()) return;
     ++joins;
     one_planning += std::max(1.0, static_cast<double>(node->output.size()) / kFewColumns);

@@ -2,6 +2,7 @@
 #include "advise/hinges.h"
 #include "advise/plan_facts.h"
 #include "plan/print.h"
+#include "plan/subqueries.h"
 #include "planner/estimate.h"
 
 namespace joinsim::advise {
@@ -13,7 +14,7 @@ Explanation explain(const scenario::Document& document, const Context& context) 
   Explanation explanation{
       .analyzed = prepared.analysis.plan, .optimized = prepared.optimized, .optimizer_notes = prepared.optimizer_notes};
   planner::Estimator estimator(prepared.scenario.conf);
-  for_each_node(prepared.optimized, [&](const NodePtr& node) {
+  for_each_node_with_subqueries(prepared.optimized, [&](const NodePtr& node) {
     const planner::Estimate& estimate = estimator.of(node);
     explanation.beliefs[node.get()] = {estimate.size, estimate.rows};
   });

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "plan/subqueries.h"
+
 namespace joinsim::advise {
 namespace {
 
@@ -15,9 +17,8 @@ bool runs_join(const Node& node, int number) {
 
 std::map<int, NodePtr> joins_of(const NodePtr& plan) {
   std::map<int, NodePtr> joins;
-  for_each_node(plan, [&](const NodePtr& node) {
-    if (const auto* join = node->as<Join>(); join != nullptr && !join->is_subquery)
-      joins.try_emplace(join->number, node);
+  for_each_node_with_subqueries(plan, [&](const NodePtr& node) {
+    if (const auto* join = node->as<Join>()) joins.try_emplace(join->number, node);
   });
   return joins;
 }

@@ -14,8 +14,10 @@
 #include "exec/join.h"
 #include "exec/operators.h"
 #include "exec/selection.h"
+#include "exec/subqueries.h"
 #include "exec/thinning.h"
 #include "plan/print.h"
+#include "plan/subqueries.h"
 
 namespace joinsim::exec {
 namespace {
@@ -75,8 +77,7 @@ void check_evaluable(const Expr& expr) {
           refuse(fmt::format("the function {}()", call.name));
       },
       [](const UserCall& call) { refuse("the function " + call.name + "()"); },
-      [](const OneOf<Subquery, OuterReference> auto&) { refuse("a subquery that is not turned into a join"); },
-      [](const OneOf<Literal, Attribute, Lambda, LambdaVariable, RuntimeFilter> auto&) {});
+      [](const OneOf<Literal, Attribute, Lambda, LambdaVariable, OuterReference, Subquery, RuntimeFilter> auto&) {});
 }
 
 constexpr std::size_t kRowsInReducedSlice = 1 << 17;
@@ -432,7 +433,7 @@ std::string algorithm_name(const JoinRun& run) {
 
 void check_executable(const NodePtr& plan) {
   if (plan->is<Write>()) refuse("INSERT or CREATE TABLE");
-  for_each_node(plan, [](const NodePtr& node) {
+  for_each_node_with_subqueries(plan, [](const NodePtr& node) {
     if (const auto* window = node->as<Window>()) {
       for (const NamedExpr& item : window->functions) {
         if (item.expr->is<Call>() && item.expr->as<Call>()->distinct) refuse("DISTINCT in a window");
@@ -447,7 +448,7 @@ void check_executable(const NodePtr& plan) {
 
 std::map<std::string, std::vector<std::string>> columns_read(const NodePtr& plan) {
   std::map<std::string, std::vector<std::string>> read;
-  for_each_node(plan, [&](const NodePtr& node) {
+  for_each_node_with_subqueries(plan, [&](const NodePtr& node) {
     if (!node->is<Scan>()) return;
     auto& names = read[node->as<Scan>()->table->name];
     for (const Attribute& column : scanned_columns(*node)) {
@@ -476,7 +477,14 @@ Inputs load(const scenario::Scenario& scenario, const NodePtr& plan, std::uint64
 Result execute(const NodePtr& plan, Inputs inputs, bool ansi, const Options& options) {
   check_executable(plan);
   const auto start = std::chrono::steady_clock::now();
-  Result result = Execution(plan, std::move(inputs), ansi, options).result();
+  std::vector<JoinRun> inner_joins;
+  const NodePtr ready = with_subquery_values(plan, [&](const NodePtr& subquery) {
+    Result own = Execution(subquery, inputs, ansi, options).result();
+    inner_joins.insert(inner_joins.end(), own.joins.begin(), own.joins.end());
+    return std::move(own.table);
+  });
+  Result result = Execution(ready, std::move(inputs), ansi, options).result();
+  result.joins.insert(result.joins.begin(), inner_joins.begin(), inner_joins.end());
   result.time = time_since(start);
   return result;
 }

@@ -7,6 +7,7 @@
 #include "exec/algorithms.h"
 #include "exec/join_output.h"
 #include "exec/kernels.h"
+#include "exec/subqueries.h"
 #include "plan/evaluate.h"
 
 namespace joinsim::exec {
@@ -258,6 +259,7 @@ Relation probe_join(std::shared_ptr<const JoinIndex> index, Relation rows, const
                      : joined_rows(std::move(probe_output), std::move(build_output), matches);
   }
   run.output_rows = output.rows;
+  check_single_matches(join, run.left_rows, run.output_rows);
   runs.push_back(run);
   return output;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "data/stored_table.h"
+#include "plan/subqueries.h"
 
 namespace joinsim::exec {
 namespace {
@@ -54,6 +55,7 @@ bool changes_no_rows(const Node& node) {
 }
 
 std::optional<Stream> find_stream(const scenario::Scenario& scenario, const NodePtr& plan) {
+  if (any_node(plan, [](const Node& node) { return !subqueries_of(node).empty(); })) return std::nullopt;
   const scenario::Table* largest = nullptr;
   Bytes all;
   for (const scenario::Table& table : scenario.tables) {

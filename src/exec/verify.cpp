@@ -9,6 +9,8 @@
 #include "core/murmur3.h"
 #include "data/parallel.h"
 #include "exec/forecast.h"
+#include "exec/subqueries.h"
+#include "plan/subqueries.h"
 
 namespace joinsim::exec {
 namespace {
@@ -33,7 +35,7 @@ std::vector<double> rows_per_partition(const std::vector<data::Column>& keys, in
 /// Why strategies may rightly give different rows, if they may: they put a join's rows in different orders.
 std::string dependence_on_order(const NodePtr& plan) {
   std::string reason;
-  for_each_node(plan, [&](const NodePtr& node) {
+  for_each_node_with_subqueries(plan, [&](const NodePtr& node) {
     if (!any_node(node, [](const Node& below) { return below.is<Join>(); })) return;
     if (node->is<Limit>()) reason = "LIMIT may pick other rows when a join gives them in another order";
     if (node->is<Window>() && !node->as<Window>()->order_by.empty())
@@ -43,6 +45,12 @@ std::string dependence_on_order(const NodePtr& plan) {
     }
   });
   return reason;
+}
+
+void pair_nodes(const NodePtr& copy, const NodePtr& original, std::map<NodePtr, NodePtr>& originals) {
+  originals[copy] = original;
+  for (std::size_t i = 0; i < copy->children.size(); ++i)
+    pair_nodes(copy->children[i], original->children[i], originals);
 }
 
 }  // namespace
@@ -58,7 +66,13 @@ Verification verify(const scenario::Scenario& scenario, const NodePtr& plan, con
   const Forecast forecast(scenario, plan);
   Verification verification;
   Options options{.seed = seed, .least_thinned_rows = kNeverThinned};
-  options.on_join_keys = [&](const NodePtr& node, const auto& left, const auto& right) {
+  // The forecast does not get to see the subqueries' true values.
+  const NodePtr ready =
+      with_subquery_values(plan, [&](const NodePtr& own) { return execute(own, inputs, ansi, {.seed = seed}).table; });
+  std::map<NodePtr, NodePtr> planned;
+  pair_nodes(ready, plan, planned);
+  options.on_join_keys = [&](const NodePtr& executed, const auto& left, const auto& right) {
+    const NodePtr& node = planned.at(executed);
     const Join& join = *node->as<Join>();
     JoinCheck& check = verification.joins.emplace_back(JoinCheck{join.number, join.type, forecast.rows(node)});
     if (left.empty()) return;
@@ -67,7 +81,7 @@ Verification verify(const scenario::Scenario& scenario, const NodePtr& plan, con
                                 rows_per_partition(side == Side::Left ? left : right, partitions)});
     }
   };
-  Result expected = execute(plan, inputs, ansi, options);
+  Result expected = execute(ready, inputs, ansi, options);
   const std::uint64_t expected_sum = checksum(std::exchange(expected.table, {}));
   double pairs = 0;
   for (std::size_t i = 0; i < expected.joins.size(); ++i) {

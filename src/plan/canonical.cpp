@@ -17,7 +17,7 @@ std::string settings_text(const Operator& op) {
                   [](const SortKey& key) { return fmt::format("{:d}{:d}", key.ascending, key.nulls_first); });
   };
   return match<std::string>(
-      op, [](const Join& join) { return to_string(join.type); },
+      op, [](const Join& join) { return to_string(join.type, join.is_single); },
       [](const Exchange& exchange) {
         return fmt::format("{} {}", fmt::underlying(exchange.partitioning.scheme), exchange.partitioning.count);
       },
@@ -114,8 +114,8 @@ class CanonicalForm {
         [&](const LambdaVariable& own) { return name_of(own.variable); },
         [&](const OuterReference& own) { return "outer" + name_of(own.column); },
         [&](const Subquery& subquery) {
-          std::string text = fmt::format("subquery {} {} ", fmt::underlying(subquery.kind), subquery.compared);
-          append(*subquery.plan, text);
+          std::string text = fmt::format("subquery {} {} ", fmt::underlying(subquery.kind), subquery.column);
+          CanonicalForm(true).append(*subquery.plan, text);
           return text + arguments();
         },
         [&](const RuntimeFilter& filter) {

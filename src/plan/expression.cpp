@@ -12,6 +12,8 @@ namespace {
 
 bool commutes(const Expr& expr) { return expr.calls(Op::Equal, Op::NullSafeEqual); }
 
+bool draws_at_random(const Node& node) { return !std::ranges::all_of(expressions_of(node), is_deterministic); }
+
 Expr::Summary summary_of(const Expr& expr) {
   Expr::Summary all;
   match(
@@ -31,8 +33,15 @@ Expr::Summary summary_of(const Expr& expr) {
       [&](const LambdaVariable& own) {
         all = {.hash = ~static_cast<std::size_t>(own.variable.id), .free_variable = own.variable.id};
       },
-      [&](const OuterReference&) { all = {.is_opaque = true}; },
-      [&](const OneOf<Subquery, RuntimeFilter> auto&) { all = {.is_opaque = true, .has_subquery = true}; });
+      [&](const OuterReference&) { all = {.is_opaque = true, .reads_outer = true}; },
+      [&](const Subquery& subquery) {
+        const bool is_constant = subquery.kind == Subquery::Kind::Constant;
+        all = {.is_random = any_node(subquery.plan, draws_at_random),
+               .is_opaque = true,
+               .has_subquery = !is_constant,
+               .has_constant_subquery = is_constant};
+      },
+      [&](const RuntimeFilter&) { all = {.is_opaque = true, .has_subquery = true}; });
   for (const ExprPtr& arg : expr.args) {
     const Expr::Summary& own = arg->summary;
     if (commutes(expr)) {
@@ -47,6 +56,8 @@ Expr::Summary summary_of(const Expr& expr) {
     all.is_opaque |= own.is_opaque;
     all.has_aggregate |= own.has_aggregate;
     all.has_subquery |= own.has_subquery;
+    all.has_constant_subquery |= own.has_constant_subquery;
+    all.reads_outer |= own.reads_outer;
     all.calls_python |= own.calls_python;
     if (own.free_variable > 0 && (all.free_variable == 0 || own.free_variable < all.free_variable))
       all.free_variable = own.free_variable;
@@ -76,7 +87,9 @@ bool same_form(const Expr& a, const Expr& b) {
       [&](const LambdaVariable& own) { return own.variable == b.as<LambdaVariable>()->variable; },
       [&](const OuterReference& own) { return own.column == b.as<OuterReference>()->column; },
       [&](const UserCall& call) { return call.name == b.as<UserCall>()->name; },
-      [&](const Subquery& subquery) { return subquery.plan == subquery_of(b); },
+      [&](const Subquery& subquery) {
+        return subquery.plan == subquery_of(b) && subquery.column == b.as<Subquery>()->column;
+      },
       [&](const RuntimeFilter& filter) {
         const RuntimeFilter& other = *b.as<RuntimeFilter>();
         return filter.source == other.source && filter.method == other.method && filter.runs_alone == other.runs_alone;
@@ -100,8 +113,8 @@ void collect_columns(const ExprPtr& expr, Attributes& found) {
   if (!expr || !expr->summary.reads_columns) return;
   if (expr->is<Attribute>() && std::ranges::find(found, expr->column()) == found.end()) found.push_back(expr->column());
   for (const auto& arg : expr->args) collect_columns(arg, found);
-  if (const NodePtr inner = subquery_of(*expr)) {
-    for (const auto& attribute : inner->output) std::erase(found, attribute);
+  if (const auto* filter = expr->as<RuntimeFilter>()) {
+    for (const auto& attribute : filter->source->output) std::erase(found, attribute);
   }
 }
 

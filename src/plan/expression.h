@@ -75,15 +75,17 @@ struct OuterReference {
   Attribute column;
 };
 
-/// EXISTS or IN, which the optimiser turns into a join. The arguments are the join's conditions.
+/// A query within an expression. The arguments are the values that stand before IN, then one for each parameter. The
+/// optimiser leaves only those of the kind Constant, and turns the others into joins.
 struct Subquery {
+  enum class Kind { Constant, Scalar, Exists, In };  // a Constant is a scalar one that runs once, as a query of its own
+  Kind kind = Kind::Scalar;
   NodePtr plan;
-  std::size_t compared = 0;  // how many of the conditions are IN's equalities, which come first
-  int join_number = 0;
+  int number = 0;         // among the query's joins and subqueries
+  Attributes parameters;  // the outer columns that `plan` reads
   std::optional<Strategy> hint;
-  Attribute exists;  // for the result, if it becomes an existence join
-  enum class Kind { Predicate, Scalar, Lateral };
-  Kind kind = Kind::Predicate;
+  std::size_t column = 0;  // of a Constant's plan, which several may share
+  NodePtr logical;         // what that plan was made from, once it is physical
 };
 
 /// One side of a join filters the other. The arguments are the key, and the key of `source`. It only saves work, so
@@ -110,7 +112,9 @@ struct Expr {
     double size = 1;  // nodes, with a shared part counted each time
     bool reads_columns = false, reads_clock = false, is_random = false;
     bool is_opaque = false;  // some part cannot be evaluated
-    bool has_aggregate = false, has_subquery = false, calls_python = false;
+    bool has_aggregate = false, calls_python = false;
+    bool has_subquery = false;  // a runtime filter, or one that has yet to become a join
+    bool has_constant_subquery = false, reads_outer = false;
     int free_variable = 0;  // the first that belongs to a higher-order call further out, if any
   };
 
@@ -193,7 +197,7 @@ ExprPtr substitute(const ExprPtr& expr, const std::vector<NamedExpr>& definition
 /// several times would otherwise grow without bound.
 ExprPtr substitute_if_compact(const ExprPtr& expr, const std::vector<NamedExpr>& definitions);
 
-/// The columns read, without those of an expression's own subquery.
+/// The columns read, without those of a runtime filter's source.
 Attributes referenced(const ExprPtr& expr);
 Attributes referenced(const Exprs& exprs);
 void add_references(const ExprPtr& expr, IdSet& ids);

@@ -20,7 +20,7 @@ using Magnitude = long double;
 /// What a rule of join selection saw.
 namespace reason {
 
-struct UncorrelatedSubquery {};
+struct SingleJoin {};
 struct DefaultWithKeys {};
 struct NoEquality {};
 struct NoSideIsSmall {};
@@ -72,10 +72,10 @@ struct AgainstHashLimits {
 
 /// Why one rule of join selection did or did not fire.
 struct Reason {
-  using Why = std::variant<reason::UncorrelatedSubquery, reason::DefaultWithKeys, reason::NoEquality,
-                           reason::NoSideIsSmall, reason::OnlyInnerJoins, reason::LastResort, reason::BroadcastStarted,
-                           reason::NotInOneColumn, reason::PrefersMerge, reason::Hinted, reason::AgainstThreshold,
-                           reason::NoSideToBroadcast, reason::SmallPartitions, reason::AgainstHashLimits>;
+  using Why = std::variant<reason::SingleJoin, reason::DefaultWithKeys, reason::NoEquality, reason::NoSideIsSmall,
+                           reason::OnlyInnerJoins, reason::LastResort, reason::BroadcastStarted, reason::NotInOneColumn,
+                           reason::PrefersMerge, reason::Hinted, reason::AgainstThreshold, reason::NoSideToBroadcast,
+                           reason::SmallPartitions, reason::AgainstHashLimits>;
   JoinAlgorithm algorithm;
   bool chosen = false;
   Why why;
@@ -83,7 +83,7 @@ struct Reason {
 
 struct IgnoredHint {
   using Why = std::variant<reason::Outranked, reason::NotInOneColumn, reason::OnlyInnerJoins, reason::NoEquality,
-                           reason::CannotBuild>;
+                           reason::CannotBuild, reason::SingleJoin>;
   int join = 0;
   Strategy hint;
   Why why;

@@ -62,9 +62,10 @@ struct Join {
   ExprPtr condition;                // may be null; in a physical plan, what is left besides the keys
   int number = 0;                   // from 1, in the order of the query's text
   std::optional<Strategy> left_hint, right_hint;
-  Attribute exists;          // the column that an existence join adds
-  bool is_subquery = false;  // an uncorrelated subquery of one row, which Spark runs apart and shows as no join
-  bool is_cross = false;     // written as CROSS JOIN
+  Attribute exists;         // the column that an existence join adds
+  bool is_cross = false;    // written as CROSS JOIN
+  bool is_lateral = false;  // the right side reads the left side's columns, as outer references
+  bool is_single = false;   // LeftSingle: a left outer join that fails if a row has two matches
   // Physical.
   std::optional<JoinAlgorithm> algorithm;
   std::optional<Side> build;

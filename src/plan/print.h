@@ -8,7 +8,7 @@
 namespace joinsim {
 
 /// Spark's names: "LeftOuter", "SortMergeJoin". Strategies print as --strategy spells them.
-std::string to_string(JoinType type);
+std::string to_string(JoinType type, bool is_single = false);
 std::string to_string(JoinAlgorithm algorithm);
 std::string to_string(Side side);
 std::string to_string(Strategy strategy);

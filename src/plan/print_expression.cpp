@@ -53,7 +53,7 @@ class ExpressionPrinter {
         [&](const LambdaVariable& own) { return variable_text(own.variable); },
         [&](const OuterReference& own) { return fmt::format("outer({})", text(column(own.column))); },
         [&](const UserCall& call) { return applied(call.name, *expr); },
-        [&](const Subquery& subquery) { return applied(subquery.compared > 0 ? "insubquery" : "exists", *expr); },
+        [&](const Subquery& subquery) { return subquery_text(subquery, expr->args); },
         [&](const RuntimeFilter& filter) {
           return applied(filter.method == RuntimeFilter::Method::Bloom ? "might_contain" : "dynamicpruningexpression",
                          *expr);
@@ -79,6 +79,19 @@ class ExpressionPrinter {
     if (style_ == Style::Plan || style_ == Style::Name) return fmt::format("lambdafunction({}, {})", body, names);
     return lambda.parameters.size() == 1 ? fmt::format("{} -> {}", names, body)
                                          : fmt::format("({}) -> {}", names, body);
+  }
+
+  [[nodiscard]] std::string subquery_text(const Subquery& subquery, std::span<const ExprPtr> args) const {
+    const std::string outer = list(args.last(subquery.parameters.size()), ", ");
+    const auto values = args.first(args.size() - subquery.parameters.size());
+    switch (subquery.kind) {
+      case Subquery::Kind::Scalar: return fmt::format("scalarsubquery({})", outer);
+      case Subquery::Kind::Exists: return fmt::format("exists({})", outer);
+      case Subquery::Kind::In: return enclosed(fmt::format("{} IN (listquery({}))", list(values, ", "), outer));
+      case Subquery::Kind::Constant: break;
+    }
+    const bool is_shared = subquery.plan->output.size() > 1;
+    return fmt::format("subquery{}{}", subquery.number, is_shared ? fmt::format("[{}]", subquery.column) : "");
   }
 
   /// Plans leave the parentheses off NOT and IN, which SQL would then bind to their neighbours.

@@ -43,7 +43,8 @@ std::string join_arguments(const Join& join) {
   std::vector<std::string> parts;
   if (!join.left_keys.empty())
     parts.push_back(fmt::format("[{}], [{}]", list_text(join.left_keys), list_text(join.right_keys)));
-  if (join.algorithm != JoinAlgorithm::Cartesian) parts.push_back(join.is_cross ? "Cross" : to_string(join.type));
+  if (join.algorithm != JoinAlgorithm::Cartesian)
+    parts.push_back(join.is_cross ? "Cross" : to_string(join.type, join.is_single));
   if (join.build) {
     parts.insert(join.left_keys.empty() ? parts.begin() : parts.end(),
                  join.build == Side::Left ? "BuildLeft" : "BuildRight");
@@ -148,10 +149,10 @@ std::string arguments_text(const Node& node) {
 
 }  // namespace
 
-std::string to_string(JoinType type) {
+std::string to_string(JoinType type, bool is_single) {
   switch (type) {
     case JoinType::Inner: return "Inner";
-    case JoinType::LeftOuter: return "LeftOuter";
+    case JoinType::LeftOuter: return is_single ? "LeftSingle" : "LeftOuter";
     case JoinType::RightOuter: return "RightOuter";
     case JoinType::FullOuter: return "FullOuter";
     case JoinType::LeftSemi: return "LeftSemi";
@@ -206,7 +207,7 @@ std::string node_name(const Node& node) {
         return fmt::format("{} {} {}", physical ? "Scan" : "Relation", scan.table->format, scan.table->name);
       },
       [](const Join& join) -> std::string {
-        if (join.is_subquery) return "Subquery";
+        if (join.is_lateral) return "LateralJoin";
         return join.algorithm ? to_string(*join.algorithm) + (join.skew ? "(skew=true)" : "") : "Join";
       },
       [&](const Aggregate& aggregate) -> std::string {

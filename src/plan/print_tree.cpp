@@ -7,6 +7,7 @@
 
 #include "core/text.h"
 #include "plan/print.h"
+#include "plan/subqueries.h"
 
 namespace joinsim {
 namespace {
@@ -62,12 +63,37 @@ class CodegenStages {
 
 void draw_tree(const NodePtr& node, const std::string& branch, const std::string& indent,
                const std::function<std::string(const NodePtr&)>& line, std::string& text) {
-  text += branch + line(node) + "\n";
   const auto& children = shown_children(*node);
+  text += branch;
+  for (const char letter : line(node)) {
+    text += letter;
+    if (letter == '\n') text += indent + (children.empty() ? "   " : ":  ");
+  }
+  text += "\n";
   for (const auto& child : children) {
     const bool last = &child == &children.back();
     draw_tree(child, indent + (last ? "+- " : ":- "), indent + (last ? "   " : ":  "), line, text);
   }
+}
+
+/// A subquery's plan hangs beneath the first node that holds it. `drawn` has those that are there already.
+std::string tree_with_subqueries(const NodePtr& plan, const std::function<std::string(const NodePtr&)>& suffix,
+                                 std::set<NodePtr>& drawn) {
+  const CodegenStages stages(plan);
+  const auto lines = [&](const NodePtr& node) {
+    const int id = stages.of(*node);
+    std::string own = (id > 0 ? fmt::format("*({}) ", id) : "") + node_line(*node) + (suffix ? suffix(node) : "");
+    for (const Subquery* subquery : subqueries_of(*node)) {
+      if (!drawn.insert(subquery->plan).second) continue;
+      own += fmt::format("\n+- Subquery {}\n   +- ", subquery->number);
+      const std::string inner = tree_with_subqueries(subquery->plan, suffix, drawn);
+      for (const char letter : trim(inner)) own += letter == '\n' ? "\n      " : std::string(1, letter);
+    }
+    return own;
+  };
+  std::string text;
+  draw_tree(plan, "", "", lines, text);
+  return text;
 }
 
 void number_nodes(const NodePtr& node, std::vector<const Node*>& order) {
@@ -80,22 +106,7 @@ std::string attributes_line(const char* title, const Attributes& attributes) {
                      joined(attributes, ", ", [](const Attribute& attribute) { return to_string(attribute); }));
 }
 
-}  // namespace
-
-std::string tree_string(const NodePtr& plan, const std::function<std::string(const NodePtr&)>& suffix) {
-  const CodegenStages stages(plan);
-  std::string text;
-  draw_tree(
-      plan, "", "",
-      [&](const NodePtr& node) {
-        const int id = stages.of(*node);
-        return (id > 0 ? fmt::format("*({}) ", id) : "") + node_line(*node) + (suffix ? suffix(node) : "");
-      },
-      text);
-  return text;
-}
-
-std::string formatted_string(const NodePtr& plan) {
+std::string formatted_tree(const NodePtr& plan) {
   const CodegenStages stages(plan);
   std::vector<const Node*> order;
   number_nodes(plan, order);
@@ -115,6 +126,25 @@ std::string formatted_string(const NodePtr& plan) {
     const std::string arguments = node_line(*node).substr(name.size());
     if (!arguments.empty()) text += fmt::format("Arguments: {}\n", trim(arguments));
   }
+  return text;
+}
+
+}  // namespace
+
+std::string tree_string(const NodePtr& plan, const std::function<std::string(const NodePtr&)>& suffix) {
+  std::set<NodePtr> drawn;
+  return tree_with_subqueries(plan, suffix, drawn);
+}
+
+std::string formatted_string(const NodePtr& plan) {
+  std::string text = formatted_tree(plan);
+  std::set<NodePtr> shown;
+  for_each_node_with_subqueries(plan, [&](const NodePtr& node) {
+    for (const Subquery* subquery : subqueries_of(*node)) {
+      if (shown.insert(subquery->plan).second)
+        text += fmt::format("\n===== Subquery {} =====\n\n{}", subquery->number, formatted_tree(subquery->plan));
+    }
+  });
   return text;
 }
 

@@ -13,7 +13,6 @@ namespace {
 void add_to_shape(const Node& node, bool with_pruning, Shape& shape) {
   if (const auto* stage = node.as<QueryStage>(); stage != nullptr && stage->reused) return;
   const auto* join = node.as<Join>();
-  if (join != nullptr && join->is_subquery) return add_to_shape(*node.child(), with_pruning, shape);
   for (const auto& child : node.children) add_to_shape(*child, with_pruning, shape);
   if (const auto* scan = node.as<Scan>(); scan != nullptr && with_pruning) {
     for (const ExprPtr& part : conjuncts(scan->partition_filter)) {
@@ -21,7 +20,7 @@ void add_to_shape(const Node& node, bool with_pruning, Shape& shape) {
       if (filter != nullptr && filter->source->is<Broadcast>()) add_to_shape(*filter->source->child(), true, shape);
     }
   }
-  if (join != nullptr) shape.joins.push_back({*join->algorithm, join->type, join->build, join->skew});
+  if (join != nullptr) shape.joins.push_back({*join->algorithm, join->type, join->build, join->skew, join->is_single});
   shape.exchanges += node.is<Exchange>() ? 1 : 0;
   shape.broadcasts += node.is<Broadcast>() ? 1 : 0;
   shape.sorts += node.is<Sort>() ? 1 : 0;

@@ -12,7 +12,7 @@ struct JoinShape {
   JoinAlgorithm algorithm;
   JoinType type;
   std::optional<Side> build;
-  bool skew = false;
+  bool skew = false, is_single = false;
 
   bool operator==(const JoinShape&) const = default;
 };

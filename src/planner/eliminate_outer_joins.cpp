@@ -11,7 +11,9 @@
 namespace joinsim::planner {
 namespace {
 
-bool is_outer(const Join& join) { return join.type != JoinType::Inner && !is_left_existence(join.type); }
+bool is_outer(const Join& join) {
+  return join.type != JoinType::Inner && !is_left_existence(join.type) && !join.is_single;
+}
 
 /// Whether some condition on this side alone fails for a row that is padded with NULLs.
 bool rejects_padding(const Exprs& conditions, const NodePtr& side) {

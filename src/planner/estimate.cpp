@@ -174,7 +174,7 @@ Estimate Estimator::of_scan(const Node& node, const ExprPtr& partition_filter) {
 Estimate Estimator::of_join(const Node& node) {
   const Join& join = *node.as<Join>();
   const Estimate& left = of(node.children[0]);
-  if (join.type == JoinType::LeftSemi || join.type == JoinType::LeftAnti || join.is_subquery) return left;
+  if (join.type == JoinType::LeftSemi || join.type == JoinType::LeftAnti) return left;
   const Estimate& right = of(node.children[1]);
   return {join.type != JoinType::Existence && has_unique_side(node)
               ? left.size + right.size

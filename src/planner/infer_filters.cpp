@@ -50,7 +50,7 @@ Exprs with_inferences(Exprs constraints) {
 Exprs reading_only(Exprs constraints, const Attributes& output) {
   const IdSet ids = ids_of(output);
   std::erase_if(constraints, [&](const ExprPtr& expr) {
-    return !reads_only(expr, ids) || !expr->summary.reads_columns || !is_deterministic(expr) || has_subquery(expr);
+    return !reads_only(expr, ids) || !expr->summary.reads_columns || !is_deterministic(expr);
   });
   return constraints;
 }
@@ -215,7 +215,8 @@ NodePtr infer_filters(const NodePtr& plan, RuleContext& context) {
     if (const auto* generate = node->as<Generate>())
       return with_children(node, {with_missing(needed_for_rows(*generate), node->child(), constraints)});
     const auto* join = node->as<Join>();
-    if (join == nullptr || join->type == JoinType::Existence || join->type == JoinType::FullOuter) return node;
+    if (join == nullptr || join->type == JoinType::Existence || join->type == JoinType::FullOuter || join->is_single)
+      return node;
     const Exprs matched = constraints.of_matches(node);
     return map_children(node, [&](const NodePtr& child) {
       return preserves(join->type, child == node->child() ? Side::Left : Side::Right)

@@ -28,9 +28,7 @@ class JoinSelection {
       : node_(node), join_(*node->as<Join>()), estimator_(estimator), conf_(conf), keys_(split_join_keys(*node)) {}
 
   Join select() {
-    if (join_.is_subquery) {
-      choose(JoinAlgorithm::BroadcastNestedLoop, Side::Right, reason::UncorrelatedSubquery{});
-    } else if (keys_.left.empty()) {
+    if (keys_.left.empty()) {
       select_without_keys();
     } else {
       select_with_keys();
@@ -43,6 +41,11 @@ class JoinSelection {
   void select_with_keys() {
     if (broadcast_that_started(JoinAlgorithm::BroadcastHash) || hinted_hash(Strategy::Broadcast) || hinted_merge() ||
         hinted_hash(Strategy::ShuffleHash) || hinted_product() || broadcast_by_size() || shuffled_hash_by_size()) {
+      return;
+    }
+    if (join_.is_single) {
+      pass_over(JoinAlgorithm::SortMerge, reason::SingleJoin{});
+      choose(JoinAlgorithm::BroadcastNestedLoop, Side::Right, reason::LastResort{});
       return;
     }
     choose(JoinAlgorithm::SortMerge, {}, reason::DefaultWithKeys{});
@@ -82,7 +85,8 @@ class JoinSelection {
   }
 
   bool hinted_merge() {
-    return has_hint(Strategy::Merge) && choose(JoinAlgorithm::SortMerge, {}, reason::Hinted{Strategy::Merge});
+    return has_hint(Strategy::Merge) && !join_.is_single &&
+           choose(JoinAlgorithm::SortMerge, {}, reason::Hinted{Strategy::Merge});
   }
 
   bool hinted_product() {
@@ -168,6 +172,7 @@ class JoinSelection {
 
   [[nodiscard]] IgnoredHint::Why why_ignored(Strategy hint, Side side) const {
     if (join_.null_aware) return reason::NotInOneColumn{};
+    if (join_.is_single && hint == Strategy::Merge) return reason::SingleJoin{};
     if (hint == Strategy::NestedLoop && join_.type != JoinType::Inner) return reason::OnlyInnerJoins{};
     if (hint != Strategy::NestedLoop && keys_.left.empty()) return reason::NoEquality{};
     if ((hint == Strategy::Broadcast && !can_broadcast_side(join_.type, side)) ||
@@ -222,6 +227,7 @@ class JoinSelection {
   }
   template <typename Test>
   std::optional<Side> loop_side(Test qualifies) {
+    if (join_.is_single) return qualifies(Side::Right) ? std::optional(Side::Right) : std::nullopt;
     return side_that(qualifies, preferred_loop_side());
   }
 

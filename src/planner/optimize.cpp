@@ -5,6 +5,7 @@
 #include <initializer_list>
 
 #include "core/error.h"
+#include "plan/subqueries.h"
 #include "planner/arrange_windows.h"
 #include "planner/combine_unions.h"
 #include "planner/convert_to_local_relation.h"
@@ -14,6 +15,7 @@
 #include "planner/infer_filters.h"
 #include "planner/infer_group_limits.h"
 #include "planner/inject_bloom_filters.h"
+#include "planner/merge_subqueries.h"
 #include "planner/propagate_constants.h"
 #include "planner/propagate_empty.h"
 #include "planner/prune_columns.h"
@@ -28,6 +30,7 @@
 #include "planner/reorder_joins_by_cost.h"
 #include "planner/rewrite_distinct_aggregates.h"
 #include "planner/rewrite_subqueries.h"
+#include "planner/separate_subqueries.h"
 #include "planner/simplify_expressions.h"
 #include "planner/use_row_bounds.h"
 
@@ -53,7 +56,7 @@ NodePtr optimize_operators(const NodePtr& plan, RuleContext& context) {
       plan, context,
       {reorder_joins, eliminate_outer_joins, push_down_predicates, push_down_semi_joins, push_down_limits,
        prune_columns, arrange_windows, without_idle_limits, combine_unions, propagate_constants, simplify_expressions,
-       remove_redundant_nodes, remove_redundant_aggregates});
+       remove_redundant_nodes, rewrite_scalar_subqueries, remove_redundant_aggregates});
 }
 
 NodePtr with_known_rows_used(const NodePtr& plan, RuleContext& context) {
@@ -64,15 +67,7 @@ NodePtr with_known_rows_used(const NodePtr& plan, RuleContext& context) {
 }
 
 NodePtr optimize_query(NodePtr plan, RuleContext& context) {
-  plan = transform_up(plan, [&](const NodePtr& node) {
-    return map_expressions(node, [&](const ExprPtr& expr) {
-      if (!has_subquery(expr)) return expr;
-      return transform(expr, [&](const ExprPtr& part) {
-        const NodePtr inner = subquery_of(*part);
-        return inner ? with_subquery(*part, optimize_query(inner, context)) : part;
-      });
-    });
-  });
+  plan = rewrite_lateral_joins(plan, context);
   plan = with_known_rows_used(combine_distinct_unions(plan, context), context);
   plan = optimize_operators(remove_constant_groups(plan, context), context);
   if (context.conf.get(spark::kConstraintPropagationEnabled))
@@ -102,24 +97,42 @@ void refuse_implicit_products(const NodePtr& plan) {
 NodePtr with_strategy(const NodePtr& plan, const ForcedStrategy& forced) {
   return transform_up(plan, [&](const NodePtr& node) {
     const auto* join = node->as<Join>();
-    if (join == nullptr || join->is_subquery || (forced.join != 0 && forced.join != join->number)) return node;
+    if (join == nullptr || (forced.join != 0 && forced.join != join->number)) return node;
     Join hinted = *join;
     hinted.left_hint = hinted.right_hint = forced.strategy;
     return with_operator(node, std::move(hinted));
   });
 }
 
-}  // namespace
-
-Optimized optimize(const NodePtr& analyzed, int next_id, const Conf& conf, std::optional<ForcedStrategy> forced) {
-  RuleContext context{conf, next_id};
-  NodePtr plan = optimize_query(analyzed, context);
-  if (!conf.get(spark::kCrossJoinEnabled)) refuse_implicit_products(plan);
+/// The query, or a subquery that runs as one of its own.
+NodePtr optimize_to_run(NodePtr plan, RuleContext& context, const std::optional<ForcedStrategy>& forced) {
+  plan = optimize_query(plan, context);
+  if (!context.conf.get(spark::kCrossJoinEnabled)) refuse_implicit_products(plan);
   if (forced) plan = with_strategy(plan, *forced);
   plan = inject_bloom_filters(prune_partitions(plan, context), context);
   plan = clean_up_pruning_filters(to_fixed_point(plan, context, {push_down_predicates, prune_columns}), context);
-  plan = prune_columns(extract_python_calls(infer_group_limits(plan, context), context), context);
-  return {plan, std::move(context.notes)};
+  return prune_columns(extract_python_calls(infer_group_limits(plan, context), context), context);
+}
+
+int highest_join_number(const NodePtr& plan) {
+  int highest = 0;
+  for_each_node_with_subqueries(plan, [&](const NodePtr& node) {
+    if (const auto* join = node->as<Join>()) highest = std::max(highest, join->number);
+    for (const Subquery* subquery : subqueries_of(*node)) highest = std::max(highest, subquery->number);
+  });
+  return highest;
+}
+
+}  // namespace
+
+Optimized optimize(const NodePtr& analyzed, int next_id, const Conf& conf, std::optional<ForcedStrategy> forced) {
+  RuleContext context{.conf = conf,
+                      .next_id = next_id,
+                      .optimize_subquery = optimize_query,
+                      .next_join = highest_join_number(analyzed) + 1};
+  const Rule to_run = [&](const NodePtr& plan) { return optimize_to_run(plan, context, forced); };
+  NodePtr plan = merge_subqueries(to_run(separate_subqueries(analyzed, context, to_run)), context);
+  return {std::move(plan), std::move(context.notes)};
 }
 
 }  // namespace joinsim::planner

@@ -16,6 +16,19 @@ struct SubqueryJoined {
   int join = 0;
   JoinType type;
 };
+struct ScalarSubqueryJoined {
+  int join = 0;
+  bool is_single = false;
+};
+struct LateralJoined {
+  int join = 0;
+};
+struct DomainJoined {
+  int join = 0, subquery = 0;
+};
+struct SubqueriesMerged {
+  int subquery = 0, into = 0;
+};
 struct OuterJoinNarrowed {
   int join = 0;
   JoinType before, after;
@@ -61,9 +74,11 @@ struct TooLargeForBloomFilter {
 
 }  // namespace note
 
-using OptimizerNote = std::variant<note::SubqueryJoined, note::OuterJoinNarrowed, note::OuterJoinRemoved,
-                                   note::FilterImplied, note::SemiJoinPushed, note::ProductAvoided, note::OrderedByCost,
-                                   note::NotOrderedByCost, note::WindowLimited, note::PartitionsPruned,
-                                   note::NoFilterToPruneBy, note::BloomFilterAdded, note::TooLargeForBloomFilter>;
+using OptimizerNote =
+    std::variant<note::SubqueryJoined, note::ScalarSubqueryJoined, note::LateralJoined, note::DomainJoined,
+                 note::SubqueriesMerged, note::OuterJoinNarrowed, note::OuterJoinRemoved, note::FilterImplied,
+                 note::SemiJoinPushed, note::ProductAvoided, note::OrderedByCost, note::NotOrderedByCost,
+                 note::WindowLimited, note::PartitionsPruned, note::NoFilterToPruneBy, note::BloomFilterAdded,
+                 note::TooLargeForBloomFilter>;
 
 }  // namespace joinsim::planner

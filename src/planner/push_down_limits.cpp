@@ -15,7 +15,7 @@ NodePtr limited_in_each_task(double rows, const NodePtr& node) {
 
 /// Whether the join's first rows can be made from any `n` rows of that side.
 bool takes_limit(const Join& join, Side side) {
-  if (join.is_subquery || join.type == JoinType::Existence) return false;
+  if (join.is_single || join.type == JoinType::Existence) return false;
   if (!join.condition) return side == Side::Left || !is_left_existence(join.type);
   return join.type == (side == Side::Left ? JoinType::LeftOuter : JoinType::RightOuter);
 }

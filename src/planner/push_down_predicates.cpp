@@ -53,7 +53,7 @@ NodePtr condition_into_inputs(const NodePtr& node) {
   std::vector<NodePtr> children = node->children;
   for (const Side side : {Side::Left, Side::Right}) {
     NodePtr& child = children[position_of(side)];
-    if (accepts_on(join.type, side)) child = filtered(take_reading(parts, child->output), child);
+    if (accepts_on(join.type, side) && !join.is_single) child = filtered(take_reading(parts, child->output), child);
   }
   if (children == node->children) return node;
   join.condition = conjunction(parts);
@@ -96,8 +96,7 @@ NodePtr filter_down(const NodePtr& filter) {
     return restated ? with_children(child, {make_node(Filter{restated}, {child->child()})}) : filter;
   }
   if (child->is<Union>()) {
-    const ExprPtr moved = conjunction(
-        take_movable(parts, [](const ExprPtr& part) { return !has_subquery(part) || part->is<RuntimeFilter>(); }));
+    const ExprPtr moved = conjunction(take_movable(parts, [](const ExprPtr&) { return true; }));
     if (!moved) return filter;
     return filtered(parts, map_children(child, [&](const NodePtr& input) {
                       return filtered({for_union_input(moved, *child, input)}, input);

@@ -38,7 +38,7 @@ class SemiJoinSinker {
 
   [[nodiscard]] NodePtr below_join() const {
     const auto* below = left_->as<Join>();
-    if (below == nullptr || is_left_existence(below->type)) return node_;
+    if (below == nullptr || is_left_existence(below->type) || below->is_single) return node_;
     for (const Side side : {Side::Left, Side::Right}) {
       if (preserves(below->type, opposite(side)) || !reads_besides_right(join_.condition, left_->child(side)->output))
         continue;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <unordered_map>
 #include <vector>
 
@@ -15,6 +16,12 @@ struct RuleContext {
   int next_id = 0;
   std::vector<OptimizerNote> notes;
   std::unordered_map<NodePtr, Exprs> constraints;  // those worked out so far
+
+  // For the rules that turn subqueries into joins.
+  NodePtr (*optimize_subquery)(NodePtr plan, RuleContext& context) = nullptr;
+  int next_join = 0;                    // above the number of every join and subquery
+  std::set<NodePtr> joined_subqueries;  // the plans that stand in some join already
+  std::size_t copied_nodes = 0;         // for domains
 
   /// A new column with that name and type.
   Attribute like(Attribute column) {

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "plan/print.h"
+#include "plan/subqueries.h"
 #include "planner/estimate.h"
 #include "planner/physical.h"
 #include "planner/propagate_empty.h"
@@ -40,20 +41,49 @@ void find_planned_parts(const NodePtr& node, std::map<NodePtr, NodePtr>& highest
   for (const auto& child : node->children) find_planned_parts(child, highest, staged);
 }
 
-/// Marks each exchange that equals an earlier one (ReuseExchangeAndSubquery).
-NodePtr with_reuse_marked(const NodePtr& node, std::map<std::string, int>& seen) {
-  if (node->is<Exchange, Broadcast>()) {
-    const auto [entry, is_new] = seen.try_emplace(canonical_string(node), seen.size());
-    if (!is_new) return make_node(QueryStage{entry->second, true}, {node});
+/// Marks each exchange that equals an earlier one, in subqueries too (ReuseExchangeAndSubquery).
+class ReuseMarker {
+ public:
+  NodePtr marked(const NodePtr& node) {
+    if (node->is<Exchange, Broadcast>()) {
+      const auto [entry, is_new] = seen_.try_emplace(canonical_string(node), seen_.size());
+      if (!is_new) return make_node(QueryStage{entry->second, true}, {node});
+    }
+    return with_subquery_plans(map_children(node, [&](const NodePtr& child) { return marked(child); }),
+                               [&](const Subquery& subquery) {
+                                 NodePtr& plan = subqueries_[subquery.logical];
+                                 return plan ? plan : plan = marked(subquery.plan);
+                               });
   }
-  return map_children(node, [&](const NodePtr& child) { return with_reuse_marked(child, seen); });
-}
+
+ private:
+  std::map<std::string, int> seen_;
+  std::map<NodePtr, NodePtr> subqueries_;
+};
 
 /// Only a plan that scans some table twice can repeat an exchange.
 bool scans_a_table_twice(const NodePtr& plan) {
-  std::size_t scans = 0;
-  for_each_node(plan, [&](const NodePtr& node) { scans += node->is<Scan>() ? 1 : 0; });
-  return scans > table_names(plan).size();
+  std::set<std::string> tables;
+  bool is_repeated = false;
+  for_each_node_with_subqueries(plan, [&](const NodePtr& node) {
+    if (const auto* scan = node->as<Scan>()) is_repeated |= !tables.insert(scan->table->name).second;
+  });
+  return is_repeated;
+}
+
+/// A subquery is planned once, however often AQE plans the query around it. Its result goes to the driver.
+NodePtr with_subqueries_planned(const NodePtr& logical, const Conf& conf) {
+  const FinishedStages none;
+  std::map<NodePtr, std::pair<NodePtr, NodePtr>> planned;
+  return transform_subqueries(logical, [&](const ExprPtr& expr) {
+    Subquery subquery = *expr->as<Subquery>();
+    auto& [own, physical] = planned[subquery.plan];
+    if (!own) own = without_shared_parts(subquery.plan);
+    if (!physical) physical = plan_physical(own, conf, &none);
+    subquery.logical = own;
+    subquery.plan = physical;
+    return make_expr(std::move(subquery), expr->type);
+  });
 }
 
 std::map<int, const Join*> joins_by_number(const NodePtr& physical) {
@@ -79,14 +109,24 @@ bool misplaces_a_broadcast(const NodePtr& node, bool is_build_side = false) {
 
 StagedPlan::StagedPlan(const NodePtr& optimized, const Conf& conf)
     : conf_(conf),
-      logical_(without_shared_parts(optimized)),
+      logical_(with_subqueries_planned(without_shared_parts(optimized), conf)),
       physical_(plan_physical(logical_, conf)),
       initial_(physical_),
-      is_adaptive_(conf.get(spark::kAdaptiveEnabled) &&
-                   any_node(physical_, [](const Node& node) { return node.is<Exchange, Broadcast>(); })),
+      is_adaptive_(
+          conf.get(spark::kAdaptiveEnabled) &&
+          any_node(physical_,
+                   [](const Node& node) { return node.is<Exchange, Broadcast>() || !subqueries_of(node).empty(); })),
       may_reuse_(conf.get(spark::kExchangeReuse) && scans_a_table_twice(physical_)) {
-  std::map<std::string, int> seen;
-  if (!is_adaptive_ && may_reuse_) initial_ = with_reuse_marked(physical_, seen);
+  if (!is_adaptive_ && may_reuse_) initial_ = ReuseMarker().marked(physical_);
+}
+
+StagedPlan StagedPlan::subquery_plan(const Subquery& subquery) const {
+  StagedPlan own = *this;
+  own.logical_ = subquery.logical;
+  own.initial_ = own.physical_ = subquery.plan;
+  own.used_stages_.clear();
+  own.notes_.clear();
+  return own;
 }
 
 std::vector<NodePtr> StagedPlan::start_stages() {
@@ -115,11 +155,13 @@ StagedPlan::Cut StagedPlan::cut_stages(const NodePtr& node, bool may_shuffle, st
 
 NodePtr StagedPlan::stage_for(const NodePtr& exchange, std::vector<NodePtr>& started) {
   if (may_reuse_) {
-    const auto [entry, is_new] = ids_by_content_.try_emplace(canonical_string(exchange), next_id_);
+    const auto [entry, is_new] = shared_->ids_by_content.try_emplace(canonical_string(exchange), shared_->next_id);
+    used_stages_.insert(entry->second);
     if (!is_new) return make_node(QueryStage{entry->second, true}, {exchange}, logical_link(exchange));
   }
   const NodePtr optimized = with_children(exchange, {with_reads_optimized(exchange->child())});
-  return started.emplace_back(make_node(QueryStage{next_id_++}, {optimized}, logical_link(exchange)));
+  used_stages_.insert(shared_->next_id);
+  return started.emplace_back(make_node(QueryStage{shared_->next_id++}, {optimized}, logical_link(exchange)));
 }
 
 NodePtr StagedPlan::with_reads_optimized(const NodePtr& plan) {

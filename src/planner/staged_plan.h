@@ -1,6 +1,8 @@
 #pragma once
 
 #include <map>
+#include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,6 +18,9 @@ class StagedPlan {
  public:
   StagedPlan(const NodePtr& optimized, const Conf& conf);
 
+  /// For one of the subqueries in its expressions, which is planned apart and shares its stages.
+  [[nodiscard]] StagedPlan subquery_plan(const Subquery& subquery) const;
+
   [[nodiscard]] bool is_adaptive() const { return is_adaptive_; }
   [[nodiscard]] const NodePtr& initial_plan() const { return initial_; }
   [[nodiscard]] const NodePtr& current_plan() const { return physical_; }
@@ -25,7 +30,9 @@ class StagedPlan {
   /// The QueryStage nodes that can start now and have not been handed out, broadcasts first.
   std::vector<NodePtr> start_stages();
 
-  void finish_stage(int id, StageStatistics statistics) { finished_.add(id, std::move(statistics)); }
+  void finish_stage(int id, StageStatistics statistics) { shared_->finished.add(id, std::move(statistics)); }
+  /// Whether it has started that stage, or reuses it.
+  [[nodiscard]] bool uses_stage(int id) const { return used_stages_.contains(id); }
 
   /// Plans again with what has finished, and keeps the new plan unless it costs more.
   void replan();
@@ -37,6 +44,13 @@ class StagedPlan {
   struct Cut {
     NodePtr plan;
     bool is_ready = true;  // every stage in it has finished
+  };
+
+  /// What a query has in common with its subqueries (AdaptiveExecutionContext).
+  struct SharedStages {
+    FinishedStages finished;
+    std::map<std::string, int> ids_by_content;
+    int next_id = 0;
   };
 
   Cut cut_stages(const NodePtr& node, bool may_shuffle, std::vector<NodePtr>& started);
@@ -51,9 +65,9 @@ class StagedPlan {
   const Conf& conf_;
   NodePtr logical_, physical_, initial_;
   bool is_adaptive_, may_reuse_;
-  FinishedStages finished_;
-  std::map<std::string, int> ids_by_content_;
-  int next_id_ = 0;
+  std::shared_ptr<SharedStages> shared_ = std::make_shared<SharedStages>();
+  const FinishedStages& finished_ = shared_->finished;
+  std::set<int> used_stages_;
   std::vector<AqeNote> notes_;
 };
 

@@ -60,7 +60,7 @@ std::function<double(const Node&, const ExprPtr&)> partition_lister(const scenar
         all.columns[attribute.id] = {partitions.at(attribute.name), attribute.id};
     }
     Exprs known = conjuncts(filter);
-    std::erase_if(known, has_subquery);
+    std::erase_if(known, [](const ExprPtr& part) { return has_subquery(part) || part->summary.has_constant_subquery; });
     const scenario::Scenario nothing_described;
     profile::Context context{nothing_described};
     return rows > 0 ? profile::keep({{all}}, conjunction(known), context).rows() / rows : 0;

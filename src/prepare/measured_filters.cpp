@@ -10,6 +10,7 @@
 #include "measure/real_table.h"
 #include "plan/evaluate.h"
 #include "plan/print.h"
+#include "plan/subqueries.h"
 
 namespace joinsim::prepare {
 namespace {
@@ -44,7 +45,7 @@ double passing_share(const scenario::Table& table, const scenario::Column& colum
 
 void measure_filters(scenario::Scenario& scenario, const NodePtr& optimized) {
   std::map<int, std::pair<scenario::Table*, scenario::Column*>> columns;  // by attribute id
-  for_each_node(optimized, [&](const NodePtr& node) {
+  for_each_node_with_subqueries(optimized, [&](const NodePtr& node) {
     scenario::Table* table = node->is<Scan>() ? scenario.find(node->as<Scan>()->table->name) : nullptr;
     if (table == nullptr || !table->stored) return;
     for (const Attribute& attribute : node->as<Scan>()->all_columns) {
@@ -67,7 +68,7 @@ void measure_filters(scenario::Scenario& scenario, const NodePtr& optimized) {
                                    [&] { return std::vector{passing_share(table, column, *test)}; })[0];
     return test;
   };
-  for_each_node(optimized, [&](const NodePtr& node) {
+  for_each_node_with_subqueries(optimized, [&](const NodePtr& node) {
     for (const ExprPtr& expr : expressions_of(*node)) transform(expr, measure_test);
   });
 }

@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "measure/measure_tables.h"
+#include "plan/subqueries.h"
 #include "prepare/prepare.h"
 #include "scenario/guess.h"
 
@@ -34,7 +35,7 @@ std::optional<Prepared> prepare_by_types(scenario::Scenario scenario, measure::T
 /// The columns that the plan reads, and those that the query names, since their types alone may shape the plan.
 std::vector<std::string> needed_columns(const Prepared& prepared, const std::string& table) {
   std::set<std::string> names;
-  for_each_node(initial_plan(prepared), [&](const NodePtr& node) {
+  for_each_node_with_subqueries(initial_plan(prepared), [&](const NodePtr& node) {
     if (!node->is<Scan>() || node->as<Scan>()->table->name != table) return;
     for (const Attribute& column : node->output) names.insert(column.name);
   });

@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "plan/print.h"
+#include "plan/subqueries.h"
 #include "planner/simplify_expressions.h"
 #include "prepare/catalog.h"
 
@@ -15,7 +16,7 @@ namespace {
 std::shared_ptr<const CatalogTable> tested_columns(const NodePtr& analyzed) {
   CatalogTable table{.name = "tested"};
   std::set<std::string> names;
-  for_each_node(analyzed, [&](const NodePtr& node) {
+  for_each_node_with_subqueries(analyzed, [&](const NodePtr& node) {
     if (!node->is<Filter, Join>()) return;
     for (const Attribute& read : referenced(expressions_of(*node))) {
       if (names.insert(lower(read.name)).second) table.columns.push_back({read.name, read.type});

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "plan/evaluate.h"
 #include "profile/aggregate_values.h"
 #include "profile/derive.h"
 #include "profile/expand.h"
@@ -15,6 +16,7 @@
 #include "profile/group.h"
 #include "profile/join.h"
 #include "profile/signature.h"
+#include "profile/subquery_value.h"
 #include "profile/table.h"
 #include "profile/written_rows.h"
 
@@ -81,7 +83,7 @@ const SignaturePtr& Profiler::signature(const NodePtr& node) {
   if (passes_rows_on(*node)) return signatures_[node] = signature(node->child());
   if (const auto* python = node->as<PythonEval>())
     python_calls_.insert(python_calls_.end(), python->calls.begin(), python->calls.end());
-  return signatures_[node] = cache_->intern(signature_of(*node, parts_of(node), ignored_filters_,
+  return signatures_[node] = cache_->intern(signature_of(*with_subquery_values(node), parts_of(node), ignored_filters_,
                                                          [&](const NodePtr& input) { return signature(input); }));
 }
 
@@ -96,7 +98,7 @@ const NodeProfile& Profiler::entry(const NodePtr& node) {
     auto assumed = std::exchange(context_.assumed, {});
     const int last = std::exchange(context_.last_temporary,
                                    -kTemporaries * (2 * kTemporaries + static_cast<int>(key->hash % kBlocks)));
-    NodeProfile made = profile_of(node);
+    NodeProfile made = profile_of(with_subquery_values(node));
     made.assumed = std::exchange(context_.assumed, std::move(assumed));
     context_.last_temporary = last;
     profile = std::make_shared<const NodeProfile>(std::move(made));
@@ -106,6 +108,24 @@ const NodeProfile& Profiler::entry(const NodePtr& node) {
   return *profile;
 }
 
+/// The node with a typical value in place of each subquery.
+NodePtr Profiler::with_subquery_values(const NodePtr& node) {
+  const auto value_of = [&](const Subquery& subquery) { return typical_value(subquery, of(subquery.plan)); };
+  const ExprRule settle = [&](const ExprPtr& expr) {
+    if (!expr->summary.has_constant_subquery) return expr;
+    if (const auto* subquery = expr->as<Subquery>()) return literal(value_of(*subquery), expr->type);
+    if (const Subquery* extreme = node->is<Filter>() ? extreme_looked_for(*expr) : nullptr) {
+      if (ExprPtr test = test_for_one_row(*expr, value_of(*extreme), of(node->child()))) return test;
+    }
+    ExprPtr result = map_args(expr, settle);
+    auto value = constant_value(result, false);
+    return value ? literal(std::move(*value), expr->type) : result;
+  };
+  NodePtr settled = map_expressions(node, settle);
+  if (settled != node && parts_.contains(node)) parts_[settled] = parts_.at(node);
+  return settled;
+}
+
 NodeProfile Profiler::profile_of(const NodePtr& node) {
   const auto* join = node->as<Join>();
   if (join == nullptr) return {std::make_shared<Relation>(derive(node))};
@@ -113,6 +133,7 @@ NodeProfile Profiler::profile_of(const NodePtr& node) {
   const bool has_filter = any_node(node, [&](const Node& below) { return holds_runtime_filter(below, join->number); });
   Profiler& inputs = has_filter ? ignoring_filters_of(join->number) : *this;
   JoinProfile profile = join_relations(inputs.of(node->children[0]), inputs.of(node->children[1]), *node, context_);
+  if (join->is_single) profile.output = at_most(std::move(profile.output), inputs.rows(node->child()));
   apply_observation(*node, fmt::format("join {}", join->number), profile.output);
   return {std::make_shared<Relation>(std::move(profile.output)), profile.key_matches};
 }

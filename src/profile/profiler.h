@@ -32,7 +32,10 @@ class Profiler {
   PartitionRows partition_rows(const NodePtr& exchange);
 
   /// Says among how many tasks the rows of a group are spread at a partial aggregate or limit. Call it before of().
-  void set_parts(const NodePtr& partial, double parts) { parts_[partial] = parts; }
+  void set_parts(const NodePtr& partial, double parts) {
+    parts_[partial] = parts;
+    signatures_.erase(partial);
+  }
 
   Context& context() { return context_; }
 
@@ -43,6 +46,7 @@ class Profiler {
 
   const NodeProfile& entry(const NodePtr& node);
   const SignaturePtr& signature(const NodePtr& node);
+  NodePtr with_subquery_values(const NodePtr& node);
   NodeProfile profile_of(const NodePtr& node);
   Relation derive(const NodePtr& node);
   Relation filtered(Relation input, const ExprPtr& condition);

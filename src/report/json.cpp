@@ -21,7 +21,7 @@ Json shape_json(const NodePtr& plan, bool awaits_aqe = false) {
   const Shape shape = awaits_aqe ? shape_before_aqe(plan) : shape_of(plan);
   const auto join_json = [](const JoinShape& join) -> Json {
     return {{"operator", to_string(join.algorithm)},
-            {"type", to_string(join.type)},
+            {"type", to_string(join.type, join.is_single)},
             {"build", side_json(join.build)},
             {"skew", join.skew}};
   };
@@ -71,6 +71,14 @@ Json stage_json(const sim::StageResult& stage) {
           {"time", time_json(stage.time)},
           {"work", work_json({stage.work})},
           {"driver_work", work_json(stage.driver_work)}};
+}
+
+Json subquery_json(const sim::SubqueryResult& subquery) {
+  return {{"number", subquery.number},
+          {"start", subquery.start.value},
+          {"end", subquery.end.value},
+          {"plan", {{"initial", shape_json(subquery.initial_plan)}, {"final", shape_json(subquery.final_plan)}}},
+          {"stages", subquery.stages}};
 }
 
 Json failure_json(const sim::Failure& failure) {
@@ -137,6 +145,7 @@ Json answer_json(const advise::Answer& answer) {
             {"final", shape_json(prediction.final_plan)}}},
           {"aqe_notes", words(prediction.aqe_notes)},
           {"stages", array_of(prediction.stages, stage_json)},
+          {"subqueries", array_of(prediction.subqueries, subquery_json)},
           {"time", time_json(prediction.time)},
           {"margins", array_of(prediction.margins, margin_json)},
           {"findings", array_of(answer.findings, finding_json)},
@@ -150,7 +159,7 @@ Json choice_json(const Join& join) {
     return {{"operator", to_string(reason.algorithm)}, {"chosen", reason.chosen}, {"text", words(reason)}};
   };
   return {{"operator", or_null(join.algorithm, [](JoinAlgorithm algorithm) { return to_string(algorithm); })},
-          {"type", to_string(join.type)},
+          {"type", to_string(join.type, join.is_single)},
           {"build", side_json(join.build)},
           {"skew", join.skew},
           {"reasons", array_of(join.reasons, reason_json)},

@@ -14,6 +14,22 @@ struct OptimizerWords {
   std::string operator()(const note::SubqueryJoined& it) const {
     return fmt::format("RewritePredicateSubquery: the subquery becomes join {}, {}", it.join, to_string(it.type));
   }
+  std::string operator()(const note::ScalarSubqueryJoined& it) const {
+    return fmt::format("RewriteCorrelatedScalarSubquery: the subquery becomes join {}, {}", it.join,
+                       it.is_single ? "LeftSingle, since it could give several rows" : "LeftOuter");
+  }
+  std::string operator()(const note::LateralJoined& it) const {
+    return fmt::format("RewriteLateralSubquery: join {} takes over its subquery's conditions on the left side",
+                       it.join);
+  }
+  std::string operator()(const note::DomainJoined& it) const {
+    return fmt::format(
+        "DecorrelateInnerQuery: join {} is added, to give the subquery of join {} the outer query's distinct values",
+        it.join, it.subquery);
+  }
+  std::string operator()(const note::SubqueriesMerged& it) const {
+    return fmt::format("MergeScalarSubqueries: subquery {} runs as part of subquery {}", it.subquery, it.into);
+  }
   std::string operator()(const note::OuterJoinNarrowed& it) const {
     return fmt::format(
         "EliminateOuterJoin: join {} turns from {} into {}, since a later condition rejects its padded rows", it.join,

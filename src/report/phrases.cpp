@@ -42,8 +42,8 @@ std::string outcome_words(const std::string& name) {
 std::string tables_text(const std::vector<std::string>& tables) { return joined(tables, " + "); }
 
 std::string join_title(const advise::JoinExplanation& join) {
-  return fmt::format("{} {} join {}", tables_text(join.left_tables), to_string(join.initial.type),
-                     tables_text(join.right_tables));
+  return fmt::format("{} {} join {}", tables_text(join.left_tables),
+                     to_string(join.initial.type, join.initial.is_single), tables_text(join.right_tables));
 }
 
 std::string growth_text() { return format_share(advise::kGrowth - 1); }

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "plan/print.h"
+#include "plan/subqueries.h"
 #include "report/characters.h"
 #include "report/phrases.h"
 
@@ -63,7 +65,7 @@ class SizeFinder {
  public:
   explicit SizeFinder(const sim::Prediction& prediction) : sizes_(prediction.sizes) {
     if (!prediction.final_plan) return;
-    for_each_node(prediction.final_plan, [&](const NodePtr& node) {
+    for_each_node_with_subqueries(prediction.final_plan, [&](const NodePtr& node) {
       const auto size = prediction.sizes.find(node.get());
       if (size != prediction.sizes.end()) by_identity_.emplace(identity(*node), size->second);
     });
@@ -102,13 +104,28 @@ void add_vertices(PlanGraph& graph, const Node& node, int parent, std::string fl
   }
 }
 
+/// Each is a tree of its own, beside the query's.
+void add_subqueries(PlanGraph& graph, const NodePtr& plan, const SizeFinder& sizes) {
+  std::set<NodePtr> drawn;
+  for_each_node_with_subqueries(plan, [&](const NodePtr& node) {
+    for (const Subquery* subquery : subqueries_of(*node)) {
+      if (!drawn.insert(subquery->plan).second) continue;
+      graph.vertices.push_back({fmt::format("Subquery {}", subquery->number), node_line(*node), "", -1});
+      add_vertices(graph, *subquery->plan, static_cast<int>(graph.vertices.size()) - 1, "", sizes);
+    }
+  });
+}
+
 }  // namespace
 
 std::vector<PlanGraph> plan_graphs(const sim::Prediction& prediction) {
   const SizeFinder sizes(prediction);
   std::vector<PlanGraph> graphs;
   const auto add = [&](const char* title, const NodePtr& plan) {
-    if (plan) add_vertices(graphs.emplace_back(PlanGraph{title}), *plan, -1, "", sizes);
+    if (!plan) return;
+    PlanGraph& graph = graphs.emplace_back(PlanGraph{title});
+    add_vertices(graph, *plan, -1, "", sizes);
+    add_subqueries(graph, plan, sizes);
   };
   if (prediction.adaptive) add("The plan before AQE", prediction.initial_plan);
   add(prediction.adaptive ? "The plan after AQE" : "The plan", prediction.final_plan);

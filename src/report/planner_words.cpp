@@ -12,15 +12,14 @@ namespace {
 namespace aqe = planner::aqe;
 
 constexpr const char* kNoEquality = "the condition has no equality between the two sides";
+constexpr const char* kSingleJoin = "a merge cannot check that a subquery gives one row at most; have it aggregate";
 
 std::string side_words(const std::optional<Side>& side) {
   return side ? "its " + to_string(*side) + " side" : "either side";
 }
 
 struct ReasonWords {
-  std::string operator()(reason::UncorrelatedSubquery) const {
-    return "an uncorrelated subquery runs once, ahead of the query";
-  }
+  std::string operator()(reason::SingleJoin) const { return kSingleJoin; }
   std::string operator()(reason::DefaultWithKeys) const { return "the default for a join with equal keys"; }
   std::string operator()(reason::NoEquality) const { return kNoEquality; }
   std::string operator()(reason::NoSideIsSmall) const { return "neither side is small enough to broadcast"; }
@@ -66,6 +65,7 @@ struct ReasonWords {
 };
 
 struct IgnoredHintWords {
+  std::string operator()(reason::SingleJoin) const { return kSingleJoin; }
   std::string operator()(reason::Outranked) const { return "a hint of higher rank decides"; }
   std::string operator()(reason::NotInOneColumn) const { return "NOT IN on one column always broadcasts its subquery"; }
   std::string operator()(reason::OnlyInnerJoins) const { return "a cartesian product handles only inner joins"; }

@@ -13,10 +13,17 @@
 namespace joinsim::report {
 namespace {
 
+std::string plan_text(const NodePtr& initial, const NodePtr& final) {
+  const std::string before = joins_in(initial), after = joins_in(final);
+  return before == after || after.empty() ? before : before + ", which AQE turns into " + after;
+}
+
 std::string totals_text(const advise::Answer& answer) {
   const sim::Prediction& prediction = answer.prediction;
-  const std::string before = joins_in(prediction.initial_plan), after = joins_in(prediction.final_plan);
-  std::string plan = before == after || after.empty() ? before : before + ", which AQE turns into " + after;
+  std::string plan = plan_text(prediction.initial_plan, prediction.final_plan);
+  if (!prediction.subqueries.empty())
+    plan += prediction.subqueries.size() == 1 ? ", with a subquery"
+                                              : fmt::format(", with {} subqueries", prediction.subqueries.size());
   if (prediction.outcome != sim::Outcome::Ok) return sentence("Plan: " + plan);
   if (!plan.empty()) plan[0] = upper(plan)[0];
   const auto amount = [](Bytes bytes) { return bytes.value >= 1 ? format_size(bytes) : "nothing"; };
@@ -59,6 +66,15 @@ Table stages_table(const sim::Prediction& prediction) {
   return table;
 }
 
+Table subqueries_table(const sim::Prediction& prediction) {
+  Table table{{{"#", Align::Right}, {"Plan"}, {"Start", Align::Right}, {"Takes", Align::Right}}};
+  for (const auto& subquery : prediction.subqueries) {
+    table.rows.push_back({std::to_string(subquery.number), plan_text(subquery.initial_plan, subquery.final_plan),
+                          format_duration(subquery.start), format_duration(subquery.end - subquery.start)});
+  }
+  return table;
+}
+
 Table time_table(const sim::TimeByActivity& time) {
   constexpr double kWorthShowing = 0.01;
   const Seconds total = time.total();
@@ -94,6 +110,7 @@ Report run_report(const advise::Answer& answer) {
   if (prediction.failure) page.add_section("The failure", failure_table(*prediction.failure));
   add_plan_figures(page, prediction);
   page.add_section("Stages", stages_table(prediction));
+  if (!prediction.subqueries.empty()) page.add_section("Subqueries that run apart", subqueries_table(prediction));
   add_task_figures(page, prediction);
   page.add_section("Where the time goes, summed over tasks", time_table(prediction.time));
   page.add_section("Memory and other limits", limits_table(prediction));

@@ -5,7 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 #include <utility>
+
+#include "plan/subqueries.h"
 
 namespace joinsim::sim {
 namespace {
@@ -35,10 +38,14 @@ void BroadcastBuilder::attach(Stage& stage, const BroadcastOutput& output, std::
 
 void BroadcastBuilder::start_timeout(const NodePtr& plan) {
   const Seconds timeout = conf_.get(spark::kBroadcastTimeout);
+  std::set<NodePtr> subqueries;
   std::function<void(const Node&)> count = [&](const Node& node) {
     if (const auto* stage = node.as<QueryStage>(); stage != nullptr && stage->reused) return;
     unpublished_ += node.is<Broadcast>() ? 1 : 0;
     for (const auto& child : node.children) count(*child);
+    for (const Subquery* subquery : subqueries_of(node)) {
+      if (subqueries.insert(subquery->plan).second) count(*subquery->plan);
+    }
   };
   count(*plan);
   if (unpublished_ == 0 || timeout.value < 0) return;

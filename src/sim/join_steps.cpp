@@ -96,7 +96,7 @@ StepPtr StepBuilder::broadcast_join(const NodePtr& node) {
   const int id = node->child(*join.build)->as<QueryStage>()->id;
   const std::shared_ptr<const BroadcastOutput> table = env_.broadcasts.at(id);
   needs_.broadcasts.push_back(id);
-  if (!join.is_subquery) needs_.operators.push_back(fmt::format("join {}", join.number));
+  needs_.operators.push_back(fmt::format("join {}", join.number));
   Step step = regrouped(node, *input);
   const ExpressionCost cost = expression_cost(*make_node(Filter{join.condition}, {node}));
   const double streamed_rows = std::max(input->output.count, 1e-9);

@@ -39,6 +39,14 @@ struct StageResult {
   NodePtr root;                        // the Exchange, Broadcast or final node that it computes
 };
 
+/// An uncorrelated scalar subquery, which runs as a query of its own.
+struct SubqueryResult {
+  int number = 0;
+  Seconds start, end;
+  std::vector<int> stages;  // the ids of those that it started
+  NodePtr initial_plan, final_plan;
+};
+
 /// One slot's time on a task, or on a run of `tasks` tasks back to back.
 struct TaskSpan {
   int stage = 0, executor = 0, slot = 0;  // executor -1 is the driver
@@ -86,8 +94,9 @@ struct Prediction {
   std::vector<Unmodelled> not_modelled;       // what the query touches and the prediction leaves out
   std::vector<scenario::Assumption> assumed;  // about the data, once the plan was known
 
-  std::vector<StageResult> stages;  // in order of submission
-  TimeByActivity time{};            // summed over tasks, with the driver's work on broadcasts
+  std::vector<StageResult> stages;         // in order of submission
+  std::vector<SubqueryResult> subqueries;  // those that started, in that order
+  TimeByActivity time{};                   // summed over tasks, with the driver's work on broadcasts
   std::vector<Margin> margins;
   std::vector<TaskSpan> timeline;  // only if asked for
 };

@@ -1,5 +1,7 @@
 #include "sim/query_run.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -7,6 +9,7 @@
 #include "core/overloaded.h"
 #include "core/text.h"
 #include "plan/print.h"
+#include "plan/subqueries.h"
 #include "sim/shuffle_output.h"
 
 namespace joinsim::sim {
@@ -50,14 +53,16 @@ void add_stage_result(Stage& stage, Prediction& prediction) {
   prediction.stages.push_back(std::move(result));
 }
 
-/// Without AQE, Spark's plan shows no stages.
-NodePtr without_stages(const NodePtr& node, Prediction& prediction) {
-  const auto* stage = node->as<QueryStage>();
-  if (stage != nullptr) return stage->reused ? node : without_stages(node->child(), prediction);
-  NodePtr plain = map_children(node, [&](const NodePtr& child) { return without_stages(child, prediction); });
-  const NodeSize size = prediction.sizes[node.get()];
-  prediction.sizes[plain.get()] = size;
-  return plain;
+/// Those in one stage, and in the jobs that build its runtime filters.
+void add_subqueries(const Node& node, std::vector<const Subquery*>& found) {
+  if (node.is<QueryStage>()) return;
+  std::ranges::copy(subqueries_of(node), std::back_inserter(found));
+  for (const ExprPtr& expr : expressions_of(node)) {
+    for (const ExprPtr& part : has_subquery(expr) ? conjuncts(expr) : Exprs()) {
+      if (const auto* filter = part->as<RuntimeFilter>()) add_subqueries(*filter->source, found);
+    }
+  }
+  for (const NodePtr& child : node.children) add_subqueries(*child, found);
 }
 
 }  // namespace
@@ -69,7 +74,7 @@ QueryRun::QueryRun(Cluster& cluster, Scheduler& scheduler, const Submission& sub
       query_(cluster, submission.scenario, [this] { leave_cluster(); }),
       env_(query_.env),
       conf_(submission.scenario.conf),
-      plan_(submission.optimized, conf_),
+      plan_(jobs_.emplace_back(Job{{submission.optimized, conf_}}).plan),
       broadcasts_(cluster, query_) {
   cluster.loop.after(submission.at, [this] { begin(); });
 }
@@ -78,10 +83,16 @@ void QueryRun::begin() {
   query_.begin();
   scheduler_.admit(query_);
   double nodes = 0;
-  for_each_node(plan_.initial_plan(), [&](const NodePtr&) { ++nodes; });
+  for_each_node_with_subqueries(plan_.initial_plan(), [&](const NodePtr&) { ++nodes; });
   query_.after(Seconds(cluster_.cost(model::Cost::QueryStart) + cluster_.cost(model::Cost::PlanNode) * nodes), [this] {
-    if (!plan_.is_adaptive()) broadcasts_.start_timeout(plan_.initial_plan());
-    advance();
+    if (!plan_.is_adaptive()) {
+      broadcasts_.start_timeout(plan_.initial_plan());
+      // Without AQE, all subqueries start together with the query.
+      for_each_node(plan_.current_plan(), [&](const NodePtr& node) {
+        for (const Subquery* subquery : subqueries_of(*node)) job_of(*subquery);
+      });
+    }
+    advance(jobs_.front());
   });
 }
 
@@ -94,21 +105,52 @@ void QueryRun::leave_cluster() {
   on_end_();
 }
 
-void QueryRun::advance() {
+void QueryRun::advance(Job& job) {
   env_.parallelism = cluster_.executors.parallelism();
   if (env_.parallelism != conf_.default_parallelism())
     conf_.set(spark::kDefaultParallelism, std::to_string(env_.parallelism));
-  for (const auto& stage : plan_.start_stages()) start(stage);
-  if (const NodePtr root = plan_.final_stage()) {
-    StepBuilder builder(env_);
-    Stage& stage = add_stage(builder.result(root), builder.needs(), root);
-    stage.on_end = [this] { query_.end(); };
-    has_final_stage_ = true;
-    submit(stage);
+  for (const auto& stage : job.plan.start_stages())
+    after_subqueries(stage->child(), [this, stage, &job] { start(stage, job); });
+  if (const NodePtr root = job.plan.final_stage()) {
+    job.has_final_stage = true;
+    after_subqueries(root, [this, root, &job] { start_final(root, job); });
   }
 }
 
-void QueryRun::start(const NodePtr& query_stage) {
+/// Starts the subquery, unless something else has.
+QueryRun::Job& QueryRun::job_of(const Subquery& subquery) {
+  if (const auto known = std::ranges::find(jobs_, subquery.logical, &Job::logical); known != jobs_.end()) return *known;
+  Job& job =
+      jobs_.emplace_back(Job{plan_.subquery_plan(subquery), subquery.logical, {subquery.number, cluster_.loop.now()}});
+  query_.after(Seconds(env_.model.costs[model::Cost::Replan]), [this, &job] { advance(job); });
+  return job;
+}
+
+/// A subquery starts with the first stage that needs its value, and that stage waits for it.
+void QueryRun::after_subqueries(const NodePtr& root, const std::function<void()>& action) {
+  std::vector<const Subquery*> subqueries;
+  add_subqueries(*root, subqueries);
+  Job* awaited = nullptr;
+  for (const Subquery* subquery : subqueries) {
+    if (Job& job = job_of(*subquery); !job.has_ended) awaited = &job;
+  }
+  if (awaited == nullptr) return action();
+  awaited->waiting.emplace_back([this, root, action] { after_subqueries(root, action); });
+}
+
+void QueryRun::start_final(const NodePtr& root, Job& job) {
+  StepBuilder builder(env_);
+  Stage& stage = add_stage(builder.result(root), builder.needs(), root);
+  stage.on_end = [this, &job] {
+    job.has_ended = true;
+    job.result.end = cluster_.loop.now();
+    if (!job.logical) return query_.end();
+    for (auto& action : job.waiting) query_.after(Seconds(), std::move(action));
+  };
+  submit(stage, job);
+}
+
+void QueryRun::start(const NodePtr& query_stage, Job& job) {
   const int id = query_stage->as<QueryStage>()->id;
   const NodePtr& root = query_stage->child();
   StepBuilder builder(env_);
@@ -123,14 +165,14 @@ void QueryRun::start(const NodePtr& query_stage) {
       report(id, plan_.is_adaptive() ? output->statistics(conf_) : planner::StageStatistics());
     };
     stage_ids_[id] = stage.result.id;
-    return submit(stage);
+    return submit(stage, job);
   }
   Bytes collected;
   Stage& stage = add_stage(builder.collect(root, collected), builder.needs(), root);
   const auto output = env_.broadcasts[id] = std::make_shared<BroadcastOutput>(env_, root, collected);
   broadcasts_.attach(stage, *output, [this, id, output] { report(id, output->statistics()); });
   stage_ids_[id] = stage.result.id;
-  submit(stage);
+  submit(stage, job);
 }
 
 Stage& QueryRun::add_stage(const StepPtr& step, const StageNeeds& needs, const NodePtr& root) {
@@ -154,38 +196,61 @@ Stage& QueryRun::add_stage(const StepPtr& step, const StageNeeds& needs, const N
 }
 
 /// A runtime filter's subquery is a job of its own, and so is the sample from which range bounds are taken.
-void QueryRun::submit(Stage& stage) {
+void QueryRun::submit(Stage& stage, Job& job) {
+  job.result.stages.push_back(stage.result.id);
+  if (job.logical) stage.result.name = fmt::format("subquery {}: {}", job.result.number, stage.result.name);
   for (const auto& subquery : stage.needs.subqueries) {
     if (any_node(subquery, may_need_exchange)) {
       env_.note_not_modelled(unmodelled::ShuffleOfRuntimeFilter{});
     } else {
-      run_before(stage, subquery, "runtime filter");
+      run_before(stage, subquery, "runtime filter", job);
     }
   }
   const auto* exchange = stage.result.root->as<Exchange>();
   if (exchange != nullptr && exchange->partitioning.scheme == Partitioning::Scheme::Range)
-    run_before(stage, stage.result.root->child(), "sample");
+    run_before(stage, stage.result.root->child(), "sample", job);
   scheduler_.submit(stage);
 }
 
-void QueryRun::run_before(Stage& stage, const NodePtr& root, const char* purpose) {
+void QueryRun::run_before(Stage& stage, const NodePtr& root, const char* purpose, Job& job) {
   StepBuilder builder(env_);
   Stage& first = add_stage(builder.result(root), builder.needs(), root);
   first.result.name += std::string(", ") + purpose;
   first.result.tables.clear();  // It puts out no rows of the query.
   query_.graph.put_before(first, stage);
-  submit(first);
+  submit(first, job);
 }
 
 /// Stages that end while the planner is busy are taken together.
 void QueryRun::report(int id, planner::StageStatistics statistics) {
   plan_.finish_stage(id, std::move(statistics));
-  if (has_final_stage_ || std::exchange(is_planning_, true)) return;
-  query_.after(Seconds(plan_.is_adaptive() ? env_.model.costs[model::Cost::Replan] : 0), [this] {
-    is_planning_ = false;
-    plan_.replan();
-    advance();
-  });
+  for (Job& job : jobs_) {
+    if (job.has_final_stage || !job.plan.uses_stage(id) || std::exchange(job.is_planning, true)) continue;
+    query_.after(Seconds(plan_.is_adaptive() ? env_.model.costs[model::Cost::Replan] : 0), [this, &job] {
+      job.is_planning = false;
+      job.plan.replan();
+      advance(job);
+    });
+  }
+}
+
+/// The plan with its subqueries' last plans in it, and the size of each node. Without AQE, Spark's plan shows no
+/// stages.
+NodePtr QueryRun::as_it_ran(const NodePtr& node, std::map<NodePtr, NodePtr>& subqueries, Prediction& prediction) {
+  const auto* stage = node->as<QueryStage>();
+  if (stage != nullptr && !stage->reused && !prediction.adaptive)
+    return as_it_ran(node->child(), subqueries, prediction);
+  const auto last_plan = [&](const Subquery& subquery) {
+    const auto job = std::ranges::find(jobs_, subquery.logical, &Job::logical);
+    NodePtr& plan = subqueries[subquery.logical];
+    if (!plan) plan = as_it_ran(job == jobs_.end() ? subquery.plan : job->plan.current_plan(), subqueries, prediction);
+    return plan;
+  };
+  NodePtr shown = with_subquery_plans(
+      map_children(node, [&](const NodePtr& child) { return as_it_ran(child, subqueries, prediction); }), last_plan);
+  const double rows = env_.profiler.rows(node);
+  prediction.sizes[shown.get()] = {rows, env_.profiler.row_size(node) * rows, node->is<Exchange>()};
+  return shown;
 }
 
 Prediction QueryRun::summary() {
@@ -193,16 +258,19 @@ Prediction QueryRun::summary() {
   Prediction prediction = std::move(env_.prediction);
   prediction.adaptive = plan_.is_adaptive();
   prediction.initial_plan = plan_.initial_plan();
-  prediction.final_plan = plan_.current_plan();
-  prediction.aqe_notes = plan_.notes();
+  for (Job& job : jobs_) {
+    std::ranges::copy(job.plan.notes(), std::back_inserter(prediction.aqe_notes));
+    if (!job.has_ended) job.result.end = prediction.start + prediction.seconds;
+    if (!job.logical) continue;
+    job.result.initial_plan = job.plan.initial_plan();
+    job.result.final_plan = job.plan.current_plan();
+    prediction.subqueries.push_back(job.result);
+  }
   for (auto& stage : query_.graph.stages()) add_stage_result(stage, prediction);
-  for_each_node(prediction.final_plan, [&](const NodePtr& node) {
-    const double rows = env_.profiler.rows(node);
-    prediction.sizes[node.get()] = {rows, env_.profiler.row_size(node) * rows, node->is<Exchange>()};
-  });
-  prediction.output_rows = std::round(env_.profiler.rows(prediction.final_plan));
+  std::map<NodePtr, NodePtr> subqueries;
+  prediction.final_plan = as_it_ran(plan_.current_plan(), subqueries, prediction);
+  prediction.output_rows = std::round(env_.profiler.rows(plan_.current_plan()));
   prediction.assumed = env_.profiler.context().assumed;
-  if (!prediction.adaptive) prediction.final_plan = without_stages(prediction.final_plan, prediction);
   return prediction;
 }
 

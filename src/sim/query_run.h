@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <map>
 
@@ -19,25 +20,38 @@ class QueryRun {
   Prediction summary();
 
  private:
+  /// The query, or one of its subqueries. Each plans its own stages.
+  struct Job {
+    planner::StagedPlan plan;
+    NodePtr logical;  // of a subquery
+    SubqueryResult result;
+    bool is_planning = false, has_final_stage = false, has_ended = false;
+    std::vector<std::function<void()>> waiting;
+  };
+
   void begin();
   void leave_cluster();
-  void advance();
-  void start(const NodePtr& query_stage);
+  void advance(Job& job);
+  void start(const NodePtr& query_stage, Job& job);
+  void start_final(const NodePtr& root, Job& job);
   Stage& add_stage(const StepPtr& step, const StageNeeds& needs, const NodePtr& root);
-  void submit(Stage& stage);
-  void run_before(Stage& stage, const NodePtr& root, const char* purpose);
+  void submit(Stage& stage, Job& job);
+  void run_before(Stage& stage, const NodePtr& root, const char* purpose, Job& job);
   void report(int id, planner::StageStatistics statistics);
+  Job& job_of(const Subquery& subquery);
+  void after_subqueries(const NodePtr& root, const std::function<void()>& action);
+  NodePtr as_it_ran(const NodePtr& node, std::map<NodePtr, NodePtr>& subqueries, Prediction& prediction);
 
   Cluster& cluster_;
   Scheduler& scheduler_;
   std::function<void()> on_end_;
   Query query_;
   Environment& env_;
-  Conf conf_;  // the planner's view: with dynamic allocation, the default parallelism changes
-  planner::StagedPlan plan_;
+  Conf conf_;             // the planner's view: with dynamic allocation, the default parallelism changes
+  std::deque<Job> jobs_;  // the query's own comes first
+  planner::StagedPlan& plan_;
   BroadcastBuilder broadcasts_;
   std::map<int, int> stage_ids_;  // by the id of its QueryStage
-  bool is_planning_ = false, has_final_stage_ = false;
 };
 
 }  // namespace joinsim::sim

@@ -24,8 +24,11 @@ bool needs_no_parentheses(const std::string& name, const Scope& scope) {
 ExprPtr Analyzer::resolve(const ast::Expression& syntax, const Clause& clause) {
   switch (syntax.form) {
     case ast::Expression::Form::Literal: return literal(syntax.value, syntax.type);
-    case ast::Expression::Form::Name: return name(syntax, clause);
-    case ast::Expression::Form::Call: return function(syntax, clause);
+    case ast::Expression::Form::Name: return with_outer_references(name(syntax, clause));
+    case ast::Expression::Form::Call: {
+      ExprPtr outer = outer_aggregate(syntax, clause);
+      return outer ? outer : function(syntax, clause);
+    }
     case ast::Expression::Form::Subquery: return subquery(syntax, clause);
     case ast::Expression::Form::Star: fail(syntax.span, "* cannot stand here");
     case ast::Expression::Form::Lambda: fail(syntax.span, "a lambda cannot stand here");
@@ -118,7 +121,7 @@ ExprPtr Analyzer::name(const ast::Expression& syntax, const Clause& clause) {
   if (ExprPtr field = nested_name(syntax, clause)) return field;
   const std::string& wanted = syntax.path.back();
   const std::string qualifier = syntax.path.size() > 1 ? syntax.path[syntax.path.size() - 2] : "";
-  if (!qualifier.empty()) return column(find_column(clause.scope, qualifier, wanted, syntax.span));
+  if (!qualifier.empty()) return column(find_column(clause.scope, qualifier, wanted, syntax.span, true));
   const Attributes inputs = clause.scope.matches("", wanted);
   for (const ExprPtr& key : clause.groups) {
     if (clause.prefers_aliases && key->is<Attribute>() && same_name(key->column().name, wanted) && inputs.size() == 1)
@@ -136,20 +139,23 @@ ExprPtr Analyzer::name(const ast::Expression& syntax, const Clause& clause) {
     fail(syntax.span, fmt::format("'{}' could be any of {} columns", wanted, items.size()),
          "Give them different names");
   if (inputs.empty() && needs_no_parentheses(wanted, clause.scope)) return function(syntax, clause);
-  return column(find_column(clause.scope, "", wanted, syntax.span));
+  return column(find_column(clause.scope, "", wanted, syntax.span, true));
 }
 
 Attribute Analyzer::find_column(const Scope& scope, const std::string& qualifier, const std::string& name,
-                                ast::Span span) {
+                                ast::Span span, bool may_be_outer) {
   const Scope* home = qualifier.empty() ? &scope : nullptr;
-  for (const Scope* level = &scope; level != nullptr; level = level->outer) {
+  for (const Scope* level = &scope; level != nullptr; level = may_be_outer ? scope_around(level) : nullptr) {
     const Attributes found = level->matches(qualifier, name);
+    if (level != &scope && qualifier.empty() && !found.empty() && is_guessed_outside(scope, found[0])) break;
     if (found.size() == 1) return found[0];
     if (found.size() > 1)
       fail(span, fmt::format("'{}' could be any of {} columns", name, found.size()),
            "Put a table's name or alias before it");
     if (home == nullptr && level->has_qualifier(qualifier)) home = level;
   }
+  if (home == nullptr && is_further_out(qualifier))
+    fail(span, fmt::format("a subquery can read only the query right around it, and '{}' is further out", qualifier));
   if (home == nullptr) {
     fail(span, fmt::format("there is no table or alias '{}' here", qualifier),
          suggestion(qualifier, scope.qualifiers(), "These are in reach: " + joined(scope.qualifiers(), ", ")));
@@ -189,31 +195,8 @@ bool Analyzer::may_be_stand_in(const Scope& scope, const std::string& name) cons
              return open.table->name == entry.first.table;
            });
   });
-  return is_here || (scope.outer != nullptr && may_be_stand_in(*scope.outer, name));
-}
-
-ExprPtr Analyzer::subquery(const ast::Expression& syntax, const Clause& clause) {
-  if (!clause.allows_subqueries)
-    fail(syntax.span, fmt::format("joinsim does not support a subquery in {}", clause.name), "Move it to WHERE");
-  Exprs correlated;
-  const NodePtr inner = query(*syntax.query, {clause.block.common_tables, &clause.scope, &correlated}).plan;
-  IdSet added;
-  for (const auto& part : correlated) add_references(part, added);
-  const auto& output = inner->output;
-  const std::size_t count = syntax.args.size();
-  const auto is_added = [&](const Attribute& attribute) { return added.contains(attribute.id); };
-  if (count > 0 && (output.size() < count || !std::all_of(output.begin() + count, output.end(), is_added))) {
-    fail(syntax.span, fmt::format("the subquery after IN must have exactly {} column{}", count, count == 1 ? "" : "s"));
-  }
-  Subquery result{.compared = count, .join_number = syntax.join_number, .exists = new_attribute("exists", kBoolean)};
-  Exprs conditions;
-  for (std::size_t i = 0; i < count; ++i)
-    conditions.push_back(typed(Op::Equal, {resolve(syntax.args[i], clause), column(output[i])}, syntax.span));
-  conditions.insert(conditions.end(), correlated.begin(), correlated.end());
-  result.plan = without_hints(hints_moved_to_joins(inner), result.hint);
-  const auto& first = syntax.query->terms[0].select;
-  result_.joins[syntax.join_number] = {syntax.join_number, clause.block.syntax, nullptr, first ? &*first : nullptr};
-  return make_expr(std::move(result), kBoolean, std::move(conditions));
+  return is_here ||
+         (scope.open_tables.empty() && scope_around(&scope) != nullptr && may_be_stand_in(*scope_around(&scope), name));
 }
 
 }  // namespace joinsim::sql

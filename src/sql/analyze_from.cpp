@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 #include "core/text.h"
+#include "plan/subqueries.h"
 #include "sql/analyzer.h"
 
 namespace joinsim::sql {
@@ -113,9 +115,13 @@ Scope Analyzer::table(const ast::Relation& syntax, Block& block) {
       known.push_back(common.name);
       if (!same_name(common.name, syntax.path[0])) continue;
       if (level->level_below && i + 1 == level->count) return scope_of(level->level_below());
-      if (common.is_recursive) return scope_of(recursion({level->list, i + 1, level->outer}, syntax.span));
-      const CommonTables earlier{level->list, i, level->outer};
-      return renamed(query(*common.query, {&earlier}), common.column_names, syntax.span);
+      Enclosing* const at_use = std::exchange(enclosing_, level->enclosing);
+      const CommonTables earlier{level->list, i, level->outer, enclosing_};
+      Scope scope = common.is_recursive
+                        ? scope_of(recursion({level->list, i + 1, level->outer, enclosing_}, syntax.span))
+                        : renamed(query(*common.query, {&earlier}), common.column_names, syntax.span);
+      enclosing_ = at_use;
+      return scope;
     }
   }
   if (const auto described = find_table(syntax.path)) return scan(described);
@@ -151,7 +157,7 @@ Scope Analyzer::renamed(Scope scope, const std::vector<std::string>& names, ast:
 
 Scope Analyzer::join(const ast::Relation& syntax, Block& block) {
   const Scope left = relation(syntax.inputs[0], block);
-  const Scope right = relation(syntax.inputs[1], block);
+  const Scope right = right_of_join(syntax, left, block);
   Scope both = side_by_side(left, right);
 
   std::vector<std::pair<Attribute, Attribute>> shared;
@@ -166,7 +172,8 @@ Scope Analyzer::join(const ast::Relation& syntax, Block& block) {
   const Join op{.type = syntax.type,
                 .condition = conjunction(conditions),
                 .number = syntax.join_number,
-                .is_cross = syntax.is_cross};
+                .is_cross = syntax.is_cross,
+                .is_lateral = syntax.inputs[1].is_lateral && !outer_references(right.plan).empty()};
   if (!is_deterministic(op.condition)) {
     fail(syntax.condition->span, "Spark does not allow a random value in a join condition",
          "Compute it in a subquery first");

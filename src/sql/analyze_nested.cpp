@@ -51,12 +51,13 @@ ExprPtr Analyzer::nested_name(const ast::Expression& syntax, const Clause& claus
   // The last qualifier that is in reach comes just before the column.
   const auto is_qualifier = [&](const std::string& word) {
     const Scope* level = &clause.scope;
-    while (level != nullptr && !level->has_qualifier(word)) level = level->outer;
+    while (level != nullptr && !level->has_qualifier(word)) level = scope_around(level);
     return level != nullptr;
   };
   std::size_t end = path.size();
   while (end > 1 && !is_qualifier(path[end - 2])) --end;
-  const bool is_column_too = path.size() > 1 && std::ranges::any_of(clause.scope.matches("", path[0]), &DataType::is_nested, &Attribute::type);
+  const bool is_column_too =
+      path.size() > 1 && std::ranges::any_of(clause.scope.matches("", path[0]), &DataType::is_nested, &Attribute::type);
   if (is_column_too && (end == 1 || clause.scope.matches(path[end - 2], path[end - 1]).empty())) end = 1;
   if (end == path.size() || (end == 1 && !is_column_too && !could_be_nested_column(path[0], clause))) return nullptr;
   ast::Expression whole = syntax;
@@ -68,7 +69,7 @@ ExprPtr Analyzer::nested_name(const ast::Expression& syntax, const Clause& claus
 /// Whether a word before a dot is more likely a column than a misspelt alias.
 bool Analyzer::could_be_nested_column(const std::string& word, const Clause& clause) const {
   const auto is_alias = [&](const NamedExpr& item) { return same_name(item.as.name, word); };
-  for (const Scope* level = &clause.scope; level != nullptr; level = level->outer) {
+  for (const Scope* level = &clause.scope; level != nullptr; level = scope_around(level)) {
     if (!level->matches("", word).empty()) return true;
   }
   if (std::ranges::any_of(clause.block.items, is_alias)) return true;

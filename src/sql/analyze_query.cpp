@@ -20,9 +20,8 @@ bool is_order_by_all(const ast::Ordering& syntax, const Scope& scope) {
 }  // namespace
 
 Scope Analyzer::query(const ast::Query& syntax, Surroundings around) {
-  const CommonTables common_tables{&syntax.with, syntax.with.size(), around.common_tables};
+  const CommonTables common_tables{&syntax.with, syntax.with.size(), around.common_tables, enclosing_};
   around.common_tables = &common_tables;
-  if (syntax.limit || syntax.offset || syntax.terms.size() > 1) around.correlated = nullptr;
   if (syntax.terms.size() > 1) around.piped_into = nullptr;
   Scope result;
   if (syntax.terms.size() == 1 && syntax.terms[0].select) {

@@ -62,7 +62,7 @@ NodePtr Analyzer::recursion(const CommonTables& reach, ast::Span span) {
       !body.ordering.empty() || body.limit || body.offset)
     fail(body.span, "a recursive query must be its first rows, UNION ALL, and the step that reads it");
   const auto analysed = [&](std::span<const ast::Term> part, std::function<NodePtr()> level_below) {
-    const CommonTables own{reach.list, reach.count, reach.outer, std::move(level_below)};
+    const CommonTables own{reach.list, reach.count, reach.outer, reach.enclosing, std::move(level_below)};
     const CommonTables inner{&body.with, body.with.size(), &own};
     return renamed(set_operations(part, {&inner}), common.column_names, span).plan;
   };

@@ -47,10 +47,7 @@ Scope Analyzer::select(const ast::Select& syntax, const ast::Ordering& ordering,
   if (!syntax.is_standard) result_.tied_to_columns.insert(&syntax);
   Block block{.syntax = &syntax, .common_tables = around.common_tables, .piped_into = around.piped_into};
   Scope from = relation(syntax.from, block);
-  from.outer = around.outer;
-  const std::size_t correlated_before = around.correlated != nullptr ? around.correlated->size() : 0;
-  from.plan = where(from, block, around);
-  from.outer = nullptr;
+  from.plan = where(from, block);
 
   add_time_window(from, block);
   std::vector<OpenTable> still_open;
@@ -58,11 +55,11 @@ Scope Analyzer::select(const ast::Select& syntax, const ast::Ordering& ordering,
   const Exprs groups = grouping(from, block);
   const auto late_condition = [&](const std::optional<ast::Expression>& test, const char* clause,
                                   bool prefers_aliases) {
-    return test ? condition(*test, {clause, from, block, true, true, prefers_aliases, groups}) : nullptr;
+    return test ? condition(*test, {clause, from, block, true, prefers_aliases, groups}) : nullptr;
   };
   ExprPtr having = late_condition(syntax.having, "HAVING", true);
   ExprPtr qualify = late_condition(syntax.qualify, "QUALIFY", !groups.empty());
-  Order order = order_of(ordering, {"ORDER BY", from, block, true, false, true});
+  Order order = order_of(ordering, {"ORDER BY", from, block, true, true});
 
   // Every expression that is computed after grouping.
   std::vector<ExprPtr*> uses;
@@ -86,14 +83,6 @@ Scope Analyzer::select(const ast::Select& syntax, const ast::Ordering& ordering,
   for (const ExprPtr* key : order.expressions()) require_columns(*key, available, block);
   if (!is_grouped && block.windows.empty() && !syntax.distinct) result_.row_by_row.insert(&syntax);
 
-  // The join that replaces a correlated subquery needs the columns of its conditions.
-  for (std::size_t i = correlated_before; around.correlated != nullptr && i < around.correlated->size(); ++i) {
-    if (is_grouped || !block.windows.empty())
-      fail(syntax.span, "joinsim does not support a correlated subquery that aggregates", "Join to it instead");
-    for (const auto& read : referenced((*around.correlated)[i])) {
-      if (available.contains(read.id)) block.items.push_back({column(read), read});
-    }
-  }
   // The other copy of a USING column stays in reach of the next pipe operator, unless a list leaves it out.
   IdSet hidden;
   if (around.piped_into != nullptr && !syntax.has_keyword && !is_grouped) {
@@ -190,21 +179,9 @@ ExprPtr Analyzer::over_items(const ExprPtr& key, Block& block) {
   });
 }
 
-NodePtr Analyzer::where(const Scope& from, Block& block, const Surroundings& around) {
+NodePtr Analyzer::where(const Scope& from, Block& block) {
   if (!block.syntax->where) return from.plan;
-  const IdSet local = ids_of(from.plan->output);
-  Exprs own;
-  for (const auto& part : conjuncts(condition(*block.syntax->where, {"WHERE", from, block, false, true}))) {
-    if (reads_only(part, local)) {
-      own.push_back(part);
-    } else if (around.correlated != nullptr && !has_subquery(part)) {
-      around.correlated->push_back(part);
-    } else {
-      fail(block.syntax->where->span, "joinsim does not support a reference to the outer query from here",
-           "Write it as a join");
-    }
-  }
-  return filtered(own, from.plan);
+  return filtered(conjuncts(condition(*block.syntax->where, {"WHERE", from, block})), from.plan);
 }
 
 NamedExpr Analyzer::named(const ExprPtr& expr, const std::string& alias) {
@@ -217,7 +194,7 @@ NamedExpr Analyzer::named(const ExprPtr& expr, const std::string& alias) {
 }
 
 void Analyzer::select_items(const Scope& from, Block& block, std::vector<OpenTable>& still_open) {
-  const Clause clause{"SELECT", from, block, true, true};
+  const Clause clause{"SELECT", from, block, true};
   for (const auto& item : block.syntax->items) {
     const ast::Expression& syntax = item.expression;
     if (syntax.form == ast::Expression::Form::Star) {

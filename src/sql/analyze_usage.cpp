@@ -9,6 +9,15 @@
 namespace joinsim::sql {
 namespace {
 
+/// The column that the expression is, of this query or of the one around it; or null.
+const Attribute* column_behind(const ExprPtr& expr) {
+  return expr->is<OuterReference>() ? &expr->as<OuterReference>()->column : as_column(expr);
+}
+
+bool varies(const ExprPtr& expr) {
+  return expr->summary.reads_columns || expr->summary.reads_outer || has_subquery(expr);
+}
+
 /// The column beneath casts, and beneath the functions that only tidy a key, as lower() and trim() do.
 ExprPtr key_beneath(ExprPtr expr) {
   const auto tidies = [](const Expr& call) {
@@ -71,17 +80,17 @@ void Analyzer::learn_from(const Function& function, const Exprs& args) {
     note_deduplication(ranked_within_.at(rank->id));
   const ExprPtr a = key_beneath(args[0]), b = key_beneath(args[1]);
   if ((op == Op::Equal || op == Op::NullSafeEqual) && origin_of(a) != nullptr && origin_of(b) != nullptr) {
-    const bool in_order = !a->is<Attribute>() || !b->is<Attribute>() || a->column().id < b->column().id;
+    const bool in_order =
+        column_behind(a) == nullptr || column_behind(b) == nullptr || column_behind(a)->id < column_behind(b)->id;
     result_.equated.emplace_back(*origin_of(in_order ? a : b), *origin_of(in_order ? b : a));
   }
 }
 
 void Analyzer::learn_from_comparison(const ExprPtr& subject, const ExprPtr& other) {
-  if (!subject->summary.reads_columns && origin_of(subject) == nullptr) return;
+  if (!varies(subject) && origin_of(subject) == nullptr) return;
   const AssumedColumn* other_assumed = assumption_behind(other);
   // Once a type has changed in this attempt, only constants and described columns still show theirs.
-  const bool is_stale =
-      has_learned_ && other->summary.reads_columns && (origin_of(other) == nullptr || other_assumed != nullptr);
+  const bool is_stale = has_learned_ && varies(other) && (origin_of(other) == nullptr || other_assumed != nullptr);
   if (!is_stale && other->type.kind != Kind::Null && !other->is<UserCall>() &&
       (!is_of_open_type(other) || (subject->type.is_string() && other->type == kLong)))
     learn_type(subject, implied_type(other));
@@ -109,8 +118,9 @@ void Analyzer::note_deduplication(const Exprs& keys) {
 }
 
 const TableColumn* Analyzer::origin_of(const ExprPtr& expr) const {
-  if (!expr->is<Attribute>()) return origin_of_part(expr);
-  const auto found = result_.origins.find(expr->column().id);
+  const Attribute* own = column_behind(expr);
+  if (own == nullptr) return origin_of_part(expr);
+  const auto found = result_.origins.find(own->id);
   return found == result_.origins.end() ? nullptr : &found->second;
 }
 

@@ -34,11 +34,20 @@ class Analyzer {
   [[nodiscard]] bool has_learned() const { return has_learned_; }
 
  private:
+  /// The query around the subquery that is being analysed.
+  struct Enclosing {
+    const Scope& scope;
+    bool allows_aggregates = false;
+    std::vector<NamedExpr> arguments;  // what each outer reference stands for there
+    Enclosing* outer = nullptr;
+  };
+
   /// The WITH names in reach: the first `count` of a list, then those of the enclosing queries.
   struct CommonTables {
     const std::vector<ast::CommonTable>* list = nullptr;
     std::size_t count = 0;
     const CommonTables* outer = nullptr;
+    Enclosing* enclosing = nullptr;        // where the list stands
     std::function<NodePtr()> level_below;  // within a recursive one, the last in reach: what its own name stands for
   };
 
@@ -47,8 +56,6 @@ class Analyzer {
   /// What surrounds a query.
   struct Surroundings {
     const CommonTables* common_tables = nullptr;
-    const Scope* outer = nullptr;
-    Exprs* correlated = nullptr;  // receives the conditions that read `outer`
     Block* piped_into = nullptr;
   };
 
@@ -84,6 +91,7 @@ class Analyzer {
     std::vector<Generate> generators;
     NamedExpr time_window;
     std::set<const ast::Expression*> used_hint_names;
+    std::map<std::string_view, ExprPtr> subqueries;  // by their text
   };
 
   /// What an expression may hold, in the clause where it stands.
@@ -91,7 +99,7 @@ class Analyzer {
     const char* name;
     const Scope& scope;
     Block& block;
-    bool allows_aggregates = false, allows_subqueries = false;
+    bool allows_aggregates = false;
     bool prefers_aliases = false;
     std::span<const ExprPtr> groups;       // in HAVING, a grouping column comes even before an alias
     std::span<const Attribute> variables;  // of the lambdas round it, the innermost last
@@ -115,7 +123,7 @@ class Analyzer {
 
   // analyze_select.cpp
   Scope select(const ast::Select& syntax, const ast::Ordering& ordering, const Surroundings& around);
-  NodePtr where(const Scope& from, Block& block, const Surroundings& around);
+  NodePtr where(const Scope& from, Block& block);
   void select_items(const Scope& from, Block& block, std::vector<OpenTable>& still_open);
   ExprPtr aliased_value(NamedExpr& item, const Clause& clause);
   NodePtr computed(NodePtr plan, Block& block, const ExprPtr& having, const ExprPtr& qualify);
@@ -185,9 +193,22 @@ class Analyzer {
   ExprPtr as_condition(const ExprPtr& expr, ast::Span span);
   ExprPtr file_metadata(const ast::Expression& syntax, const Scope& scope);
   ExprPtr name(const ast::Expression& syntax, const Clause& clause);
-  Attribute find_column(const Scope& scope, const std::string& qualifier, const std::string& name, ast::Span span);
+  Attribute find_column(const Scope& scope, const std::string& qualifier, const std::string& name, ast::Span span,
+                        bool may_be_outer = false);
   [[nodiscard]] bool may_be_stand_in(const Scope& scope, const std::string& name) const;
+
+  // analyze_subquery.cpp
   ExprPtr subquery(const ast::Expression& syntax, const Clause& clause);
+  NodePtr compared_with(Exprs& values, const NodePtr& plan, ast::Span span);
+  Scope right_of_join(const ast::Relation& join, const Scope& left, Block& block);
+  Scope within(Enclosing& enclosing, const std::function<Scope()>& analyze, ast::Span span);
+  /// Where a name is looked for after `level`, or null.
+  [[nodiscard]] const Scope* scope_around(const Scope* level) const;
+  [[nodiscard]] bool is_further_out(const std::string& qualifier) const;
+  bool is_guessed_outside(const Scope& scope, const Attribute& found);
+  ExprPtr with_outer_references(const ExprPtr& name);
+  /// An aggregate of outer columns alone belongs to the outer query. Null for any other call.
+  ExprPtr outer_aggregate(const ast::Expression& syntax, const Clause& clause);
 
   // analyze_call.cpp
   ExprPtr function(const ast::Expression& syntax, const Clause& clause);
@@ -255,6 +276,7 @@ class Analyzer {
   mutable std::set<TableColumn> part_origins_;
   std::map<int, const TableColumn*> variable_origins_;  // for the lambdas being analysed
   std::set<NodePtr> unfinished_series_;                 // each the union of its rows so far and an error
+  Enclosing* enclosing_ = nullptr;
   bool has_learned_ = false;
   int relations_ = 0, selects_ = 0, aggregates_ = 0;
 };

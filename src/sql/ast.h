@@ -50,6 +50,7 @@ struct Expression {
   std::shared_ptr<const CallClauses> clauses;  // null if a Call has none
   std::shared_ptr<const Query> query;
   int join_number = 0;  // Subquery
+  Subquery::Kind subquery_kind = Subquery::Kind::Scalar;
   int depth = 1;
   std::string label;  // of a named argument, or of a field in a row
 };
@@ -135,6 +136,7 @@ struct Relation {
   JoinType type = JoinType::Inner;
   int join_number = 0;
   bool is_cross = false, is_natural = false;
+  bool is_lateral = false;              // it may read the columns to its left
   bool is_outer = false;                // LATERAL VIEW OUTER
   bool is_piped = false;                // a Subquery before |>, whose tables keep their names
   std::optional<Expression> condition;  // ON, or the call of a LateralView or a Function

@@ -161,7 +161,9 @@ Expression Parser::like_test(Expression left, bool negated) {
 
 Expression Parser::in_test(Expression left) {
   const std::size_t begin = left.span.begin;
-  if (at_subquery()) return subquery(begin, left.form == Form::Tuple ? std::move(left.args) : list_of(std::move(left)));
+  if (at_subquery())
+    return subquery(Subquery::Kind::In, begin,
+                    left.form == Form::Tuple ? std::move(left.args) : list_of(std::move(left)));
   tokens_.expect("(");
   auto args = expressions();
   tokens_.expect(")");
@@ -169,11 +171,12 @@ Expression Parser::in_test(Expression left) {
   return operation(Op::In, begin, std::move(args));
 }
 
-Expression Parser::subquery(std::size_t begin, std::vector<Expression> values) {
+Expression Parser::subquery(Subquery::Kind kind, std::size_t begin, std::vector<Expression> values) {
   const int join_number = ++joins_;
   auto inner = parenthesised_query();
   Expression result = operation(Op::Other, begin, std::move(values));
   result.form = Form::Subquery;
+  result.subquery_kind = kind;
   result.query = std::move(inner);
   result.join_number = join_number;
   return result;
@@ -239,7 +242,7 @@ Expression Parser::primary() {
   if (tokens_.at("TRIM") && tokens_.at("(", 1)) return trimming();
   if (tokens_.at("CASE") && (tokens_.at("WHEN", 1) || !at_end_of_item(1))) return case_expression();
   if (at_exists_function()) return name_or_call();
-  if (tokens_.at("(", 1) && tokens_.take("EXISTS")) return subquery(begin, {});
+  if (tokens_.at("(", 1) && tokens_.take("EXISTS")) return subquery(Subquery::Kind::Exists, begin, {});
   if (tokens_.at("(", 1) && tokens_.at_any({"CAST", "TRY_CAST"})) {
     const bool is_try = !same_name(tokens_.next().text, "CAST");
     tokens_.next();
@@ -250,7 +253,7 @@ Expression Parser::primary() {
     value.span = tokens_.span_from(begin);
     return value;
   }
-  if (at_subquery()) tokens_.fail("joinsim does not support a subquery used as a value", "Join to it instead");
+  if (at_subquery()) return subquery(Subquery::Kind::Scalar, begin, {});
   if (tokens_.at("(")) return parenthesised();
   if (!(tokens_.at_name() || tokens_.at("*")) || at_reserved_word()) tokens_.fail_expecting("an expression");
   return name_or_call();

@@ -96,6 +96,11 @@ std::optional<ast::Relation> Parser::join_keywords() {
 ast::Relation Parser::single_relation() {
   const Level level(*this);
   const std::size_t begin = tokens_.here();
+  if ((tokens_.at("(", 1) || tokens_.at("(", 2)) && tokens_.take("LATERAL")) {
+    ast::Relation lateral = single_relation();
+    lateral.is_lateral = true;
+    return lateral;
+  }
   if (tokens_.at("VALUES") && at_query()) return inline_table();
   if (!tokens_.at("(")) return with_alias(named_relation());
   if (at_subquery()) {

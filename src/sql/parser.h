@@ -123,7 +123,7 @@ class Parser {
   ast::Expression is_test(ast::Expression left);
   ast::Expression like_test(ast::Expression left, bool negated);
   ast::Expression in_test(ast::Expression left);
-  ast::Expression subquery(std::size_t begin, std::vector<ast::Expression> values);
+  ast::Expression subquery(Subquery::Kind kind, std::size_t begin, std::vector<ast::Expression> values);
   ast::Expression calculation(int level = 0);
   ast::Expression signed_value();
   ast::Expression with_suffixes(ast::Expression value);

@@ -25,9 +25,8 @@ struct Scope {
   std::vector<ScopeColumn> columns;
   std::vector<OpenTable> open_tables;
   std::vector<RelationSite> relations;
-  const Scope* outer = nullptr;  // of a correlated subquery
 
-  /// Every column of this scope, without the outer ones, that the name could mean.
+  /// Every column of this scope that the name could mean.
   [[nodiscard]] Attributes matches(const std::string& qualifier, const std::string& name) const;
   [[nodiscard]] bool has_qualifier(const std::string& qualifier) const;
 
