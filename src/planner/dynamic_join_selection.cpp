@@ -42,11 +42,14 @@ std::optional<Strategy> dynamic_hint(const Node& node, Side side, const Finished
 
 NodePtr with_dynamic_hints(const NodePtr& logical, const FinishedStages& stages, const Conf& conf) {
   return transform_down(logical, [&](const NodePtr& node) {
-    if (!node->is<Join>() || split_join_keys(*node).left.empty()) return node;
-    Join join = *node->as<Join>();
-    for (const Side side : {Side::Left, Side::Right}) {
-      if (!hint_on(join, side)) hint_on(join, side) = dynamic_hint(*node, side, stages, conf);
-    }
+    const auto* before = node->as<Join>();
+    if (before == nullptr) return node;
+    const auto hint = [&](Side side) { return hint_on(*before, side) ? hint_on(*before, side) : dynamic_hint(*node, side, stages, conf); };
+    const auto left = hint(Side::Left), right = hint(Side::Right);
+    if ((left == before->left_hint && right == before->right_hint) || split_join_keys(*node).left.empty()) return node;
+    Join join = *before;
+    join.left_hint = left;
+    join.right_hint = right;
     return with_operator(node, std::move(join));
   });
 }

@@ -18,17 +18,18 @@ void add_conditions(const ExprPtr& condition, InnerRun& run) {
   for (const auto& part : conjuncts(condition)) run.conditions.push_back(part);
 }
 
-bool links(const ExprPtr& condition, const NodePtr& left, const NodePtr& right) {
-  IdSet both = ids_of(left->output);
-  const IdSet right_ids = ids_of(right->output);
-  if (reads_only(condition, both) || reads_only(condition, right_ids)) return false;
-  both.insert(right_ids.begin(), right_ids.end());
-  return reads_only(condition, both);
+Link::Link(IdSet left, const NodePtr& right) : left_(std::move(left)), right_(ids_of(right->output)), both_(left_) {
+  both_.insert(boost::container::ordered_unique_range, right_.begin(), right_.end());
+}
+
+bool Link::is_made_by(const ExprPtr& condition) const {
+  return reads_only(condition, both_) && !reads_only(condition, left_) && !reads_only(condition, right_);
 }
 
 NodePtr joined_on(const NodePtr& left, const JoinInput& right, Exprs& conditions) {
+  const Link link(ids_of(left->output), right.plan);
   const auto rest = std::stable_partition(conditions.begin(), conditions.end(), [&](const ExprPtr& part) {
-    return !links(part, left, right.plan) || !fits_in_join(part);
+    return !link.is_made_by(part) || !fits_in_join(part);
   });
   const ExprPtr condition = conjunction(Exprs(rest, conditions.end()));
   conditions.erase(rest, conditions.end());

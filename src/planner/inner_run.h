@@ -24,8 +24,17 @@ const Join* as_reorderable(const NodePtr& node);
 
 void add_conditions(const ExprPtr& condition, InnerRun& run);
 
-/// Whether the condition reads both of these, and nothing else.
-bool links(const ExprPtr& condition, const NodePtr& left, const NodePtr& right);
+/// The two sides of a join that is yet to be made.
+class Link {
+ public:
+  Link(IdSet left, const NodePtr& right);
+
+  /// Whether the condition reads both sides, and nothing else.
+  [[nodiscard]] bool is_made_by(const ExprPtr& condition) const;
+
+ private:
+  IdSet left_, right_, both_;
+};
 
 /// Joins `right` on whichever of `conditions` link it to `left`, and removes them.
 NodePtr joined_on(const NodePtr& left, const JoinInput& right, Exprs& conditions);

@@ -25,19 +25,25 @@ void flatten_left(const NodePtr& node, InnerRun& run) {
 NodePtr without_needless_products(const NodePtr& node, RuleContext& context) {
   InnerRun run;
   flatten_left(node, run);
-  NodePtr result = run.inputs[0].plan;
+  std::vector<JoinInput>& inputs = run.inputs;
+  IdSet joined = ids_of(inputs[0].plan->output);
   bool moved = false;
-  for (std::vector<JoinInput> rest(run.inputs.begin() + 1, run.inputs.end()); !rest.empty();) {
-    auto next = std::ranges::find_if(rest, [&](const JoinInput& input) {
-      return std::ranges::any_of(run.conditions, [&](const ExprPtr& part) { return links(part, result, input.plan); });
+  for (auto place = inputs.begin() + 1; place != inputs.end(); ++place) {
+    const auto next = std::find_if(place, inputs.end(), [&](const JoinInput& input) {
+      const Link link(joined, input.plan);
+      return std::ranges::any_of(run.conditions, [&](const ExprPtr& part) { return link.is_made_by(part); });
     });
-    if (next == rest.end()) next = rest.begin();
-    if (next != rest.begin()) context.notes.emplace_back(note::ProductAvoided{next->number, rest[0].number});
-    moved = moved || next != rest.begin();
-    result = joined_on(result, *next, run.conditions);
-    rest.erase(next);
+    if (next != place && next != inputs.end()) {
+      context.notes.emplace_back(note::ProductAvoided{next->number, place->number});
+      std::rotate(place, next, next + 1);
+      moved = true;
+    }
+    joined.merge(ids_of(place->plan->output));
   }
-  return moved ? projected(node->output, filtered(run.conditions, result)) : node;
+  if (!moved) return node;
+  NodePtr result = inputs[0].plan;
+  for (std::size_t i = 1; i < inputs.size(); ++i) result = joined_on(result, inputs[i], run.conditions);
+  return projected(node->output, filtered(run.conditions, result));
 }
 
 }  // namespace
