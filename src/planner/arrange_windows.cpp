@@ -52,7 +52,29 @@ NodePtr arranged_with_lower_window(const NodePtr& node) {
   return make_node(std::move(above), {both});
 }
 
+/// Moves the items of `list` that need no window to beneath the lowest one.
+NodePtr with_items_computed(const NodePtr& node, Project& list) {
+  if (node->is<Window>()) return with_children(node, {with_items_computed(node->child(), list)});
+  const IdSet available = ids_of(node->output);
+  Project early{pass_through(node->output)};
+  for (NamedExpr& item : list.items) {
+    if (available.contains(item.as.id) || has_subquery(item.expr) || !reads_only(item.expr, available)) continue;
+    if (std::ranges::find(early.items, item.as, &NamedExpr::as) == early.items.end()) early.items.push_back(item);
+    item.expr = column(item.as);
+  }
+  return early.items.size() == node->output.size() ? node : make_node(std::move(early), {node});
+}
+
 }  // namespace
+
+NodePtr compute_beneath_windows(const NodePtr& plan, RuleContext& /*context*/) {
+  return transform_up(plan, [](const NodePtr& node) {
+    if (!node->is<Project>() || !node->child()->is<Window>()) return node;
+    Project list = *node->as<Project>();
+    const NodePtr windows = with_items_computed(node->child(), list);
+    return windows == node->child() ? node : make_node(std::move(list), {windows});
+  });
+}
 
 NodePtr arrange_windows(const NodePtr& plan, RuleContext& /*context*/) {
   return transform_up(plan, [](const NodePtr& node) {

@@ -14,4 +14,8 @@ namespace joinsim::planner {
 /// partitions and order become one. Neither happens if the upper reads what the lower works out.
 NodePtr arrange_windows(const NodePtr& plan, RuleContext& context);
 
+/// Works out the rest of a select list before its windows, so that they shuffle its results and not what it reads.
+/// Spark's ExtractWindowExpressions, which comes before any other rule.
+NodePtr compute_beneath_windows(const NodePtr& plan, RuleContext& context);
+
 }  // namespace joinsim::planner
