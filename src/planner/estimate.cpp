@@ -79,9 +79,17 @@ Estimator::Estimator(const Conf& conf, const FinishedStages* stages)
 
 const Estimate& Estimator::of(const NodePtr& logical) {
   if (const auto found = known_.find(logical); found != known_.end()) return found->second;
+  if (const auto found = for_now_.find(logical); found != for_now_.end()) {
+    ++unfinished_met_;
+    return found->second;
+  }
+  const int before = unfinished_met_;
   auto estimate = is_cost_based_ ? estimate_from_rows(logical, *this) : std::nullopt;
-  return known_[logical] = estimate ? std::move(*estimate) : from_sizes(logical);
+  if (!estimate) estimate = from_sizes(logical);
+  return (unfinished_met_ == before ? known_ : for_now_)[logical] = std::move(*estimate);
 }
+
+void Estimator::forget_unfinished() { for_now_.clear(); }
 
 Bytes Estimator::broadcast_threshold(const NodePtr& logical) {
   return conf_.get(of(logical).is_runtime ? spark::kAdaptiveBroadcastThreshold : spark::kBroadcastThreshold);
@@ -202,7 +210,10 @@ bool Estimator::has_groups(const NodePtr& node) {
 Estimate Estimator::of_planned(const Planned& planned) {
   const Node* stage = first_stage(*planned.physical);
   const StageStatistics* measured = stage != nullptr && stages_ != nullptr ? stages_->of(*stage) : nullptr;
-  if (measured == nullptr) return of(planned.logical);
+  if (measured == nullptr) {
+    ++unfinished_met_;
+    return of(planned.logical);
+  }
   const auto* aggregate = planned.physical->as<Aggregate>();
   const bool has_one_row = aggregate != nullptr && aggregate->keys.empty();
   return {std::round(measured->data_size.value), has_one_row ? std::max(measured->rows, 1.0) : measured->rows, true};

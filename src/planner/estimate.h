@@ -26,6 +26,9 @@ class Estimator {
 
   const Estimate& of(const NodePtr& logical);
 
+  /// Drops the estimates that stood in for stages which had not finished. The rest hold for good.
+  void forget_unfinished();
+
   /// The broadcast threshold that applies to this node's kind of estimate.
   Bytes broadcast_threshold(const NodePtr& logical);
   bool can_broadcast_by_size(const NodePtr& logical);
@@ -41,7 +44,8 @@ class Estimator {
   const Conf& conf_;
   const FinishedStages* stages_;
   bool is_cost_based_;
-  std::unordered_map<NodePtr, Estimate> known_;
+  std::unordered_map<NodePtr, Estimate> known_, for_now_;
+  int unfinished_met_ = 0;
   std::unordered_map<NodePtr, bool> has_groups_;
 };
 

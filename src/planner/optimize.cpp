@@ -67,7 +67,7 @@ NodePtr with_known_rows_used(const NodePtr& plan, RuleContext& context) {
 }
 
 NodePtr optimize_query(NodePtr plan, RuleContext& context) {
-  plan = rewrite_lateral_joins(plan, context);
+  plan = rewrite_lateral_joins(compute_beneath_windows(plan, context), context);
   plan = with_known_rows_used(combine_distinct_unions(plan, context), context);
   plan = optimize_operators(remove_constant_groups(plan, context), context);
   if (context.conf.get(spark::kConstraintPropagationEnabled))

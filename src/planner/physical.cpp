@@ -43,10 +43,11 @@ bool was_shuffled_first(NodePtr build) {
 
 class PhysicalPlanner {
  public:
-  PhysicalPlanner(const Conf& conf, const FinishedStages* stages) : conf_(conf), estimator_(conf, stages) {}
+  PhysicalPlanner(const Conf& conf, Estimator& estimator) : conf_(conf), estimator_(estimator) {}
 
-  /// When AQE plans again, it treats the top of the plan as an answer for the driver, whatever consumes it.
   NodePtr collected_limit;
+
+  NodePtr whole_plan(const NodePtr& logical) { return with_pruning_resolved(ensure_requirements(plan(logical), conf_), {}); }
 
   NodePtr plan(const NodePtr& node) {
     if (const NodePtr scan = scan_beneath(node)) return plan_scan(node, scan);
@@ -191,15 +192,20 @@ class PhysicalPlanner {
   }
 
   const Conf& conf_;
-  Estimator estimator_;
+  Estimator& estimator_;
 };
 
 }  // namespace
 
-NodePtr plan_physical(const NodePtr& logical, const Conf& conf, const FinishedStages* stages) {
-  PhysicalPlanner planner(conf, stages);
-  if (stages != nullptr) planner.collected_limit = logical->is<Project>() ? logical->child() : logical;
-  return planner.with_pruning_resolved(ensure_requirements(planner.plan(logical), conf), {});
+NodePtr plan_physical(const NodePtr& logical, const Conf& conf) {
+  Estimator estimator(conf);
+  return PhysicalPlanner(conf, estimator).whole_plan(logical);
+}
+
+NodePtr plan_for_driver(const NodePtr& logical, const Conf& conf, Estimator& estimator) {
+  PhysicalPlanner planner(conf, estimator);
+  planner.collected_limit = logical->is<Project>() ? logical->child() : logical;
+  return planner.whole_plan(logical);
 }
 
 int count_exchanges(const NodePtr& physical) {

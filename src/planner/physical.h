@@ -2,12 +2,16 @@
 
 #include "conf/conf.h"
 #include "plan/node.h"
-#include "planner/stage_statistics.h"
 
 namespace joinsim::planner {
 
+class Estimator;
+
 /// Chooses an operator for each logical node, and adds the exchanges and sorts that those need.
-NodePtr plan_physical(const NodePtr& logical, const Conf& conf, const FinishedStages* stages = nullptr);
+NodePtr plan_physical(const NodePtr& logical, const Conf& conf);
+
+/// The same, where the driver applies a limit at the top. AQE plans again this way, whatever consumes the rows.
+NodePtr plan_for_driver(const NodePtr& logical, const Conf& conf, Estimator& estimator);
 
 /// EnsureRequirements, with the rules that decide how bucketed tables are read.
 NodePtr ensure_requirements(const NodePtr& physical, const Conf& conf);

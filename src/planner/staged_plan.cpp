@@ -73,13 +73,13 @@ bool scans_a_table_twice(const NodePtr& plan) {
 
 /// A subquery is planned once, however often AQE plans the query around it. Its result goes to the driver.
 NodePtr with_subqueries_planned(const NodePtr& logical, const Conf& conf) {
-  const FinishedStages none;
+  Estimator estimator(conf);
   std::map<NodePtr, std::pair<NodePtr, NodePtr>> planned;
   return transform_subqueries(logical, [&](const ExprPtr& expr) {
     Subquery subquery = *expr->as<Subquery>();
     auto& [own, physical] = planned[subquery.plan];
     if (!own) own = without_shared_parts(subquery.plan);
-    if (!physical) physical = plan_physical(own, conf, &none);
+    if (!physical) physical = plan_for_driver(own, conf, estimator);
     subquery.logical = own;
     subquery.plan = physical;
     return make_expr(std::move(subquery), expr->type);
@@ -191,9 +191,10 @@ NodePtr StagedPlan::final_stage() {
 
 void StagedPlan::replan() {
   if (!is_adaptive_) return;
+  estimator_->forget_unfinished();
   const NodePtr logical = reoptimized(with_stages_as_leaves());
   std::vector<AqeNote> notes;
-  const NodePtr physical = split_skewed_joins(plan_physical(logical, conf_, &finished_), {conf_, finished_, notes});
+  const NodePtr physical = split_skewed_joins(plan_for_driver(logical, conf_, *estimator_), {conf_, finished_, notes});
   if (misplaces_a_broadcast(physical) || cost(physical) > cost(physical_)) return;
   notes_.insert(notes_.end(), notes.begin(), notes.end());
   note_changed_joins(physical);
@@ -212,7 +213,7 @@ NodePtr StagedPlan::with_stages_as_leaves() const {
 }
 
 NodePtr StagedPlan::reoptimized(const NodePtr& logical) const {
-  Estimator estimator(conf_, &finished_);
+  Estimator& estimator = *estimator_;
   const auto measured_rows = [&](const NodePtr& node) -> std::optional<Magnitude> {
     if (node->is<Empty>()) return 0;
     return node->is<Planned>() && estimator.of(node).is_runtime ? estimator.of(node).rows : std::nullopt;

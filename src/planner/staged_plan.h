@@ -9,6 +9,7 @@
 #include "conf/conf.h"
 #include "plan/node.h"
 #include "planner/aqe_note.h"
+#include "planner/estimate.h"
 #include "planner/stage_statistics.h"
 
 namespace joinsim::planner {
@@ -67,6 +68,7 @@ class StagedPlan {
   bool is_adaptive_, may_reuse_;
   std::shared_ptr<SharedStages> shared_ = std::make_shared<SharedStages>();
   const FinishedStages& finished_ = shared_->finished;
+  std::shared_ptr<Estimator> estimator_ = std::make_shared<Estimator>(conf_, &finished_);
   std::set<int> used_stages_;
   std::vector<AqeNote> notes_;
 };
