@@ -98,6 +98,7 @@ NodePtr with_strategy(const NodePtr& plan, const ForcedStrategy& forced) {
   return transform_up(plan, [&](const NodePtr& node) {
     const auto* join = node->as<Join>();
     if (join == nullptr || (forced.join != 0 && forced.join != join->number)) return node;
+    if (forced.exempt.contains(join->number)) return node;
     Join hinted = *join;
     hinted.left_hint = hinted.right_hint = forced.strategy;
     return with_operator(node, std::move(hinted));

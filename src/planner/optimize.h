@@ -14,6 +14,7 @@ namespace joinsim::planner {
 struct ForcedStrategy {
   Strategy strategy;
   int join = 0;
+  IdSet exempt;  // the joins that no hint can reach
 };
 
 struct Optimized {

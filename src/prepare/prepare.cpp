@@ -53,6 +53,8 @@ scenario::QueryUsage usage_of(const sql::Analysis& analysis) {
   for (const auto& [id, origin] : analysis.origins) {
     if (read.contains(id)) usage.read.push_back({origin.table, origin.column});
   }
+  usage.fully_named = analysis.fully_named;
+  usage.matched_whole = analysis.matched_whole;
   usage.reads_clock = !analysis.clock_readings.empty();
   std::ranges::transform(analysis.compared_with_clock, std::back_inserter(usage.compared_with_clock), named);
   return usage;
@@ -63,7 +65,11 @@ std::optional<planner::ForcedStrategy> forced_strategy(const scenario::Scenario&
   const auto strategy = parse_strategy(scenario.strategy);
   if (!strategy) return std::nullopt;
   check_join_number(analysis, scenario.strategy_join);
-  return planner::ForcedStrategy{*strategy, scenario.strategy_join};
+  planner::ForcedStrategy forced{*strategy, scenario.strategy_join};
+  for (const auto& [number, site] : analysis.joins) {
+    if (site.select == nullptr) forced.exempt.insert(number);
+  }
+  return forced;
 }
 
 /// The query runs in the last second of `today`.

@@ -65,7 +65,7 @@ void fit_amounts(Table& table) {
   if (!table.rows_given) table.rows = std::ceil(std::max(table.size - overhead, table.size / 10) / row);
 }
 
-void assume_unnamed_columns(Scenario& scenario, Table& table) {
+void assume_unnamed_columns(Scenario& scenario, Table& table, bool keeps_usual_count) {
   double count = kUsualUnnamedColumns, width = kUsualWidth;
   const bool fixed_by_size = table.rows_given && table.size_given;
   if (fixed_by_size) {
@@ -77,6 +77,10 @@ void assume_unnamed_columns(Scenario& scenario, Table& table) {
     const double fitting = is_accounted_for ? 0 : spare / bytes_on_disk(table, sample);
     count = std::min<double>(std::round(fitting), kMostAssumedColumns);
     width = std::min<double>(std::round(kUsualWidth * std::max(fitting / kMostAssumedColumns, 1.0)), kMaxWidth);
+    if (keeps_usual_count) {
+      count = kUsualUnnamedColumns;
+      width = std::clamp<double>(std::round(kUsualWidth * fitting / count), 1, kMaxWidth);
+    }
   }
   if (table.columns.empty()) count = std::max(count, 1.0);
   if (count == 0) return;
@@ -166,7 +170,8 @@ void complete(Scenario& scenario, const QueryUsage& usage) {
   scale_key_ranges(scenario, usage);
   fit_ranges(scenario, {});
   for (Table* table : described) {
-    if (!table->more_columns_given) assume_unnamed_columns(scenario, *table);
+    if (!table->more_columns_given && (table->columns.empty() || !usage.fully_named.contains(table->name)))
+      assume_unnamed_columns(scenario, *table, usage.matched_whole.contains(table->name));
   }
   std::vector<double> files_given;
   files_given.reserve(described.size());

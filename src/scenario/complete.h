@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -18,6 +19,8 @@ struct QueryUsage {
   bool reads_all = false;  // or else its answer needs no other column
   bool reads_clock = false;
   std::vector<ColumnName> compared_with_clock;
+  std::set<std::string> fully_named;    // tables that it shows to have no further columns
+  std::set<std::string> matched_whole;  // tables that must have as many columns as another
 };
 
 /// The tables that the query may name, and those that they are drawn from. No other can touch the answer.

@@ -30,7 +30,7 @@ struct RelationSite {
 /// Where a join stands in the text, for hinting or rewriting it.
 struct JoinSite {
   int number = 0;
-  const ast::Select* select = nullptr;
+  const ast::Select* select = nullptr;    // null for INTERSECT and EXCEPT, which no hint reaches
   const ast::Relation* syntax = nullptr;  // null for EXISTS and IN
   const ast::Select* subquery = nullptr;  // of EXISTS and IN
   ExprPtr condition;
@@ -64,6 +64,8 @@ struct Analysis {
   std::vector<std::pair<TableColumn, TableColumn>> equated;
   std::vector<std::pair<TableColumn, Value>> compared_with;
   std::vector<TableColumn> compared_with_clock;
+  std::set<std::string> fully_named;    // tables whose `*` is matched with a list of columns, so that they have no more
+  std::set<std::string> matched_whole;  // those whose `*` is matched with another table's
   std::vector<std::vector<TableColumn>> deduplicated_by;  // the keys of DISTINCT, or of a filter on the first rank
 };
 

@@ -37,11 +37,18 @@ ExprPtr Analyzer::resolve(const ast::Expression& syntax, const Clause& clause) {
     case ast::Expression::Form::About: {
       Clause inner = clause;
       inner.subject = resolve(syntax.args[0], clause);
-      return resolve(syntax.args[1], inner);
+      const ast::Expression& test = syntax.args[1];
+      if (is_deterministic(inner.subject) || test.op != Op::And || test.args[0].op != Op::GreaterOrEqual)
+        return resolve(test, inner);
+      // BETWEEN draws a random value once for both of its ends.
+      return typed("between",
+                   {inner.subject, resolve(test.args[0].args[1], clause), resolve(test.args[1].args[1], clause)},
+                   syntax.span);
     }
     case ast::Expression::Form::Position: {
       const Attributes shown = visible(clause.scope).plan->output;
       const auto position = static_cast<std::size_t>(std::get<std::int64_t>(syntax.value) - 1);
+      if (position >= shown.size() && !clause.scope.open_tables.empty()) return literal(Value(), kLong);
       if (position >= shown.size()) fail(syntax.span, fmt::format("the input has only {} columns", shown.size()));
       return column(shown[position]);
     }

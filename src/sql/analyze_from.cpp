@@ -147,6 +147,8 @@ Scope Analyzer::scan(const std::shared_ptr<const CatalogTable>& described) {
 
 Scope Analyzer::renamed(Scope scope, const std::vector<std::string>& names, ast::Span span) {
   if (names.empty()) return scope;
+  learn_columns(scope, names);
+  for (const OpenTable& open : scope.open_tables) result_.fully_named.insert(open.table->name);
   const Attributes& output = scope.plan->output;
   if (names.size() != output.size())
     fail(span, fmt::format("{} names are given for {} columns", names.size(), output.size()));

@@ -54,6 +54,8 @@ std::pair<Exprs, std::vector<std::string>> Analyzer::labelled_arguments(const Fu
     if (arg.form == ast::Expression::Form::Star) {
       result_.tied_to_columns.insert(clause.block.syntax);
       for (const NamedExpr& item : star_items(arg, clause)) args.push_back(item.expr);
+      // Before the tables are complete, `*` may stand for no column yet.
+      if (args.empty() && !clause.scope.open_tables.empty()) args.push_back(literal(Value(), kLong));
     } else {
       args.push_back(resolve(arg, clause));
     }

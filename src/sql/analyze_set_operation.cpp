@@ -58,7 +58,7 @@ ExprPtr condition_of_removal(const NodePtr& left, const NodePtr& right) {
 /// A run of UNIONs is one operator, and its duplicates are dropped once, at the last UNION that asks (CombineUnions).
 Scope Analyzer::set_operations(std::span<const ast::Term> terms, const Surroundings& around) {
   std::vector<NodePtr> run;
-  std::vector<OpenTable> open_tables;  // of the first term
+  Scope first;
   std::size_t deduplicated = 0;
   const auto combined = [&](ast::Span span) {
     if (const auto end = run.begin() + static_cast<std::ptrdiff_t>(std::exchange(deduplicated, 0));
@@ -71,9 +71,11 @@ Scope Analyzer::set_operations(std::span<const ast::Term> terms, const Surroundi
   for (const auto& term : terms) {
     Scope scope = term.select ? select(*term.select, {}, around) : query(*term.query, around);
     if (terms.size() == 1) return scope;
-    if (run.empty()) open_tables = scope.open_tables;
-    if (!run.empty() && open_tables.size() == 1 && scope.open_tables.size() == 1)
-      share_assumed_columns({open_tables[0], scope.open_tables[0]});
+    if (run.empty()) {
+      first = scope;
+    } else {
+      learn_from_set_operation(first, scope);
+    }
     if (!run.empty() && scope.plan->output.size() != run[0]->output.size()) {
       fail(term.span,
            fmt::format("this side of the {} has {} columns, and the first has {}", keyword_of(term.op),
@@ -89,34 +91,8 @@ Scope Analyzer::set_operations(std::span<const ast::Term> terms, const Surroundi
     run = {term.drops_duplicates ? compared_sets(sides[0], sides[1], term) : compared_bags(sides[0], sides[1], term)};
   }
   Scope result = scope_of(combined(terms.back().span));
-  result.open_tables = std::move(open_tables);
+  result.open_tables = std::move(first.open_tables);
   return result;
-}
-
-/// Tables whose `*` are matched by position have the same columns, in the same order.
-void Analyzer::share_assumed_columns(const std::vector<OpenTable>& tables) {
-  const auto names_in = [&](const OpenTable& open) {
-    std::vector<std::string> names;
-    for (const AssumedColumn& assumed : assumed_) {
-      if (assumed.name.table == open.table->name) names.push_back(lower(assumed.name.column));
-    }
-    return names;
-  };
-  const auto before = std::pair(names_in(tables[0]), names_in(tables[1]));
-  for (const std::size_t side : {0, 1}) {
-    const CatalogTable& other = *tables[1 - side].table;
-    const std::vector<std::string> has = names_in(tables[1 - side]);
-    for (const std::string& name : names_in(tables[side])) {
-      const auto is_it = [&](const CatalogColumn& described) { return same_name(described.name, name); };
-      if (std::ranges::find(has, name) == has.end() && std::ranges::none_of(other.columns, is_it))
-        assumed_.push_back({.name = {other.name, name}, .is_placed = true});
-    }
-  }
-  std::map<std::string, std::size_t> first_met;
-  for (const AssumedColumn& assumed : assumed_) first_met.emplace(lower(assumed.name.column), first_met.size());
-  std::ranges::stable_sort(assumed_, {},
-                           [&](const AssumedColumn& own) { return first_met.at(lower(own.name.column)); });
-  has_learned_ |= before != std::pair(names_in(tables[0]), names_in(tables[1]));
 }
 
 std::vector<NodePtr> Analyzer::with_like_types(std::vector<NodePtr> inputs, ast::Span span) {

@@ -7,11 +7,14 @@
 #include "sql/analyzer.h"
 
 // window(time, '1 hour') in GROUP BY or SELECT, which adds a column named `window` to the rows (TimeWindowing).
+// session_window() gets its column in the same way, and its sessions are left to the guess about an opaque call.
 namespace joinsim::sql {
 namespace {
 
 const ast::Expression* time_window_in(const ast::Expression& syntax) {
-  if (syntax.form == ast::Expression::Form::Call && same_name(syntax.path.back(), "window")) return &syntax;
+  if (syntax.form == ast::Expression::Form::Call &&
+      (same_name(syntax.path.back(), "window") || same_name(syntax.path.back(), "session_window")))
+    return &syntax;
   for (const ast::Expression& arg : syntax.args) {
     if (const ast::Expression* found = time_window_in(arg)) return found;
   }
@@ -37,9 +40,9 @@ void Analyzer::add_time_window(Scope& from, Block& block) {
   if (syntax == nullptr) return;
   const ast::Span span = syntax->span;
   const ExprPtr call = resolve(*syntax, {"window()", from, block});
-  if (!call->calls_named("window")) return;
+  if (!call->is<Call>()) return;
   const ExprPtr& time = call->args[0];
-  const Attribute window = new_attribute("window", call->type);
+  const Attribute window = new_attribute(lower(syntax->path.back()), call->type);
   block.time_window = {call, window};
   from.columns.push_back({"", window});
   from.plan = filtered({predicate(Op::IsNotNull, {time})}, from.plan);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/text.h"
 #include "function/signature.h"
 #include "plan/evaluate.h"
 #include "sql/analyzer.h"
@@ -107,6 +108,45 @@ void Analyzer::learn_from_comparison(const ExprPtr& subject, const ExprPtr& othe
   if (!constant || is_null(*constant)) return;
   if (auto value = preimage(subject, tested, format_value(*constant, other->type)))
     result_.compared_with.emplace_back(*origin_of(tested), std::move(*value));
+}
+
+/// Both sides have the same columns, so a `*` on one shows what is named on the other.
+void Analyzer::learn_from_set_operation(const Scope& first, const Scope& other) {
+  const bool both_open = !first.open_tables.empty() && !other.open_tables.empty();
+  std::vector<std::string> names = (first.open_tables.empty() || both_open ? first : other).names("");
+  for (const Attribute& own : other.plan->output) {
+    const bool may_be_further = assumption_behind(column(own)) != nullptr || names.size() < other.columns.size();
+    if (both_open && may_be_further && first.matches("", own.name).empty()) names.push_back(own.name);
+  }
+  for (const Scope* side : {&first, &other}) {
+    learn_columns(*side, names);
+    for (const OpenTable& open : side->open_tables)
+      (both_open ? result_.matched_whole : result_.fully_named).insert(open.table->name);
+  }
+}
+
+/// Where a `*` must stand for as many columns as there are names, its table gains those that it lacks, in that order.
+void Analyzer::learn_columns(const Scope& scope, const std::vector<std::string>& names) {
+  const CatalogTable* table = scope.home_for_column("");
+  if (table == nullptr) return;
+  const std::size_t known = assumed_.size();
+  for (const std::string& name : names) {
+    const auto is_assumed = [&](const AssumedColumn& own) {
+      return own.name.table == table->name && same_name(own.name.column, name);
+    };
+    const auto is_described = [&](const CatalogColumn& own) { return same_name(own.name, name); };
+    if (scope.plan->output.size() + assumed_.size() - known < names.size() && scope.matches("", name).empty() &&
+        std::ranges::none_of(assumed_, is_assumed) && std::ranges::none_of(table->columns, is_described))
+      assumed_.push_back({.name = {table->name, name}, .is_placed = true});
+  }
+  if (assumed_.size() == known) return;
+  has_learned_ = true;
+  const auto position = [&](const AssumedColumn& own) {
+    const auto is_it = [&](const std::string& name) { return same_name(name, own.name.column); };
+    return own.name.table == table->name ? std::ranges::find_if(names, is_it) - names.begin() : -1;
+  };
+  std::stable_sort(assumed_.begin(), assumed_.end(),
+                   [&](const AssumedColumn& a, const AssumedColumn& b) { return position(a) < position(b); });
 }
 
 void Analyzer::note_deduplication(const Exprs& keys) {

@@ -114,7 +114,6 @@ class Analyzer {
 
   // analyze_set_operation.cpp
   Scope set_operations(std::span<const ast::Term> terms, const Surroundings& around);
-  void share_assumed_columns(const std::vector<OpenTable>& tables);
   std::vector<NodePtr> with_like_types(std::vector<NodePtr> inputs, ast::Span span);
   NodePtr union_of(std::vector<NodePtr> inputs, ast::Span span);
   NodePtr distinct(const NodePtr& input);
@@ -247,6 +246,8 @@ class Analyzer {
   // analyze_usage.cpp
   void learn_from(const Function& function, const Exprs& args);
   void learn_from_comparison(const ExprPtr& subject, const ExprPtr& other);
+  void learn_from_set_operation(const Scope& first, const Scope& other);
+  void learn_columns(const Scope& scope, const std::vector<std::string>& names);
   void note_deduplication(const Exprs& keys);
   [[nodiscard]] const TableColumn* origin_of(const ExprPtr& expr) const;
   AssumedColumn* assumption_behind(const ExprPtr& expr);

@@ -41,6 +41,38 @@ constexpr std::array kJoinWords{"INNER", "LEFT", "RIGHT", "FULL", "LEFT SEMI", "
 
 }  // namespace
 
+TEST_CASE("a rewrite keeps the rows of the syntax round its join, or declines") {
+  const char *salt = R"({"salt": 4, "keys": "all"})", *split = R"({"nulls": "split"})";
+  const std::string join = " FROM l LEFT JOIN r ON l.k = r.k ";
+  for (const std::string& query :
+       {"SELECT l.k" + join + "INTERSECT ALL SELECT x FROM m", "SELECT x FROM m EXCEPT ALL SELECT l.k" + join,
+        "SELECT *" + join + "ORDER BY x, d, lo, hi, since OFFSET 7"}) {
+    CHECK(check_rewrite(query, salt, "4.1"));
+    CHECK(check_rewrite(query, split, "4.1"));
+  }
+  for (const std::string& query : {"SELECT l.k, count(*)" + join + "GROUP BY ROLLUP (l.k)",
+                                   "SELECT *" + join + "QUALIFY rank() OVER (PARTITION BY l.k ORDER BY x) = 1"}) {
+    CHECK(check_rewrite(query, salt, "4.1"));
+    CHECK_FALSE(check_rewrite(query, split, "4.1"));
+  }
+  for (const std::string& query :
+       {join, join + "|> WHERE x > 9 |> SELECT *", "SELECT hash(*)" + join,
+        "SELECT *" + join + "PIVOT (count(*) FOR l.k IN (7))", "SELECT *" + join + "UNPIVOT (v FOR n IN (lo, hi))",
+        std::string("SELECT j.* FROM (l JOIN r USING (k)) j")}) {
+    CHECK_FALSE(check_rewrite(query, salt, "4.1"));
+    CHECK_FALSE(check_rewrite(query, split, "4.1"));
+  }
+}
+
+TEST_CASE("a hint for a join with no SELECT gets a pipe of its own") {
+  const auto hinted = [](const char* query) {
+    return prepare(lopsided_tables(query).with("strategy", "merge").load()).scenario.query;
+  };
+  CHECK(hinted("FROM l |> JOIN r USING (k) |> LIMIT 3") ==
+        "FROM l |> JOIN r USING (k) |> SELECT /*+ MERGE(l, r) */ * |> LIMIT 3");
+  CHECK(hinted("FROM l JOIN r USING (k) |> SELECT x") == "FROM l JOIN r USING (k) |> SELECT /*+ MERGE(l, r) */ x");
+}
+
 TEST_CASE("skew rewrites return the same rows, for every join type where they are offered") {
   for (const char* rewrite : {R"({"salt": 4, "keys": "all"})", R"({"salt": 5, "keys": "hot"})",
                               R"({"nulls": "spread"})", R"({"nulls": "split"})", R"({"broadcast_hot": true})"}) {

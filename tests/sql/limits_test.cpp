@@ -35,7 +35,11 @@ TEST_CASE("deep nesting of any kind is refused before it can overflow the stack"
         "SELECT " + repeated("abs(", kDeep), "SELECT " + repeated("CASE WHEN ", kDeep),
         "SELECT k" + repeated("::int", kDeep) + " FROM t", repeated("SELECT * FROM (", kDeep),
         "SELECT * FROM " + repeated("(", kDeep), repeated("WITH w AS (", kDeep),
-        "SELECT 1 FROM t" + repeated(" LATERAL VIEW explode(array(1)) v{0}", kDeep)}) {
+        "SELECT 1 FROM t" + repeated(" LATERAL VIEW explode(array(1)) v{0}", kDeep),
+        "FROM t" + repeated(" |> WHERE k > {0}", kDeep), "FROM t |> SET k = 0" + repeated(", k = k + {0}", kDeep),
+        "TABLE t" + repeated(" EXCEPT ALL TABLE t", kDeep), "FROM t" + repeated(" UNPIVOT (k FOR n{0} IN (k))", kDeep),
+        "SELECT 1 FROM t GROUP BY " + repeated("GROUPING SETS (", kDeep), "SELECT NULL::" + repeated("array<", kDeep),
+        "SELECT " + repeated("sum(k) OVER (ORDER BY ", kDeep), repeated("CREATE VIEW v{0} AS SELECT 1;", kDeep)}) {
     CAPTURE(query.substr(0, 40));
     check_refused(query, "deeper than the limit of 200");
   }
@@ -55,6 +59,21 @@ TEST_CASE("each use of a WITH name counts as a table read, so that doubling is c
   check_refused("WITH w0 AS (SELECT k FROM t)" +
                     repeated(", w{1} AS (SELECT k FROM w{0} UNION ALL SELECT k FROM w{0})", 40) + " SELECT k FROM w40",
                 "limit of 250 tables and subqueries");
+}
+
+TEST_CASE("a short text cannot make a huge plan") {
+  CHECK_NOTHROW(analyze_over_open_table("SELECT 1 FROM t GROUP BY CUBE (k" + repeated(", k + {0}", 11) + ")"));
+  check_refused("SELECT 1 FROM t GROUP BY CUBE (k" + repeated(", k + {0}", 29) + ")", "limit of 4096 grouping sets");
+  check_refused("SELECT 1 FROM t GROUP BY k" + repeated(", ROLLUP (k + {0})", 30), "limit of 4096 grouping sets");
+  check_refused("SELECT " + repeated("(", 40) + "true" + repeated(" BETWEEN false AND true)", 40), "of its own parts");
+  check_refused("SELECT 1" + repeated(" UNION SELECT {0}", 2000), "limit of 2000 SELECTs");
+  check_refused("FROM t PIVOT (sum(k)" + repeated(", sum({0})", 100) + " FOR k IN (-1" + repeated(", {0}", 100) + "))",
+                "limit of 10000 columns");
+  check_refused("WITH RECURSIVE r(s) AS (SELECT 'a' UNION ALL SELECT s || s FROM r) TABLE r", "limit of 16 MiB");
+}
+
+TEST_CASE("aliases that each read the last one twice are computed in turn") {
+  CHECK_NOTHROW(analyze_over_open_table("SELECT k AS v0" + repeated(", v{0} + v{0} AS v{1}", 100) + " FROM t"));
 }
 
 // Ten to a table, since one wide table takes long to analyse.

@@ -21,11 +21,17 @@ namespace {
 
 void feed_sql(std::string_view text) {
   Catalog catalog;
-  for (const char* name : {"a", "b"}) {
-    catalog.tables.push_back(std::make_shared<CatalogTable>(
-        CatalogTable{.name = name,
-                     .columns = {{"id", kLong}, {"x", kDouble}, {"s", kString}, {"d", kDate}},
-                     .is_open = *name == 'b'}));
+  // The tables of the case files, whose queries are the seeds. Only b may have further columns.
+  for (const char* name : {"a", "b", "c"}) {
+    catalog.tables.push_back(std::make_shared<CatalogTable>(CatalogTable{.name = name,
+                                                                         .columns = {{"k", kInt},
+                                                                                     {*name == 'a'   ? "x"
+                                                                                      : *name == 'b' ? "y"
+                                                                                                     : "z",
+                                                                                      kLong},
+                                                                                     {"s", kString},
+                                                                                     {"d", kDate}},
+                                                                         .is_open = *name == 'b'}));
   }
   sql::analyze(text, catalog, {text.size() % 2 == 0});
 }
