@@ -70,7 +70,7 @@ class AlternativesTo {
     for (const double share : {tested.share / 10, tested.share * std::min(5.0, 0.9 / (tested.share * count))}) {
       const double room = tested.share * count + column(tested.column).pattern_share();
       const auto change = [name = tested.column, share = std::min(share, room / count)](scenario::Scenario& scenario) {
-        for (auto& value : scenario.find(name.table)->find(name.column)->values) value.second = share;
+        for (auto& value : scenario.find(name.table)->find_part(name.column)->values) value.second = share;
       };
       others.push_back({{share, Unit::ShareOfRows}, change});
     }
@@ -113,7 +113,7 @@ class AlternativesTo {
 
  private:
   [[nodiscard]] const scenario::Column& column(const scenario::ColumnName& name) const {
-    return *scenario_.find(name.table)->find(name.column);
+    return *scenario_.find(name.table)->find_part(name.column);
   }
 
   /// Capacity never changes a plan, and changes the outcome only once this share of it is used.
@@ -159,9 +159,9 @@ class AlternativesTo {
       if (distinct == guessed.distinct) continue;
       others.push_back({{distinct, Unit::DistinctValues}, [name, distinct](scenario::Scenario& scenario) {
                           scenario::Table& table = *scenario.find(name.table);
-                          table.find(name.column)->pattern = scenario::Pattern::Drawn;
-                          table.find(name.column)->distinct = distinct;
-                          scenario::measure_range(*table.find(name.column), table.rows);
+                          table.find_part(name.column)->pattern = scenario::Pattern::Drawn;
+                          table.find_part(name.column)->distinct = distinct;
+                          scenario::measure_range(*table.find_part(name.column), table.rows);
                         }});
     }
     return others;

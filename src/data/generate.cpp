@@ -283,7 +283,7 @@ class Generator {
 double whole_rows(const scenario::Table& table) { return std::round(table.rows); }
 
 Bytes bytes_in_memory(const scenario::Table& table, const scenario::Column& column) {
-  const bool has_long_texts = column.type.is_string() && column.width > static_cast<int>(Text::kInlineBytes);
+  const bool has_long_texts = column.type.is_bytes() && column.width > static_cast<int>(Text::kInlineBytes);
   const std::size_t width = width_of(column.type) + (column.nulls > 0 ? 1 : 0) + (has_long_texts ? column.width : 0);
   Bytes bytes(whole_rows(table) * static_cast<double>(width));
   for (const auto& part : column.parts) bytes += bytes_in_memory(entries_of(table, column), part);

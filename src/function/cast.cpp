@@ -10,6 +10,7 @@
 #include "function/coercion.h"
 #include "function/entries.h"
 #include "function/faults.h"
+#include "function/variants.h"
 
 namespace joinsim {
 namespace {
@@ -153,6 +154,8 @@ std::span<const Function> entries::casts() { return kCastEntries; }
 
 Value cast_value(const Value& value, const DataType& from, const DataType& to, bool ansi) {
   if (is_null(value) || from == to) return value;
+  if (from.is_variant) return entries::cast_from_variant(std::get<std::string>(value), to, ansi);
+  if (to.is_variant) return entries::cast_to_variant(value, from);
   if (to.is_bytes()) return format_value(value, from);
   if (from.is_bytes()) return cast_text(std::get<std::string>(value), to, ansi);
   if (from.is_nested()) return cast_nested(items_of(value), from, to, ansi);

@@ -43,6 +43,7 @@ bool all_parts(const DataType& from, const DataType& to, bool (*test)(const Data
 DataType common_type(const DataType& a, const DataType& b, bool ansi) {
   if (a == b || b.kind == Kind::Null) return a;
   if (a.kind == Kind::Null) return b;
+  if (a.is_variant || b.is_variant) throw TypeMismatch("a variant needs a cast, such as ::string, to meet another type");
   if (nest_alike(a, b)) return widened_parts(a, b, common_type, ansi);
   if (a.is_string() && !b.is_nested()) return with_string(b, ansi);
   if (b.is_string() && !a.is_nested()) return with_string(a, ansi);
@@ -94,13 +95,15 @@ DataType as_number(std::span<const Operand> operands, std::size_t position) {
 bool casts_implicitly(const DataType& from, const DataType& to) {
   if (from == to || from.kind == Kind::Null) return true;
   if (from.is_nested() || to.is_nested()) return all_parts(from, to, casts_implicitly);
-  if (from.is_string()) return to.kind != Kind::Boolean;
+  if (from.is_string()) return to.kind != Kind::Boolean && !to.is_variant;
   return to.is_string() || (from.is_numeric() && to.is_numeric()) || (from.is_temporal() && to.is_temporal()) ||
          (from.is_interval() && from.kind == to.kind);
 }
 
 bool can_cast(const DataType& from, const DataType& to) {
   if (to.is_string() || casts_implicitly(from, to)) return true;
+  if (from.is_variant) return !to.is_interval();
+  if (to.is_variant) return from.kind == Kind::Array ? can_cast(from.part(0), to) : !from.is_nested();
   if (from.is_nested() || to.is_nested()) return all_parts(from, to, can_cast);
   if (from.is_interval() || to.is_interval()) return from.is_integer() || to.is_integer();
   const auto is_a_number_inside = [](const DataType& type) {

@@ -1,57 +1,17 @@
 #include <algorithm>
-#include <cmath>
 
 #include "core/text.h"
 #include "function/entries.h"
 #include "function/faults.h"
-#include "function/json.h"
-#include "function/time_pattern.h"
+#include "function/json_path.h"
+#include "function/json_values.h"
+#include "function/variants.h"
 
-// Functions of JSON, XML, CSV, Avro and Protocol Buffers, and of variants, which are taken for binary values.
+// Functions of JSON, XML, Avro and Protocol Buffers, and of geometries, which are taken for binary values.
 namespace joinsim::entries {
 namespace {
 
 using JsonForm = JsonValue::Form;
-
-/// A step into an object or an array. One with neither a name nor an index is `[*]`.
-struct PathStep {
-  std::optional<std::string_view> name;
-  std::optional<std::size_t> index;
-};
-
-/// Nothing if it is not a path, for which Spark gives NULL.
-std::optional<std::vector<PathStep>> steps_of_path(const std::string_view path) {
-  if (!path.starts_with('$')) return std::nullopt;
-  std::vector<PathStep> steps;
-  for (std::string_view rest = path.substr(1); !rest.empty();) {
-    const bool is_quoted = rest.starts_with("['");
-    const std::size_t start = is_quoted ? 2 : 1;
-    const std::size_t end =
-        rest[0] == '.' ? std::min(rest.find_first_of(".[", 1), rest.size()) : rest.find(is_quoted ? "']" : "]");
-    if (end == std::string_view::npos || end <= start || (rest[0] != '.' && rest[0] != '[')) {
-      if (rest.starts_with("..") || rest[0] == ' ') throw Unmatched("the JSON path " + quote_string(path));
-      return std::nullopt;
-    }
-    const std::string_view word = rest.substr(start, end - start);
-    if (word[0] == ' ' || word.size() > (rest[0] == '[' && !is_quoted ? 9 : word.size()) ||
-        (is_quoted && word.find_first_of("'?") != std::string_view::npos) ||
-        (word[0] == '*' && (!rest.starts_with("[*]") || std::ranges::any_of(steps, [](const PathStep& step) {
-           return !step.name && !step.index;
-         }))))
-      throw Unmatched("the JSON path " + quote_string(path));
-    if (rest[0] == '.' || is_quoted) {
-      steps.push_back({.name = word});
-    } else if (word.find_first_not_of("0123456789") == std::string_view::npos) {
-      steps.push_back({.index = std::stoul(std::string(word))});
-    } else if (word == "*") {
-      steps.emplace_back();
-    } else {
-      return std::nullopt;
-    }
-    rest.remove_prefix(rest[0] == '.' ? end : end + start);
-  }
-  return steps;
-}
 
 /// A member that is null counts as missing, but an element that is null does not.
 void follow_path(const JsonValue& value, std::span<const PathStep> steps, std::vector<JsonValue>& found) {
@@ -76,10 +36,36 @@ Value value_at_path(std::string_view text, std::string_view path) {
   JsonValue found{JsonForm::Array};
   follow_path(*document, *steps, found.parts);
   if (found.parts.empty()) return {};
-  const auto wildcard = std::ranges::find_if(*steps, [](const PathStep& step) { return !step.name && !step.index; });
+  const auto wildcard = std::ranges::find_if(*steps, &PathStep::is_wildcard);
   if (wildcard == steps->end()) return bare_text(found.parts[0]);
   const bool follows_index = wildcard != steps->begin() && std::prev(wildcard)->index;
   return found.parts.size() == 1 && !follows_index ? found.parts[0].written() : found.written();
+}
+
+/// A name after a dot matches in any case. What follows `[*]` is looked up in each element.
+JsonValue extracted(const JsonValue& value, std::span<const PathStep> steps) {
+  if (steps.empty()) return value;
+  const PathStep& step = steps[0];
+  if (step.is_wildcard() && value.form == JsonForm::Array) {
+    JsonValue found{JsonForm::Array};
+    found.parts.reserve(value.parts.size());
+    for (const JsonValue& element : value.parts) found.parts.push_back(extracted(element, steps.subspan(1)));
+    return found;
+  }
+  const JsonValue* part = step_into(value, step);
+  for (std::size_t i = 0; part == nullptr && step.name && !step.is_quoted && i < value.parts.size(); ++i) {
+    if (same_name(value.parts[i].name, *step.name)) part = &value.parts[i];
+  }
+  return part != nullptr ? extracted(*part, steps.subspan(1)) : JsonValue{JsonForm::Null, "null"};
+}
+
+/// `payload:a.b`. Spark takes it on a variant, and Databricks on text as well.
+Value part_after_colon(const Invocation& call) {
+  if (call.types[0].is_variant) return variant_at_path(call.text(0), call.text(1));
+  const auto steps = steps_of_path(call.text(1));
+  const auto document = steps ? JsonValue::read(call.text(0)) : std::nullopt;
+  const JsonValue found = document ? extracted(*document, *steps) : JsonValue();
+  return found.form == JsonForm::Null ? Value() : bare_text(found);
 }
 
 void type_members(std::span<const Operand> operands, Typing& typing, bool /*ansi*/) {
@@ -117,83 +103,23 @@ Value member_names(const Invocation& call) {
   return Nested(std::move(names));
 }
 
-JsonValue as_json(const Value& value, const DataType& type) {
-  if (is_null(value)) return {JsonForm::Null, "null"};
-  if (type == kBinary || (type.kind == Kind::Decimal && type.scale > 6) ||
-      (type.kind == Kind::Map && !type.part(0).is_string() && !type.part(0).is_integer()))
-    throw Unmatched("to_json() of a " + to_string(type));
-  if (type.kind == Kind::Timestamp) {
-    return {JsonForm::String,
-            write_time(std::get<std::int64_t>(value), type.zone(),
-                       type.is_zoneless ? "yyyy-MM-dd'T'HH:mm:ss.SSS" : "yyyy-MM-dd'T'HH:mm:ss.SSSXXX")};
-  }
-  if (!type.is_nested()) {
-    const bool is_bare = type == kBoolean || (type.is_numeric() && std::isfinite(to_number(value, type)));
-    return {is_bare ? JsonForm::Literal : JsonForm::String, format_value(value, type)};
-  }
-  JsonValue json{type.kind == Kind::Array ? JsonForm::Array : JsonForm::Object};
-  const std::vector<Value>& items = items_of(value);
-  const bool is_map = type.kind == Kind::Map, is_struct = type.kind == Kind::Struct;
-  for (std::size_t i = is_map ? 1 : 0; i < items.size(); i += is_map ? 2 : 1) {
-    if (is_struct && is_null(items[i])) continue;
-    json.parts.push_back(as_json(items[i], item_type(type, i)));
-    json.parts.back().name = is_map ? format_value(items[i - 1], type.part(0)) : is_struct ? type.fields()[i].name : "";
-  }
-  return json;
-}
-
 Value json_text(const Invocation& call) {
-  if (call.size() > 1) throw Unmatched("to_json() with options");
-  std::string text = as_json(call[0], call.types[0]).written();
+  std::string text = as_json(call[0], call.types[0], Options(call, 1, {"ignorenullfields"})).written();
   check_value_size(text.size());
   return text;
 }
 
-/// Spark keeps a part of a document that does not suit its schema, by rules that joinsim does not follow.
-Value typed_value(const JsonValue& json, const DataType& type) {
-  if (json.form == JsonForm::Null) return {};
-  const bool is_whole =
-      json.form == JsonForm::Literal && json.text.find_first_not_of("-0123456789") == std::string::npos;
-  const bool is_truth = json.form == JsonForm::Literal && (json.text == "true" || json.text == "false");
-  const bool is_plain = type.is_string() ? json.form == JsonForm::String || (is_whole && json.text != "0") || is_truth
-                        : type == kBoolean
-                            ? is_truth
-                            : (is_whole && type.is_numeric()) || (json.form == JsonForm::Literal && type == kDouble);
-  if (const auto value = is_plain ? parse_value(json.text, type) : std::nullopt) return *value;
-  const bool suits = type.kind == Kind::Array
-                         ? json.form == JsonForm::Array
-                         : json.form == JsonForm::Object &&
-                               (type.kind == Kind::Struct || (type.kind == Kind::Map && type.part(0).is_string()));
-  if (!suits) throw Unmatched(json.written() + " as " + to_string(type) + " in from_json()");
-  std::vector<Value> items(type.kind == Kind::Struct ? type.fields().size() : 0);
-  for (const JsonValue& part : json.parts) {
-    if (type.kind == Kind::Map) items.emplace_back(part.name);
-    if (type.kind != Kind::Struct) {
-      items.push_back(typed_value(part, type.fields().back().type));
-    } else if (const auto field = std::ranges::find(type.fields(), part.name, &StructField::name);
-               field != type.fields().end()) {
-      items[field - type.fields().begin()] = typed_value(part, field->type);
-    }
-  }
-  return Nested(std::move(items));
-}
-
 Value typed_document(const Invocation& call) {
-  if (call.size() > 2) throw Unmatched("from_json() with options");
-  const auto document = JsonValue::read(call.text(0));
-  if (!document || document->form == JsonForm::Null) throw Unmatched("from_json() of " + quote_string(call.text(0)));
-  return typed_value(*document, call.result);
+  return from_json_text(call.text(0), call.result, Options(call, 2, {"mode", "multiline"}));
 }
 
-/// Argument `kPosition` spells the result's type, or lists a struct's fields.
-template <std::size_t kPosition>
+Value schema_of_document(const Invocation& call) {
+  const auto document = call.size() == 1 ? JsonValue::read(call.text(0)) : std::nullopt;
+  return document ? schema_of(*document) : throw Unmatched("the schema of " + quote_string(call.text(0)));
+}
+
 void type_by_schema(std::span<const Operand> operands, Typing& typing, bool /*ansi*/) {
-  if (operands.size() <= kPosition) return;
-  const std::string& schema = constant_text(operands, kPosition);
-  auto type = same_name(trim(schema), "variant") ? kBinary : parse_type(schema);
-  if (!type) type = parse_type("struct<" + schema + ">");
-  if (!type) throw TypeMismatch(kPosition, "a type or a list of columns, such as 'a INT, b STRING'");
-  typing.result = *type;
+  typing.result = type_in_schema(operands, 1);
 }
 
 constexpr Function parses(std::string_view names, std::string_view signature, Evaluate evaluate = nullptr) {
@@ -205,6 +131,7 @@ constexpr std::string_view kReadsSchema = "string, string, map<string,string>?",
 
 constexpr std::array kDocumentEntries{
     parses("get_json_object", "string, string -> string", plain<value_at_path>).hides_null_rule(),
+    parses(":", "string, string -> string | variant, string -> variant", part_after_colon).hides_null_rule(),
     generator("json_tuple", "string, string, string...", named_members)
         .typed_by(type_members)
         .sees_nulls()
@@ -212,13 +139,10 @@ constexpr std::array kDocumentEntries{
     parses("json_array_length", "string -> int", element_count),
     parses("json_object_keys", "string -> array<string>", member_names),
     parses("to_json", kOptionsToText, json_text).one_to_one(),
-    parses("to_csv", kOptionsToText).one_to_one(),
     parses("to_xml", kOptionsToText).one_to_one(),
-    parses("from_json", kReadsSchema, typed_document).typed_by(type_by_schema<1>),
-    parses("from_csv", kReadsSchema).typed_by(type_by_schema<1>),
-    parses("from_xml", kReadsSchema).typed_by(type_by_schema<1>),
-    parses("schema_of_json", kOptionsToText),
-    parses("schema_of_csv", kOptionsToText),
+    parses("from_json", kReadsSchema, typed_document).typed_by(type_by_schema),
+    parses("from_xml", kReadsSchema).typed_by(type_by_schema),
+    parses("schema_of_json", "string, map<string,string>? -> string", schema_of_document),
     parses("schema_of_xml", kOptionsToText),
     parses("schema_of_avro", kOptionsToText),
     parses("xpath", "string, string -> array<string>"),
@@ -234,16 +158,6 @@ constexpr std::array kDocumentEntries{
     parses("from_protobuf", "binary, string, any?, any? -> binary"),
     parses("to_avro", "any, string? -> binary"),
     parses("to_protobuf", "any, string, any?, any? -> binary"),
-    parses("parse_json", "string -> binary"),
-    parses("try_parse_json", "string -> binary"),
-    parses("to_variant_object", "any -> binary"),
-    parses("schema_of_variant", "binary -> string"),
-    scalar("variant_get", "binary, string, string? -> binary").typed_by(type_by_schema<2>).costs(Effort::Text),
-    scalar("try_variant_get", "binary, string, string? -> binary").typed_by(type_by_schema<2>).costs(Effort::Text),
-    scalar("is_variant_null", "binary -> boolean").sees_nulls(),
-    aggregate("schema_of_variant_agg", "binary -> string")
-        .keeps({AggregateState::Holds::Sketch, 350})
-        .costs(Effort::Parse),
     scalar("st_asbinary", "binary -> binary"),
     scalar("st_geogfromwkb", "binary -> binary"),
     scalar("st_geomfromwkb", "binary -> binary"),

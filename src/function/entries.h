@@ -122,6 +122,8 @@ std::span<const Function> collections();
 std::span<const Function> arrays();
 std::span<const Function> maps();
 std::span<const Function> documents();
+std::span<const Function> variants();
+std::span<const Function> delimited();
 std::span<const Function> higher_order();
 std::span<const Function> environment();
 std::span<const Function> aggregates();

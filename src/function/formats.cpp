@@ -5,8 +5,10 @@
 #include <cmath>
 
 #include "core/text.h"
+#include "function/cast.h"
 #include "function/entries.h"
 #include "function/faults.h"
+#include "function/number_formats.h"
 #include "function/roundings.h"
 #include "function/time_pattern.h"
 #include "function/times.h"
@@ -37,21 +39,54 @@ ScaledDigits exact_digits(const Value& value, const DataType& type) {
   return {type.kind == Kind::Decimal ? std::get<Int128>(value) : std::get<std::int64_t>(value), type.scale};
 }
 
-Value grouped_number(const Invocation& call) {
-  if (call.types[1].is_string()) throw Unmatched("the number pattern " + quote_string(call.text(1)));
+/// The argument's digits, rounded to so many places.
+std::string rounded_text(const Invocation& call, std::int64_t places) {
   constexpr std::int64_t kMostPlaces = 300;
-  const std::int64_t places = call.whole(1);
-  if (places < 0) return {};
   const double number = to_number(call[0], call.types[0]);
   if (places > kMostPlaces || !std::isfinite(number))
     throw Unmatched(fmt::format("format_number({}, {})", number, places));
   const ScaledDigits digits =
       call.types[0].is_floating() ? ScaledDigits::printed(number) : exact_digits(call[0], call.types[0]);
   // A double that prints as a tie goes by its exact value.
-  const std::string text = call.types[0].is_floating() && digits.scale > places
-                               ? fmt::format("{:.{}f}", std::abs(number), places)
-                               : unsigned_text(digits.rounded(places, Rounding::HalfEven), places);
-  return (std::signbit(number) ? "-" : "") + with_thousands(text);
+  return call.types[0].is_floating() && digits.scale > places
+             ? fmt::format("{:.{}f}", std::abs(number), places)
+             : unsigned_text(digits.rounded(places, Rounding::HalfEven), places);
+}
+
+/// The plain patterns of Java's DecimalFormat, such as '#,##0.0#', in which a 0 is a digit that is always written.
+std::string in_decimal_pattern(const Invocation& call) {
+  const std::string& pattern = call.text(1);
+  const std::size_t point = std::min(pattern.find('.'), pattern.size()), comma = pattern.rfind(',');
+  const std::string whole = pattern.substr(0, point), fraction = pattern.substr(std::min(point + 1, pattern.size()));
+  if (whole.empty() || pattern.ends_with('.') || whole.find_first_not_of("#0,") != std::string::npos ||
+      fraction.find_first_not_of("#0") != std::string::npos || whole.find('#', whole.find('0')) != std::string::npos ||
+      fraction.find("#0") != std::string::npos || (comma != std::string::npos && comma + 4 != point))
+    throw Unmatched("the number pattern " + quote_string(pattern));
+  std::string text = rounded_text(call, std::ssize(fraction));
+  for (auto spare = std::ranges::count(fraction, '#'); spare > 0 && text.ends_with('0'); --spare) text.pop_back();
+  if (text.ends_with('.')) text.pop_back();
+  if (text.starts_with("0.") && pattern.find('0') != std::string::npos) text.erase(0, 1);
+  const auto digits = static_cast<std::int64_t>(std::min(text.find('.'), text.size()));
+  text.insert(0, std::max<std::int64_t>(std::ranges::count(whole, '0') - digits, 0), '0');
+  return comma != std::string::npos ? with_thousands(text) : text;
+}
+
+Value grouped_number(const Invocation& call) {
+  const bool has_pattern = call.types[1].is_string();
+  if (!has_pattern && call.whole(1) < 0) return {};
+  return (std::signbit(to_number(call[0], call.types[0])) ? "-" : "") +
+         (has_pattern ? in_decimal_pattern(call) : with_thousands(rounded_text(call, call.whole(1))));
+}
+
+std::string with_exponent(double number, std::int64_t places, char letter) {
+  const auto exponent_of = [](const ScaledDigits& own) {
+    return own.digits == 0 ? 0 : std::ssize(fmt::format("{}", own.digits)) - 1 - own.scale;
+  };
+  ScaledDigits digits = ScaledDigits::printed(std::abs(number));
+  digits = digits.rounded(places - exponent_of(digits), Rounding::HalfUp);
+  const std::int64_t exponent = exponent_of(digits);
+  digits.scale += exponent;
+  return fmt::format("{}{}{:+03}", unsigned_text(digits.rounded(places, Rounding::HalfUp), places), letter, exponent);
 }
 
 /// One of the fields of Java's Formatter: %[position$][flags][width][.precision]letter.
@@ -129,9 +164,10 @@ class FormatField {
           fmt::format("{:x}", std::get<std::int64_t>(value) & (UINT64_MAX >> (64 - 8 * default_size(type))));
       return signed_number(false, letter == 'X' ? upper(digits) : digits);
     }
-    if (letter != 'f' || !type.is_floating() || !std::isfinite(std::get<double>(value))) refuse();
+    if (std::string_view("feE").find(letter) == std::string_view::npos || !type.is_floating() || !std::isfinite(std::get<double>(value))) refuse();
     const std::int64_t places = precision_ < 0 ? 6 : precision_;
     const double number = std::get<double>(value);
+    if (letter != 'f') return signed_number(std::signbit(number), with_exponent(number, places, letter));
     return signed_number(std::signbit(number),
                          unsigned_text(ScaledDigits::printed(number).rounded(places, Rounding::HalfUp), places));
   }
@@ -152,21 +188,35 @@ Value formatted_arguments(const Invocation& call) {
   return text;
 }
 
-/// The decimal that holds a format such as '9,999.99'.
 void type_by_digits(std::span<const Operand> operands, Typing& typing, bool /*ansi*/) {
-  const std::string format = upper(constant_text(operands, 1));
-  const auto digits_from = [&](std::size_t at) {
-    return static_cast<int>(
-        std::ranges::count_if(format.substr(std::min(at, format.size())), [](char c) { return c == '0' || c == '9'; }));
-  };
-  typing.result = {Kind::Decimal, digits_from(0), digits_from(format.find_first_of(".D"))};
-  if (typing.result.precision == 0 || typing.result.precision > DataType::kMaxPrecision)
-    throw TypeMismatch(1, "a format of 1 to 38 digits");
+  const auto format = NumberFormat::of(constant_text(operands, 1));
+  if (!format || format->type().precision > DataType::kMaxPrecision)
+    throw TypeMismatch(1, "a format of 1 to 38 digits, such as '9,999.99',");
+  typing.result = format->type();
+}
+
+Value number_in_format(const Invocation& call) {
+  const auto number = NumberFormat::of(call.text(1))->read(call.text(0));
+  if (!number) fail_evaluation("INVALID_FORMAT", quote_string(call.text(0)) + " does not fit " + quote_string(call.text(1)));
+  return *number;
 }
 
 Value in_format(const Invocation& call) {
-  if (!call.types[0].is_temporal()) throw Unmatched("to_char() of anything but a date or a timestamp");
-  return write_time(instant_of(call, 0), call.clock.zone, call.text(1));
+  const DataType& type = call.types[0];
+  if (type.is_temporal()) return write_time(instant_of(call, 0), call.clock.zone, call.text(1));
+  if (type.is_bytes()) {
+    const std::string name = lower(call.text(1));
+    if (name == "utf-8") utf8::require_valid(call.text(0));
+    if (name == "hex" || name == "base64") return find_function(name)->evaluate(call);
+    return name == "utf-8" ? call[0] : throw Unmatched("the format " + quote_string(name));
+  }
+  const auto format = NumberFormat::of(call.text(1));
+  if (!format) fail_evaluation("INVALID_FORMAT", quote_string(call.text(1)) + " is not a format of numbers");
+  const DataType exact = type.kind == Kind::Double  ? DataType{Kind::Decimal, 30, 15}
+                         : type.kind == Kind::Float ? DataType{Kind::Decimal, 14, 7}
+                                                    : type;
+  const Value number = cast_value(call[0], type, exact, call.ansi);
+  return is_null(number) ? number : format->written(format_value(number, exact));
 }
 
 constexpr std::array kFormatEntries{
@@ -181,7 +231,8 @@ constexpr std::array kFormatEntries{
           if (operands[0].type.is_string() && !operands[0].is_untyped) typing.operands[0] = kDouble;
         })
         .costs(Effort::Parse),
-    scalar("to_number try_to_number", "string, string").typed_by(type_by_digits).costs(Effort::Parse),
+    scalar("to_number", "string, string", number_in_format).typed_by(type_by_digits).costs(Effort::Parse),
+    scalar("try_to_number", "string, string", or_null<number_in_format>).typed_by(type_by_digits).costs(Effort::Parse),
 };
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include "function/hashes.h"
+
 #include <mbedtls/md.h>
 #include <xxhash.h>
 #include <zlib.h>
@@ -31,9 +33,7 @@ std::uint64_t xxhash_number(Number number, std::uint64_t seed) {
 
 Value xxhash_of_all(const Invocation& call) {
   std::uint64_t hash = murmur3::kSeed;
-  for (std::size_t i = 0; i < call.size(); ++i)
-    hash = hash_value<xxhash_number<std::int32_t>, xxhash_number<std::int64_t>, xxhash_bytes>(call[i], call.types[i],
-                                                                                              hash);
+  for (std::size_t i = 0; i < call.size(); ++i) hash = xxhash_of(call[i], call.types[i], hash);
   return static_cast<std::int64_t>(hash);
 }
 
@@ -78,6 +78,10 @@ constexpr std::array kHashEntries{
 };
 
 }  // namespace
+
+std::uint64_t xxhash_of(const Value& value, const DataType& type, std::uint64_t seed) {
+  return hash_value<xxhash_number<std::int32_t>, xxhash_number<std::int64_t>, xxhash_bytes>(value, type, seed);
+}
 
 std::span<const Function> hashes() { return kHashEntries; }
 

@@ -17,13 +17,13 @@ using Form = JsonValue::Form;
 /// Builds the value from the events of nlohmann's parser.
 class JsonBuilder {
  public:
+  explicit JsonBuilder(bool is_strict) : is_strict_(is_strict) {}
+
   bool null() { return add(Form::Null, "null"); }
   bool boolean(bool holds) { return add(Form::Literal, holds ? "true" : "false"); }
   bool number_integer(std::int64_t number) { return add(Form::Literal, std::to_string(number)); }
   bool number_unsigned(std::uint64_t number) { return add(Form::Literal, std::to_string(number)); }
-  bool number_float(double number, const std::string& text) {
-    return add(Form::Literal, text.find_first_of(".eE") == std::string::npos ? text : format_value(number, kDouble));
-  }
+  bool number_float(double /*number*/, const std::string& text) { return add(Form::Literal, text); }
   bool string(std::string& text) { return add(Form::String, std::move(text)); }
   static bool binary(nlohmann::json::binary_t& /*bytes*/) { return false; }
   bool key(std::string& name) {
@@ -41,7 +41,7 @@ class JsonBuilder {
   bool parse_error(std::size_t /*at*/, const std::string& token, const nlohmann::json::exception& error) {
     // Spark takes single quotes, control characters, half a surrogate pair and numbers of any size.
     constexpr int kNumberOverflow = 406;
-    if (error.id == kNumberOverflow || token.ends_with('\'') ||
+    if (error.id == kNumberOverflow || (token.ends_with('\'') && !is_strict_) ||
         std::string_view(error.what()).find("U+") != std::string_view::npos ||
         std::string_view(error.what()).find("UTF-8") != std::string_view::npos)
       throw Unmatched("JSON that has " + quote_string(token));
@@ -63,6 +63,7 @@ class JsonBuilder {
     return true;
   }
 
+  bool is_strict_;
   std::vector<JsonValue> open_{1};
   std::string name_;
 };
@@ -82,8 +83,8 @@ std::string quoted_json(std::string_view text) {
 
 }  // namespace
 
-std::optional<JsonValue> JsonValue::read(std::string_view text) {
-  JsonBuilder builder;
+std::optional<JsonValue> JsonValue::read(std::string_view text, bool is_strict) {
+  JsonBuilder builder(is_strict);
   if (!nlohmann::json::sax_parse(text, &builder, nlohmann::json::input_format_t::json, false)) return std::nullopt;
   JsonValue value = std::move(builder).result();
   // Spark's parser wants a space between a number that stands alone and whatever follows it.
@@ -92,10 +93,11 @@ std::optional<JsonValue> JsonValue::read(std::string_view text) {
   return is_bare && !nlohmann::json::accept(word) ? std::nullopt : std::optional(std::move(value));
 }
 
-std::string JsonValue::written() const {
+std::string JsonValue::written(bool keeps_digits) const {
+  if (is_number() && !is_whole_number() && !keeps_digits) return format_value(std::strtod(text.c_str(), nullptr), kDouble);
   if (form != Form::Array && form != Form::Object) return form == Form::String ? quoted_json(text) : text;
   const std::string inside = joined(parts, ",", [&](const JsonValue& part) {
-    return form == Form::Object ? quoted_json(part.name) + ":" + part.written() : part.written();
+    return (form == Form::Object ? quoted_json(part.name) + ":" : "") + part.written(keeps_digits);
   });
   return form == Form::Array ? "[" + inside + "]" : "{" + inside + "}";
 }

@@ -35,7 +35,7 @@ std::vector<const Function*> all_functions() {
   for (const auto family :
        {logic,    arithmetic, casts,        numbers,     roundings,  bits,       hashes,     strings,     searches,
         patterns, encodings,  urls,         formats,     dates,      times,      time_texts, collections, arrays,
-        maps,     documents,  higher_order, environment, aggregates, statistics, sketches,   windows,     generators}) {
+        maps,     documents, variants, delimited,  higher_order, environment, aggregates, statistics, sketches,   windows,     generators}) {
     for (const Function& function : family()) all.push_back(&function);
   }
   return all;

@@ -1,14 +1,15 @@
+#include "function/approximations.h"
 #include "function/entries.h"
 
-// Approximate aggregates, and the functions of their sketches. Their results hang on the order of rows, or on the
+// Approximate aggregates, and the functions of their sketches. Most results hang on the order of rows, or on the
 // sketch's own format, so they have no evaluators. tools/spark/function_costs.py measures the sizes.
 namespace joinsim::entries {
 namespace {
 
 constexpr int kBitmapBytes = 4096, kHllBytes = 4136, kKllBytes = 5000, kThetaBytes = 24'000, kTopItemsBytes = 73'000;
 
-constexpr Function sketch(std::string_view names, std::string_view signature, int bytes) {
-  return aggregate(names, signature).keeps({AggregateState::Holds::Sketch, bytes}).costs(Effort::Text);
+constexpr Function sketch(std::string_view names, std::string_view signature, int bytes, Evaluate evaluate = nullptr) {
+  return aggregate(names, signature, evaluate).keeps({AggregateState::Holds::Sketch, bytes}).costs(Effort::Text);
 }
 constexpr Function bitmap_aggregate(std::string_view name, std::string_view signature) {
   return aggregate(name, signature).keeps({AggregateState::Holds::Sketch, kBitmapBytes}).blind_to_duplicates();
@@ -24,8 +25,8 @@ void type_top_items(std::span<const Operand> /*operands*/, Typing& typing, bool 
 }
 
 constexpr std::array kSketchEntries{
-    aggregate("approx_count_distinct", "any, double? -> bigint").keeps({.bytes = 52 * 8}).blind_to_duplicates(),
-    sketch("approx_percentile percentile_approx", "T, double, int? -> T | T, array<double>, int? -> array<T>", 183'000),
+    aggregate("approx_count_distinct", "any, double? -> bigint", approximate_count).keeps({.bytes = 52 * 8}).blind_to_duplicates(),
+    sketch("approx_percentile percentile_approx", "T, double, int? -> T | T, array<double>, int? -> array<T>", 183'000, approximate_percentiles),
     sketch("histogram_numeric", "T, int -> array<struct<x:T,y:double>>", 1600),
     sketch("count_min_sketch", "any, double, double, bigint -> binary", 8000).takes("column epsilon confidence seed"),
     sketch("approx_top_k", "T, int?, int? -> array<struct<item:T,count:bigint>>", kTopItemsBytes).sees_nulls(),

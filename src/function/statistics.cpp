@@ -116,10 +116,14 @@ Tally tally_of(const Invocation& call, std::size_t weights_at = SIZE_MAX) {
   return tally;
 }
 
-/// Spark gives any of the commonest values, or the least if it is asked to be deterministic.
+/// Spark gives any of the commonest values, or the least if it is asked to be deterministic. False gives the
+/// greatest, for WITHIN GROUP.
 Value commonest(const Invocation& call) {
   const Tally tally = tally_of(call);
-  return tally.empty() ? Value() : std::ranges::max_element(tally, {}, &Tally::value_type::second)->first;
+  if (tally.empty()) return {};
+  if (call.size() > 1 && !is_true(call.items(1)[0]))
+    return std::ranges::max_element(tally.rbegin(), tally.rend(), {}, &Tally::value_type::second)->first;
+  return std::ranges::max_element(tally, {}, &Tally::value_type::second)->first;
 }
 
 Value value_at_fraction(const Tally& tally, const Value& fraction, const DataType& type) {
@@ -148,6 +152,22 @@ Value percentiles_of(const Invocation& call) {
   std::vector<Value> results;
   for (const Value& fraction : items_of(wanted)) results.push_back(value_at_fraction(tally, fraction, call.types[0]));
   return results.empty() ? Value() : Nested(std::move(results));
+}
+
+/// Of a value, a fraction, and whether the order is descending.
+template <bool kIsDiscrete>
+Value ordered_percentile(const Invocation& call) {
+  if (call.items(0).empty()) return {};
+  const double sign = call.size() > 2 && is_true(call.items(2)[0]) ? -1 : 1;
+  const auto count = static_cast<double>(call.items(0).size());
+  Tally tally(precedes);
+  for (const Value& value : call.items(0)) ++tally[sign * std::get<double>(value)];
+  const double fraction = std::get<double>(call.items(1)[0]);
+  const Value between = value_at_fraction(tally, fraction, kDouble);
+  if (!kIsDiscrete) return sign * std::get<double>(between) + 0.0;
+  auto entry = tally.begin();
+  for (Int128 seen = entry->second; static_cast<double>(seen) < count * fraction;) seen += (++entry)->second;
+  return sign * std::get<double>(entry->first) + 0.0;
 }
 
 void type_percentile(std::span<const Operand> operands, Typing& typing, bool /*ansi*/) {
@@ -192,8 +212,8 @@ constexpr std::array kStatisticEntries{
     of_tally("median", "any", percentiles_of).typed_by(type_percentile),
     of_tally("percentile", "any, double, bigint? | any, array<double>, bigint?", percentiles_of)
         .typed_by(type_percentile),
-    of_tally("percentile_cont", "double -> double"),
-    of_tally("percentile_disc", "double -> double"),
+    of_tally("percentile_cont", "double, double, boolean? -> double", ordered_percentile<false>),
+    of_tally("percentile_disc", "double, double, boolean? -> double", ordered_percentile<true>),
 };
 
 }  // namespace

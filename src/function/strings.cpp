@@ -1,6 +1,7 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <numeric>
 #include <cctype>
 #include <unordered_map>
 
@@ -136,10 +137,28 @@ Value joined_array(const Invocation& call) {
   return separated(call.items(0), call.text(1), call.size() > 2 ? call[2] : Value());
 }
 
+/// After the separator come the keys of WITHIN GROUP, each with whether it ascends and whether its NULLs come first.
+std::vector<Value> group_in_order(const Invocation& call) {
+  std::vector<std::size_t> rows(call.items(0).size());
+  std::iota(rows.begin(), rows.end(), 0);
+  std::ranges::stable_sort(rows, [&](std::size_t a, std::size_t b) {
+    for (std::size_t key = 2; key + 2 < call.size(); key += 3) {
+      const Value &first = call.items(key)[a], &second = call.items(key)[b];
+      if (const int order = compare(first, second); order != 0)
+        return (order < 0) == is_true(call.items(is_null(first) || is_null(second) ? key + 2 : key + 1)[0]);
+    }
+    return false;
+  });
+  std::vector<Value> values;
+  values.reserve(rows.size());
+  for (const std::size_t row : rows) values.push_back(call.items(0)[row]);
+  return values;
+}
+
 Value joined_group(const Invocation& call) {
   if (std::ranges::all_of(call.items(0), is_null)) return {};
   const bool has_separator = call.size() > 1 && !is_null(call.items(1)[0]);
-  return separated(call.items(0), has_separator ? std::get<std::string>(call.items(1)[0]) : "");
+  return separated(group_in_order(call), has_separator ? std::get<std::string>(call.items(1)[0]) : "");
 }
 
 std::string capitalised(std::string_view text) {
@@ -267,7 +286,7 @@ constexpr std::array kStringEntries{
         .sees_nulls()
         .one_to_one(),
     builds_text("array_join", "array<string>, string, string? -> string", joined_array).hides_null_rule().one_to_one(),
-    aggregate("listagg string_agg", "string, string? -> string | binary, binary? -> binary", joined_group)
+    aggregate("listagg string_agg", "string, string?, any... -> string | binary, binary?, any... -> binary", joined_group)
         .sees_nulls()
         .keeps({AggregateState::Holds::EveryValue}),
     builds_text("translate", "string, string, string -> string", plain<translated>),

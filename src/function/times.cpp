@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/interval.h"
 #include "core/text.h"
 #include "function/cast.h"
 #include "function/civil.h"
@@ -144,13 +145,28 @@ constexpr Function zoned_function(std::string_view names, std::string_view signa
   return scalar(names, signature, evaluate).costs(Effort::Calendar);
 }
 
+/// Spark drops a row that has no time, and copies one that lies in several windows. No scalar function can.
+Value window_round(const Invocation& call) {
+  const auto micros = [&](std::size_t i) {
+    const auto* text = std::get_if<std::string>(&call[i]);
+    const auto span = text != nullptr ? parse_interval_units(*text) : std::nullopt;
+    if (span && span->type.kind == Kind::Interval) return span->amount;
+    return call.types[i].kind == Kind::Interval && !is_null(call[i]) ? call.whole(i) : throw Unmatched("this window()");
+  };
+  const std::int64_t length = micros(1), shift = call.size() > 3 ? micros(3) : 0;
+  if (is_null(call[0]) || length <= 0 || (call.size() > 2 && micros(2) != length))
+    throw Unmatched("a window() that slides, or one of a NULL time,");
+  const Int128 past = ((Int128{call.whole(0)} - shift) % length + length) % length, start = call.whole(0) - past;
+  return Nested({checked_integer(start, kLong, true), checked_integer(start + length, kLong, true)});
+}
+
 constexpr std::array kTimeEntries{
     scalar("current_timestamp now", "-> timestamp", [](const Invocation& call) -> Value { return call.clock.now; })
         .reads_clock(),
     scalar("localtimestamp", "-> timestamp_ntz",
            [](const Invocation& call) -> Value { return call.clock.zone.to_local(call.clock.now); })
         .reads_clock(),
-    scalar("current_timezone", "-> string"),
+    scalar("current_timezone", "-> string", [](const Invocation& call) -> Value { return call.clock.zone.name(); }),
     zoned_function("date_trunc", "string, timestamp -> timestamp", truncated_time).hides_null_rule(),
     scalar("unix_seconds", "timestamp -> bigint", units_since_epoch<kMicrosPerSecond>),
     scalar("unix_millis", "timestamp -> bigint", units_since_epoch<1000>),
@@ -177,7 +193,7 @@ constexpr std::array kTimeEntries{
     scalar("make_ym_interval", "int?, int? -> interval year to month", interval_of_months),
     scalar("make_interval try_make_interval",
            "int?, int?, int?, int?, int?, int?, decimal(18,6)? -> interval day to second"),
-    scalar("window", "timestamp, any, any?, any? -> struct<start:timestamp,end:timestamp>"),
+    scalar("window", "timestamp, any, any?, any? -> struct<start:#1,end:#1>", window_round).sees_nulls(),
     scalar("session_window", "timestamp, any -> struct<start:timestamp,end:timestamp>"),
     scalar("window_time", "struct -> timestamp"),
     scalar("current_time", "int? -> interval hour to second").reads_clock(),

@@ -29,16 +29,6 @@ bool is_among(const std::vector<std::string>& names, const std::string& name) {
   return std::ranges::any_of(names, [&](const std::string& other) { return same_name(other, name); });
 }
 
-/// Spark's Generate hands on the collection that it takes apart only if the projection above it reads that.
-Attributes generated_for(const Node& projection) {
-  IdSet read, taken_apart;
-  for (const ExprPtr& expr : expressions_of(projection)) add_references(expr, read);
-  add_references(projection.child()->as<Generate>()->generator, taken_apart);
-  Attributes output = projection.child()->output;
-  std::erase_if(output, [&](const Attribute& own) { return taken_apart.contains(own.id) && !read.contains(own.id); });
-  return output;
-}
-
 const Node* first_stage(const Node& physical) {
   if (physical.is<QueryStage>()) return &physical;
   return physical.children.empty() ? nullptr : first_stage(*physical.child());
@@ -102,11 +92,10 @@ bool Estimator::can_broadcast_by_size(const NodePtr& logical) {
 /// SizeInBytesOnlyStatsPlanVisitor.
 Estimate Estimator::from_sizes(const NodePtr& node) {
   const auto input = [&]() -> const Estimate& { return of(node->child()); };
-  const auto scaled_from = [&](const Attributes& read) {
-    return Estimate{
-        std::max<Magnitude>(1, std::floor(input().size * believed_width(node->output) / believed_width(read)))};
+  const auto by_width = [&] {
+    const Magnitude read = believed_width(output_as_read(*node->child()));
+    return Estimate{std::max<Magnitude>(1, std::floor(input().size * believed_width(node->output) / read))};
   };
-  const auto by_width = [&] { return scaled_from(node->child()->output); };
   return match<Estimate>(
       node->op, [&](const Scan&) { return of_scan(*node, nullptr); }, [&](const Join&) { return of_join(*node); },
       [](const Empty&) {
@@ -147,7 +136,6 @@ Estimate Estimator::from_sizes(const NodePtr& node) {
         return Estimate{std::max<Magnitude>(1, of_scan(*node->child(), conjunction(on_partitions)).size)};
       },
       [&](const Project&) {
-        if (node->child()->is<Generate>()) return scaled_from(generated_for(*node));
         if (lists_results(*node) && node->child()->as<Aggregate>()->keys.empty())
           return Estimate{size_of_rows(1, node->output), 1};
         // In Spark an aggregate includes the projection above it, so a stage's measurements pass through.

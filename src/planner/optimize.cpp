@@ -13,6 +13,7 @@
 #include "planner/eliminate_sorts.h"
 #include "planner/extract_python_calls.h"
 #include "planner/infer_filters.h"
+#include "planner/infer_generator_filters.h"
 #include "planner/infer_group_limits.h"
 #include "planner/inject_bloom_filters.h"
 #include "planner/merge_subqueries.h"
@@ -20,6 +21,7 @@
 #include "planner/propagate_empty.h"
 #include "planner/prune_columns.h"
 #include "planner/prune_partitions.h"
+#include "planner/prune_schemas.h"
 #include "planner/push_down_limits.h"
 #include "planner/push_down_predicates.h"
 #include "planner/push_down_semi_joins.h"
@@ -32,6 +34,7 @@
 #include "planner/rewrite_subqueries.h"
 #include "planner/separate_subqueries.h"
 #include "planner/simplify_expressions.h"
+#include "planner/simplify_extractions.h"
 #include "planner/use_row_bounds.h"
 
 namespace joinsim::planner {
@@ -56,7 +59,7 @@ NodePtr optimize_operators(const NodePtr& plan, RuleContext& context) {
       plan, context,
       {reorder_joins, eliminate_outer_joins, push_down_predicates, push_down_semi_joins, push_down_limits,
        prune_columns, arrange_windows, without_idle_limits, combine_unions, propagate_constants, simplify_expressions,
-       remove_redundant_nodes, rewrite_scalar_subqueries, remove_redundant_aggregates});
+       simplify_extractions, remove_redundant_nodes, rewrite_scalar_subqueries, remove_redundant_aggregates});
 }
 
 NodePtr with_known_rows_used(const NodePtr& plan, RuleContext& context) {
@@ -70,10 +73,11 @@ NodePtr optimize_query(NodePtr plan, RuleContext& context) {
   plan = rewrite_lateral_joins(compute_beneath_windows(plan, context), context);
   plan = with_known_rows_used(combine_distinct_unions(plan, context), context);
   plan = optimize_operators(remove_constant_groups(plan, context), context);
-  if (context.conf.get(spark::kConstraintPropagationEnabled))
-    plan = optimize_operators(infer_filters(plan, context), context);
+  plan = infer_generator_filters(plan, context);
+  if (context.conf.get(spark::kConstraintPropagationEnabled)) plan = infer_filters(plan, context);
+  plan = optimize_operators(plan, context);
   plan = to_fixed_point(push_extra_predicates(plan, context), context, {push_down_predicates});
-  plan = eliminate_sorts(reorder_joins_by_cost(plan, context), context);
+  plan = eliminate_sorts(reorder_joins_by_cost(prune_schemas(plan, context), context), context);
   plan = to_fixed_point(rewrite_distinct_aggregates(plan, context), context, {with_known_rows_used});
   plan = optimize_one_row_plans(plan);
   return to_fixed_point(rewrite_subqueries(plan, context), context, {push_down_predicates, prune_columns});

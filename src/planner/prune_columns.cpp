@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "planner/alias_nested_columns.h"
+#include "planner/simplify_extractions.h"
+
 namespace joinsim::planner {
 namespace {
 
@@ -59,7 +62,7 @@ bool can_inline(const Project& upper, const Project& lower) {
       for_each_part(item.expr,
                     [&](const Expr& part) { uses += part.is<Attribute>() && part.column() == definition.as ? 1 : 0; });
     }
-    return uses <= 1 && is_deterministic(definition.expr);
+    return (uses <= 1 || is_only_taken_apart(definition, upper)) && is_deterministic(definition.expr);
   });
 }
 
@@ -122,8 +125,8 @@ NodePtr pruned(const NodePtr& node, const IdSet& needed) {
 
 }  // namespace
 
-NodePtr prune_columns(const NodePtr& plan, RuleContext& /*context*/) {
-  return projected(plan->output, pruned(plan, ids_of(plan->output)));
+NodePtr prune_columns(const NodePtr& plan, RuleContext& context) {
+  return projected(plan->output, pruned(alias_nested_columns(plan, context), ids_of(plan->output)));
 }
 
 }  // namespace joinsim::planner

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "core/text.h"
 #include "plan/evaluate.h"
 #include "plan/print.h"
 #include "profile/collection.h"
@@ -13,6 +12,7 @@
 #include "profile/fit.h"
 #include "profile/image.h"
 #include "profile/measured_text.h"
+#include "profile/parts.h"
 
 namespace joinsim::profile {
 namespace {
@@ -25,33 +25,23 @@ bool is_guessed_text(const Column& column) {
            (column.values->is_stand_in || (column.described != nullptr && !column.described->described))));
 }
 
-/// The values of a part of a collection, or of its size, without drawing it. A drawn one may be cut short.
-std::optional<Distribution> from_contents(const Expr& expr, const Distribution& input) {
-  if (!input.contents || !expr.calls(Op::Size, Op::Field) || !expr.args[0]->is<Attribute>() || input.nulls > 0 ||
-      (expr.calls(Op::Field) && input.type.kind != Kind::Struct))
-    return std::nullopt;
-  if (expr.calls(Op::Field)) {
-    const auto fields = input.type.fields();
-    const auto is_named = [&](const StructField& field) {
-      return same_name(field.name, *as_constant<std::string>(expr.args[1]));
-    };
-    return *input.contents->parts[std::ranges::find_if(fields, is_named) - fields.begin()];
-  }
-  const double length = input.contents->length, shorter = std::floor(length);
-  const Distribution low = uniform(expr.type, shorter, 1, 1), high = uniform(expr.type, shorter + 1, 1, 1);
-  return mixture({{&low, 1 - (length - shorter)}, {&high, length - shorter}});
+/// Whether it looks into JSON, CSV or a variant.
+bool reads_document(const Expr& expr) {
+  return expr.calls_named(":") || expr.calls_named("get_json_object") || expr.calls_named("from_json") ||
+         expr.calls_named("from_csv") || expr.type.is_variant || (!expr.args.empty() && expr.args[0]->type.is_variant);
 }
 
 Distribution of_one_column(const ExprPtr& expr, const Column& input, double rows, Context& context) {
   if (expr->calls(Op::Cast) && expr->args[0]->is<Attribute>()) return converted(*input.values, expr->type);
-  if (auto known = from_contents(*expr, *input.values)) return std::move(*known);
   Distribution image = image_of(*input.values, expr);
   // Made-up text has no prefix, date or field to find, so such a function would seem to merge all its values into one.
   const bool has_collapsed =
       image.distinct(rows) < 1.5 && input.values->distinct(rows) > (has_unlisted_text(input) ? 1.5 : kListedRange);
-  if (!has_collapsed || !is_guessed_text(input) || !expr->type.is_string()) return image;
+  const bool stays_text = is_guessed_text(input) && expr->type.is_string();
+  const bool is_made_up = has_unlisted_text(input) || (input.values->type.is_bytes() && !input.values->ranges.empty());
+  if (!has_collapsed || !(stays_text || (is_made_up && contains(expr, reads_document)))) return image;
   context.assume(scenario::guess::KeepsValuesApart{to_plain_string(expr)}, "tables");
-  return *input.values;
+  return stays_text ? *input.values : unknown_values(expr->type, input.values->distinct(rows));
 }
 
 Distribution of_several_columns(const Slice& slice, const ExprPtr& expr, const Attributes& variables,
@@ -186,7 +176,7 @@ void add_column(Relation& relation, const NamedExpr& item, Context& context) {
     return add_case_column(relation, args, item.as, context);
   if (item.expr->calls(Op::Coalesce) && args.size() <= kMostBranches)
     return add_case_column(relation, as_branches(args), item.as, context);
-  const ExprPtr plain = with_unknowns_as_columns(item.expr, relation, context);
+  const ExprPtr plain = with_unknowns_as_columns(with_parts_as_columns(item.expr, relation, false), relation, context);
   for (auto& slice : relation.slices) slice.columns[item.as.id] = computed_column(slice, plain, item.as.id, context);
 }
 

@@ -8,6 +8,7 @@
 #include "profile/derive.h"
 #include "profile/draw.h"
 #include "profile/fit.h"
+#include "profile/parts.h"
 #include "scenario/columns.h"
 
 namespace joinsim::profile {
@@ -71,9 +72,11 @@ Generated from_contents(const Slice& slice, const ExprPtr& generator, const Dist
   const Contents& contents = *lists.contents;
   Generated result = from_draws(slice, generator);
   result.copies = contents.length * (1 - lists.nulls);
-  for (std::size_t i = 1; i <= std::min(contents.parts.size(), result.columns.size()); ++i) {
+  const std::vector<DistributionPtr> parts =
+      generator->calls_named("inline") ? contents_of(*contents.parts[0]).parts : contents.parts;
+  for (std::size_t i = 1; i <= std::min(parts.size(), result.columns.size()); ++i) {
     Column& column = result.columns[result.columns.size() - i];
-    const DistributionPtr& part = contents.parts[contents.parts.size() - i];
+    const DistributionPtr& part = parts[parts.size() - i];
     if (column.values->type == part->type) column.values = part;
   }
   return result;
@@ -103,7 +106,8 @@ Relation exploded(const Relation& input, const Generate& generate, Context& cont
   Relation relation = input;
   const auto length = assumed_length(definition_of(generate.generator->args[0], input.slices), input, context);
   const ExprPtr generator = map_args(
-      generate.generator, [&](const ExprPtr& arg) { return with_unknowns_as_columns(arg, relation, context); });
+      generate.generator, [&](const ExprPtr& arg) {
+ return with_unknowns_as_columns(with_parts_as_columns(arg, relation, false), relation, context); });
   const ExprPtr& list = generator->args[0];
   const bool counts_by_one =
       list->calls(Op::Sequence) && list->args.size() == 2 && list->args[0]->type.kind != Kind::Timestamp;

@@ -12,6 +12,7 @@
 #include "profile/key_columns.h"
 #include "profile/measured_text.h"
 #include "profile/overlap.h"
+#include "profile/parts.h"
 
 namespace joinsim::profile {
 namespace {
@@ -102,6 +103,13 @@ double chance_of_equality(Slice& slice, const Attributes& both, const DataType& 
 class Splitter {
  public:
   explicit Splitter(Context& context) : context_(context), scenario_(context.scenario) {}
+
+  Split split_whole(const Relation& input, const ExprPtr& condition, Wanted wanted) {
+    if (!reads_parts(condition)) return split(input, condition, wanted);
+    Relation widened = input;
+    const ExprPtr test = with_parts_as_columns(condition, widened, true);
+    return split(widened, test, wanted);
+  }
 
   Split split(const Relation& input, const ExprPtr& test, Wanted wanted) {
     if (input.slices.empty()) return {};
@@ -255,10 +263,11 @@ class Splitter {
     Slice passing = slice;
     const bool is_equality =
         variables.size() == 2 && test->calls(Op::Equal) && std::ranges::all_of(test->args, is_column);
-    double chance =
-        is_equality ? chance_of_equality(passing, variables, test->args[0]->type) : chance_of_all(slice, {test});
+    const std::optional<double> known =
+        is_equality ? chance_of_equality(passing, variables, test->args[0]->type) : chance_of_containing(slice, *test);
+    double chance = known ? *known : chance_of_all(slice, {test});
     const auto is_made_up = [&](const Attribute& read) { return has_made_up_text(*slice.of(read).values); };
-    if (chance == 0 && !is_equality && std::ranges::any_of(variables, is_made_up)) {
+    if (chance == 0 && !known && std::ranges::any_of(variables, is_made_up)) {
       // One row of the larger table is taken to match one row of the smaller, as for keys that nobody described.
       double most = 1;
       for (const Attribute& read : variables)
@@ -319,11 +328,11 @@ class Splitter {
 }  // namespace
 
 Relation keep(const Relation& input, const ExprPtr& condition, Context& context) {
-  return condition ? Splitter(context).split(input, condition, {true, false}).passing : input;
+  return condition ? Splitter(context).split_whole(input, condition, {true, false}).passing : input;
 }
 
 std::pair<Relation, Relation> partition(const Relation& input, const ExprPtr& condition, Context& context) {
-  Split split = Splitter(context).split(input, condition, {});
+  Split split = Splitter(context).split_whole(input, condition, {});
   return {std::move(split.passing), std::move(split.failing)};
 }
 

@@ -37,6 +37,17 @@ double usual_span(DataType type) {
   }
 }
 
+/// The way down from one of `columns` to that very column; empty if it is not among them.
+std::vector<const Column*> way_to(const std::vector<Column>& columns, const Column& sought) {
+  for (const Column& column : columns) {
+    std::vector<const Column*> way = way_to(column.parts, sought);
+    if (way.empty() && &column != &sought) continue;
+    way.insert(way.begin(), &column);
+    return way;
+  }
+  return {};
+}
+
 }  // namespace
 
 bool is_discrete(DataType type) {
@@ -44,7 +55,7 @@ bool is_discrete(DataType type) {
 }
 
 double type_limit(DataType type) {
-  if (type.is_string() || type.is_floating()) return HUGE_VAL;
+  if (type.is_bytes() || type.is_floating()) return HUGE_VAL;
   switch (type.kind) {
     case Kind::Boolean: return 2;
     case Kind::Decimal: return std::pow(10.0, type.precision - type.scale);
@@ -61,7 +72,7 @@ Column plain_column(std::string name, DataType type) {
     column.length = type.kind == Kind::Struct ? 1 : kUsualLength;
     for (const StructField& field : type.fields()) {
       Column& part = column.parts.emplace_back(plain_column(field.name, field.type));
-      part.width = field.type.is_string() ? kUsualWidth : 0;
+      part.width = field.type.is_bytes() ? kUsualWidth : 0;
     }
     // The keys of one map differ.
     if (type.kind == Kind::Map && is_discrete(type.part(0)) && default_size(type.part(0)) >= 4)
@@ -124,8 +135,20 @@ void add_unnamed_columns(Table& table, int count, int width) {
   }
 }
 
+std::string path_of(const Table& table, const Column& column) {
+  const auto way = way_to(table.columns, column);
+  return way.empty() ? column.name : joined(way, ".", [](const Column* step) { return step->name; });
+}
+
 std::string key_of(const Table& table, const Column& column) {
-  return fmt::format("tables.{}.columns.{}", table.name, column.name);
+  const auto way = way_to(table.columns, column);
+  std::string key = fmt::format("tables.{}.columns.{}", table.name, way.empty() ? column.name : way[0]->name);
+  // An array's own keys describe its elements.
+  for (std::size_t i = 1; i < way.size(); ++i) {
+    if (way[i - 1]->type.kind != Kind::Array || way[i]->type.kind == Kind::Array || way[i]->type.kind == Kind::Map)
+      key.append(".fields.").append(way[i]->name);
+  }
+  return key;
 }
 
 void fail_no_column(const Table& table, const std::string& name, const std::string& place) {

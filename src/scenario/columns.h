@@ -37,7 +37,10 @@ void check_shares(const Column& column, const std::string& place);
 
 void add_unnamed_columns(Table& table, int count, int width);
 
-/// "tables.orders.columns.amount"
+/// "amount", or for a part of a column "lines.element.price".
+std::string path_of(const Table& table, const Column& column);
+
+/// "tables.orders.columns.amount", or "tables.orders.columns.lines.fields.price".
 std::string key_of(const Table& table, const Column& column);
 
 /// Throws an InputError at `place` that offers the nearest column.

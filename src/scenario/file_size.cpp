@@ -19,6 +19,7 @@ double digits_of(const Column& column) {
 double pattern_text_length(const Column& column) {
   switch (column.type.kind) {
     case Kind::String:
+    case Kind::Binary:
       return column.pattern == Pattern::RandomText ? column.width : std::max<double>(column.width, digits_of(column));
     case Kind::Boolean: return 4.5;
     case Kind::Date: return 10;
@@ -71,7 +72,7 @@ double entropy(const Column& column) {
 }
 
 double plain_width(const Column& column) {
-  if (column.type.is_string()) return 4 + text_length(column);
+  if (column.type.is_bytes()) return 4 + text_length(column);
   if (column.type.kind == Kind::Decimal && column.type.precision <= 9) return 4;
   return std::max(4, default_size(column.type));
 }
@@ -79,8 +80,9 @@ double plain_width(const Column& column) {
 /// Snappy finds the zero bytes and shared prefixes, and pays about two bytes a value to refer to them.
 double snappy_width(const Column& column) {
   if (column.pattern == Pattern::RandomText) return 0.98 * column.width + 1.4;
+  if (column.measurement && column.type.is_bytes()) return column.measurement->noise * column.width + 2;
   const double varying = column.pattern == Pattern::Sequence ? 2 : 0.15 * std::log2(std::max(domain_size(column), 2.0));
-  const double own = column.type.is_string() ? 1.2 * varying + 2 : varying + 2;
+  const double own = column.type.is_bytes() ? 1.2 * varying + 2 : varying + 2;
   const double of_a_run = plain_width(column) / 20;
   return std::min(plain_width(column), std::max(own / column.repeat, of_a_run));
 }
@@ -111,7 +113,7 @@ double text_bytes(const Table& table, const Column& column) {
   if (table.format.ends_with(".gz")) return 1.15 * entropy(column) / 8 + (json ? 0.6 : 0.3);
   const double present = 1 - column.nulls;
   if (!json) return present * text_length(column) + 1;
-  const double quotes = column.type.is_string() || column.type.is_temporal() ? 2 : 0;
+  const double quotes = column.type.is_bytes() || column.type.is_temporal() ? 2 : 0;
   return present * (text_length(column) + quotes + static_cast<double>(column.name.size()) + 4);
 }
 

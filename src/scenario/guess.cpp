@@ -16,10 +16,11 @@ namespace {
 constexpr double kUsualCategories = 10;
 
 std::vector<Value> constants_of(const Table& table, const Column& column, const QueryUsage& usage) {
+  const std::string path = usage.compared_with.empty() ? "" : path_of(table, column);
   std::vector<Value> constants;
   std::set<Value, decltype(&precedes)> seen(precedes);
   for (const auto& [name, value] : usage.compared_with) {
-    if (!same_name(name.table, table.name) || !same_name(name.column, column.name)) continue;
+    if (!same_name(name.table, table.name) || !same_name(name.column, path)) continue;
     const auto* text = std::get_if<std::string>(&value);
     const auto constant = text != nullptr ? parse_value(*text, column.type) : value;
     if (!constant || is_null(*constant) || (column.type.is_string() && text == nullptr)) continue;
@@ -60,13 +61,25 @@ void cover_numbers(Column& column, const std::vector<Value>& constants) {
 }
 
 Guess guess_of(const Table& table, const Column& column, const std::vector<Value>& constants) {
-  const ColumnName name{table.name, column.name};
+  const ColumnName name{table.name, path_of(table, column)};
   if (column.type.kind == Kind::Boolean) return guess::EvenFlag{name};
-  if (!column.type.is_string()) return guess::Range{name, column.type, column.min, column.max, !constants.empty()};
+  if (!column.type.is_bytes()) return guess::Range{name, column.type, column.min, column.max, !constants.empty()};
   if (constants.empty()) return guess::Texts{name, column.distinct, column.width};
   guess::TestedTexts tested{name, {}, column.values.back().second};
   for (const Value& text : constants) tested.texts.push_back(std::get<std::string>(text));
   return tested;
+}
+
+/// The parts of a nested column take in the constants that they are tested against.
+void cover_tested_parts(Scenario& scenario, const Table& table, Column& whole, const QueryUsage& usage) {
+  for (Column& part : whole.parts) {
+    cover_tested_parts(scenario, table, part, usage);
+    if (part.pattern_given || part.min_given || !part.values.empty()) continue;
+    const std::vector<Value> constants = constants_of(table, part, usage);
+    if (constants.empty()) continue;
+    (part.type.is_string() ? cover_texts : cover_numbers)(part, constants);
+    scenario.assumptions.push_back({key_of(table, part), guess_of(table, part, constants)});
+  }
 }
 
 }  // namespace
@@ -90,11 +103,12 @@ void guess_open_columns(Scenario& scenario, Table& table, const QueryUsage& usag
     if (has_length && !column.length_given)
       scenario.assumptions.push_back(
           {key_of(table, column) + ".length", guess::ListLength{table.name + "." + column.name, column.length}});
+    cover_tested_parts(scenario, table, column, usage);
     if (column.pattern_given || column.pattern_share() == 0) continue;
     std::vector<Value> constants;
     if (column.values.empty() && !column.min_given) constants = constants_of(table, column, usage);
     if (!constants.empty()) (column.type.is_string() ? cover_texts : cover_numbers)(column, constants);
-    if (column.type.is_string() && column.width == 0) column.width = kUsualWidth;
+    if (column.type.is_bytes() && column.width == 0) column.width = kUsualWidth;
     measure_range(column, table.rows);
     if (column.type.is_floating() && column.type_given && constants.empty()) continue;
     if (!mentions(query, column.name)) {

@@ -13,7 +13,9 @@
 namespace joinsim::scenario {
 namespace {
 
-ColumnName name_of(const Key& key) { return {key.table->name, key.column->name}; }
+ColumnName name_of(const Key& key) { return {key.table->name, path_of(*key.table, *key.column)}; }
+
+bool is_part(const Key& key) { return key.table->find(key.column->name) != key.column; }
 
 bool is_open(const Key& key) {
   return !key.table->is_measured() && !key.column->pattern_given && key.column->pattern_share() > 0;
@@ -121,14 +123,14 @@ void take_type(const Key& key, const Key& origin) {
 /// Pairs that join the same two tables on other columns as well are one key of several columns.
 void assume_composite_keys(Scenario& scenario, const std::vector<KeyPair>& pairs) {
   for (const auto& [child, parent] : pairs) {
-    if (child.table == parent.table || !is_open(child) || !is_open(parent)) continue;
+    if (child.table == parent.table || !is_open(child) || !is_open(parent) || is_part(parent)) continue;
     Reference reference{.table = parent.table->name};
     const auto lacks = [](const std::vector<std::string>& names, const Key& key) {
       return std::ranges::find(names, key.column->name) == names.end();
     };
     for (const auto& [from, to] : pairs) {
       if (from.table != child.table || to.table != parent.table || !is_open(from)) continue;
-      if (from.column->type != to.column->type) continue;
+      if (from.column->type != to.column->type || is_part(from) || is_part(to)) continue;
       if (!lacks(reference.columns, from) || !lacks(reference.table_columns, to)) continue;
       reference.columns.push_back(from.column->name);
       reference.table_columns.push_back(to.column->name);
@@ -228,7 +230,7 @@ void fit_following_range(Table& table, Column& column) {
 std::vector<KeyPair> join_key_pairs(Scenario& scenario, const QueryUsage& usage) {
   const auto key_named = [&](const ColumnName& name) {
     Table* table = scenario.find(name.table);
-    return Key{table, table == nullptr ? nullptr : table->find(name.column)};
+    return Key{table, table == nullptr ? nullptr : table->find_part(name.column)};
   };
   std::vector<KeyPair> pairs;
   for (const auto& [left, right] : usage.join_keys) {
@@ -263,8 +265,11 @@ void resolve_references(Scenario& scenario, const QueryUsage& usage) {
 std::vector<KeyPair> assume_join_keys(Scenario& scenario, const QueryUsage& usage) {
   std::vector<KeyPair> pairs = join_key_pairs(scenario, usage);
   for (auto& [larger, smaller] : pairs) {
-    // A key with hot values or a Zipf law cannot be the unique side.
-    const auto skewed = [](const Key& key) { return !key.column->values.empty() || key.column->zipf > 0; };
+    for (const Key& key : {larger, smaller}) {
+      if (is_part(key) && !key.column->described && !key.table->is_measured()) key.column->width = 0;
+    }
+    // A key with hot values or a Zipf law cannot be the unique side, and one within a nested column seldom is.
+    const auto skewed = [](const Key& key) { return !key.column->values.empty() || key.column->zipf > 0 || is_part(key); };
     const bool swap = skewed(larger) == skewed(smaller) ? is_smaller(*larger.table, *smaller.table) : skewed(smaller);
     if (swap) std::swap(larger, smaller);
     warn_of_random_text(scenario, larger);

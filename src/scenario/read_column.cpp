@@ -46,7 +46,7 @@ DataType read_type(const Field& field, const Field& columns) {
 }
 
 bool is_storable(const DataType& type) {
-  return type.kind != Kind::Binary && type.kind != Kind::Null && !type.is_interval() &&
+  return type != kBinary && type.kind != Kind::Null && !type.is_interval() &&
          std::ranges::all_of(type.fields(), is_storable, &StructField::type);
 }
 
@@ -97,7 +97,7 @@ void read_pattern(const Field& field, Column& column) {
   } else if (distinct) {
     set_pattern(column, Pattern::Drawn);
     column.distinct = distinct->count(1, kMaxRows);
-  } else if (column.type.is_string() && column.width > 0 && !min && !max && column.zipf == 0) {
+  } else if (column.type.is_bytes() && column.width > 0 && !min && !max && column.zipf == 0) {
     column.pattern = Pattern::RandomText;
   } else if (column.zipf > 0 || step) {
     set_pattern(column, Pattern::Drawn);
@@ -130,13 +130,70 @@ void read_values(const Field& values, Column& column) {
 
 void read_description(const Field& field, Column& column) {
   if (const auto width = field.get("width")) {
-    if (!column.type.is_string()) width->fail("only a string has a width", "Remove it, or make the type string");
+    if (!column.type.is_bytes()) width->fail("only a string has a width", "Remove it, or make the type string");
     const Bytes bytes = width->size();
     if (bytes < Bytes(1) || bytes > Bytes(kMaxWidth)) width->fail(fmt::format("it must be from 1 to {}", kMaxWidth));
     column.width = static_cast<int>(std::lround(bytes.value));
   }
   read_skew(field, column);
   read_pattern(field, column);
+}
+
+void read_keys(const Field& field, Column& column);
+
+/// A part has its type from the whole, and no rows of its own to count or to follow.
+void check_part(const Field& field, Column& part) {
+  if (part.type.is_bytes() && part.width == 0) part.width = kUsualWidth;
+  if (part.null_rows > 0 || std::ranges::any_of(part.value_rows, [](double rows) { return rows > 0; }))
+    field.fail("the parts of a column are not counted in rows", "Write a share");
+}
+
+/// `fields` passes over an array, to its structs.
+void read_parts(const Field& fields, Column& column) {
+  const bool has_structs = column.type.kind == Kind::Array && column.type.part(0).kind == Kind::Struct;
+  Column& whole = has_structs ? column.parts[0] : column;
+  for (const Field& field : fields.members()) {
+    const auto position = whole.type.position_of(field.key());
+    if (!position) fields.fail(fmt::format("{} has no field '{}'", to_string(whole.type), field.key()));
+    for (const char* key : {"type", "after", "by", "grows"}) {
+      if (field.get(key)) field.fail(fmt::format("a field takes no `{}`", key), "Remove it");
+    }
+    Column& part = whole.parts[*position] = plain_column(whole.parts[*position].name, whole.type.part(*position));
+    read_keys(field, part);
+    check_part(field, part);
+  }
+}
+
+void read_keys(const Field& field, Column& column) {
+  field.allow_keys({"type", "unique", "step", "repeat", "distinct", "min", "max", "zipf", "values", "nulls", "after",
+                    "by", "width", "length", "grows", "fields"});
+  if (const auto grows = field.get("grows")) column.grows = grows->flag();
+  column.described = field.members().size() > (column.type_given ? 1U : 0U) + (column.grows ? 1U : 0U);
+  if (const auto length = field.get("length")) {
+    if (column.type.kind != Kind::Array && column.type.kind != Kind::Map)
+      length->fail("only an array or a map has a length", "A string has a `width`");
+    column.length = length->number(0, kMaxLength);
+    column.length_given = true;
+  }
+  const auto fields = field.get("fields");
+  const bool is_plain_array = column.type.kind == Kind::Array && !column.type.part(0).is_nested();
+  if (fields && (is_plain_array || !column.type.is_nested()))
+    fields->fail("only a struct, a map or an array of nested values has fields", "Give the column such a `type`");
+  if (!column.type.is_nested()) {
+    read_description(field, column);
+  } else if (is_plain_array) {
+    for (const char* key : {"after", "by"}) {
+      if (field.get(key)) field.fail(fmt::format("an array takes no `{}`", key), "Remove it");
+    }
+    Column& element = column.parts[0] = plain_column("element", column.type.part(0));
+    read_description(field, element);
+    element.described = field.get("width").has_value();
+    check_part(field, element);
+  } else {
+    field.allow_keys({"type", "length", "nulls", "fields"});
+    read_skew(field, column);
+    if (fields) read_parts(*fields, column);
+  }
 }
 
 }  // namespace
@@ -161,30 +218,7 @@ Column read_column(const Field& field, const Field& columns, const TimeZone& zon
   Column column = plain_column(field.key(), type);
   column.is_listed = true;
   column.type_given = field.is_text() || field.get("type");
-  if (field.is_text()) return column;
-  field.allow_keys({"type", "unique", "step", "repeat", "distinct", "min", "max", "zipf", "values", "nulls", "after",
-                    "by", "width", "length", "grows"});
-  if (const auto grows = field.get("grows")) column.grows = grows->flag();
-  column.described = field.members().size() > (column.type_given ? 1U : 0U) + (column.grows ? 1U : 0U);
-  if (const auto length = field.get("length")) {
-    if (column.type.kind != Kind::Array && column.type.kind != Kind::Map)
-      length->fail("only an array or a map has a length", "A string has a `width`");
-    column.length = length->number(0, kMaxLength);
-    column.length_given = true;
-  }
-  if (!column.type.is_nested()) {
-    read_description(field, column);
-  } else if (column.type.kind == Kind::Array && !column.type.part(0).is_nested()) {
-    field.exclude("type", {"after", "by"});
-    Column& element = column.parts[0] = plain_column("element", column.type.part(0));
-    read_description(field, element);
-    if (element.type.is_string() && element.width == 0) element.width = kUsualWidth;
-    if (element.null_rows > 0 || std::ranges::any_of(element.value_rows, [](double rows) { return rows > 0; }))
-      field.fail("the elements of an array are not counted in rows", "Write a share");
-  } else {
-    field.allow_keys({"type", "length", "nulls"});
-    read_skew(field, column);
-  }
+  if (!field.is_text()) read_keys(field, column);
   return column;
 }
 

@@ -145,12 +145,18 @@ struct Table {
   /// By name, ignoring case; null if there is none.
   [[nodiscard]] const Column* find(std::string_view column) const;
   [[nodiscard]] Column* find(std::string_view column);
+  /// A column, or a part of one such as `lines.element.price`.
+  [[nodiscard]] const Column* find_part(std::string_view path) const;
+  [[nodiscard]] Column* find_part(std::string_view path);
   /// The entry of `references` that names the column, or null.
   [[nodiscard]] const Reference* reference_of(std::string_view column) const;
 };
 
 /// The entries of a nested column, as a table of its parts.
 Table entries_of(const Table& table, const Column& column);
+
+/// The column with only those fields that `type` has.
+Column narrowed_to(Column column, const DataType& type);
 
 struct Stragglers {
   int hosts = 0;     // this many slow machines

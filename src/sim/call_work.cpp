@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace joinsim::sim {
 namespace {
@@ -36,33 +37,42 @@ Cost cost_of_like(const Expr& like) {
   return gaps == 2 && pattern->starts_with('%') && pattern->ends_with('%') ? Cost::TextCall : Cost::PatternCall;
 }
 
+using EntriesIn = std::function<double(const ExprPtr& list)>;
 using Visit = std::function<void(const Expr&, double share)>;
 
 /// Each test that is not a check for NULL is taken to let the same share through: a half, unless `kept` says more.
-void visit_reached(const ExprPtr& expr, double share, std::optional<double> kept, const Visit& visit) {
+void visit_reached(const ExprPtr& expr, double share, std::optional<double> kept, const EntriesIn& entries_in, const Visit& visit) {
   visit(*expr, share);
   if (expr->calls(Op::And)) {
     const Exprs parts = conjuncts(expr);
     const auto narrows = [](const ExprPtr& part) { return !part->calls(Op::IsNotNull); };
     const double rate = kept ? std::pow(*kept, 1 / std::max<double>(1, std::ranges::count_if(parts, narrows))) : 0.5;
     for (const ExprPtr& part : parts) {
-      visit_reached(part, share, std::nullopt, visit);
+      visit_reached(part, share, std::nullopt, entries_in, visit);
       share *= narrows(part) ? rate : 1;
     }
+    return;
+  }
+  if (expr->takes_lambda()) {
+    double times = entries_in(expr->args[0]);
+    if (expr->calls_named("array_sort")) times *= std::log2(std::max(times, 1.0));
+    // A second lambda finishes aggregate(), and runs once.
+    for (const ExprPtr& arg : expr->args)
+      visit_reached(arg, share * (arg->is<Lambda>() ? std::exchange(times, 1) : 1), std::nullopt, entries_in, visit);
     return;
   }
   const auto branches = static_cast<double>(expr->args.size() + 1) / 2;
   for (std::size_t i = 0; i < expr->args.size(); ++i) {
     const bool is_result = i % 2 == 1 || i + 1 == expr->args.size();
     const double of_case = is_result ? 1 / branches : 1 - static_cast<double>(i) / 2 / branches;
-    visit_reached(expr->args[i], share * (expr->calls(Op::Case) ? of_case : 1), std::nullopt, visit);
+    visit_reached(expr->args[i], share * (expr->calls(Op::Case) ? of_case : 1), std::nullopt, entries_in, visit);
   }
 }
 
 }  // namespace
 
-void for_each_reached(const ExprPtr& expr, std::optional<double> kept, const Visit& visit) {
-  visit_reached(expr, 1, kept, visit);
+void for_each_reached(const ExprPtr& expr, std::optional<double> kept, const EntriesIn& entries_in, const Visit& visit) {
+  visit_reached(expr, 1, kept, entries_in, visit);
 }
 
 std::optional<model::Cost> cost_of_call(const Expr& call) {

@@ -19,15 +19,38 @@ Encoding encoding_of(const scenario::Table& table) {
   return table.format.ends_with(".gz") ? Encoding::GzippedText : Encoding::Text;
 }
 
+/// The share of a nested column's bytes that lies in the fields of `type`.
+double field_share(const scenario::Table& table, scenario::Column column, const DataType& type) {
+  if (column.type == type || !column.type.is_nested()) return 1;
+  column.stored_bytes.reset();
+  const Bytes whole = scenario::bytes_on_disk(table, column);
+  return whole.value > 0 ? scenario::bytes_on_disk(table, scenario::narrowed_to(column, type)) / whole : 1;
+}
+
 /// The share of a table's bytes that lies in these columns.
 double column_share(const scenario::Table& table, const Attributes& read) {
   Bytes all, wanted;
   for (const auto& column : table.columns) {
     const Bytes size = scenario::bytes_on_disk(table, column);
     all += size;
-    if (std::ranges::find(read, column.name, &Attribute::name) != read.end()) wanted += size;
+    const auto own = std::ranges::find(read, column.name, &Attribute::name);
+    if (own != read.end()) wanted += size * field_share(table, column, own->type);
   }
   return all.value > 0 ? wanted / all : 1;
+}
+
+double values_in(const scenario::Column& column) {
+  double values = column.parts.empty() ? 1 : 0;
+  for (const scenario::Column& part : column.parts) values += column.length * values_in(part);
+  return values;
+}
+
+/// The values that a scan decodes for each row, with every field and element counted.
+double values_read(const scenario::Table& table, const Attributes& read) {
+  double values = 0;
+  for (const Attribute& own : read)
+    values += own.type.is_nested() ? values_in(scenario::narrowed_to(*table.find(own.name), own.type)) : 1;
+  return std::max(values, 1.0);
 }
 
 /// The size of a gzipped table's text.
@@ -101,14 +124,15 @@ StepPtr StepBuilder::scan(const NodePtr& node, const NodePtr& filter) {
 
   const bool reads_files = !table.read_time && !op.table->is_values;
   const double read = reads_files ? listed * pages : 0;
-  const Bytes stored = table.size * read * (encoding == Encoding::Columnar ? column_share(table, node->output) : 1);
+  const Bytes stored = table.size * read * (encoding == Encoding::Columnar ? column_share(table, output_as_read(*node)) : 1);
   const Bytes decoded = encoding == Encoding::GzippedText ? inflated_size(table) * read : stored;
   const Seconds stated = table.read_time.value_or(Seconds()) * listed;
+  const double values = values_read(table, output_as_read(*node));
   const auto text_columns = static_cast<double>(
       std::ranges::count_if(node->output, [](const Attribute& column) { return column.type.is_bytes(); }));
   step.price = [=, rows = step.output](std::size_t run, TaskState& task) {
     const double share = runs[run].share;
-    model::count_scan({encoding, runs[run].pieces, reads_files ? rows.count * share * std::max(rows.fields, 1.0) : 0,
+    model::count_scan({encoding, runs[run].pieces, reads_files ? rows.count * share * values : 0,
                        decoded * share, rows.fields, reads_files ? rows.count * share * text_columns : 0},
                       task.meter);
     task.end_stream();

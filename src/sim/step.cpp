@@ -11,6 +11,8 @@
 #include "core/text.h"
 #include "profile/determinants.h"
 #include "profile/group.h"
+#include "profile/parts.h"
+#include "scenario/columns.h"
 #include "sim/call_work.h"
 #include "sim/simulate.h"
 
@@ -133,13 +135,13 @@ void StepBuilder::ExpressionCost::charge_calls(double rows, TaskState& task) con
 
 StepBuilder::ExpressionCost StepBuilder::expression_cost(const Node& node, std::optional<double> kept) {
   ExpressionCost cost;
-  const auto add_stated = [&](const std::string& name, bool is_known) {
+  const auto add_stated = [&](const std::string& name, bool is_known, double share) {
     const auto described = env_.scenario.functions.find(name);
     if (described == env_.scenario.functions.end()) {
       if (!is_known) env_.note_not_modelled(unmodelled::FunctionTime{name});
       return;
     }
-    cost.stated += described->second.time_per_row;
+    cost.stated += described->second.time_per_row * std::max(share, 1.0);
     if (described->second.python)
       needs_.python_worker =
           std::max(needs_.python_worker, described->second.worker_memory.value_or(env_.model.machine.python_worker));
@@ -147,24 +149,31 @@ StepBuilder::ExpressionCost StepBuilder::expression_cost(const Node& node, std::
   // A projection or an aggregate works out a repeated part once.
   std::unordered_set<std::size_t> seen;
   const auto add = [&](const Expr& part, double share) {
-    if (node.is<Project, Aggregate>() && !part.summary.is_random && !seen.insert(part.summary.hash).second) return;
+    const bool is_shared = node.is<Project, Aggregate>() && !part.summary.is_random && part.summary.free_variable == 0;
+    if (is_shared && !seen.insert(part.summary.hash).second) return;
     cost.operators += part.is<Literal, Attribute>() ? 0 : share;
     match(
         part.form,
         [&](const Call& call) {
           const Seconds before = cost.stated;
-          add_stated(lower(call.name), true);
+          add_stated(lower(call.name), true, share);
           const auto kind = cost_of_call(part);
           if (kind && cost.stated == before) cost.calls[*kind] += share;
         },
-        [&](const UserCall& call) { add_stated(call.name, false); },
+        [&](const UserCall& call) { add_stated(call.name, false, share); },
         [&](const RuntimeFilter& filter) {
           if (filter.method == RuntimeFilter::Method::Bloom) cost.calls[model::Cost::BloomProbe] += share;
           if (filter.runs_alone) needs_.subqueries.push_back(filter.source);
         },
         [](const OneOf<Literal, Attribute, Lambda, LambdaVariable, OuterReference, Subquery> auto&) {});
   };
-  for (const auto& expr : expressions_of(node)) for_each_reached(expr, kept, add);
+  const auto entries_in = [&](const ExprPtr& list) {
+    for (const NodePtr& child : node.children) {
+      if (reads_only(list, ids_of(child->output))) return profile::mean_entries(list, profiler_.of(child));
+    }
+    return scenario::kUsualLength;
+  };
+  for (const auto& expr : expressions_of(node)) for_each_reached(expr, kept, entries_in, add);
   if (const auto* opaque = node.as<Opaque>()) cost.stated += opaque->time_per_row;
   return cost;
 }

@@ -48,6 +48,15 @@ ExprPtr Analyzer::nested_name(const ast::Expression& syntax, const Clause& claus
   for (auto variable = clause.variables.rbegin(); variable != clause.variables.rend(); ++variable) {
     if (same_name(variable->name, path[0])) return with_fields(make_expr(LambdaVariable{*variable}, variable->type), 1);
   }
+  // GROUP BY window(...) makes a column of that name.
+  if (same_name(path[0], "window") && clause.block.syntax != nullptr && clause.scope.matches("", path[0]).empty()) {
+    const auto& keys = clause.block.syntax->group_by;
+    const auto key = std::ranges::find_if(keys, [](const ast::Expression& own) {
+      return own.form == ast::Expression::Form::Call && same_name(own.path.back(), "window");
+    });
+    if (key != keys.end() && (syntax.span.begin < key->span.begin || syntax.span.begin >= key->span.end))
+      return with_fields(resolve(*key, clause), 1);
+  }
   // The last qualifier that is in reach comes just before the column.
   const auto is_qualifier = [&](const std::string& word) {
     const Scope* level = &clause.scope;
