@@ -6,7 +6,7 @@
 #include "core/error.h"
 #include "core/parallel.h"
 #include "plan/subqueries.h"
-#include "profile/profile_cache.h"
+#include "profile/warm_cache.h"
 #include "sim/simulate.h"
 
 namespace joinsim::advise {
@@ -65,8 +65,12 @@ model::CostModel model_for(const scenario::Scenario& scenario, const model::Cost
 }
 
 Trial Evaluator::trial_of(prepare::Prepared prepared, sim::Options options) {
+  constexpr double kWorthSharingOut = 15;
   ++trials_made_;
-  std::call_once(has_profiles_, [&] { profiles_ = std::make_shared<profile::ProfileCache>(prepared.scenario); });
+  std::call_once(has_profiles_, [&] {
+    profiles_ = std::make_shared<profile::ProfileCache>(prepared.scenario);
+    if (measured_effort(prepared) > kWorthSharingOut) profile::warm_cache(prepare::initial_plan(prepared), profiles_);
+  });
   options.profiles = profiles_;
   sim::Prediction prediction =
       sim::simulate(prepared.scenario, prepared.optimized, model_for(prepared.scenario, context_.model), options);

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/error.h"
+#include "core/parallel.h"
 #include "core/text.h"
 #include "measure/saved_column.h"
 #include "scenario/columns.h"
@@ -55,15 +56,16 @@ class SavedTable final : public MeasuredTable {
 
   [[nodiscard]] std::vector<scenario::Column> columns(std::span<const std::size_t> places) const override {
     const std::lock_guard lock(mutex_);
-    std::vector<scenario::Column> columns;
-    for (const std::size_t place : places) {
+    std::vector<scenario::Column> columns(places.size());
+    parallel_for(places.size(), [&](std::size_t i) {
+      const std::size_t place = places[i];
       if (!known_[place]) {
         checked([&] {
           known_[place] = column_from(Json::parse(lines_[place]), outline_.columns[place], outline_.rows, sample_rows_);
         });
       }
-      columns.push_back(*known_[place]);
-    }
+      columns[i] = *known_[place];
+    });
     return columns;
   }
 

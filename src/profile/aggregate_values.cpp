@@ -195,11 +195,12 @@ Distribution argument_values(const Relation& input, const ExprPtr& argument, Con
   return widened.values_of(own);
 }
 
-void add_aggregates(Relation& groups, const Relation& input, const Aggregate& aggregate, const Attributes& output,
+void add_aggregates(Relation& groups, const Grouping& grouping, const Aggregate& aggregate, const Attributes& output,
                     double parts, const ValuesOf& values_of) {
   if (groups.slices.empty()) return;
   Slice& slice = groups.slices[0];
-  std::vector<GroupSizes> sizes = group_sizes(input, aggregate.keys, 1 / parts);
+  const Relation& input = grouping.input();
+  std::vector<GroupSizes> sizes = grouping.sizes(1 / parts);
   for (GroupSizes& part : sizes) part.groups *= parts;
   for (const NamedExpr& item : aggregate.aggregates) {
     const auto state = std::ranges::find(output, -item.as.id, &Attribute::id);
@@ -219,9 +220,9 @@ void add_aggregates(Relation& groups, const Relation& input, const Aggregate& ag
 
 void add_window_functions(Relation& relation, const Window& window, Context& context) {
   if (relation.slices.empty()) return;
-  const Attributes keys = referenced(window.partition_by);
-  const double partition_rows = relation.rows() / std::max(1.0, count_groups(relation, keys));
-  const std::vector<GroupSizes> sizes = group_sizes(relation, keys);
+  const Grouping partitions(relation, referenced(window.partition_by));
+  const double partition_rows = relation.rows() / std::max(1.0, partitions.count());
+  const std::vector<GroupSizes> sizes = partitions.sizes();
   const ValuesOf values_of = [&](const ExprPtr& argument) {
     return share(argument_values(relation, argument, context));
   };

@@ -50,7 +50,10 @@ Distribution of_several_columns(const Slice& slice, const ExprPtr& expr, const A
   double most = 1;
   for (const auto& read : variables)
     most = std::min(most * std::max(1.0, slice.of(read).values->distinct(slice.rows)), kContinuum);
-  const bool is_amount = expr->type.is_floating() || expr->type.scale > 0;
+  const bool is_amount = expr->type.is_floating() || expr->type.scale > 0 ||
+                         (expr->type.is_numeric() && std::ranges::none_of(variables, [&](const Attribute& read) {
+                            return slice.of(read).source != 0;
+                          }));
   // The first two rows have every column at one end, which bounds the values of a sum or a product.
   const Tally tally = Tally::of(
       [&](std::size_t index, std::size_t) {

@@ -41,8 +41,55 @@ double weigh_by_groups(Distribution& values, double rows, double others, double 
   return values.tidy();
 }
 
+/// Groups of about the same size are taken together, so that a long tail of hot keys stays a short list.
+std::vector<GroupSizes> merged_by_size(std::vector<GroupSizes> sizes) {
+  constexpr double kAlike = 1.3;
+  std::ranges::sort(sizes, {}, &GroupSizes::mean);
+  std::vector<GroupSizes> merged;
+  double first_mean = 0;
+  for (const GroupSizes& part : sizes) {
+    if (merged.empty() || part.mean > first_mean * kAlike) {
+      merged.push_back(part);
+      first_mean = part.mean;
+      continue;
+    }
+    GroupSizes& last = merged.back();
+    last = {last.groups + part.groups, std::lerp(last.mean, part.mean, part.groups / (last.groups + part.groups)),
+            std::max(last.trials, part.trials)};
+  }
+  return merged;
+}
+
+/// Empty if there is only one.
+std::vector<Relation> disjoint_sets(const Relation& input, const Attributes& keys) {
+  if (input.slices.size() < 2) return {};
+  Attributes tags = keys;
+  std::erase_if(tags, [&](const Attribute& key) {
+    return std::ranges::any_of(input.slices, [&](const Slice& slice) {
+      const Distribution& values = *slice.of(key).values;
+      return !values.ranges.empty() || values.points.size() != (values.nulls > 0 ? 0 : 1);
+    });
+  });
+  std::vector<std::vector<const Slice*>> sets;
+  for (const Slice& slice : input.slices) {
+    const auto same = std::ranges::find_if(sets, [&](const std::vector<const Slice*>& set) {
+      return std::ranges::all_of(tags, [&](const Attribute& tag) {
+        return same_value(slice.of(tag).values->quantile(0.5), set[0]->of(tag).values->quantile(0.5));
+      });
+    });
+    (same != sets.end() ? *same : sets.emplace_back()).push_back(&slice);
+  }
+  std::vector<Relation> result(sets.size() > 1 ? sets.size() : 0);
+  for (std::size_t i = 0; i < result.size(); ++i) {
+    for (const Slice* slice : sets[i]) result[i].slices.push_back(*slice);
+  }
+  return result;
+}
+
+}  // namespace
+
 /// The values of each key, and how many combinations the keys can form.
-struct KeySpace {
+struct Grouping::KeySpace {
   std::vector<Distribution> values;
   std::vector<double> counts;
   double combinations = 1;
@@ -91,103 +138,63 @@ struct KeySpace {
   [[nodiscard]] double others(std::size_t key) const { return std::max(1.0, combinations / counts[key]); }
 };
 
-/// Groups of about the same size are taken together, so that a long tail of hot keys stays a short list.
-std::vector<GroupSizes> merged_by_size(std::vector<GroupSizes> sizes) {
-  constexpr double kAlike = 1.3;
-  std::ranges::sort(sizes, {}, &GroupSizes::mean);
-  std::vector<GroupSizes> merged;
-  double first_mean = 0;
-  for (const GroupSizes& part : sizes) {
-    if (merged.empty() || part.mean > first_mean * kAlike) {
-      merged.push_back(part);
-      first_mean = part.mean;
-      continue;
-    }
-    GroupSizes& last = merged.back();
-    last = {last.groups + part.groups, std::lerp(last.mean, part.mean, part.groups / (last.groups + part.groups)),
-            std::max(last.trials, part.trials)};
-  }
-  return merged;
-}
-
-}  // namespace
-
 double different_among(double draws, double values) {
   return values > 1 ? -values * std::expm1(draws * std::log1p(-1 / values)) : std::min(draws, 1.0);
 }
 
-std::vector<Relation> disjoint_sets(const Relation& input, const Attributes& keys) {
-  if (input.slices.size() < 2) return {};
-  Attributes tags = keys;
-  std::erase_if(tags, [&](const Attribute& key) {
-    return std::ranges::any_of(input.slices, [&](const Slice& slice) {
-      const Distribution& values = *slice.of(key).values;
-      return !values.ranges.empty() || values.points.size() != (values.nulls > 0 ? 0 : 1);
-    });
-  });
-  std::vector<std::vector<const Slice*>> sets;
-  for (const Slice& slice : input.slices) {
-    const auto same = std::ranges::find_if(sets, [&](const std::vector<const Slice*>& set) {
-      return std::ranges::all_of(tags, [&](const Attribute& tag) {
-        return same_value(slice.of(tag).values->quantile(0.5), set[0]->of(tag).values->quantile(0.5));
-      });
-    });
-    (same != sets.end() ? *same : sets.emplace_back()).push_back(&slice);
-  }
-  std::vector<Relation> result(sets.size() > 1 ? sets.size() : 0);
-  for (std::size_t i = 0; i < result.size(); ++i) {
-    for (const Slice* slice : sets[i]) result[i].slices.push_back(*slice);
-  }
-  return result;
+Grouping::Grouping(const Relation& input, Attributes keys) : input_(&input), keys_(std::move(keys)) {
+  if (input.slices.empty() || keys_.empty()) return;
+  independent_ = independent_keys(largest_slice(input), keys_);
+  space_ = std::make_shared<const KeySpace>(input, independent_);
 }
 
-double count_groups(const Relation& input, const Attributes& keys, double share) {
-  if (input.slices.empty()) return 0;
-  if (keys.empty()) return std::min(1.0, input.rows() * share);
-  if (const std::vector<Relation> sets = disjoint_sets(input, keys); !sets.empty()) {
-    double groups = 0;
-    for (const Relation& set : sets) groups += count_groups(set, keys, share);
-    return groups;
+std::vector<Grouping> Grouping::of_each_set(const Relation& input, const Attributes& keys) {
+  std::vector<Grouping> all;
+  for (Relation& set : disjoint_sets(input, keys)) {
+    const auto owned = std::make_shared<const Relation>(std::move(set));
+    all.emplace_back(*owned, keys).owned_ = owned;
   }
-  KeySpace space(input, independent_keys(largest_slice(input), keys));
-  const std::size_t widest = space.widest();
-  return weigh_by_groups(space.values[widest], input.rows() * share, space.others(widest), space.clump);
+  if (all.empty()) all.emplace_back(input, keys);
+  return all;
 }
 
-Relation grouped(const Relation& input, const Attributes& keys, double parts) {
+double Grouping::count(double share) const {
+  const double rows = input_->rows() * share;
+  if (!space_) return std::min(1.0, rows);
+  Distribution widest = space_->values[space_->widest()];
+  return weigh_by_groups(widest, rows, space_->others(space_->widest()), space_->clump);
+}
+
+Relation Grouping::rows(double parts) const {
+  Slice groups{keys_.empty() ? parts : 0};
+  const double rows = input_->rows();
+  for (std::size_t i = 0; space_ && i < keys_.size(); ++i) {
+    Column& column = groups.columns[keys_[i].id] = largest_slice(*input_).of(keys_[i]);
+    column.is_exhaustive = parts == 1;
+    column.is_padding = false;
+    column.offset.reset();
+  }
+  for (std::size_t i = 0; i < independent_.size(); ++i) {
+    const Distribution& whole = space_->values[i];
+    Distribution values = whole;
+    const double per_part = weigh_by_groups(values, rows / parts, space_->others(i), space_->clump);
+    if (i == space_->widest()) groups.rows = per_part * parts;
+    for (Range& range : values.ranges) {
+      if (parts > 1 && per_part > 0)
+        range.occupancy = {whole.ranges[0].occupancy.presence(whole.ranges[0].each * rows), parts * space_->others(i)};
+    }
+    groups.set_values(groups.of(independent_[i]).variable, values);
+  }
   Relation result;
-  Slice groups{keys.empty() ? parts : 0};
-  if (!input.slices.empty() && !keys.empty()) {
-    const Slice& typical = largest_slice(input);
-    const Attributes independent = independent_keys(typical, keys);
-    KeySpace space(input, independent);
-    for (const auto& key : keys) {
-      groups.columns[key.id] = typical.of(key);
-      groups.columns[key.id].is_exhaustive = parts == 1;
-      groups.columns[key.id].is_padding = false;
-      groups.columns[key.id].offset.reset();
-    }
-    for (std::size_t i = 0; i < independent.size(); ++i) {
-      const double per_part = weigh_by_groups(space.values[i], input.rows() / parts, space.others(i), space.clump);
-      if (i == space.widest()) groups.rows = per_part * parts;
-      if (parts > 1 && per_part > 0) {
-        const Distribution whole = input.values_of(independent[i]);
-        for (auto& range : space.values[i].ranges)
-          range.occupancy = {whole.ranges[0].occupancy.presence(whole.ranges[0].each * input.rows()),
-                             parts * space.others(i)};
-      }
-      groups.set_values(typical.of(independent[i]).variable, space.values[i]);
-    }
-  }
   result.add(std::move(groups));
   return result;
 }
 
-std::vector<GroupSizes> group_sizes(const Relation& input, const Attributes& keys, double share) {
-  const double rows = input.rows() * share;
-  if (input.slices.empty()) return {};
-  if (keys.empty()) return {{1, rows, rows}};
-  const KeySpace space(input, independent_keys(largest_slice(input), keys));
+std::vector<GroupSizes> Grouping::sizes(double share) const {
+  const double rows = input_->rows() * share;
+  if (input_->slices.empty()) return {};
+  if (!space_) return {{1, rows, rows}};
+  const KeySpace& space = *space_;
   const std::size_t widest = space.widest();
   const double others = space.others(widest);
   std::vector<GroupSizes> sizes;
@@ -205,8 +212,14 @@ std::vector<GroupSizes> group_sizes(const Relation& input, const Attributes& key
   return merged_by_size(std::move(sizes));
 }
 
+double count_groups(const Relation& input, const Attributes& keys, double share) {
+  double groups = 0;
+  for (const Grouping& set : Grouping::of_each_set(input, keys)) groups += set.count(share);
+  return groups;
+}
+
 double largest_group_rows(const Relation& input, const Attributes& keys) {
-  const std::vector<GroupSizes> sizes = group_sizes(input, keys);
+  const std::vector<GroupSizes> sizes = Grouping(input, keys).sizes();
   return sizes.empty() ? 0 : sizes.back().rows();
 }
 

@@ -13,7 +13,8 @@
 namespace joinsim::profile {
 namespace {
 
-constexpr double kMostHashed = 8192;           // keys hashed one by one, for each slice
+constexpr double kMostHashed = 8192;           // keys hashed one by one
+constexpr double kLeastShareHashed = 0.1;      // of those, for any one slice
 constexpr double kEvenKeysPerPartition = 150;  // past this, chance leaves partitions within about 8% of each other
 constexpr std::size_t kMostHeavyKeys = 64;
 
@@ -73,7 +74,8 @@ class Partitioner {
     slice_index_ = index;
     keys_ = &keys;
     variables_ = slice.variables_in(referenced(keys));
-    const double budget = std::min(kMostHashed, kEvenKeysPerPartition * partitions_);
+    const double budget = std::min(kMostHashed * std::max(kLeastShareHashed, slice.rows / total_rows_),
+                                   kEvenKeysPerPartition * partitions_);
     cells_.clear();
     double combinations = 1;
     for (std::size_t i = 0; i < variables_.size(); ++i) {

@@ -235,14 +235,11 @@ Relation Profiler::aggregated(const NodePtr& node) {
     for (const scenario::Assumption& assumption : assumed) context_.note(assumption);
     return values;
   };
-  const auto add_groups_of = [&](const Relation& rows) {
-    Relation own = grouped(rows, aggregate.keys, parts);
-    add_aggregates(own, rows, aggregate, node->output, parts, values_of);
+  for (const Grouping& set : groupings(beneath, aggregate.keys)) {
+    Relation own = set.rows(parts);
+    add_aggregates(own, set, aggregate, node->output, parts, values_of);
     groups.add(std::move(own));
-  };
-  const std::vector<Relation> sets = disjoint_sets(input, aggregate.keys);
-  if (sets.empty()) add_groups_of(input);
-  std::ranges::for_each(sets, add_groups_of);
+  }
   if (aggregate.mode == Aggregate::Mode::Final)
     apply_observation(*node, fmt::format("aggregate {}", aggregate.number), groups);
   if (aggregate.mode == Aggregate::Mode::Final || aggregate.keys.empty()) return groups;
@@ -267,7 +264,7 @@ Relation Profiler::top_of_groups(const NodePtr& node) {
   NodePtr beneath = node->child();
   while (beneath->is<Sort, Exchange, QueryStage, ShuffleRead, GroupLimit>()) beneath = beneath->child();
   const Attributes keys = referenced(limit.partition_by);
-  const Relation groups = grouped(of(beneath), keys, parts_of(node) * limit.rows);
+  const Relation groups = Grouping(of(beneath), keys).rows(parts_of(node) * limit.rows);
   Relation result = at_most({of(node->child()).slices}, groups.rows());
   for (auto& slice : result.slices) {
     for (const auto& key : keys) slice.set_values(slice.of(key).variable, groups.values_of(key));
@@ -309,8 +306,15 @@ Bytes Profiler::row_size(const NodePtr& node) {
                           [&] { return of(node).row_size(node->output); });
 }
 
+std::vector<Grouping> Profiler::groupings(const NodePtr& node, const Attributes& keys) {
+  return answers(node).to({Question::About::Groups, columns(keys)},
+                          [&] { return Grouping::of_each_set(of(node), keys); });
+}
+
 double Profiler::groups(const NodePtr& node, const Attributes& keys) {
-  return answers(node).to({Question::About::Groups, columns(keys)}, [&] { return count_groups(of(node), keys); });
+  double count = 0;
+  for (const Grouping& set : groupings(node, keys)) count += set.count();
+  return count;
 }
 
 PartitionRows Profiler::hashed_rows(const NodePtr& node, const std::vector<Exprs>& key_options, int partitions) {

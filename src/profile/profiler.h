@@ -5,6 +5,7 @@
 #include <set>
 
 #include "plan/node.h"
+#include "profile/group.h"
 #include "profile/partitions.h"
 #include "profile/profile_cache.h"
 
@@ -51,6 +52,7 @@ class Profiler {
   Relation derive(const NodePtr& node);
   Relation filtered(Relation input, const ExprPtr& condition);
   Relation runtime_filtered(const Relation& input, const Expr& filter);
+  std::vector<Grouping> groupings(const NodePtr& node, const Attributes& keys);
   Relation aggregated(const NodePtr& node);
   Relation top_of_groups(const NodePtr& node);
   Relation united(const Node& node);

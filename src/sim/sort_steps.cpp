@@ -112,7 +112,7 @@ StepPtr StepBuilder::aggregate(const NodePtr& node) {
   if (parts > 1) step.layout.key_options.clear();
   if (op.holds_objects() && !op.sort_based) return object_aggregate(node, input, std::move(step));
   // A task with many rows has at most every group.
-  const double all_groups = op.keys.empty() ? 1 : profiler_.groups(node, op.keys);
+  const double all_groups = op.keys.empty() ? 1 : parts == 1 ? step.output.count : profiler_.groups(node, op.keys);
   const ExpressionCost cost = is_partial ? expression_cost(*node) : merging_cost(op);
   const bool is_interpreted = op.sort_based;
   const bool is_hashed = !op.sort_based && !op.keys.empty();
