@@ -12,6 +12,7 @@
 #include "measure/relate.h"
 #include "measure/resize.h"
 #include "scenario/columns.h"
+#include "scenario/identifiers.h"
 
 namespace joinsim::measure {
 namespace {
@@ -32,10 +33,13 @@ std::vector<std::size_t> places_to_measure(const scenario::Scenario& scenario, c
       wants_all |= !child.is_measured();  // Its key here may not be named yet.
     }
   }
+  const bool wants_ids = table.growth != 1 && std::ranges::any_of(wanted, sounds_like_name);
   std::vector<std::size_t> places;
   for (std::size_t place = 0; place < table.measured->outline().columns.size(); ++place) {
     const auto is_this = [&](const std::string& name) { return same_name(name, table.columns[place].name); };
-    if (wants_all || std::ranges::any_of(wanted, is_this)) places.push_back(place);
+    if (wants_all || (wants_ids && scenario::sounds_like_id(table.columns[place].name)) ||
+        std::ranges::any_of(wanted, is_this))
+      places.push_back(place);
   }
   return places;
 }

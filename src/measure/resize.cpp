@@ -87,8 +87,7 @@ bool has_growing_values(const Scenario& scenario, const Key& key) {
   const double values = distinct_values(column), rows = key.table->measured->outline().rows * (1 - column.nulls);
   const bool is_id = scenario::sounds_like_id(column.name) && !sounds_like_time(column.name);
   const bool is_label = column.type.is_string() && column.measurement->histogram.buckets.empty();
-  if (is_label && !scenario::sounds_like_id(column.name) && lower(column.name).ends_with("name"))
-    return names_a_growing_id(scenario, key);
+  if (is_label && sounds_like_name(column.name)) return names_a_growing_id(scenario, key);
   if (key.is_unique()) return !is_label || is_id;
   if (values > kSparse * rows) return is_id || (!is_label && (column.type.is_bytes() || column.measurement->is_sorted));
   // In a table that others refer to, an id that many rows share is a category, such as a product's brand.
@@ -211,6 +210,8 @@ void tie_patterns(const Scenario& scenario, Table& table) {
 }
 
 }  // namespace
+
+bool sounds_like_name(const std::string& column) { return lower(column).ends_with("name"); }
 
 void fit_amounts(Table& table) {
   const Table& outline = table.measured->outline();

@@ -12,4 +12,7 @@ void fit_amounts(scenario::Table& table);
 /// with their tables, while categories, amounts and dates stay as they are.
 void resize_tables(scenario::Scenario& scenario);
 
+/// Whether such a column grows depends on its table's ids, which must be measured with it.
+bool sounds_like_name(const std::string& column);
+
 }  // namespace joinsim::measure

@@ -60,6 +60,7 @@ CostInfo describe(Cost cost) {
     case Cost::KeyByte: return {"key_byte", "byte of text in a hashed key"};
     case Cost::WindowRow: return {"window_row", "row, for each function of a window or of an aggregate that sorts"};
     case Cost::WindowPartition: return {"window_partition", "partition of a window"};
+    case Cost::FrameRow: return {"frame_row", "row of a moving frame that is added up again"};
     case Cost::BloomProbe: return {"bloom_probe", "row tested by a bloom filter"};
     case Cost::PythonRow: return {"python_row", "row sent to Python and back"};
     case Cost::PythonByte: return {"python_byte", "byte pickled"};

@@ -62,6 +62,7 @@ enum class Cost {
   KeyByte,
   WindowRow,
   WindowPartition,
+  FrameRow,
   BloomProbe,
   PythonRow,
   PythonByte,

@@ -19,6 +19,20 @@ double rows_of_one_value(const Slice& slice, const Column& column) {
   return slice.rows / std::max(1.0, column.values->distinct(slice.rows));
 }
 
+/// Short measured text stands as a padded number, which compresses better than words do.
+Value with_real_noise(Value value, const Column& column) {
+  auto* text = std::get_if<std::string>(&value);
+  if (text == nullptr || column.values->spelling || column.described == nullptr || !column.described->measurement)
+    return value;
+  const auto seed = static_cast<std::uint64_t>(murmur3::hash(value, kString));
+  const auto letters =
+      static_cast<std::size_t>(column.described->measurement->noise * static_cast<double>(text->size()));
+  const std::size_t digits = text->size() - std::min(text->size(), text->find_first_not_of('0'));
+  for (std::size_t i = digits; i < std::min(letters, text->size()); ++i)
+    (*text)[text->size() - 1 - i] = static_cast<char>('a' + random_bits(seed, i) % 26);
+  return value;
+}
+
 }  // namespace
 
 RowStream::RowStream(const Slice& slice, const SampleRequest& request, double all_rows)
@@ -113,8 +127,8 @@ Value RowStream::value_at(const Draw& draw, double unit) {
   const Distribution& values = *draw.column->values;
   const auto place = std::ranges::upper_bound(draw.point_ends, unit) - draw.point_ends.begin();
   if (place == 0) return {};
-  return place < std::ssize(draw.point_ends) ? values.points[place - 1].value
-                                             : values.quantile_of_ranges(unit - draw.point_ends.back(), draw.gap);
+  if (place < std::ssize(draw.point_ends)) return values.points[place - 1].value;
+  return with_real_noise(values.quantile_of_ranges(unit - draw.point_ends.back(), draw.gap), *draw.column);
 }
 
 void RowStream::next(std::span<Value> row) {

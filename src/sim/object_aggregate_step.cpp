@@ -37,6 +37,7 @@ StepPtr StepBuilder::object_aggregate(const NodePtr& node, const StepPtr& input,
   const ExpressionCost cost = is_partial ? expression_cost(*node) : ExpressionCost();
   const double most_in_map = conf_.get(spark::kObjectAggregateFallbackThreshold);
   const SpillCurve spilled = spill_compression(node->child(), op.keys, 1);
+  const model::SortCounts order = sort_by_groups(node);
   const auto functions = static_cast<double>(op.aggregates.size());
 
   // A result such as a percentile is small, but its state is all that the group was sent.
@@ -57,7 +58,9 @@ StepPtr StepBuilder::object_aggregate(const NodePtr& node, const StepPtr& input,
     // Once the map is full, the rest of the input is sorted, and then taken one group at a time.
     if (groups.count > most_in_map) {
       model::count_sort_input(rows, task.meter);
-      model::count_sort({rows, task.sort(rows.count, SorterLayout::for_rows(rows.size, false), spilled)}, task.meter);
+      model::count_sort({rows, task.sort(rows.count, SorterLayout::for_rows(rows.size, false), spilled), 1,
+                         order.radix_passes, order.prefixes},
+                        task.meter);
       task.charge(Activity::Sort);
     }
     task.end_stream();

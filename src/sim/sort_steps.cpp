@@ -11,11 +11,11 @@ namespace joinsim::sim {
 namespace {
 
 /// A radix sort skips the bytes in which all keys agree. 0 where Spark sorts by comparing.
-double radix_passes(const profile::Relation& rows, const std::vector<SortKey>& keys, const Conf& conf) {
-  const DataType type = keys[0].expr->type;
+double radix_passes(const profile::Relation& rows, const Exprs& keys, const Conf& conf) {
+  const DataType type = keys[0]->type;
   if (keys.size() > 1 || !type.has_fixed_width() || type.is_wide_decimal() || !conf.get(spark::kRadixSortEnabled))
     return 0;
-  const Attributes read = referenced(keys[0].expr);
+  const Attributes read = referenced(keys[0]);
   const auto bounds = read.size() == 1 && !type.is_floating() ? rows.values_of(read[0]).bounds() : std::nullopt;
   const double unit = type.kind == Kind::Timestamp ? kMicrosPerSecond : std::pow(10.0, type.scale);
   return bounds ? std::clamp(std::ceil(std::log2((bounds->second - bounds->first) * unit + 2) / 8), 1.0, 8.0) : 8;
@@ -51,6 +51,15 @@ SpillCurve StepBuilder::spill_compression(const NodePtr& rows, const Attributes&
   };
 }
 
+/// The counts of a sort by an aggregate's keys, for any rows of one task.
+model::SortCounts StepBuilder::sort_by_groups(const NodePtr& aggregate) {
+  const Exprs keys = columns(aggregate->as<Aggregate>()->keys);
+  if (keys.empty()) return {};
+  const profile::Relation& rows = profiler_.of(aggregate);
+  const double passes = radix_passes(rows, keys, conf_);
+  return {.radix_passes = passes, .prefixes = passes > 0 ? 1 : different_prefixes(rows, keys[0])};
+}
+
 StepPtr StepBuilder::sort(const NodePtr& node) {
   const Sort& op = *node->as<Sort>();
   const StepPtr input = build(node->child());
@@ -58,7 +67,7 @@ StepPtr StepBuilder::sort(const NodePtr& node) {
   const profile::Relation& rows = profiler_.of(node->child());
   Exprs keys;
   for (const auto& key : op.keys) keys.push_back(key.expr);
-  const double passes = radix_passes(rows, op.keys, conf_);
+  const double passes = radix_passes(rows, keys, conf_);
   const SorterLayout layout = SorterLayout::for_rows(input->output.size, passes > 0);
   const SpillCurve spilled =
       spill_compression(node->child(), referenced(keys[0]), std::max(1, input->layout.partitions));
@@ -121,6 +130,7 @@ StepPtr StepBuilder::aggregate(const NodePtr& node) {
   const Bytes key_text = key_row - Bytes(8) * (key_fields + 1);
   const double scatter = 1 - easy_share(profiler_.of(node->child()), columns(op.keys));
   const SpillCurve spilled = spill_compression(node, op.keys, 1);
+  const model::SortCounts order = is_hashed ? sort_by_groups(node) : model::SortCounts();
   const double functions = static_cast<double>(op.aggregates.size());
   step.price = [=, shape = step.output, shares = step.shares](std::size_t run, TaskState& task) {
     input->price(run, task);
@@ -147,7 +157,9 @@ StepPtr StepBuilder::aggregate(const NodePtr& node) {
                                 ? std::min(rows, groups.count * std::ceil(table.peak / task.unreserved()))
                                 : groups.count;
       const double runs = task.sort(stored, layout, spilled);
-      if (runs > 1) model::count_sort({{stored, groups.fields, groups.size}, runs}, task.meter);
+      if (runs > 1)
+        model::count_sort({{stored, groups.fields, groups.size}, runs, 1, order.radix_passes, order.prefixes},
+                          task.meter);
       task.end_stream();
     }
     model::count_rows_written(groups, task.meter);

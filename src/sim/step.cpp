@@ -15,6 +15,7 @@
 #include "scenario/columns.h"
 #include "sim/call_work.h"
 #include "sim/simulate.h"
+#include "sim/window_work.h"
 
 namespace joinsim::sim {
 namespace {
@@ -202,13 +203,8 @@ StepPtr StepBuilder::row_by_row(const NodePtr& node) {
   const bool has_rate = node->is<Filter>() && input->output.count > 0;
   const ExpressionCost cost = expression_cost(
       *node, has_rate ? std::optional(std::min(1.0, step.output.count / input->output.count)) : std::nullopt);
-  const auto* window = node->as<Window>();
-  const double window_functions = window != nullptr ? static_cast<double>(window->functions.size()) : 0;
-  if (window != nullptr) needs_.operators.emplace_back("window");
-  const double partitions_per_row =
-      window != nullptr && input->output.count > 0
-          ? profiler_.groups(node->child(), referenced(window->partition_by)) / input->output.count
-          : 0;
+  const WindowWork window = node->is<Window>() ? window_work(*node, profiler_) : WindowWork();
+  if (node->is<Window>()) needs_.operators.emplace_back("window");
   const bool is_python = node->is<PythonEval>();
   const Bytes pickled = is_python ? profiler_.of(node).row_size(referenced(expressions_of(*node))) : Bytes();
   const bool copies_rows = node->is<Window, PythonEval, Expand, DistinctCopies, Generate, GroupLimit>();
@@ -216,8 +212,9 @@ StepPtr StepBuilder::row_by_row(const NodePtr& node) {
     input->price(run, task);
     const double rows = input->rows(run).count;
     task.meter.add(model::Cost::Expression, rows * cost.operators);
-    task.meter.add(model::Cost::WindowRow, rows * window_functions);
-    task.meter.add(model::Cost::WindowPartition, rows * partitions_per_row);
+    task.meter.add(model::Cost::WindowRow, rows * window.functions);
+    task.meter.add(model::Cost::FrameRow, rows * window.frame_rows);
+    task.meter.add(model::Cost::WindowPartition, rows * window.partitions);
     if (is_python) {
       task.meter.add(model::Cost::PythonRow, rows);
       task.meter.add(model::Cost::PythonByte, rows * pickled.value);

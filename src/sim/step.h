@@ -94,6 +94,7 @@ class StepBuilder {
 
   // sort_steps.cpp
   StepPtr sort(const NodePtr& node);
+  model::SortCounts sort_by_groups(const NodePtr& aggregate);
   static ExpressionCost merging_cost(const Aggregate& aggregate);
   StepPtr aggregate(const NodePtr& node);
   SpillCurve spill_compression(const NodePtr& rows, const Attributes& keys, double partitions);

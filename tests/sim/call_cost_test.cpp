@@ -37,16 +37,24 @@ TEST_CASE("a call is charged by what Spark does for its types, on the rows that 
   const std::vector<advise::Edit> money{
       {"tables.orders.columns.net", R"j({"type": "decimal(7,2)", "min": 1, "max": 9})j"},
       {"tables.orders.columns.gross", R"j({"type": "decimal(15,2)", "min": 1, "max": 9})j"}};
-  for (const Case& test :
-       std::vector<Case>{{"SELECT net + net FROM orders", DecimalCall, 0},
-                         {"SELECT net * gross FROM orders", DecimalCall, 1},
-                         {"SELECT net / gross FROM orders", DecimalDivision, 1},
-                         {"SELECT sum(net), avg(net) FROM orders", DecimalSum, 0},
-                         {"SELECT sum(gross), avg(gross) FROM orders", DecimalSum, 2},
-                         {"SELECT sum(net * gross), max(net * gross) FROM orders", DecimalCall, 1},
-                         {"SELECT note LIKE 'a%' FROM orders", PatternCall, 0},
-                         {"SELECT note LIKE '%a%b%' FROM orders", PatternCall, 1},
-                         {"SELECT CASE WHEN net > 5.00 THEN md5(note) END FROM orders", DigestCall, 0.5}}) {
+  for (const Case& test : std::vector<Case>{
+           {"SELECT net + net FROM orders", DecimalCall, 0},
+           {"SELECT net * gross FROM orders", DecimalCall, 1},
+           {"SELECT net / gross FROM orders", DecimalDivision, 1},
+           {"SELECT sum(net), avg(net) FROM orders", DecimalSum, 0},
+           {"SELECT sum(gross), avg(gross) FROM orders", DecimalSum, 2},
+           {"SELECT sum(net * gross), max(net * gross) FROM orders", DecimalCall, 1},
+           {"SELECT note LIKE 'a%' FROM orders", PatternCall, 0},
+           {"SELECT note LIKE '%a%b%' FROM orders", PatternCall, 1},
+           {"SELECT sum(net) OVER (PARTITION BY product_id ORDER BY amount) FROM orders", FrameRow, 0},
+           {"SELECT sum(net) OVER (PARTITION BY product_id ORDER BY amount ROWS 9 PRECEDING) FROM orders", FrameRow,
+            10},
+           {"SELECT sum(net) OVER (PARTITION BY product_id ORDER BY order_id RANGE 2000000 PRECEDING) FROM orders",
+            FrameRow, 1000},
+           {"SELECT sum(net) OVER (PARTITION BY product_id ORDER BY amount ROWS BETWEEN CURRENT ROW AND UNBOUNDED "
+            "FOLLOWING) FROM orders",
+            FrameRow, 50'000},
+           {"SELECT CASE WHEN net > 5.00 THEN md5(note) END FROM orders", DigestCall, 0.5}}) {
     CAPTURE(std::string(test.query));
     CHECK(calls_counted(test.query, test.cost, money) / 2e8 == doctest::Approx(test.calls_per_row).epsilon(0.01));
   }
