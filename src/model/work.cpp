@@ -61,6 +61,8 @@ CostInfo describe(Cost cost) {
     case Cost::WindowRow: return {"window_row", "row, for each function of a window or of an aggregate that sorts"};
     case Cost::WindowPartition: return {"window_partition", "partition of a window"};
     case Cost::FrameRow: return {"frame_row", "row of a moving frame that is added up again"};
+    case Cost::KeptValue:
+      return {"kept_value", "value that an aggregate keeps as an object, to store, send and merge it"};
     case Cost::BloomProbe: return {"bloom_probe", "row tested by a bloom filter"};
     case Cost::PythonRow: return {"python_row", "row sent to Python and back"};
     case Cost::PythonByte: return {"python_byte", "byte pickled"};
@@ -77,6 +79,8 @@ CostInfo describe(Cost cost) {
       return {"disk_byte", "byte written to a local disk, in pauses of the writing task", kNotTaskCpu};
     case Cost::TaskLaunch: return {"task_launch", "task, to send it and to hear back", kNotTaskCpu};
     case Cost::WarmUp: return {"warm_up", "operator, in the first task of its stage on each slot", kNotTaskCpu};
+    case Cost::ColdField:
+      return {"cold_field", "field of the first rows that an operator puts out on each slot", kNotTaskCpu};
     case Cost::FetchRound: return {"fetch_round", "shuffle that a task fetches from other hosts", kNotTaskCpu};
     case Cost::QueryStart: return {"query_start", "query, to plan it", kNotTaskCpu};
     case Cost::PlanNode: return {"plan_node", "operator of a query, to plan it", kNotTaskCpu};

@@ -38,6 +38,8 @@ StepPtr StepBuilder::object_aggregate(const NodePtr& node, const StepPtr& input,
   const double most_in_map = conf_.get(spark::kObjectAggregateFallbackThreshold);
   const SpillCurve spilled = spill_compression(node->child(), op.keys, 1);
   const model::SortCounts order = sort_by_groups(node);
+  const auto is_kept = [](const NamedExpr& item) { return item.expr->function()->state.grows(); };
+  const auto kept_values = static_cast<double>(is_partial ? std::ranges::count_if(op.aggregates, is_kept) : 0);
   const auto functions = static_cast<double>(op.aggregates.size());
 
   // A result such as a percentile is small, but its state is all that the group was sent.
@@ -52,6 +54,7 @@ StepPtr StepBuilder::object_aggregate(const NodePtr& node, const StepPtr& input,
     if (!(rows.count > 0)) return;
     cost.charge_calls(rows.count, task);
     task.meter.add(model::Cost::WindowRow, rows.count * (functions + 1));
+    task.meter.add(model::Cost::KeptValue, rows.count * kept_values);
     task.meter.add(model::Cost::Expression, rows.count * cost.operators);
     model::count_rows_written(groups, task.meter);
     task.charge(Activity::Aggregate);

@@ -30,12 +30,14 @@ Seconds launch_overhead(Cluster& cluster, const Attempt& attempt) {
   const Bytes written = attempt.demand.shuffle_write + attempt.demand.spill_disk;
   const double each = cluster.cost(Cost::TaskLaunch) + cluster.cost(Cost::TaskGarbage) * cluster.heap_pressure +
                       cluster.cost(Cost::FetchRound) * rounds;
-  const double cold =
-      attempt.task.index < cluster.executors.live_slots() ? attempt.stage->needs.generated_operators : 0;
-  attempt.stage->work[Cost::WarmUp] += cold;
-  const Seconds own(each * attempt.tasks + cluster.cost(Cost::WarmUp) * cold +
-                    cluster.cost(Cost::DiskByte) * written.value),
-      now = cluster.loop.now();
+  Seconds own(each * attempt.tasks + cluster.cost(Cost::DiskByte) * written.value);
+  if (Stage& stage = *attempt.stage; attempt.task.index < cluster.executors.live_slots()) {
+    model::Meter cold(cluster.model, stage.work, 1);
+    cold.add(Cost::WarmUp, stage.needs.generated_operators);
+    cold.add(Cost::ColdField, stage.needs.cold_fields);
+    own += cold.take();
+  }
+  const Seconds now = cluster.loop.now();
   // A batch's later tasks queue for the driver while its earlier ones run.
   const Driver::Turn turn = cluster.driver.take_turn(Seconds(cluster.cost(Cost::DriverTask) * attempt.tasks));
   return own + (attempt.tasks == 1 ? turn.start - now : std::max(Seconds(), turn.end - now - (attempt.cpu + own)));

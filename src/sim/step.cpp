@@ -99,6 +99,9 @@ StepPtr StepBuilder::build(const NodePtr& node) {
       });
   if (step->layout.tasks() > kMaxTasks)
     throw InputError("query", fmt::format("a stage has more than the limit of {} tasks", format_count(kMaxTasks)));
+  constexpr double kRowsUntilCompiled = 50'000;
+  const double busy_slots = std::clamp<double>(step->layout.tasks(), 1, env_.parallelism);
+  needs_.cold_fields += std::min(step->output.count / busy_slots, kRowsUntilCompiled) * step->output.fields;
   return step;
 }
 
