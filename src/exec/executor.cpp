@@ -240,8 +240,8 @@ class Execution {
 
   // Each gives an operator's rows, before its condition if it is a scan or a filter.
 
-  static Relation apply(const OneOf<PythonEval, Write, Opaque, Planned, DistinctCopies, GroupLimit, Coalesce, Hint,
-                                    Exchange, Broadcast, QueryStage, ShuffleRead> auto&,
+  static Relation apply(const OneOf<PythonEval, Write, Opaque, Planned, GroupLimit, Coalesce, Hint, Exchange, Broadcast,
+                                    QueryStage, ShuffleRead> auto&,
                         const NodePtr& node, const Demand&) {
     refuse("the operator " + node_name(*node));
   }

@@ -37,7 +37,7 @@ Forecast::Forecast(const scenario::Scenario& scenario, NodePtr plan)
       Scan unpruned = *scan;
       unpruned.partition_filter = without_runtime_filters(scan->partition_filter);
       plain = with_operator(node, unpruned);
-    } else if (node->is<DistinctCopies>() || (aggregate != nullptr && aggregate->mode != Aggregate::Mode::Final)) {
+    } else if (aggregate != nullptr && aggregate->mode != Aggregate::Mode::Final) {
       plain = plain->child();
     }
     as_executed_[node] = plain;
@@ -91,8 +91,8 @@ Forecast::Memory Forecast::memory_of(const NodePtr& node, const Attributes& want
       },
       [&](const Filter&) { return rows < all_rows ? copying(0) : inputs; },
       [&](const OneOf<Values, Sequence, Expand, Union, Generate> auto&) { return copying(0); },
-      [&](const OneOf<Scan, DistinctCopies, Limit, GroupLimit, PythonEval, Coalesce, Write, Opaque, Empty, Hint,
-                      Exchange, Broadcast, QueryStage, ShuffleRead, Planned> auto&) { return inputs; });
+      [&](const OneOf<Scan, Limit, GroupLimit, PythonEval, Coalesce, Write, Opaque, Empty, Hint, Exchange, Broadcast,
+                      QueryStage, ShuffleRead, Planned> auto&) { return inputs; });
 }
 
 Bytes Forecast::peak_memory() const {

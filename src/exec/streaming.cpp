@@ -47,9 +47,7 @@ bool changes_no_rows(const Node& node) {
       node.op, [](const Aggregate& aggregate) { return aggregate.mode != Aggregate::Mode::Final; },
       [&](const Sort& sort) { return !sort.global && !node.logical; },
       [](const Limit& limit) { return limit.scope == Limit::Scope::Local; },
-      [](const OneOf<DistinctCopies, GroupLimit, Coalesce, Hint, Exchange, Broadcast, QueryStage, ShuffleRead> auto&) {
-        return true;
-      },
+      [](const OneOf<GroupLimit, Coalesce, Hint, Exchange, Broadcast, QueryStage, ShuffleRead> auto&) { return true; },
       [](const OneOf<Scan, Values, Sequence, Filter, Project, Join, Expand, Union, Generate, Window, PythonEval, Write,
                      Opaque, Empty, Planned> auto&) { return false; });
 }

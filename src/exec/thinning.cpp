@@ -38,7 +38,8 @@ int column_in_child(const KeyFilter& filter, const Node& node, std::size_t child
       node.op, [&](const Join&) { return column_in_side(id, node, child == 0 ? Side::Left : Side::Right); },
       [&](const Project& project) {
         const auto item = std::ranges::find(project.items, id, [](const NamedExpr& own) { return own.as.id; });
-        return item != project.items.end() && key_column(item->expr) != nullptr ? key_column(item->expr)->id : kNoColumn;
+        return item != project.items.end() && key_column(item->expr) != nullptr ? key_column(item->expr)->id
+                                                                                : kNoColumn;
       },
       [&](const Union& all) {
         const auto at = std::ranges::find(all.output, id, &Attribute::id) - all.output.begin();
@@ -48,11 +49,13 @@ int column_in_child(const KeyFilter& filter, const Node& node, std::size_t child
       [&](const Filter&) { return only_if(!node.child()->is<Scan>()); },
       [&](const Aggregate& op) { return only_if(op.mode != Aggregate::Mode::Final || has_column(op.keys, id)); },
       [&](const Window& window) {
-        return only_if(std::ranges::any_of(window.partition_by, [&](const ExprPtr& key) { return is_column(key, id); }));
+        return only_if(
+            std::ranges::any_of(window.partition_by, [&](const ExprPtr& key) { return is_column(key, id); }));
       },
       [&](const Generate& op) { return only_if(!has_column(op.elements, id)); },
-      [&](const OneOf<Sort, DistinctCopies, GroupLimit, Coalesce, Hint, Exchange, Broadcast, QueryStage,
-                      ShuffleRead> auto&) { return id; },
+      [&](const OneOf<Sort, GroupLimit, Coalesce, Hint, Exchange, Broadcast, QueryStage, ShuffleRead> auto&) {
+        return id;
+      },
       [](const OneOf<Scan, Values, Sequence, Empty, Expand, Limit, PythonEval, Write, Opaque, Planned> auto&) {
         return kNoColumn;
       });

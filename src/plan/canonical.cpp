@@ -38,8 +38,8 @@ std::string settings_text(const Operator& op) {
       [](const Aggregate& aggregate) { return std::to_string(fmt::underlying(aggregate.mode)); },
       [](const Generate& generate) { return generate.outer ? "outer" : ""; },
       [](const Coalesce& coalesce) { return std::to_string(coalesce.partitions); },
-      [](const OneOf<Scan, Filter, Project, Expand, DistinctCopies, Union, PythonEval, Write, Opaque, Empty, Hint,
-                     Broadcast, QueryStage, ShuffleRead, Planned> auto&) { return ""; });
+      [](const OneOf<Scan, Filter, Project, Expand, Union, PythonEval, Write, Opaque, Empty, Hint, Broadcast,
+                     QueryStage, ShuffleRead, Planned> auto&) { return ""; });
 }
 
 class CanonicalForm {

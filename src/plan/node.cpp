@@ -59,8 +59,8 @@ Attributes derive_output(const Operator& op, const std::vector<NodePtr>& childre
       [&](const Window& window) { return extended(input(), window.functions); },
       [&](const PythonEval& python) { return extended(input(), python.calls); },
       [](const Write&) { return Attributes(); }, [](const Planned& planned) { return planned.logical->output; },
-      [&](const OneOf<Filter, DistinctCopies, Sort, Limit, GroupLimit, Coalesce, Opaque, Hint, Exchange, Broadcast,
-                      QueryStage, ShuffleRead> auto&) { return input(); });
+      [&](const OneOf<Filter, Sort, Limit, GroupLimit, Coalesce, Opaque, Hint, Exchange, Broadcast, QueryStage,
+                      ShuffleRead> auto&) { return input(); });
 }
 
 /// Calls `visit` on each of the operator's expressions, some of which may be null.
@@ -88,8 +88,8 @@ void visit_expressions(const Operator& op, Visit visit) {
       [&](const Expand& expand) {
         for (const Exprs& projection : expand.projections) each(projection);
       },
-      [](const OneOf<Values, Sequence, DistinctCopies, Union, Coalesce, Write, Empty, Hint, QueryStage, ShuffleRead,
-                     Planned> auto&) {});
+      [](const OneOf<Values, Sequence, Union, Coalesce, Write, Empty, Hint, QueryStage, ShuffleRead, Planned> auto&) {
+      });
 }
 
 }  // namespace

@@ -77,8 +77,7 @@ struct Join {
 };
 
 /// Its output is the keys, then the aggregates. The aggregates of a Final node still read the columns of the rows
-/// beneath its Partial nodes, so whoever only wants the result may treat Partial, Merge and DistinctCopies as doing
-/// nothing.
+/// beneath its Partial nodes, so whoever only wants the result may treat Partial and Merge as doing nothing.
 struct Aggregate {
   enum class Mode { Final, Partial, Merge };
   Attributes keys;
@@ -99,11 +98,6 @@ struct Expand {
   Attributes output;
 
   [[nodiscard]] std::vector<NamedExpr> items(std::size_t projection) const;
-};
-
-/// Copies each row once for each group of DISTINCT aggregates. Physical.
-struct DistinctCopies {
-  int copies = 1;
 };
 
 struct Sort {
@@ -226,9 +220,9 @@ struct Planned {
   NodePtr logical, physical;
 };
 
-using Operator = std::variant<Scan, Values, Sequence, Filter, Project, Join, Aggregate, Expand, DistinctCopies, Sort,
-                              Limit, Union, Generate, Window, GroupLimit, PythonEval, Coalesce, Write, Opaque, Empty,
-                              Hint, Exchange, Broadcast, QueryStage, ShuffleRead, Planned>;
+using Operator = std::variant<Scan, Values, Sequence, Filter, Project, Join, Aggregate, Expand, Sort, Limit, Union,
+                              Generate, Window, GroupLimit, PythonEval, Coalesce, Write, Opaque, Empty, Hint, Exchange,
+                              Broadcast, QueryStage, ShuffleRead, Planned>;
 
 struct Node {
   Operator op;

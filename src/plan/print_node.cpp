@@ -113,7 +113,6 @@ std::string arguments_text(const Node& node) {
             "[{}], [{}]", joined(expand.projections, ", ", [](const Exprs& row) { return "[" + list_text(row) + "]"; }),
             list_text(expand.output));
       },
-      [](const DistinctCopies& expand) { return fmt::format("{} projections", expand.copies); },
       [](const Sort& sort) { return fmt::format("[{}], {}", list_text(sort.keys), sort.global); },
       [](const Limit& limit) {
         if (std::isinf(limit.rows)) return fmt::format("{:.0f}", limit.offset);
@@ -232,7 +231,7 @@ std::string node_name(const Node& node) {
           return physical ? "Scan OneRowRelation" : "OneRowRelation";
         return physical ? "LocalTableScan" : "LocalRelation";
       },
-      [](const Sequence&) { return "Range"; }, [](const OneOf<Expand, DistinctCopies> auto&) { return "Expand"; },
+      [](const Sequence&) { return "Range"; }, [](const Expand&) { return "Expand"; },
       [](const Sort&) { return "Sort"; }, [](const Union&) { return "Union"; },
       [](const Generate&) { return "Generate"; }, [](const Window&) { return "Window"; },
       [](const GroupLimit&) { return "WindowGroupLimit"; }, [](const PythonEval&) { return "BatchEvalPython"; },

@@ -29,7 +29,7 @@ bool is_generated(const Node& node) {
       },
       [](const Aggregate& aggregate) { return !aggregate.sort_based && !aggregate.holds_objects(); },
       [](const Limit& limit) { return limit.order.empty() && limit.scope != Limit::Scope::Collect; },
-      [](const OneOf<Sequence, Filter, Project, Expand, DistinctCopies, Generate> auto&) { return true; },
+      [](const OneOf<Sequence, Filter, Project, Expand, Generate> auto&) { return true; },
       [](const OneOf<Scan, Values, Union, Window, GroupLimit, PythonEval, Coalesce, Write, Opaque, Empty, Hint,
                      Exchange, Broadcast, QueryStage, ShuffleRead, Planned> auto&) { return false; });
 }

@@ -24,8 +24,8 @@ class Renumberer {
         },
         [&](Generate& generate) { renumber(generate.elements); }, [&](Window& window) { renumber(window.functions); },
         [&](PythonEval& python) { renumber(python.calls); },
-        [](OneOf<Filter, DistinctCopies, Sort, Limit, GroupLimit, Coalesce, Write, Opaque, Hint, Exchange, Broadcast,
-                 QueryStage, ShuffleRead, Planned> auto&) {});
+        [](OneOf<Filter, Sort, Limit, GroupLimit, Coalesce, Write, Opaque, Hint, Exchange, Broadcast, QueryStage,
+                 ShuffleRead, Planned> auto&) {});
     return make_node(std::move(op), std::move(children));
   }
 

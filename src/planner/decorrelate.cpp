@@ -117,8 +117,8 @@ class Decorrelator {
           return join.type == JoinType::Inner ? through_inner_join(node, demand) : through_one_sided_join(node, demand);
         },
         [&](const OneOf<Generate, Sort, Exchange, Coalesce> auto&) { return through(node, demand); },
-        [&](const OneOf<Scan, Values, Sequence, Expand, DistinctCopies, GroupLimit, PythonEval, Write, Opaque, Empty,
-                        Hint, Broadcast, QueryStage, ShuffleRead, Planned> auto&) -> Lifted { refuse(*node); });
+        [&](const OneOf<Scan, Values, Sequence, Expand, GroupLimit, PythonEval, Write, Opaque, Empty, Hint, Broadcast,
+                        QueryStage, ShuffleRead, Planned> auto&) -> Lifted { refuse(*node); });
   }
 
  private:

@@ -69,8 +69,8 @@ Requirement requirement_of(const Operator& op) {
       [](const Write& write) {
         return Requirement{std::nullopt, order_of_files(write)};
       },
-      [](const OneOf<Scan, Filter, Project, Join, Values, Sequence, Expand, DistinctCopies, Sort, Union, Generate,
-                     PythonEval, Coalesce, Empty, Hint, Exchange, Broadcast, QueryStage, ShuffleRead, Planned> auto&) {
+      [](const OneOf<Scan, Filter, Project, Join, Values, Sequence, Expand, Sort, Union, Generate, PythonEval, Coalesce,
+                     Empty, Hint, Exchange, Broadcast, QueryStage, ShuffleRead, Planned> auto&) {
         return Requirement();
       });
 }

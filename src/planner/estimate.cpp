@@ -142,8 +142,9 @@ Estimate Estimator::from_sizes(const NodePtr& node) {
         const auto* planned = node->child()->as<Planned>();
         return planned != nullptr && planned->physical->is<Aggregate>() && input().is_runtime ? input() : by_width();
       },
-      [&](const OneOf<DistinctCopies, Window, GroupLimit, PythonEval, Write, Opaque, Hint, Broadcast, QueryStage,
-                      ShuffleRead> auto&) { return by_width(); });
+      [&](const OneOf<Window, GroupLimit, PythonEval, Write, Opaque, Hint, Broadcast, QueryStage, ShuffleRead> auto&) {
+        return by_width();
+      });
 }
 
 Estimate Estimator::of_scan(const Node& node, const ExprPtr& partition_filter) {

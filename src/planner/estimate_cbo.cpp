@@ -218,9 +218,10 @@ std::optional<Estimate> estimate_from_rows(const NodePtr& node, Estimator& estim
           total = {total.size + estimator.of(child).size, *total.rows + *estimator.of(child).rows};
         return total;
       },
-      [](const OneOf<Scan, Values, Sequence, Expand, DistinctCopies, Sort, Limit, Generate, Window, GroupLimit,
-                     PythonEval, Coalesce, Write, Opaque, Empty, Hint, Exchange, Broadcast, QueryStage, ShuffleRead,
-                     Planned> auto&) { return std::nullopt; });
+      [](const OneOf<Scan, Values, Sequence, Expand, Sort, Limit, Generate, Window, GroupLimit, PythonEval, Coalesce,
+                     Write, Opaque, Empty, Hint, Exchange, Broadcast, QueryStage, ShuffleRead, Planned> auto&) {
+        return std::nullopt;
+      });
 }
 
 }  // namespace joinsim::planner

@@ -136,7 +136,7 @@ class Constraints {
                         Broadcast, QueryStage, ShuffleRead> auto&) { return of(node->child()); },
         [&](const Union&) { return of_union(*node); }, [](const Values& values) { return never_null_in(values); },
         [](const Sequence& range) { return Exprs{predicate(Op::IsNotNull, {column(range.id)})}; },
-        [](const OneOf<Scan, Empty, Planned, Expand, DistinctCopies> auto&) { return Exprs(); });
+        [](const OneOf<Scan, Empty, Planned, Expand> auto&) { return Exprs(); });
   }
 
   Exprs of_join(const NodePtr& node, JoinType type) {

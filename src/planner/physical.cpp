@@ -47,7 +47,9 @@ class PhysicalPlanner {
 
   NodePtr collected_limit;
 
-  NodePtr whole_plan(const NodePtr& logical) { return with_pruning_resolved(ensure_requirements(plan(logical), conf_), {}); }
+  NodePtr whole_plan(const NodePtr& logical) {
+    return with_pruning_resolved(ensure_requirements(plan(logical), conf_), {});
+  }
 
   NodePtr plan(const NodePtr& node) {
     if (const NodePtr scan = scan_beneath(node)) return plan_scan(node, scan);
@@ -73,9 +75,10 @@ class PhysicalPlanner {
           const GroupLimit partial{limit.partition_by, limit.order_by, limit.rows, true};
           return make_node(limit, {make_node(partial, planned_inputs(), node)}, node);
         },
-        [&](const OneOf<Scan, Filter, Project, Values, Sequence, Expand, DistinctCopies, Sort, Union, Generate, Window,
-                        PythonEval, Coalesce, Write, Opaque, Empty, Hint, Broadcast, QueryStage, ShuffleRead> auto&
-                op) { return make_node(op, planned_inputs(), node); });
+        [&](const OneOf<Scan, Filter, Project, Values, Sequence, Expand, Sort, Union, Generate, Window, PythonEval,
+                        Coalesce, Write, Opaque, Empty, Hint, Broadcast, QueryStage, ShuffleRead> auto& op) {
+          return make_node(op, planned_inputs(), node);
+        });
   }
 
   /// A pruning filter stays only if its join broadcasts the other side, or it is worth a subquery of its own.

@@ -52,10 +52,8 @@ NodePtr propagate_empty(const NodePtr& plan, const RowKnowledge& known) {
           return planned.physical->is<Aggregate>() && known.is_empty(node) ? no_rows(node) : node;
         },
         [&](const Aggregate& aggregate) { return aggregate.keys.empty() ? node : follows_input(); },
-        [&](const OneOf<Filter, Project, Expand, DistinctCopies, Sort, Limit, Generate, Window, GroupLimit, PythonEval,
-                        Coalesce, Opaque, Hint, Exchange, Broadcast, QueryStage, ShuffleRead> auto&) {
-          return follows_input();
-        },
+        [&](const OneOf<Filter, Project, Expand, Sort, Limit, Generate, Window, GroupLimit, PythonEval, Coalesce,
+                        Opaque, Hint, Exchange, Broadcast, QueryStage, ShuffleRead> auto&) { return follows_input(); },
         [&](const OneOf<Scan, Values, Sequence, Empty, Write> auto&) { return node; });
   });
 }

@@ -140,7 +140,7 @@ Properties PropertyCache::derive(const Node& node) {
       [&](const OneOf<Filter, Window, GroupLimit, PythonEval, Write, Opaque, Hint, QueryStage> auto&) {
         return input();
       },
-      [](const OneOf<Empty, Broadcast, Values, Expand, DistinctCopies, Planned> auto&) { return Properties(); });
+      [](const OneOf<Empty, Broadcast, Values, Expand, Planned> auto&) { return Properties(); });
 }
 
 Properties PropertyCache::of_scan(const Node& node) {

@@ -116,10 +116,8 @@ NodePtr pruned(const NodePtr& node, const IdSet& needed) {
       [&](const Filter&) {
         return with_pruned_inputs(node, needed, node->child()->is<Aggregate>() ? pruned_exactly : pruned);
       },
-      [&](const OneOf<Join, DistinctCopies, Sort, Limit, Generate, GroupLimit, PythonEval, Coalesce, Opaque, Hint,
-                      Exchange, Broadcast, QueryStage, ShuffleRead> auto&) {
-        return with_pruned_inputs(node, needed, pruned_exactly);
-      },
+      [&](const OneOf<Join, Sort, Limit, Generate, GroupLimit, PythonEval, Coalesce, Opaque, Hint, Exchange, Broadcast,
+                      QueryStage, ShuffleRead> auto&) { return with_pruned_inputs(node, needed, pruned_exactly); },
       [&](const OneOf<Scan, Values, Sequence, Empty, Planned> auto&) { return node; });
 }
 

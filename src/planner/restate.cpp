@@ -36,10 +36,8 @@ Attributes transparent_columns(const Node& node) {
         return kept;
       },
       [&](const OneOf<Sort, Exchange, Coalesce, Generate> auto&) { return node.child()->output; },
-      [](const OneOf<Scan, Filter, Project, Join, Values, Sequence, DistinctCopies, Limit, Union, GroupLimit,
-                     PythonEval, Write, Opaque, Empty, Hint, Broadcast, QueryStage, ShuffleRead, Planned> auto&) {
-        return Attributes();
-      });
+      [](const OneOf<Scan, Filter, Project, Join, Values, Sequence, Limit, Union, GroupLimit, PythonEval, Write, Opaque,
+                     Empty, Hint, Broadcast, QueryStage, ShuffleRead, Planned> auto&) { return Attributes(); });
 }
 
 std::vector<NamedExpr> union_input_columns(const Node& all, const NodePtr& input) {

@@ -55,7 +55,7 @@ double most_rows(const NodePtr& node, const RowsOfStage& of_stage) {
         return total;
       },
       [&](const OneOf<Filter, Project, Sort, Window, GroupLimit, Coalesce, Exchange, Hint> auto&) { return input(); },
-      [](const OneOf<DistinctCopies, Generate, PythonEval, Write, Opaque, Broadcast, QueryStage, ShuffleRead> auto&) {
+      [](const OneOf<Generate, PythonEval, Write, Opaque, Broadcast, QueryStage, ShuffleRead> auto&) {
         return kNoBound;
       });
 }
@@ -86,8 +86,8 @@ bool is_unique_on(const NodePtr& node, const Exprs& keys) {
       [&](const OneOf<Filter, Sort, Exchange, Coalesce, Window, GroupLimit> auto&) {
         return is_unique_on(node->child(), keys);
       },
-      [](const OneOf<Scan, Values, Sequence, Expand, DistinctCopies, Union, Generate, PythonEval, Write, Opaque, Empty,
-                     Hint, Broadcast, QueryStage, ShuffleRead, Planned> auto&) { return false; });
+      [](const OneOf<Scan, Values, Sequence, Expand, Union, Generate, PythonEval, Write, Opaque, Empty, Hint, Broadcast,
+                     QueryStage, ShuffleRead, Planned> auto&) { return false; });
 }
 
 }  // namespace joinsim::planner

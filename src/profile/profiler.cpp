@@ -60,12 +60,11 @@ bool passes_rows_on(const Node& node) {
 /// The rows that a final aggregate's partial steps began with.
 NodePtr rows_beneath(const NodePtr& aggregate) {
   NodePtr beneath = aggregate->child();
-  for (NodePtr node = beneath; node->is<Aggregate, Exchange, QueryStage, ShuffleRead, Sort, DistinctCopies>();
-       node = node->child()) {
+  for (NodePtr node = beneath; node->is<Aggregate, Exchange, QueryStage, ShuffleRead, Sort>(); node = node->child()) {
     const auto* step = node->as<Aggregate>();
     if (step != nullptr && (step->number != aggregate->as<Aggregate>()->number || step->mode == Aggregate::Mode::Final))
       break;
-    if (step != nullptr || node->is<DistinctCopies>()) beneath = node->child();
+    if (step != nullptr) beneath = node->child();
   }
   return beneath;
 }
@@ -161,7 +160,6 @@ Relation Profiler::derive(const NodePtr& node) {
       },
       [&](const PythonEval& python) { return with_columns(python.calls); },
       [&](const Aggregate&) { return aggregated(node); },
-      [&](const DistinctCopies& expand) { return scaled(expand.copies); },
       [&](const Opaque& opaque) { return scaled(opaque.row_ratio); },
       [&](const Sort& sort) { return sorted_by(of(node->child()), sort.keys[0].expr); },
       [&](const Limit& limit) {

@@ -36,7 +36,6 @@ Figures settings_of(const Operator& op) {
                        join.left_keys.size());
       },
       [](const Aggregate& aggregate) { return figures(aggregate.mode, aggregate.number, aggregate.keys.size()); },
-      [](const DistinctCopies& expand) { return figures(expand.copies); },
       [](const Limit& limit) { return figures(limit.rows, limit.offset); },
       [](const Values& values) { return figures(values.rows->size(), hash_of(values)); },
       [](const Sequence& range) { return figures(range.start, range.end, range.step); },

@@ -43,7 +43,7 @@ struct RoleOf {
   Role operator()(const Filter&) const { return {"filter"}; }
   Role operator()(const Values&) const { return {"values"}; }
   Role operator()(const Sequence&) const { return {"range"}; }
-  Role operator()(const OneOf<Expand, DistinctCopies> auto&) const { return {"expand"}; }
+  Role operator()(const Expand&) const { return {"expand"}; }
   Role operator()(const Limit&) const { return {"limit"}; }
   Role operator()(const Union&) const { return {"union"}; }
   Role operator()(const Generate&) const { return {"generate"}; }

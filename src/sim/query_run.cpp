@@ -33,9 +33,8 @@ std::string stage_name(const StageNeeds& needs, const Node& root) {
 bool may_need_exchange(const Node& node) {
   return match<bool>(
       node.op, [](const OneOf<Join, Aggregate, Exchange, Broadcast, Sort, Window> auto&) { return true; },
-      [](const OneOf<Scan, Filter, Project, Values, Sequence, Expand, DistinctCopies, Limit, Union, Generate,
-                     GroupLimit, PythonEval, Coalesce, Write, Opaque, Empty, Hint, QueryStage, ShuffleRead,
-                     Planned> auto&) { return false; });
+      [](const OneOf<Scan, Filter, Project, Values, Sequence, Expand, Limit, Union, Generate, GroupLimit, PythonEval,
+                     Coalesce, Write, Opaque, Empty, Hint, QueryStage, ShuffleRead, Planned> auto&) { return false; });
 }
 
 void add_stage_result(Stage& stage, Prediction& prediction) {

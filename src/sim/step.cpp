@@ -28,8 +28,8 @@ bool streams(const Node& node) {
   return match<bool>(
       node.op, [](const OneOf<Sort, Aggregate> auto&) { return false; }, [](const QueryStage&) { return true; },
       [&](const Join& join) { return join.algorithm != JoinAlgorithm::ShuffledHash && inputs_stream(); },
-      [&](const OneOf<Scan, Filter, Project, Values, Sequence, Expand, DistinctCopies, Limit, Union, Generate, Window,
-                      GroupLimit, PythonEval, Coalesce, Write, Opaque, Empty, Hint, Exchange, Broadcast, ShuffleRead,
+      [&](const OneOf<Scan, Filter, Project, Values, Sequence, Expand, Limit, Union, Generate, Window, GroupLimit,
+                      PythonEval, Coalesce, Write, Opaque, Empty, Hint, Exchange, Broadcast, ShuffleRead,
                       Planned> auto&) { return inputs_stream(); });
 }
 
@@ -92,8 +92,9 @@ StepPtr StepBuilder::build(const NodePtr& node) {
         return coalesce.partitions < input->layout.tasks() ? narrowed(node, input, coalesce.partitions) : input;
       },
       [&](const Limit&) { return limit(node); }, [&](const Write&) { return write(node); },
-      [&](const OneOf<Filter, Project, Expand, DistinctCopies, Generate, Window, GroupLimit, PythonEval,
-                      Opaque> auto&) { return row_by_row(node); },
+      [&](const OneOf<Filter, Project, Expand, Generate, Window, GroupLimit, PythonEval, Opaque> auto&) {
+        return row_by_row(node);
+      },
       [](const OneOf<Hint, Exchange, Broadcast, Planned> auto&) -> StepPtr {
         throw std::logic_error("this operator cannot stand inside a stage");
       });
@@ -210,7 +211,7 @@ StepPtr StepBuilder::row_by_row(const NodePtr& node) {
   if (node->is<Window>()) needs_.operators.emplace_back("window");
   const bool is_python = node->is<PythonEval>();
   const Bytes pickled = is_python ? profiler_.of(node).row_size(referenced(expressions_of(*node))) : Bytes();
-  const bool copies_rows = node->is<Window, PythonEval, Expand, DistinctCopies, Generate, GroupLimit>();
+  const bool copies_rows = node->is<Window, PythonEval, Expand, Generate, GroupLimit>();
   step.price = [=, output = step.output, shares = step.shares](std::size_t run, TaskState& task) {
     input->price(run, task);
     const double rows = input->rows(run).count;

@@ -84,7 +84,8 @@ ExprPtr Analyzer::with_outer_references(const ExprPtr& name) {
 
 ExprPtr Analyzer::outer_aggregate(const ast::Expression& syntax, const Clause& clause) {
   const Function* builtin = find_function(lower(syntax.path.back()));
-  if (enclosing_ == nullptr || builtin == nullptr || builtin->kind != FunctionKind::Aggregate || syntax.is_window)
+  const bool is_window = syntax.clauses && syntax.clauses->window;
+  if (enclosing_ == nullptr || builtin == nullptr || builtin->kind != FunctionKind::Aggregate || is_window)
     return nullptr;
   const std::function<bool(const ast::Expression&)> names_only_outer = [&](const ast::Expression& part) {
     if (part.form == ast::Expression::Form::Name) return !resolve(part, clause)->summary.reads_columns;
