@@ -10,6 +10,10 @@
 namespace joinsim::sql {
 namespace {
 
+std::string in_reach(const std::vector<std::string>& names) {
+  return names.empty() ? "None is in reach here" : "These are in reach: " + joined(names, ", ");
+}
+
 /// `user` is more likely a column, if the tables could have one.
 bool needs_no_parentheses(const std::string& name, const Scope& scope) {
   const auto is_it = [&](std::string_view function) { return same_name(name, function); };
@@ -165,7 +169,7 @@ Attribute Analyzer::find_column(const Scope& scope, const std::string& qualifier
     fail(span, fmt::format("a subquery can read only the query right around it, and '{}' is further out", qualifier));
   if (home == nullptr) {
     fail(span, fmt::format("there is no table or alias '{}' here", qualifier),
-         suggestion(qualifier, scope.qualifiers(), "These are in reach: " + joined(scope.qualifiers(), ", ")));
+         suggestion(qualifier, scope.qualifiers(), in_reach(scope.qualifiers())));
   }
   std::vector<std::string> described = home->names(qualifier);
   for (const auto& assumed : assumed_) std::erase(described, assumed.name.column);
@@ -181,7 +185,7 @@ Attribute Analyzer::find_column(const Scope& scope, const std::string& qualifier
   };
   if (table == nullptr || is_near_miss || std::ranges::any_of(assumed_, is_this)) {
     fail(span, fmt::format("there is no column '{}'{}", name, qualifier.empty() ? "" : " in " + qualifier),
-         suggestion(name, described, "These are in reach: " + joined(described, ", ")));
+         suggestion(name, described, in_reach(described)));
   }
   has_learned_ = true;
   // A qualifier outranks the guess that gave the bare name to the largest table beside it.

@@ -32,7 +32,7 @@ NodePtr Analyzer::inline_table(const ast::Relation& syntax, Block& block) {
       cells.push_back(is_default ? literal(Value(), kVoid) : resolve(cell, clause));
     }
     if (cells.size() != rows[0].size())
-      fail(row.span, fmt::format("this row has {} values, and the first has {}", cells.size(), rows[0].size()));
+      fail(row.span, fmt::format("the first row has a length of {}, and this one of {}", rows[0].size(), cells.size()));
   }
   Attributes output;
   for (std::size_t i = 0; i < rows[0].size(); ++i) {
@@ -41,9 +41,7 @@ NodePtr Analyzer::inline_table(const ast::Relation& syntax, Block& block) {
       if (std::ranges::none_of(kinds, [&](const ExprPtr& seen) { return seen->type == row[i]->type; }))
         kinds.push_back(row[i]);
     }
-    const std::string& label = cells_of(syntax.rows[0])[i].label;
-    output.push_back(new_attribute(label.empty() ? fmt::format("col{}", i + 1) : label,
-                                   typed(Op::Coalesce, kinds, syntax.span)->type));
+    output.push_back(new_attribute(fmt::format("col{}", i + 1), typed(Op::Coalesce, kinds, syntax.span)->type));
   }
   auto values = std::make_shared<std::vector<std::vector<Value>>>();
   std::vector<NodePtr> parts;

@@ -130,7 +130,8 @@ bool survives_one_call(const Function& function, std::size_t count, Awkward& dra
   INFO(function.name() << arguments);
   try {
     Typing typing = typing_of(function, operands, ansi);
-    if (function.op == Op::Cast && !can_cast(operands[0].type, typing.result = draw.type())) return false;
+    const bool is_cast = function.op == Op::Cast || function.name() == "<try_cast>";
+    if (is_cast && !can_cast(operands[0].type, typing.result = draw.type())) return false;
     typing.result = in_zone(typing.result, clock.zone);
     const std::size_t rows = draw.below(4);
     for (std::size_t i = 0; i < count; ++i) {

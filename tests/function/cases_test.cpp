@@ -99,7 +99,9 @@ TEST_CASE("each case gives what real Spark gave, and each evaluator has a case")
                                            << "\n  Spark:   " << each.expected << "\n  joinsim: " << outcome.text);
   }
   for (const Function* function : all_functions()) {
-    const bool is_tested = called.contains(function) || !function->has_evaluator() || function->op == Op::InSet;
+    // No expression gives these two: the optimiser makes one, and a recursion's plan the other.
+    const bool is_internal = function->op == Op::InSet || function->name() == "<refuse_rows>";
+    const bool is_tested = called.contains(function) || !function->has_evaluator() || is_internal;
     CHECK_MESSAGE(is_tested, function->name() << " has no case");
   }
 }

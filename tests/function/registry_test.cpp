@@ -44,7 +44,7 @@ TEST_CASE("every signature parses, and takes some number of arguments") {
     for (std::size_t count = 0; count < 8; ++count) takes_some |= takes_count(*function, count);
     CHECK_MESSAGE(takes_some, function->name());
     const bool has_result = function->signature.find("->") != std::string_view::npos || function->type_rule != nullptr;
-    CHECK_MESSAGE((has_result || function->op == Op::Cast), function->name());
+    CHECK_MESSAGE((has_result || function->op == Op::Cast || function->name() == "<try_cast>"), function->name());
   }
 }
 
