@@ -26,6 +26,7 @@ class AlternativesTo {
 
   Alternatives operator()(const guess::Heap& heap) const { return capacities(heap.size, 0.3); }
   Alternatives operator()(const guess::DiskSpace& disk) const { return capacities(disk.size, 0.5); }
+  Alternatives operator()(const OneOf<guess::ObjectStore, guess::DirectCommit> auto&) const { return {}; }
   Alternatives operator()(const guess::ExecutorCores& each) const { return counts({2 * each.cores}); }
   Alternatives operator()(const guess::Executors& all) const { return counts({all.count / 2, 2 * all.count}); }
 

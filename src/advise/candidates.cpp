@@ -171,9 +171,12 @@ std::vector<Moves> resize_dials(const Trial& base) {
   const Conf& conf = base.prepared.scenario.conf;
   if (conf.is_local()) return {};
   Moves counts, heaps;
+  const bool counts_cores = !conf.is_elastic() && conf.is_standalone() && conf.is_set(spark::kCoresMax);
+  const Setting* count = conf.is_elastic() ? &spark::kMaxExecutors : &spark::kExecutorInstances;
   for (const double factor : {0.125, 0.25, 0.5, 0.75, 1.5, 2.0, 4.0}) {
-    counts.emplace_back(moves::Set{conf.is_elastic() ? &spark::kMaxExecutors : &spark::kExecutorInstances,
-                                   fmt::format("{:.0f}", std::ceil(base.prediction.peak_executors * factor)),
+    const double executors = std::ceil(base.prediction.peak_executors * factor);
+    counts.emplace_back(moves::Set{counts_cores ? &spark::kCoresMax : count,
+                                   fmt::format("{:.0f}", executors * (counts_cores ? conf.executor_cores() : 1)),
                                    Purpose::CountExecutors});
   }
   for (const double factor : {2, 4}) {

@@ -26,9 +26,15 @@ double measured_effort(const prepare::Prepared& prepared) {
 
 }  // namespace
 
+double Trial::price() const {
+  const scenario::Cluster& cluster = prepared.scenario.cluster;
+  const Seconds priced = cluster.core_hour_price ? prediction.core_time * *cluster.core_hour_price
+                                                 : prediction.host_time * cluster.host_hour_price;
+  return priced.value / 3600;
+}
+
 std::optional<double> Trial::cost() const {
-  const auto& price = prepared.scenario.cluster.core_hour_price;
-  return price ? std::optional(*price * prediction.core_time.value / 3600) : std::nullopt;
+  return prepared.scenario.cluster.has_price ? std::optional(price()) : std::nullopt;
 }
 
 std::vector<scenario::Assumption> Trial::assumptions() const {

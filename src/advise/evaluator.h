@@ -17,6 +17,9 @@ struct Trial {
   std::shared_ptr<profile::ProfileCache> profiles;
 
   [[nodiscard]] bool succeeds() const { return prediction.outcome == sim::Outcome::Ok; }
+  /// What its hosts cost, at the usual prices if the scenario names none.
+  [[nodiscard]] double price() const;
+  /// The same, only if it does.
   [[nodiscard]] std::optional<double> cost() const;
   /// The scenario's, then those that its plan brought up.
   [[nodiscard]] std::vector<scenario::Assumption> assumptions() const;

@@ -116,7 +116,7 @@ class Tuner {
     if (const auto trial = trial_of(moves, growth)) {
       const sim::Prediction& prediction = trial->prediction;
       outcome = {prediction.outcome, prediction.seconds,
-                 trial->succeeds() ? (goal_.cost ? prediction.core_time : prediction.seconds).value : kFails};
+                 trial->succeeds() ? (goal_.cost ? trial->price() : prediction.seconds.value) : kFails};
     }
     const std::lock_guard lock(mutex_);
     return known_[key] = outcome;

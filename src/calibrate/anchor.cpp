@@ -32,7 +32,7 @@ scenario::Document with_stated_time(scenario::Document document, const eventlog:
 scenario::Document with_costs(const scenario::Document& document, const model::Work& costs, bool only_task_cpu) {
   auto json = document.json();
   for (const model::Cost cost : model::kAllCosts) {
-    if (const model::CostInfo info = model::describe(cost); info.is_task_cpu || !only_task_cpu)
+    if (const model::CostInfo info = model::describe(cost); info.is_task_cpu() || !only_task_cpu)
       json["observed"]["costs"][std::string(info.name)] = std::stod(fmt::format("{:.3g}", costs[cost]));
   }
   return scenario::Document(std::move(json), document.directory());
@@ -52,7 +52,7 @@ scenario::Document closer_to_log(scenario::Document document, const eventlog::Re
     const sim::StageResult& simulated = trial.prediction.stages[id];
     model::Work work;
     std::ranges::copy(simulated.work, work.amounts.begin());
-    for (const model::Cost cost : model::kAllCosts) work[cost] *= model::describe(cost).is_task_cpu ? 1 : 0;
+    for (const model::Cost cost : model::kAllCosts) work[cost] *= model::describe(cost).is_task_cpu() ? 1 : 0;
     const double modelled = std::inner_product(work.amounts.begin(), work.amounts.end(), costs.amounts.begin(), 0.0);
     const double wanted = (modelled + simulated.stated_time.value) * pace_of(simulated, *measured);
     const double stated = measured->stated.empty() ? 0 : std::max(0.0, wanted - modelled);

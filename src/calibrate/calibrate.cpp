@@ -20,6 +20,7 @@ struct UsableQuery {
   Seconds before, after;
   double rows = 0;
   std::size_t fold = 0;
+  double speed = 0;  // of its hosts' processor, if they are named
 };
 
 std::vector<UsableQuery> usable_queries(const std::vector<eventlog::Replay>& replays, const advise::Context& context,
@@ -37,7 +38,8 @@ std::vector<UsableQuery> usable_queries(const std::vector<eventlog::Replay>& rep
           return;
         }
         queries[i] = {&replay, measurements_of(replay, *trial, context.model, Purpose::Calibrate),
-                      trial->prediction.seconds};
+                      trial->prediction.logged_seconds()};
+        if (const auto& processor = trial->prepared.scenario.cluster.processor) queries[i].speed = processor->speed;
         for (const auto& table : trial->prepared.scenario.tables) queries[i].rows += table.rows;
         if (queries[i].measurements.empty()) reasons[i] = "none of its stages matches the simulation";
       },
@@ -61,7 +63,12 @@ model::Fit fit_without(const std::vector<UsableQuery>& queries, std::optional<st
     if (query.fold != fold)
       measurements.insert(measurements.end(), query.measurements.begin(), query.measurements.end());
   }
-  return model::fit_costs(measurements, start.costs);
+  model::Fit fit = model::fit_costs(measurements, start.costs);
+  // The machine's common factor says nothing of a store's delays.
+  for (const model::Cost cost : model::kAllCosts) {
+    if (model::describe(cost).kind == model::CostInfo::Kind::Wait) fit.costs[cost] = start.costs[cost];
+  }
+  return fit;
 }
 
 }  // namespace
@@ -73,14 +80,16 @@ Calibration calibrate(const std::vector<eventlog::Replay>& replays, const advise
     throw InputError("calibrate", "no query in these logs can be used",
                      calibration.skipped.empty() ? "They need a finished SQL query" : calibration.skipped[0]);
   }
+  calibration.model.scaling.speed = queries[0].speed;
   advise::Evaluator(context).in_parallel(
       assign_folds(queries),
       [&](std::size_t fold) {
         advise::Context held_out = context;
+        held_out.model.scaling = calibration.model.scaling;
         held_out.model.costs = fit_without(queries, fold, context.model).costs;
         for (auto& query : queries) {
           if (query.fold == fold)
-            query.after = advise::Evaluator(held_out).simulate(query.replay->scenario).prediction.seconds;
+            query.after = advise::Evaluator(held_out).simulate(query.replay->scenario).prediction.logged_seconds();
         }
       },
       true);

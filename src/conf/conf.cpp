@@ -55,7 +55,9 @@ void check_dynamic_allocation(const Conf& conf) {
                      fmt::format("it is below the {} executors that the application starts with", conf.executors()),
                      "Raise it, or lower minExecutors, initialExecutors and " + spark::kExecutorInstances.name());
   }
-  if (!conf.get(spark::kShuffleServiceEnabled) && !conf.get(spark::kShuffleTrackingEnabled)) {
+  const bool moves_files = conf.get(spark::kDecommissionEnabled) && conf.get(spark::kDecommissionShuffleBlocks);
+  if (!conf.get(spark::kShuffleServiceEnabled) && !conf.get(spark::kShuffleTrackingEnabled) && !moves_files &&
+      !conf.is_set(spark::kShufflePlugin)) {
     throw InputError(
         spark::kDynamicAllocationEnabled.name(), "Spark does not start with no way to keep shuffle files",
         fmt::format("Turn on {} or {}", spark::kShuffleServiceEnabled.key, spark::kShuffleTrackingEnabled.key));
@@ -87,10 +89,14 @@ Conf::LocalMaster Conf::parse_master(std::string_view master) {
 
 void Conf::set(const std::string& key, const std::string& value) {
   if (const Setting* setting = find_setting(key); setting != nullptr && setting->exists_in(version_)) {
+    // The present name wins, whichever comes first.
+    if (key != setting->key && settings_.contains(setting->key)) return;
     const double parsed = parse_setting(*setting, value);
     if (setting == &spark::kMaster) local_ = parse_master(trim(value));
     std::erase_if(amounts_, [&](const auto& entry) { return entry.first == setting; });
     amounts_.emplace_back(setting, parsed);
+    settings_[setting->name()] = value;
+    return;
   }
   settings_[key] = value;
 }
@@ -109,7 +115,7 @@ void Conf::check() const {
   if (is_elastic()) {
     check_dynamic_allocation(*this);
   } else if (executors() == 0) {
-    throw InputError(is_set(spark::kExecutorInstances) ? spark::kExecutorInstances.name() : spark::kCoresMax.name(),
+    throw InputError(get(spark::kExecutorInstances) == 0 ? spark::kExecutorInstances.name() : spark::kCoresMax.name(),
                      "with no executors the query never runs", "Allow at least one, or turn on dynamic allocation");
   }
 }
@@ -141,7 +147,7 @@ int Conf::executors() const {
   if (get(spark::kDynamicAllocationEnabled)) {
     return std::max({asked, get(spark::kMinExecutors), get(spark::kInitialExecutors)});
   }
-  if (const auto cores = get(spark::kCoresMax); cores && !is_set(spark::kExecutorInstances))
+  if (const auto cores = get(spark::kCoresMax); cores && (is_standalone() || !is_set(spark::kExecutorInstances)))
     return *cores / executor_cores();
   return get(spark::kExecutorInstances);
 }
@@ -149,6 +155,19 @@ int Conf::executors() const {
 int Conf::executor_cores() const { return is_local() ? local_.threads : get(spark::kExecutorCores); }
 int Conf::slots_per_executor() const { return executor_cores() / get(spark::kTaskCpus); }
 const Key<Bytes>& Conf::executor_heap_key() const { return is_local() ? spark::kDriverMemory : spark::kExecutorMemory; }
+
+Bytes Conf::executor_memory() const {
+  return executor_heap() + (get(spark::kOffHeapEnabled) ? get(spark::kOffHeapSize) : Bytes());
+}
+
+Bytes Conf::executor_overhead(bool runs_python) const {
+  constexpr double kPythonOnKubernetes = 0.4;  // BasicDriverFeatureStep
+  double factor = get(spark::kExecutorMemoryOverheadFactor);
+  if (is_on_kubernetes() && !is_set(spark::kExecutorMemoryOverheadFactor))
+    factor = get(spark::kKubernetesOverheadFactor).value_or(runs_python ? kPythonOnKubernetes : factor);
+  const Bytes usual = std::max(get(spark::kExecutorMinMemoryOverhead), executor_heap() * factor);
+  return get(spark::kExecutorMemoryOverhead).value_or(usual) + get(spark::kExecutorPysparkMemory).value_or(Bytes());
+}
 
 int Conf::default_parallelism() const {
   if (const auto parallelism = get(spark::kDefaultParallelism)) return *parallelism;

@@ -51,8 +51,16 @@ class Conf {
 
   /// spark.master is local or local[N]: one JVM, with the driver's heap and no network.
   [[nodiscard]] bool is_local() const;
+  /// spark.master is spark://…, Spark's own manager, which enforces no limit on an executor's memory.
+  [[nodiscard]] bool is_standalone() const { return get(spark::kMaster).starts_with("spark://"); }
+  [[nodiscard]] bool is_on_kubernetes() const { return get(spark::kMaster).starts_with("k8s:"); }
   /// Dynamic allocation is on, and has a cluster to work with.
   [[nodiscard]] bool is_elastic() const { return !is_local() && get(spark::kDynamicAllocationEnabled); }
+  /// An executor that is told to leave first copies its shuffle files to the others.
+  [[nodiscard]] bool hands_over_shuffle_files() const {
+    return get(spark::kDecommissionEnabled) && get(spark::kStorageDecommissionEnabled) &&
+           get(spark::kDecommissionShuffleBlocks);
+  }
   /// Executors at the start of the query; with dynamic allocation, the initial number, which may be 0. 1 in local mode.
   [[nodiscard]] int executors() const;
   [[nodiscard]] int executor_cores() const;
@@ -60,6 +68,10 @@ class Conf {
   /// The setting that gives the tasks their heap: in local mode, the driver's.
   [[nodiscard]] const Key<Bytes>& executor_heap_key() const;
   [[nodiscard]] Bytes executor_heap() const { return get(executor_heap_key()); }
+  /// The heap, and Spark's own memory outside it.
+  [[nodiscard]] Bytes executor_memory() const;
+  /// What an executor's container holds besides that, Python's allowance included.
+  [[nodiscard]] Bytes executor_overhead(bool runs_python) const;
   [[nodiscard]] int default_parallelism() const;
   /// spark.task.maxFailures, or what a local master allows.
   [[nodiscard]] int max_task_failures() const;

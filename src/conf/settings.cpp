@@ -23,7 +23,10 @@ std::span<const Setting* const> modelled_settings() { return kSettings; }
 const Setting* find_setting(std::string_view key) {
   static const auto index = [] {
     std::unordered_map<std::string_view, const Setting*> by_key;
-    for (const Setting* setting : kSettings) by_key.emplace(setting->key, setting);
+    for (const Setting* setting : kSettings) {
+      by_key.emplace(setting->key, setting);
+      if (!setting->also.empty()) by_key.emplace(setting->also, setting);
+    }
     return by_key;
   }();
   const auto found = index.find(key);

@@ -28,6 +28,7 @@ struct Setting {
   std::string_view initial_3_5;       // where 3.5 differs
   bool absent_in_3_5 = false;         // then the default is that release's fixed behaviour
   const Setting* fallback = nullptr;  // the setting that supplies the default
+  std::string_view also;              // another name for it, from an older release or from a vendor
   double least = -std::numeric_limits<double>::infinity();
   double most = std::numeric_limits<double>::infinity();
   std::string_view choices;   // of a text, with spaces between; empty for any

@@ -169,6 +169,7 @@ Conf write_cluster(const Application& application, const QueryRun& run, nlohmann
     scenario["spark"] = release;
   scenario["conf"] = settings;
   auto& cluster = scenario["cluster"] = nlohmann::ordered_json::object();
+  cluster["store"] = "local";  // The measured rates include any waits for requests.
   write_rates(run, fleet, cluster);
   if (fleet.per_host > 1) cluster["executors_per_host"] = fleet.per_host;
   const auto startup =

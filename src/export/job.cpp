@@ -160,7 +160,8 @@ Job spark_job(const scenario::Scenario& scenario, const NodePtr& analyzed) {
   job.script.replace(kScript.find(kPlaceholder) + kPlaceholder.size() - 2, 2,
                      spec.dump(2, ' ', false, Json::error_handler_t::replace));
   job.script = kScriptSeal.on(job.script);
-  if (conf.is_local()) job.submit_options.insert(job.submit_options.begin(), {"--master", conf.get(spark::kMaster)});
+  if (conf.is_set(spark::kMaster) && conf.get(spark::kMaster) != kHiddenValue)
+    job.submit_options.insert(job.submit_options.begin(), {"--master", conf.get(spark::kMaster)});
   return job;
 }
 

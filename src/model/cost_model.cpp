@@ -13,12 +13,21 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr std::size_t kMaxModelBytes = 1 << 20;
-constexpr std::array<std::pair<const char*, Bytes Machine::*>, 5> kMachineFields{
+constexpr std::array<std::pair<const char*, Bytes Machine::*>, 6> kMachineFields{
     {{"near_cache", &Machine::near_cache},
      {"far_cache", &Machine::far_cache},
      {"idle_heap", &Machine::idle_heap},
      {"idle_native", &Machine::idle_native},
-     {"python_worker", &Machine::python_worker}}};
+     {"python_worker", &Machine::python_worker},
+     {"listed_file", &Machine::listed_file}}};
+
+constexpr std::array<std::pair<const char*, double Scaling::*>, 6> kScalingFields{
+    {{"speed", &Scaling::speed},
+     {"speed_gain", &Scaling::speed_gain},
+     {"second_thread", &Scaling::second_thread},
+     {"task_spread", &Scaling::task_spread},
+     {"named_range", &Scaling::named_range},
+     {"unnamed_range", &Scaling::unnamed_range}}};
 
 double amount(const Json& value, const std::string& place) {
   constexpr double kLargest = 1e18;
@@ -45,12 +54,14 @@ void read_costs(const Json& costs, CostModel& model) {
   }
 }
 
-void read_machine(const Json& machine, CostModel& model) {
-  for (const auto& entry : object(machine, "machine").items()) {
-    const auto* field =
-        std::ranges::find_if(kMachineFields, [&](const auto& known) { return entry.key() == known.first; });
-    if (field == kMachineFields.end()) throw InputError("machine." + entry.key(), "there is no such size");
-    model.machine.*field->second = Bytes(amount(entry.value(), "machine." + entry.key()));
+template <typename Group, typename Figure, std::size_t kCount>
+void read_figures(const Json& figures, const std::string& name,
+                  const std::array<std::pair<const char*, Figure Group::*>, kCount>& fields, Group& group) {
+  for (const auto& entry : object(figures, name).items()) {
+    const std::string place = fmt::format("{}.{}", name, entry.key());
+    const auto* field = std::ranges::find_if(fields, [&](const auto& known) { return entry.key() == known.first; });
+    if (field == fields.end()) throw InputError(place, "there is no such figure");
+    group.*field->second = Figure(amount(entry.value(), place));
   }
 }
 
@@ -78,7 +89,11 @@ CostModel read_over(CostModel model, std::string_view text) {
     if (key == "costs") {
       read_costs(entry.value(), model);
     } else if (key == "machine") {
-      read_machine(entry.value(), model);
+      read_figures(entry.value(), key, kMachineFields, model.machine);
+    } else if (key == "scaling") {
+      read_figures(entry.value(), key, kScalingFields, model.scaling);
+      if (model.scaling.task_spread > 0.5) throw InputError("scaling.task_spread", "this must be at most 0.5");
+      if (model.scaling.speed_gain > 2) throw InputError("scaling.speed_gain", "this must be at most 2");
     } else if (key == "error" || key == "largest_rows") {
       (key == "error" ? model.error : model.largest_rows) = amount(entry.value(), key);
     } else if (key == "fitted_on") {
@@ -86,7 +101,7 @@ CostModel read_over(CostModel model, std::string_view text) {
       model.fitted_on = entry.value();
     } else if (key != "format") {
       throw InputError(key, "a model file has no such key",
-                       suggestion(key, {"costs", "machine", "error", "largest_rows", "fitted_on"}));
+                       suggestion(key, {"costs", "machine", "scaling", "error", "largest_rows", "fitted_on"}));
     }
   }
   return model;
@@ -102,8 +117,18 @@ const CostModel& CostModel::built_in() {
 }
 
 CostModel CostModel::parse(std::string_view json) {
-  CostModel model = read_over(built_in(), json);
-  model.is_built_in = false;
+  CostModel start = built_in();
+  start.is_built_in = false;
+  start.scaling.speed = 0;
+  return read_over(std::move(start), json);
+}
+
+CostModel CostModel::at_speed(double speed) const {
+  CostModel model = *this;
+  if (scaling.speed == 0) return model;
+  const double factor = std::pow(scaling.speed / speed, scaling.speed_gain);
+  for (const Cost cost : kAllCosts) model.costs[cost] *= describe(cost).follows_processor() ? factor : 1;
+  model.scaling.speed = speed;
   return model;
 }
 
@@ -114,6 +139,7 @@ std::string CostModel::to_json() const {
             {"error", rounded(error)},
             {"largest_rows", std::llround(largest_rows)}};
   for (const auto& [name, field] : kMachineFields) json["machine"][name] = std::llround((machine.*field).value);
+  for (const auto& [name, field] : kScalingFields) json["scaling"][name] = rounded(scaling.*field);
   for (const Cost cost : kAllCosts) {
     const CostInfo info = describe(cost);
     json["costs"][std::string(info.name)] = {{"seconds", rounded(costs[cost])}, {"per", info.unit}};

@@ -5,7 +5,7 @@
 namespace joinsim::model {
 
 CostInfo describe(Cost cost) {
-  constexpr bool kNotTaskCpu = false;
+  using enum CostInfo::Kind;
   switch (cost) {
     case Cost::Task: return {"task", "task, to deserialise and start it"};
     case Cost::FileOpen: return {"file_open", "file or split opened"};
@@ -71,28 +71,30 @@ CostInfo describe(Cost cost) {
     case Cost::FileWrite: return {"file_write", "file created and committed"};
     case Cost::TableByte: return {"table_byte", "byte that a growing hash table allocates"};
     case Cost::BroadcastLoadByte: return {"broadcast_load_byte", "byte of a broadcast deserialised"};
-    case Cost::Garbage:
-      return {"garbage", "second of a task's CPU time, times the ratio of live heap to free", kNotTaskCpu};
-    case Cost::TaskGarbage: return {"task_garbage", "task, times the same ratio", kNotTaskCpu};
-    case Cost::Crowding: return {"crowding", "second that a task runs while every other slot is busy", kNotTaskCpu};
-    case Cost::DiskByte:
-      return {"disk_byte", "byte written to a local disk, in pauses of the writing task", kNotTaskCpu};
-    case Cost::TaskLaunch: return {"task_launch", "task, to send it and to hear back", kNotTaskCpu};
-    case Cost::WarmUp: return {"warm_up", "operator, in the first task of its stage on each slot", kNotTaskCpu};
+    case Cost::Garbage: return {"garbage", "second of a task's CPU time, times the ratio of live heap to free", Ratio};
+    case Cost::TaskGarbage: return {"task_garbage", "task, times the same ratio", Pause};
+    case Cost::Crowding: return {"crowding", "second that a task runs while every other slot is busy", Ratio};
+    case Cost::DiskByte: return {"disk_byte", "byte written to a local disk, in pauses of the writing task", Pause};
+    case Cost::TaskLaunch: return {"task_launch", "task, to send it and to hear back", Pause};
+    case Cost::WarmUp: return {"warm_up", "operator, in the first task of its stage on each slot", Pause};
     case Cost::ColdField:
-      return {"cold_field", "field of the first rows that an operator puts out on each slot", kNotTaskCpu};
-    case Cost::FetchRound: return {"fetch_round", "shuffle that a task fetches from other hosts", kNotTaskCpu};
-    case Cost::QueryStart: return {"query_start", "query, to plan it", kNotTaskCpu};
-    case Cost::PlanNode: return {"plan_node", "operator of a query, to plan it", kNotTaskCpu};
-    case Cost::StageStart: return {"stage_start", "stage, to submit it", kNotTaskCpu};
-    case Cost::FileSplit: return {"file_split", "file that the driver deals to a scan's tasks", kNotTaskCpu};
-    case Cost::Replan: return {"replan", "stage that AQE plans again", kNotTaskCpu};
-    case Cost::DriverTask: return {"driver_task", "task, on the driver's one scheduling thread", kNotTaskCpu};
-    case Cost::ResultByte: return {"result_byte", "collected byte that the driver receives", kNotTaskCpu};
-    case Cost::DriverRow: return {"driver_row", "row that the driver puts into a broadcast", kNotTaskCpu};
-    case Cost::DriverKeyRow: return {"driver_key_row", "such row whose key is not one long", kNotTaskCpu};
-    case Cost::DriverByte: return {"driver_byte", "byte of the table that the driver builds", kNotTaskCpu};
-    case Cost::PublishByte: return {"publish_byte", "byte of a broadcast serialised and stored", kNotTaskCpu};
+      return {"cold_field", "field of the first rows that an operator puts out on each slot", Pause};
+    case Cost::FetchRound: return {"fetch_round", "shuffle that a task fetches from other hosts", Pause};
+    case Cost::StoreRequest: return {"store_request", "request to an object store", Wait};
+    case Cost::StoreByte: return {"store_byte", "byte of one stream to or from an object store", Wait};
+    case Cost::HdfsRequest: return {"hdfs_request", "request to HDFS", Wait};
+    case Cost::HdfsByte: return {"hdfs_byte", "byte of one stream to or from HDFS", Wait};
+    case Cost::QueryStart: return {"query_start", "query, to plan it", Pause};
+    case Cost::PlanNode: return {"plan_node", "operator of a query, to plan it", Pause};
+    case Cost::StageStart: return {"stage_start", "stage, to submit it", Pause};
+    case Cost::FileSplit: return {"file_split", "file that the driver deals to a scan's tasks", Pause};
+    case Cost::Replan: return {"replan", "stage that AQE plans again", Pause};
+    case Cost::DriverTask: return {"driver_task", "task, on the driver's one scheduling thread", Pause};
+    case Cost::ResultByte: return {"result_byte", "collected byte that the driver receives", Pause};
+    case Cost::DriverRow: return {"driver_row", "row that the driver puts into a broadcast", Pause};
+    case Cost::DriverKeyRow: return {"driver_key_row", "such row whose key is not one long", Pause};
+    case Cost::DriverByte: return {"driver_byte", "byte of the table that the driver builds", Pause};
+    case Cost::PublishByte: return {"publish_byte", "byte of a broadcast serialised and stored", Pause};
     case Cost::Count: break;
   }
   throw std::logic_error("there is no such cost");

@@ -80,6 +80,10 @@ enum class Cost {
   WarmUp,
   ColdField,
   FetchRound,
+  StoreRequest,
+  StoreByte,
+  HdfsRequest,
+  HdfsByte,
   QueryStart,
   PlanNode,
   StageStart,
@@ -101,8 +105,17 @@ inline constexpr auto kAllCosts = [] {
 }();
 
 struct CostInfo {
+  enum class Kind {
+    TaskCpu,
+    Pause,  // of a task or the driver, which a faster processor shortens too
+    Ratio,  // to other time
+    Wait,   // for something outside the cluster
+  };
   std::string_view name, unit;
-  bool is_task_cpu = true;
+  Kind kind = Kind::TaskCpu;
+
+  [[nodiscard]] bool is_task_cpu() const { return kind == Kind::TaskCpu; }
+  [[nodiscard]] bool follows_processor() const { return kind == Kind::TaskCpu || kind == Kind::Pause; }
 };
 CostInfo describe(Cost cost);
 std::optional<Cost> find_cost(std::string_view name);

@@ -36,6 +36,10 @@ struct GuessWords {
     return {};
   }
   std::string operator()(const guess::DiskSpace& it) const { return "each host's disk holds " + format_size(it.size); }
+  std::string operator()(guess::ObjectStore) const { return "tables lie in an object store, such as S3"; }
+  std::string operator()(guess::DirectCommit) const {
+    return "written files are committed where they lie, with no copy";
+  }
   std::string operator()(const guess::ExecutorStartup& it) const {
     return "a new executor arrives in " + format_duration(it.time);
   }

@@ -42,6 +42,16 @@ struct CauseWords {
   std::string operator()(const sim::cause::PythonWorkers& cause) const {
     return fmt::format("running {:.0f} Python workers beside the JVM", cause.workers);
   }
+  std::string operator()(sim::cause::PythonCap) const {
+    return "running a Python worker within its core's share of the Python memory";
+  }
+  std::string operator()(const sim::cause::MapStatuses& cause) const {
+    return fmt::format("recording where {} map tasks put each of {} shuffle partitions", format_count(cause.tasks),
+                       format_count(cause.partitions));
+  }
+  std::string operator()(const sim::cause::ListedFiles& cause) const {
+    return fmt::format("listing {} files", format_count(cause.files));
+  }
 };
 
 }  // namespace
@@ -68,6 +78,7 @@ std::string words(sim::Resource resource) {
     case HashTable: return "hash table";
     case ExecutorHeap: return "executor heap";
     case MemoryOverhead: return "memory overhead";
+    case PythonMemory: return "Python memory";
     case Disk: return "disk";
     case DriverHeap: return "driver heap";
     case ResultSize: return "result size";

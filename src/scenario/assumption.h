@@ -49,6 +49,8 @@ struct Speed {
 struct DiskSpace {
   Bytes size;
 };
+struct ObjectStore {};
+struct DirectCommit {};
 struct ExecutorStartup {
   Seconds time;
 };
@@ -166,11 +168,11 @@ struct ListLength {
 
 using Guess =
     std::variant<guess::NearestRelease, guess::Heap, guess::LocalCores, guess::ExecutorCores, guess::Executors,
-                 guess::Speed, guess::DiskSpace, guess::ExecutorStartup, guess::Rows, guess::Size, guess::Files,
-                 guess::MoreColumns, guess::OrdinaryColumns, guess::UniqueKey, guess::ForeignKey, guess::CompositeKey,
-                 guess::EvenFlag, guess::Range, guess::Texts, guess::TestedTexts, guess::Identifier,
-                 guess::GrowingColumn, guess::Today, guess::FilterShare, guess::HotKeyPartner, guess::KeysMeet,
-                 guess::KeepsValuesApart, guess::ListLength>;
+                 guess::Speed, guess::DiskSpace, guess::ObjectStore, guess::DirectCommit, guess::ExecutorStartup,
+                 guess::Rows, guess::Size, guess::Files, guess::MoreColumns, guess::OrdinaryColumns, guess::UniqueKey,
+                 guess::ForeignKey, guess::CompositeKey, guess::EvenFlag, guess::Range, guess::Texts,
+                 guess::TestedTexts, guess::Identifier, guess::GrowingColumn, guess::Today, guess::FilterShare,
+                 guess::HotKeyPartner, guess::KeysMeet, guess::KeepsValuesApart, guess::ListLength>;
 
 /// Something left out that touches the answer.
 struct Assumption {

@@ -13,7 +13,10 @@ void check_format_version(const Field& root);
 /// `spark` and `conf`, with their warnings and assumptions.
 void read_conf(const Field& root, Scenario& scenario);
 
-/// After the conf and the query, which decide the defaults and which of them matter.
+/// Checks the conf and notes what it leaves to defaults, once the cluster has had its say in it.
+void settle_conf(Scenario& scenario);
+
+/// After the conf, the query and the functions, which decide the defaults and which of them matter.
 void read_cluster(const Field& root, Scenario& scenario);
 
 std::vector<Table> read_tables(const Field& tables, const Location& directory, const TimeZone& zone);

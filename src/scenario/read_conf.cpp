@@ -28,6 +28,11 @@ void read_settings(const Field& settings, Scenario& scenario) {
   const SparkVersion version = scenario.conf.version();
   for (const Field& setting : settings.members()) {
     const std::string key(trim(setting.key()));
+    // Databricks then picks the number itself, from the data's size.
+    if (key == spark::kShufflePartitions.key && same_name(trim(setting.text()), "auto")) {
+      scenario.unmodelled_settings.push_back(key + "=auto");
+      continue;
+    }
     scenario.conf.set(key, setting.text());
     switch (status_of_key(key, version)) {
       case KeyStatus::Modelled: break;
@@ -60,6 +65,9 @@ void assume_resources(Scenario& scenario) {
 void read_conf(const Field& root, Scenario& scenario) {
   if (const auto version = root.get("spark")) read_version(*version, scenario);
   if (const auto settings = root.get("conf")) read_settings(*settings, scenario);
+}
+
+void settle_conf(Scenario& scenario) {
   scenario.conf.check();
   assume_resources(scenario);
 }

@@ -136,7 +136,6 @@ Scenario read_scenario(const Field& root, const Location& directory) {
   scenario.zone = session_zone(scenario.conf);
   scenario.tables = read_tables(root.need("tables"), directory, scenario.zone);
   scenario.query = read_query(root, directory);
-  read_cluster(root, scenario);
   if (const auto today = root.get("today")) scenario.today = std::get<std::int64_t>(today->value(kDate));
 
   if (const auto strategy = root.get("strategy")) {
@@ -146,6 +145,7 @@ Scenario read_scenario(const Field& root, const Location& directory) {
   for (const Field& field : members_of(root, "rewrites")) scenario.rewrites[join_number(field)] = read_rewrite(field);
   for (const Field& field : members_of(root, "functions"))
     scenario.functions[lower(field.key())] = read_function(field);
+  read_cluster(root, scenario);
   for (const Field& field : members_of(root, "filters")) scenario.filters[field.key()] = field.share();
   if (const auto observed = root.get("observed")) read_observed(*observed, scenario);
   return scenario;

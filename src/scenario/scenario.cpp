@@ -46,6 +46,10 @@ const Reference* Table::reference_of(std::string_view column) const {
   return nullptr;
 }
 
+bool Scenario::runs_python() const {
+  return std::ranges::any_of(functions, [](const auto& function) { return function.second.python; });
+}
+
 const Table* Scenario::find(std::string_view table) const { return item_named(tables, table); }
 Table* Scenario::find(std::string_view table) { return item_named(tables, table); }
 

@@ -12,6 +12,7 @@
 #include "core/units.h"
 #include "core/value.h"
 #include "scenario/assumption.h"
+#include "scenario/cluster.h"
 #include "scenario/measurement.h"
 
 namespace joinsim::data {
@@ -158,22 +159,6 @@ Table entries_of(const Table& table, const Column& column);
 /// The column with only those fields that `type` has.
 Column narrowed_to(Column column, const DataType& type);
 
-struct Stragglers {
-  int hosts = 0;     // this many slow machines
-  double tasks = 0;  // or this share of unlucky tasks
-  double slowdown = 1;
-};
-
-/// The hardware. Executors, cores and memory are in the conf.
-struct Cluster {
-  Rate network, disk, storage, storage_write;
-  Bytes disk_space;
-  int executors_per_host = 1;
-  std::vector<Stragglers> stragglers;
-  std::optional<double> core_hour_price;
-  Seconds executor_startup;  // from dynamic allocation's request to the first task
-};
-
 /// A fix applied to one join.
 struct Rewrite {
   enum class Nulls { Keep, Split, Spread };
@@ -223,6 +208,7 @@ struct Scenario {
   std::vector<Warning> warnings;
   std::vector<std::string> unmodelled_settings;  // that it sets, and the prediction leaves out
 
+  [[nodiscard]] bool runs_python() const;
   /// By name, ignoring case; null if there is none.
   [[nodiscard]] const Table* find(std::string_view table) const;
   [[nodiscard]] Table* find(std::string_view table);

@@ -20,8 +20,9 @@ void DynamicAllocation::ask_for_more(double step) {
   }
   const Conf& conf = cluster_.conf;
   const auto slots = static_cast<double>(cluster_.executors.slots_each());
-  const double most =
-      std::min<double>(std::min(conf.get(spark::kMaxExecutors), kMaxExecutors), std::floor(kMaxSlots / slots));
+  const int allowed = std::min(
+      {conf.get(spark::kMaxExecutors), kMaxExecutors, cluster_.hardware.most_executors.value_or(kMaxExecutors)});
+  const double most = std::min<double>(allowed, std::floor(kMaxSlots / slots));
   const double needed = std::min(most, std::ceil(tasks * conf.get(spark::kExecutorAllocationRatio) / slots));
   const int more = backlog > 0 ? static_cast<int>(std::clamp(needed - requested_, 0.0, step)) : 0;
   is_asking_ = more > 0;
@@ -40,7 +41,7 @@ void DynamicAllocation::release_idle_executors() {
   const auto could_be_idle = [&] { return executors.free_slots() >= executors.slots_each(); };
   if (is_watching_idle_ || !could_be_idle()) return;
   const Seconds timeout = cluster_.conf.get(spark::kExecutorIdleTimeout), now = cluster_.loop.now();
-  const bool has_service = cluster_.conf.get(spark::kShuffleServiceEnabled);
+  const bool has_service = cluster_.conf.get(spark::kShuffleServiceEnabled) || cluster_.conf.hands_over_shuffle_files();
   const int fewest = std::max(1, cluster_.conf.get(spark::kMinExecutors));
   std::optional<Seconds> next;
   for (std::size_t index = 0; index < executors.size() && executors.alive() > fewest; ++index) {

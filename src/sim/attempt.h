@@ -15,7 +15,8 @@ struct Attempt {
   double tasks = 1;  // more for a batch
   TaskDemand demand;
   Seconds start, cpu, overhead, broadcast_wait;
-  double slowdown = 1;
+  double slowdown = 1, luck = 1;  // the first includes the second
+  double computing = 0;           // the share of its time for which it needs a CPU
   Bytes heap, tracked, spill_on_disk, disk_held;
   double most_shuffle_rows = 0;
   bool is_speculative = false;

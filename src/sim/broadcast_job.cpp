@@ -67,7 +67,7 @@ void BroadcastBuilder::receive(const std::shared_ptr<Job>& job, Bytes result) {
                 "is bigger than spark.driver.maxResultSize", &spark::kMaxResultSize);
   }
   job->held += result;
-  if (const Bytes in_use = hold(result); in_use > heap) {
+  if (const Bytes in_use = query_.driver_heap.hold(result); in_use > heap) {
     return fail(Outcome::DriverOom, collecting(), in_use - job->held + job->output.driver_peak, heap,
                 "OutOfMemoryError: Java heap space", &spark::kDriverMemory);
   }
@@ -96,7 +96,8 @@ void BroadcastBuilder::build_when_collected(const std::shared_ptr<Job>& job) {
       output.is_hashed && !has_other_keys ? std::min(1.0, kLargestRowArray / output.table.row_storage) : 1;
   const Bytes peak =
       std::max(output.collected * 2, output.collected * 2 + (output.driver_peak - output.collected * 2) * growth);
-  const Bytes needed = hold(peak - std::exchange(job->held, peak)), heap = conf_.get(spark::kDriverMemory);
+  const Bytes needed = query_.driver_heap.hold(peak - std::exchange(job->held, peak)),
+              heap = conf_.get(spark::kDriverMemory);
   note_size(Resource::DriverHeap, needed, spark::kDriverMemory);
   spend(*job, output.build_work, std::min(growth, heap / needed), [this, job, needed, heap, growth] {
     const cause::BuildingBroadcast building{job->output.tables};
@@ -117,7 +118,7 @@ void BroadcastBuilder::build_when_collected(const std::shared_ptr<Job>& job) {
 
 void BroadcastBuilder::publish(const std::shared_ptr<Job>& job) {
   spend(*job, job->output.publish_work, 1, [this, job] {
-    hold((conf_.is_local() ? job->output.relation : Bytes()) + job->output.pieces - job->held);
+    query_.driver_heap.hold((conf_.is_local() ? job->output.relation : Bytes()) + job->output.pieces - job->held);
     --unpublished_;
     if (timer_start_) {
       const double waited = (cluster_.loop.now() - *timer_start_).value;
@@ -138,11 +139,6 @@ void BroadcastBuilder::spend(const Job& job, const model::Work& work, double par
     env_.prediction.timeline.push_back(
         {job.stage.result.id, -1, 0, cluster_.loop.now(), cluster_.loop.now() + time, 1, Activity::Broadcast});
   query_.after(time, std::move(then));
-}
-
-Bytes BroadcastBuilder::hold(Bytes more) {
-  held_ += more;
-  return env_.model.machine.idle_heap + (cluster_.driver.held += more);
 }
 
 void BroadcastBuilder::fail(Outcome outcome, Failure::Cause cause, Bytes needed, Bytes available, const char* log_text,

@@ -21,9 +21,6 @@ class BroadcastBuilder {
   /// Starts the timer that Spark keeps when AQE is off. It covers every broadcast that `plan` holds.
   void start_timeout(const NodePtr& plan);
 
-  /// Gives back the driver's heap, once the query has ended.
-  void free_heap() { hold(Bytes() - held_); }
-
  private:
   struct Job;
 
@@ -31,8 +28,6 @@ class BroadcastBuilder {
   void build_when_collected(const std::shared_ptr<Job>& job);
   void publish(const std::shared_ptr<Job>& job);
   void spend(const Job& job, const model::Work& work, double part, std::function<void()> then);
-  /// Takes this much more of the driver's heap, and returns all that is in use then.
-  Bytes hold(Bytes more);
   void fail(Outcome outcome, Failure::Cause cause, Bytes needed, Bytes available, const char* log_text,
             const Setting* setting);
   void note_size(Resource what, Bytes used, const Key<Bytes>& limit);
@@ -41,7 +36,6 @@ class BroadcastBuilder {
   Query& query_;
   Environment& env_;
   const Conf& conf_;
-  Bytes held_;  // this query's part of the driver's heap
   int unpublished_ = 0;
   std::optional<Seconds> timer_start_;
 };

@@ -54,7 +54,9 @@ BroadcastOutput::BroadcastOutput(Environment& environment, const NodePtr& broadc
     relation = contents.row * contents.rows;
     table.allocated = table.used_row_storage = on_executor = relation + kRowObjects * contents.rows;
   }
-  pieces = has_null_key ? Bytes() : collected + kPublishedAddress * (is_hashed ? contents.keys : 0);
+  const Bytes compressed = collected + kPublishedAddress * (is_hashed ? contents.keys : 0);
+  if (!has_null_key)
+    pieces = conf.get(spark::kBroadcastCompress) ? compressed : std::max(compressed, table.used_row_storage);
   // Results are held twice, as received and as deserialised. The collector cannot move large arrays, so the gaps that
   // outgrown ones leave are of no use to their successors.
   driver_peak = std::max(collected * 2 + table.allocated,

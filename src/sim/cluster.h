@@ -11,7 +11,7 @@ struct Cluster {
   Cluster(const scenario::Scenario& application, const model::CostModel& cost_model, const Options& chosen)
       : conf(application.conf),
         hardware(application.cluster),
-        model(cost_model),
+        model(hardware.processor ? cost_model.at_speed(hardware.processor->speed) : cost_model),
         options(chosen),
         pool(conf, conf.executor_heap(), conf.executor_cores()),
         heap_pressure(model.machine.heap_pressure(pool.heap)),
@@ -25,7 +25,7 @@ struct Cluster {
 
   const Conf& conf;
   const scenario::Cluster& hardware;
-  const model::CostModel& model;
+  const model::CostModel model;
   const Options options;
   const MemoryPool pool;  // of each executor
   const double heap_pressure;

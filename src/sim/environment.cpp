@@ -16,12 +16,12 @@ Environment::Environment(const scenario::Scenario& described, const model::CostM
       parallelism(conf.default_parallelism()) {}
 
 model::CompressionCurve Environment::compression(const NodePtr& rows, const profile::SampleRequest& request,
-                                                 const Key<bool>& switch_key) {
+                                                 bool is_on) {
   const std::string name = lower(conf.get(spark::kCompressionCodec));
   model::Codec codec = model::Codec::Lz4;
   if (name.find("zst") != std::string::npos) codec = model::Codec::Zstd;
   if (name.find("snappy") != std::string::npos) codec = model::Codec::Snappy;
-  if (!conf.get(switch_key)) codec = model::Codec::None;
+  if (!is_on) codec = model::Codec::None;
   profile::Question question{profile::Question::About::Compression, columns(request.keys), {request.partitions}};
   for (const bool flag :
        {request.sorted, request.only != nullptr, request.without != nullptr, request.is_in_file_order})

@@ -25,7 +25,7 @@ struct Environment {
 
   const scenario::Scenario& scenario;
   const Conf& conf;
-  const model::CostModel& model;
+  const model::CostModel& model;  // at the speed of the cluster's processor
   profile::Profiler profiler;
   const MemoryPool& executor_pool;
   int parallelism;  // Spark's default, as of now
@@ -36,9 +36,9 @@ struct Environment {
 
   Prediction prediction;
 
-  /// How these rows compress, if the setting `switch_key` is on.
+  /// How these rows compress, if `is_on`.
   [[nodiscard]] model::CompressionCurve compression(const NodePtr& rows, const profile::SampleRequest& request,
-                                                    const Key<bool>& switch_key);
+                                                    bool is_on);
 
   /// Keeps, for each limit, the closest that anything came to it.
   void note_margin(const Margin& margin);

@@ -24,8 +24,6 @@ Executors::Executors(EventLoop& loop, Hosts& hosts, const Conf& conf)
   }
   attempts_.reserve(wanted * slots_each_);
   while (alive_ < wanted) add();
-  // Spark deals tasks round the executors.
-  std::ranges::stable_sort(free_, {}, [&](std::size_t slot) { return slot % slots_each_; });
 }
 
 void Executors::add() {
@@ -34,7 +32,9 @@ void Executors::add() {
     if (const auto gone = std::ranges::find_if(executors_, is_gone); gone != executors_.end())
       return revive(gone - executors_.begin());
   }
-  const std::size_t host = executors_.size() / hosts_.hardware().executors_per_host;
+  const scenario::Cluster& hardware = hosts_.hardware();
+  const std::size_t host =
+      hardware.hosts ? executors_.size() % *hardware.hosts : executors_.size() / hardware.executors_per_host;
   if (host == hosts_.size()) hosts_.add();
   executors_.push_back({host});
   attempts_.resize(executors_.size() * slots_each_);
@@ -46,6 +46,7 @@ void Executors::revive(std::size_t index) {
       .host = executors_[index].host, .is_alive = true, .since = loop_.now(), .idle_since = loop_.now()};
   for (std::size_t slot = 0; slot < slots_each_; ++slot) free_.push_back(index * slots_each_ + slot);
   alive_after_arrivals_.push_back(++alive_);
+  count_on_host(executors_[index].host, 1);
   if (parallelism_follows_) parallelism_ = std::max(2, alive_ * cores_each_);
 }
 
@@ -53,6 +54,7 @@ void Executors::remove(std::size_t index) {
   Executor& executor = executors_[index];
   executor.is_alive = false;
   --alive_;
+  count_on_host(executor.host, -1);
   past_core_time_ += (loop_.now() - executor.since) * cores_each_;
   std::erase_if(free_, [&](std::size_t slot) { return index_of(slot) == index; });
 }
@@ -66,6 +68,35 @@ void Executors::restart(std::size_t index, std::function<void()> on_arrival) {
     revive(index);
     on_arrival();
   });
+}
+
+void Executors::count_on_host(std::size_t host, int change) {
+  past_host_time_ = host_time();
+  hosts_counted_at_ = loop_.now();
+  alive_on_host_.resize(hosts_.size());
+  hosts_in_use_ -= alive_on_host_[host] > 0 ? 1 : 0;
+  hosts_in_use_ += (alive_on_host_[host] += change) > 0 ? 1 : 0;
+}
+
+/// A cluster of so many hosts is paid for whole. Otherwise a host goes when its last executor does.
+Seconds Executors::host_time() const {
+  return past_host_time_ + (loop_.now() - hosts_counted_at_) * hosts_.hardware().hosts.value_or(hosts_in_use_);
+}
+
+double Executors::vcpus() const {
+  const auto each = hosts_.hardware().vcpus;
+  return each ? static_cast<double>(*each) * hosts_in_use_ : live_slots();
+}
+
+void Executors::spread_free_slots() {
+  std::vector<int> on_executor(executors_.size()), on_host(hosts_.size());
+  std::vector<std::pair<std::int64_t, std::size_t>> turns;
+  turns.reserve(free_.size());
+  for (const std::size_t slot : free_) turns.emplace_back(of_slot(slot).running + on_executor[index_of(slot)]++, slot);
+  std::ranges::sort(turns);
+  for (auto& [turn, slot] : turns) turn = turn << 32 | on_host[of_slot(slot).host]++;
+  std::ranges::sort(turns);
+  std::ranges::transform(turns, free_.begin(), [](const auto& turn) { return turn.second; });
 }
 
 double Executors::slots_per_host() const {

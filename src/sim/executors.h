@@ -44,6 +44,8 @@ class Executors {
 
   [[nodiscard]] std::size_t slots_each() const { return slots_each_; }
   [[nodiscard]] double slots_per_host() const;
+  /// Of the hosts that have a live executor.
+  [[nodiscard]] double vcpus() const;
   [[nodiscard]] double live_slots() const { return alive_ * static_cast<double>(slots_each_); }
   [[nodiscard]] std::size_t all_slots() const { return attempts_.size(); }
   [[nodiscard]] std::size_t free_slots() const { return free_.size(); }
@@ -51,6 +53,8 @@ class Executors {
   Executor& of_slot(std::size_t slot) { return executors_[index_of(slot)]; }
   Attempt& attempt(std::size_t slot) { return attempts_[slot]; }
 
+  /// Puts the free slots in the order in which Spark deals tasks: round the hosts and their executors, idlest first.
+  void spread_free_slots();
   /// The slot that has been free for longest. There must be one.
   std::size_t take_slot();
   std::optional<std::size_t> take_slot_away_from(std::size_t host);
@@ -62,17 +66,20 @@ class Executors {
 
   /// A moment from which to count what the application holds.
   struct Mark {
-    Seconds core_time;
+    Seconds core_time, host_time;
     int alive = 0;
     std::size_t arrivals = 0;
   };
-  [[nodiscard]] Mark mark() const { return {core_time(), alive_, alive_after_arrivals_.size()}; }
+  [[nodiscard]] Mark mark() const { return {core_time(), host_time(), alive_, alive_after_arrivals_.size()}; }
   [[nodiscard]] Seconds core_time_since(const Mark& mark) const { return core_time() - mark.core_time; }
+  [[nodiscard]] Seconds host_time_since(const Mark& mark) const { return host_time() - mark.host_time; }
   [[nodiscard]] int peak_since(const Mark& mark) const;
 
  private:
   void revive(std::size_t index);
+  void count_on_host(std::size_t host, int change);
   [[nodiscard]] Seconds core_time() const;
+  [[nodiscard]] Seconds host_time() const;
 
   EventLoop& loop_;
   Hosts& hosts_;
@@ -85,7 +92,9 @@ class Executors {
   std::deque<std::size_t> free_;
   int alive_ = 0, restarting_ = 0;
   std::vector<int> alive_after_arrivals_;
-  Seconds past_core_time_;
+  std::vector<int> alive_on_host_;
+  int hosts_in_use_ = 0;
+  Seconds past_core_time_, past_host_time_, hosts_counted_at_;
 };
 
 }  // namespace joinsim::sim

@@ -6,6 +6,7 @@ Outcome Margin::beyond() const {
   switch (what) {
     case Resource::TaskMemory: return Outcome::Ok;
     case Resource::HashTable:
+    case Resource::PythonMemory:
     case Resource::ExecutorHeap: return Outcome::ExecutorOom;
     case Resource::MemoryOverhead: return Outcome::ContainerKilled;
     case Resource::Disk: return Outcome::DiskFull;

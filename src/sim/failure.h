@@ -72,13 +72,22 @@ struct WaitingForBroadcast {
 struct PythonWorkers {
   double workers = 0;
 };
+struct PythonCap {};
+struct MapStatuses {
+  double tasks = 0;
+  int partitions = 0;
+};
+struct ListedFiles {
+  double files = 0;
+};
 
 }  // namespace cause
 
 struct Failure {
   using Place = std::variant<place::OnDriver, place::InStage, place::InTask>;
   using Cause = std::variant<TaskNeed, cause::CollectingBroadcast, cause::BuildingBroadcast,
-                             cause::TooManyBroadcastRows, cause::WaitingForBroadcast, cause::PythonWorkers>;
+                             cause::TooManyBroadcastRows, cause::WaitingForBroadcast, cause::PythonWorkers,
+                             cause::PythonCap, cause::MapStatuses, cause::ListedFiles>;
   Place where;
   Cause cause;
   Bytes needed, available;  // both 0 when the limit is not one of bytes
@@ -93,6 +102,7 @@ enum class Resource {
   HashTable,
   ExecutorHeap,
   MemoryOverhead,
+  PythonMemory,
   Disk,
   DriverHeap,
   ResultSize,

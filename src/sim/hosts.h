@@ -6,6 +6,7 @@
 
 #include "scenario/scenario.h"
 #include "sim/channel.h"
+#include "sim/page_cache.h"
 
 namespace joinsim::sim {
 
@@ -17,6 +18,7 @@ struct Host {
   Channel disk;     // its own tasks' writes and local reads
   Channel serving;  // the same disk, as other hosts' fetches see it
   Channel storage_read, storage_write;
+  PageCache cache;
   double slowdown = 1;
   Bytes disk_used;
 
@@ -27,6 +29,7 @@ struct Host {
         serving(loop, cluster.disk),
         storage_read(loop, cluster.storage),
         storage_write(loop, cluster.storage_write),
+        cache(cluster.page_cache, cluster.disk),
         slowdown(times_slower) {}
 };
 
@@ -74,6 +77,7 @@ class Placement {
     }
   }
 
+  [[nodiscard]] Bytes total() const { return total_; }
   [[nodiscard]] double share_on(std::size_t host) const {
     return host < by_host_.size() && total_.value > 0 ? by_host_[host] / total_ : 0;
   }

@@ -8,6 +8,8 @@
 #include "sim/file_splits.h"
 #include "sim/shuffle_output.h"
 #include "sim/step.h"
+#include "sim/store.h"
+#include "sim/table_files.h"
 
 namespace joinsim::sim {
 namespace {
@@ -87,7 +89,9 @@ StepPtr StepBuilder::scan(const NodePtr& node, const NodePtr& filter) {
   needs_.operators.push_back("scan " + table.name);
   const Encoding encoding = encoding_of(table);
   const double listed = table.rows > 0 ? profiler_.rows(node) / table.rows : 1;
-  const double files = std::max(1.0, std::round(table.files * listed));
+  const FileSet set{files_read(env_.scenario, *node, profiler_.of(node)), encoding != Encoding::GzippedText,
+                    encoding == Encoding::Columnar};
+  const double files = set.count();
   needs_.files += files;
   const bool skips_pages =
       filter && encoding == Encoding::Columnar && !table.read_time && conf_.get(spark::kParquetFilterPushdown);
@@ -104,13 +108,11 @@ StepPtr StepBuilder::scan(const NodePtr& node, const NodePtr& filter) {
                    {planner::bucket_keys(*op.table, node->output)},
                    op.bucket_tasks};
     const Shares by_bucket = hash_shares(filter ? filter : node, step.layout);
-    for (const double share : *by_bucket) runs.push_back({1, files / op.bucket_tasks, share});
+    for (const double share : *by_bucket) runs.push_back({1, files / op.bucket_tasks, share, files / op.bucket_tasks});
   } else if (is_stated_source || op.table->is_values) {
     const double tasks = is_stated_source ? files : std::clamp<double>(table.rows, 1, env_.parallelism);
     runs = {{tasks, 0, 1 / tasks}};
   } else {
-    const FileSet set{files, table.size * listed / files, encoding != Encoding::GzippedText,
-                      encoding == Encoding::Columnar};
     runs = keeping_first(split_files(set, conf_, env_.parallelism), pages);
   }
   TaskCounts counts;
@@ -124,20 +126,26 @@ StepPtr StepBuilder::scan(const NodePtr& node, const NodePtr& filter) {
 
   const bool reads_files = !table.read_time && !op.table->is_values;
   const double read = reads_files ? listed * pages : 0;
-  const Bytes stored = table.size * read * (encoding == Encoding::Columnar ? column_share(table, output_as_read(*node)) : 1);
+  const Bytes stored =
+      table.size * read * (encoding == Encoding::Columnar ? column_share(table, output_as_read(*node)) : 1);
   const Bytes decoded = encoding == Encoding::GzippedText ? inflated_size(table) * read : stored;
   const Seconds stated = table.read_time.value_or(Seconds()) * listed;
   const double values = values_read(table, output_as_read(*node));
   const auto text_columns = static_cast<double>(
       std::ranges::count_if(node->output, [](const Attribute& column) { return column.type.is_bytes(); }));
+  const ReadRequests requests(table, output_as_read(*node), skips_pages, conf_.version());
+  const Bytes size = table.size * listed;
+  const scenario::Store store = reads_files ? env_.scenario.cluster.store : scenario::Store::Local;
   step.price = [=, rows = step.output](std::size_t run, TaskState& task) {
     const double share = runs[run].share;
-    model::count_scan({encoding, runs[run].pieces, reads_files ? rows.count * share * values : 0,
-                       decoded * share, rows.fields, reads_files ? rows.count * share * text_columns : 0},
+    model::count_scan({encoding, runs[run].pieces, reads_files ? rows.count * share * values : 0, decoded * share,
+                       rows.fields, reads_files ? rows.count * share * text_columns : 0},
                       task.meter);
     task.end_stream();
     task.charge(Activity::Scan);
     task.charge_stated(Activity::Scan, stated * share);
+    count_store_wait(store, requests.of(runs[run], size * share), stored * share, task.meter);
+    task.charge_store_wait();
     task.demand.storage_read += stored * share;
     task.demand.input_rows += rows.count * share;
   };

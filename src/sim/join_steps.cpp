@@ -178,13 +178,17 @@ StepPtr StepBuilder::merge_join(const NodePtr& node) {
     auto key = heaviest_matched_key(profiler_, *node, side, std::max(1, step.layout.partitions));
     if (key) buffers.push_back({inputs[position_of(side)], std::move(*key)});
   }
+  const bool reads_both_sides = join.type == JoinType::FullOuter;
   step.price = [=, shape = step.output, shares = step.shares](std::size_t run, TaskState& task) {
     streamed->price(run, task);
-    buffered->price(run, task);
+    // A task with no streamed row never asks for the other side.
+    const double asks = reads_both_sides ? 1 : std::min(1.0, streamed->rows(run).count);
+    if (asks == 0) return;
+    task.price_times(asks, [&] { buffered->price(run, task); });
     task.end_stream();
     const double pairs = rate.pairs(shape.count * (*shares)[run], streamed->rows(run).count);
     task.meter.add(Cost::MergeJoinRow,
-                   streamed->rows(run).count * of_streamed + buffered->rows(run).count * of_buffered);
+                   streamed->rows(run).count * of_streamed + buffered->rows(run).count * of_buffered * asks);
     task.meter.add(Cost::Expression, pairs * (cost.operators + 1));
     // Only a row that has a partner is copied into the buffer.
     model::count_rows_written(

@@ -6,6 +6,7 @@
 #include "scenario/complete.h"
 #include "sim/shuffle_output.h"
 #include "sim/step.h"
+#include "sim/store.h"
 
 namespace joinsim::sim {
 
@@ -43,9 +44,8 @@ StepPtr StepBuilder::shuffle_write(const NodePtr& exchange, std::shared_ptr<Shuf
 StepPtr StepBuilder::collect(const NodePtr& broadcast, Bytes& collected) {
   const StepPtr input = build(broadcast->child());
   Step step = same_tasks(broadcast, *input);
-  const auto curve = std::make_shared<model::CompressionCurve>(
-      env_.compression(broadcast, {.columns = broadcast->output, .is_in_file_order = input->layout.partitions == 0},
-                       spark::kBroadcastCompress));
+  const auto curve = std::make_shared<model::CompressionCurve>(env_.compression(
+      broadcast, {.columns = broadcast->output, .is_in_file_order = input->layout.partitions == 0}, true));
   collected = {};
   for (std::size_t run = 0; run < step.shares->size(); ++run)
     collected += curve->size_of(step.rows(run).count) * (*step.layout.counts)[run];
@@ -101,6 +101,17 @@ StepPtr StepBuilder::write(const NodePtr& node) {
                                                std::max(parts, input->layout.tasks()));
   const double files = directories * (is_bucket_aligned ? 1 : std::max(1, op.buckets));
   Step step{input->layout, input->shares, {input->output.count}};
+  const scenario::Store store = env_.scenario.cluster.store;
+  const WriteRequests requests(store, op.format, conf_);
+  double all_files = 0;
+  for (std::size_t run = 0; run < input->shares->size(); ++run)
+    all_files += (*input->layout.counts)[run] * std::min(files, input->rows(run).count);
+  env_.prediction.written_files += all_files;
+  env_.prediction.written_bytes += row_on_disk * input->output.count;
+  model::Work commit;
+  model::Meter driver(env_.model, commit, 1);
+  count_store_wait(store, requests.on_driver(std::min(all_files, input->layout.tasks()), all_files), {}, driver);
+  needs_.commit = driver.take();
   step.price = [=](std::size_t run, TaskState& task) {
     input->price(run, task);
     const model::Rows own = input->rows(run);
@@ -108,6 +119,8 @@ StepPtr StepBuilder::write(const NodePtr& node) {
     task.meter.add(model::Cost::WriteByte, own.count * row_on_disk.value);
     task.meter.add(model::Cost::FileWrite, std::min(files, own.count));
     task.charge(Activity::Write);
+    count_store_wait(store, requests.in_task(std::min(files, own.count)), row_on_disk * own.count, task.meter);
+    task.charge_store_wait();
     task.demand.storage_write += row_on_disk * own.count;
   };
   return std::make_shared<Step>(std::move(step));

@@ -80,11 +80,15 @@ using Unmodelled = std::variant<unmodelled::FunctionTime, unmodelled::ShuffleOfR
 struct Prediction {
   Outcome outcome = Outcome::Ok;
   std::optional<Failure> failure;
-  Seconds start;    // on the cluster's clock, as are the times of its stages, tasks and failure
-  Seconds seconds;  // from there to the end, or to the failure
+  Seconds start;     // on the cluster's clock, as are the times of its stages, tasks and failure
+  Seconds seconds;   // from there to the end, or to the failure
+  Seconds planning;  // the first part of that, before Spark logs the query's start
   double output_rows = 0, tasks = 0, failed_tasks = 0, max_task_shuffle_rows = 0;
   Bytes shuffle_bytes, spill_bytes, spill_memory_bytes;
   Seconds core_time;  // executor cores held meanwhile, busy or not
+  Seconds host_time;  // whole hosts, likewise
+  Bytes written_bytes;
+  double written_files = 0;
   int peak_executors = 0;
 
   bool adaptive = false;  // AQE ran the query
@@ -99,6 +103,8 @@ struct Prediction {
   TimeByActivity time{};                   // summed over tasks, with the driver's work on broadcasts
   std::vector<Margin> margins;
   std::vector<TaskSpan> timeline;  // only if asked for
+
+  [[nodiscard]] Seconds logged_seconds() const { return seconds - planning; }
 };
 
 }  // namespace joinsim::sim

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "sim/cluster.h"
+#include "sim/driver_heap.h"
 #include "sim/stage_graph.h"
 #include "sim/task_limits.h"
 
@@ -15,12 +16,15 @@ class Query {
   Query(Cluster& cluster, const scenario::Scenario& scenario, std::function<void()> on_end)
       : env(scenario, cluster.model, cluster.pool, cluster.options.profiles),
         limits(cluster, env),
+        driver_heap(cluster, env),
         cluster_(cluster),
         on_end_(std::move(on_end)) {}
 
   void begin();
   void end();
   void fail(Outcome outcome, Failure failure);
+  /// Takes this much of the driver's heap until the query ends. It fails if there is no room, as one that needed `all`.
+  void keep_on_driver(Bytes more, Bytes all, const Failure::Cause& cause);
   [[nodiscard]] bool has_ended() const { return has_ended_; }
 
   /// Runs the action later, unless the query has ended by then.
@@ -29,6 +33,7 @@ class Query {
   Environment env;
   StageGraph graph;
   TaskLimits limits;
+  DriverHeap driver_heap;
 
  private:
   Cluster& cluster_;

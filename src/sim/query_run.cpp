@@ -10,6 +10,7 @@
 #include "core/text.h"
 #include "plan/print.h"
 #include "plan/subqueries.h"
+#include "sim/listing.h"
 #include "sim/shuffle_output.h"
 
 namespace joinsim::sim {
@@ -81,6 +82,16 @@ QueryRun::QueryRun(Cluster& cluster, Scheduler& scheduler, const Submission& sub
 void QueryRun::begin() {
   query_.begin();
   scheduler_.admit(query_);
+  const Listing listing = list_files(plan_.initial_plan(), env_, cluster_);
+  env_.prediction.planning = listing.time;
+  query_.driver_heap.expect(listing.heap);
+  query_.after(listing.time, [this, listing] {
+    query_.keep_on_driver(listing.heap, {}, cause::ListedFiles{listing.files});
+    start_jobs();
+  });
+}
+
+void QueryRun::start_jobs() {
   double nodes = 0;
   for_each_node_with_subqueries(plan_.initial_plan(), [&](const NodePtr&) { ++nodes; });
   query_.after(Seconds(cluster_.cost(model::Cost::QueryStart) + cluster_.cost(model::Cost::PlanNode) * nodes), [this] {
@@ -98,7 +109,7 @@ void QueryRun::begin() {
 /// A query ends in the middle of the scheduler's work, so what it holds is freed in an event of its own.
 void QueryRun::leave_cluster() {
   cluster_.loop.after(Seconds(), [this] {
-    broadcasts_.free_heap();
+    query_.driver_heap.free();
     scheduler_.withdraw(query_);
   });
   on_end_();
@@ -140,10 +151,10 @@ void QueryRun::after_subqueries(const NodePtr& root, const std::function<void()>
 void QueryRun::start_final(const NodePtr& root, Job& job) {
   StepBuilder builder(env_);
   Stage& stage = add_stage(builder.result(root), builder.needs(), root);
-  stage.on_end = [this, &job] {
+  stage.on_end = [this, &job, &stage] {
     job.has_ended = true;
     job.result.end = cluster_.loop.now();
-    if (!job.logical) return query_.end();
+    if (!job.logical) return query_.after(stage.needs.commit, [this] { query_.end(); });
     for (auto& action : job.waiting) query_.after(Seconds(), std::move(action));
   };
   submit(stage, job);
@@ -157,6 +168,7 @@ void QueryRun::start(const NodePtr& query_stage, Job& job) {
     std::shared_ptr<ShuffleOutput>& output = env_.shuffles[id];
     Stage& stage = add_stage(builder.shuffle_write(root, output), builder.needs(), root);
     stage.output = &output->placement;
+    keep_map_statuses(stage, output->partitions());
     const auto& heavy = output->heavy_keys();
     stage.result.heaviest_key_is_null = !heavy.empty() && !heavy[0].parts.empty() && is_null(heavy[0].parts[0].value);
     stage.result.partition_sizes = output->partition_sizes();
@@ -172,6 +184,18 @@ void QueryRun::start(const NodePtr& query_stage, Job& job) {
   broadcasts_.attach(stage, *output, [this, id, output] { report(id, output->statistics()); });
   stage_ids_[id] = stage.result.id;
   submit(stage, job);
+}
+
+void QueryRun::keep_map_statuses(Stage& stage, int partitions) {
+  const double tasks = stage.step->layout.tasks();
+  const Bytes each = map_status_size(partitions, stage.step->output.count / std::max(tasks, 1.0), conf_),
+              all = query_.driver_heap.in_use() + each * tasks;
+  query_.driver_heap.expect(each * tasks);
+  stage.on_result = [=, this, &stage, kept = 0.0](Bytes) mutable {
+    const double finished = std::min(stage.finished, tasks);
+    query_.keep_on_driver(each * (finished - std::exchange(kept, finished)), all,
+                          cause::MapStatuses{tasks, partitions});
+  };
 }
 
 Stage& QueryRun::add_stage(const StepPtr& step, const StageNeeds& needs, const NodePtr& root) {

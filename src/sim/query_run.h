@@ -30,6 +30,8 @@ class QueryRun {
   };
 
   void begin();
+  void start_jobs();
+  void keep_map_statuses(Stage& stage, int partitions);
   void leave_cluster();
   void advance(Job& job);
   void start(const NodePtr& query_stage, Job& job);

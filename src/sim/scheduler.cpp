@@ -1,27 +1,16 @@
 #include "sim/scheduler.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
-#include "core/random.h"
+#include "sim/chance.h"
+#include "sim/cpu_sharing.h"
+#include "sim/lost_output.h"
 #include "sim/task_record.h"
 
 namespace joinsim::sim {
 namespace {
-
-/// How many times slower its host and chance make the attempt. A batch gets its tasks' mean.
-double slowdown_of(const Cluster& cluster, const Host& host, const Attempt& attempt) {
-  double slowdown = host.slowdown;
-  std::uint64_t draw = static_cast<std::uint64_t>(attempt.task.index) << 8 | attempt.task.failures << 1 |
-                       (attempt.is_speculative ? 1 : 0);
-  for (const auto& unlucky : cluster.hardware.stragglers) {
-    draw = random_bits(cluster.options.seed + attempt.stage->result.id * 0x10001ULL, draw);
-    const double share_hit =
-        attempt.tasks > 1 ? unlucky.tasks : static_cast<double>(random_unit(0, draw) < unlucky.tasks);
-    slowdown *= 1 + share_hit * (unlucky.slowdown - 1);
-  }
-  return slowdown;
-}
 
 /// The attempt's time besides its own work, its wait for the driver included.
 Seconds launch_overhead(Cluster& cluster, const Attempt& attempt) {
@@ -55,6 +44,10 @@ Scheduler::Scheduler(Cluster& cluster)
   if (cluster.conf.is_elastic()) allocation_.emplace(cluster, active_, [this] { offer(); });
   if (cluster.conf.get(spark::kSpeculation) && !cluster.conf.is_local())
     speculation_.emplace(cluster, active_, [this](std::size_t slot) { begin(slot); });
+  for (const scenario::Loss& loss : cluster.hardware.losses) {
+    const Seconds at = loss.at.value_or(cluster.options.undisturbed.value_or(Seconds()) * loss.share);
+    if (cluster.options.undisturbed) cluster.loop.after(at, [this, hosts = loss.hosts] { lose_hosts(hosts); });
+  }
 }
 
 void Scheduler::withdraw(Query& query) {
@@ -77,6 +70,8 @@ void Scheduler::submit(Stage& stage) {
   stage.query->after(splitting + Seconds(cluster_.cost(model::Cost::StageStart)), [this, &stage, splitting] {
     // Stages are prepared side by side, and take their turns in the order in which they are ready.
     if (splitting.value > 0 && std::erase(active_, &stage) > 0) active_.push_back(&stage);
+    if (auto failure = stage.query->limits.check_python_cap(stage))
+      stage.query->fail(Outcome::ExecutorOom, std::move(*failure));
     if (auto failure = stage.query->limits.check_container(stage))
       stage.query->fail(Outcome::ContainerKilled, std::move(*failure));
     unblock(stage);
@@ -87,6 +82,7 @@ void Scheduler::unblock(Stage& stage) {
   if (--stage.blockers > 0) return;
   if (stage.total == 0) return end_stage(stage);
   if (allocation_) allocation_->notice_backlog();
+  executors_.spread_free_slots();
   offer();
 }
 
@@ -110,10 +106,9 @@ void Scheduler::offer() {
   }
   if (speculation_ && executors_.free_slots() > 0) speculation_->notice_free_slot();
   if (allocation_) allocation_->release_idle_executors();
-  const double slots = executors_.live_slots();
-  const double others_busy =
-      slots > 1 ? std::max(0.0, slots - static_cast<double>(executors_.free_slots()) - 1) / (slots - 1) : 0;
-  runner_.set_crowding(1 + cluster_.cost(model::Cost::Crowding) * others_busy);
+  const auto& processor = cluster_.hardware.processor;
+  runner_.set_crowding(stretch_under(
+      {running_, computing_, executors_.vcpus(), processor ? processor->threads_per_core : 1}, cluster_.model));
 }
 
 void Scheduler::begin(std::size_t slot) {
@@ -124,8 +119,12 @@ void Scheduler::begin(std::size_t slot) {
   attempt.start = cluster_.loop.now();
   attempt.cpu = attempt.demand.cpu.total();
   attempt.heap = attempt.tracked = attempt.disk_held = {};
-  attempt.slowdown = slowdown_of(cluster_, cluster_.hosts[executor.host], attempt);
+  attempt.luck = luck_of(cluster_, attempt);
+  attempt.slowdown = attempt.luck * slowdown_of(cluster_, cluster_.hosts[executor.host], attempt);
   attempt.overhead = launch_overhead(cluster_, attempt);
+  attempt.computing = 1 - attempt.demand.store_wait / (attempt.demand.store_wait + attempt.cpu + Seconds(1e-12));
+  ++running_;
+  computing_ += attempt.computing;
   loader_.load_for(slot);
 }
 
@@ -137,14 +136,18 @@ void Scheduler::run(std::size_t slot) {
   query.limits.claim_disk(slot);
   const double stretch = attempt.stretch(cluster_.stall());
   if (!attempt.demand.shortage) {
-    return runner_.start(slot,
-                         {attempt.demand, executors_.of_slot(slot).host, attempt.tasks, stretch, attempt.overhead});
+    return runner_.start(
+        slot, {attempt.demand, executors_.of_slot(slot).host, attempt.tasks, stretch, attempt.overhead, attempt.luck});
   }
   // It runs until it has used what there is.
   const Shortage shortage = *attempt.demand.shortage;
-  const Seconds lifetime =
+  Seconds lifetime =
       (attempt.cpu * stretch * std::clamp(shortage.available / shortage.needed, 0.0, 1.0) + attempt.overhead) /
       attempt.tasks;
+  if (shortage.need == TaskNeed::DiskFiles) {
+    const Bytes room = shortage.available + attempt.disk_held - cluster_.hosts[executors_.of_slot(slot).host].disk_used;
+    lifetime = std::max(lifetime, room / cluster_.hardware.disk);
+  }
   query.after(lifetime, [this, slot, shortage, serial = attempt.serial] {
     if (executors_.attempt(slot).serial != serial) return;
     if (shortage.ends_executor) {
@@ -162,35 +165,47 @@ void Scheduler::finish(std::size_t slot, const Waits& waits) {
   if (attempt.twin) abandon(*attempt.twin);
   record_success(cluster_, slot, waits);
   const Bytes result = attempt.demand.result;
-  executors_.release(slot);
+  release(slot);
   if (stage.on_result) stage.on_result(result);
   if (stage.finished >= stage.total) end_stage(stage);
   offer();
 }
 
+void Scheduler::release(std::size_t slot) {
+  computing_ = --running_ > 0 ? computing_ - executors_.attempt(slot).computing : 0;
+  executors_.release(slot);
+}
+
 void Scheduler::abandon(std::size_t slot) {
   runner_.cancel(slot);
   record_loss(cluster_, slot);
-  executors_.release(slot);
+  release(slot);
+}
+
+/// The attempt fails, and its task waits for another slot, with so many more failures to its name.
+void Scheduler::requeue(std::size_t slot, int failures) {
+  const Attempt& attempt = executors_.attempt(slot);
+  Stage& stage = *attempt.stage;
+  ++stage.query->env.prediction.failed_tasks;
+  if (!attempt.twin)
+    stage.retries.push_front({attempt.task.run, attempt.task.index, attempt.task.failures + failures, attempt.tasks});
+  abandon(slot);
 }
 
 void Scheduler::retry(std::size_t slot, const Shortage& shortage) {
   const Attempt& attempt = executors_.attempt(slot);
-  Stage& stage = *attempt.stage;
+  const Stage& stage = *attempt.stage;
   Query& query = *stage.query;
-  TaskId task = attempt.task;
-  ++query.env.prediction.failed_tasks;
+  const TaskId& task = attempt.task;
   // A batch's tasks are alike, so if one fails, they all will.
   const bool is_hopeless = attempt.tasks > 1 && attempt.demand.shortage;
-  if (++task.failures >= cluster_.conf.max_task_failures() || is_hopeless ||
+  if (task.failures + 1 >= cluster_.conf.max_task_failures() || is_hopeless ||
       (shortage.ends_executor && cluster_.conf.is_local())) {
     query.fail(shortage.need == TaskNeed::DiskFiles ? Outcome::DiskFull : Outcome::ExecutorOom,
                {place::InTask{stage.result.id, task.index}, shortage.need, shortage.needed, shortage.available,
                 shortage.log_text, query.limits.setting_behind(shortage)});
   }
-  task.tasks = attempt.tasks;
-  if (!attempt.twin) stage.retries.push_front(task);
-  abandon(slot);
+  requeue(slot, 1);
 }
 
 /// Its tasks fail with it, whichever query they belong to, and a new one takes its place. Unless a shuffle service kept
@@ -204,25 +219,42 @@ void Scheduler::lose_executor(std::size_t index, const Shortage& shortage) {
       if (attempt.stage != nullptr && attempt.demand.shortage.has_value() == is_culprit) retry(slot, shortage);
     }
   }
-  if (cluster_.conf.get(spark::kShuffleServiceEnabled)) return;
-  for (Query* query : queries_) {
-    const std::size_t stages = query->has_ended() ? 0 : query->graph.stages().size();
-    for (std::size_t id = 0; id < stages; ++id) {
-      Stage& writer = query->graph.stages()[id];
-      if (index < writer.tasks_by_executor.size() && writer.tasks_by_executor[index] > 0)
-        compute_again(writer, std::exchange(writer.tasks_by_executor[index], 0));
-    }
-  }
+  if (!cluster_.conf.get(spark::kShuffleServiceEnabled)) lose_output({index});
 }
 
-void Scheduler::compute_again(Stage& writer, double tasks) {
-  StageGraph& graph = writer.query->graph;
-  std::vector<Stage*> readers = graph.readers_of(writer);
-  if (std::erase_if(readers, [](const Stage* reader) { return reader->has_ended; }) > 0 && readers.empty()) return;
-  Stage& again = graph.add(writer.repeated(tasks));
-  for (Stage* reader : readers) graph.put_before(again, *reader);
-  submit(again);
-  std::rotate(active_.begin(), active_.end() - 1, active_.end());
+/// The last hosts go, with their tasks and their files. Spark counts none of that against a task.
+void Scheduler::lose_hosts(int count) {
+  std::set<std::size_t> hosts;
+  for (std::size_t index = executors_.size(); index-- > 0 && std::ssize(hosts) < count;) {
+    if (executors_[index].is_alive) hosts.insert(executors_[index].host);
+  }
+  std::vector<std::size_t> lost;
+  for (std::size_t index = 0; index < executors_.size(); ++index) {
+    if (!hosts.contains(executors_[index].host)) continue;
+    lost.push_back(index);
+    if (executors_[index].is_alive) executors_.restart(index, [this] { offer(); });
+  }
+  for (std::size_t slot = 0; slot < executors_.all_slots(); ++slot) {
+    if (executors_.attempt(slot).stage != nullptr && !executors_.of_slot(slot).is_alive) requeue(slot, 0);
+  }
+  for (const std::size_t host : hosts) cluster_.hosts[host].disk_used = {};
+  if (!cluster_.conf.hands_over_shuffle_files()) lose_output(lost);
+  offer();
+}
+
+void Scheduler::lose_output(const std::vector<std::size_t>& executors) {
+  for (Query* query : queries_) {
+    if (query->has_ended()) continue;
+    for (Stage* again : make_up_for(executors, query->graph, static_cast<double>(executors_.all_slots()))) {
+      submit(*again);
+      std::rotate(active_.begin(), active_.end() - 1, active_.end());
+    }
+  }
+  // A task that still has blocks to fetch finds some of them gone.
+  for (std::size_t slot = 0; slot < executors_.all_slots(); ++slot) {
+    const Stage* stage = executors_.attempt(slot).stage;
+    if (stage != nullptr && stage->blockers > 0 && runner_.is_fetching(slot)) requeue(slot, 0);
+  }
 }
 
 }  // namespace joinsim::sim

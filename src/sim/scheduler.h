@@ -33,11 +33,14 @@ class Scheduler {
   void begin(std::size_t slot);
   void run(std::size_t slot);
   void finish(std::size_t slot, const Waits& waits);
+  void release(std::size_t slot);
   void abandon(std::size_t slot);
+  void requeue(std::size_t slot, int failures);
 
   void retry(std::size_t slot, const Shortage& shortage);
   void lose_executor(std::size_t index, const Shortage& shortage);
-  void compute_again(Stage& writer, double tasks);
+  void lose_hosts(int count);
+  void lose_output(const std::vector<std::size_t>& executors);
 
   Cluster& cluster_;
   Executors& executors_;
@@ -49,6 +52,7 @@ class Scheduler {
   BroadcastLoader loader_;
   TaskRunner runner_;
   std::uint64_t serial_ = 0;
+  double running_ = 0, computing_ = 0;  // see CpuLoad
 };
 
 }  // namespace joinsim::sim

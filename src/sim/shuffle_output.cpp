@@ -34,12 +34,12 @@ ShuffleOutput::ShuffleOutput(Environment& environment, const NodePtr& exchange, 
                                        .partitions = static_cast<double>(partitions()),
                                        .without = &heavy,
                                        .is_in_file_order = mappers.layout.partitions == 0};
-  usual_ = environment.compression(exchange, request, spark::kShuffleCompress);
+  usual_ = environment.compression(exchange, request, environment.conf.get(spark::kShuffleCompress));
   if (!heavy.empty())
     heavy_ = environment.compression(
         exchange,
         {.columns = exchange->output, .keys = keys, .only = heavy.data(), .is_in_file_order = request.is_in_file_order},
-        spark::kShuffleCompress);
+        environment.conf.get(spark::kShuffleCompress));
   group_mappers(mappers);
 
   rows_before_.assign(1, 0);

@@ -17,11 +17,8 @@ void check_startup_settings(const Conf& application, const Conf& session) {
   }
 }
 
-}  // namespace
-
-std::vector<Prediction> simulate_together(const std::vector<Submission>& submissions, const model::CostModel& model,
-                                          const Options& options) {
-  if (submissions.empty()) return {};
+std::vector<Prediction> play(const std::vector<Submission>& submissions, const model::CostModel& model,
+                             const Options& options) {
   const scenario::Scenario& application = submissions.front().scenario;
   Cluster cluster(application, model, options);
   Scheduler scheduler(cluster);
@@ -38,6 +35,20 @@ std::vector<Prediction> simulate_together(const std::vector<Submission>& submiss
   predictions.reserve(runs.size());
   for (QueryRun& run : runs) predictions.push_back(run.summary());
   return predictions;
+}
+
+}  // namespace
+
+std::vector<Prediction> simulate_together(const std::vector<Submission>& submissions, const model::CostModel& model,
+                                          const Options& options) {
+  if (submissions.empty()) return {};
+  std::vector<Prediction> predictions = play(submissions, model, options);
+  if (submissions.front().scenario.cluster.losses.empty()) return predictions;
+  Options with_losses = options;
+  with_losses.undisturbed = Seconds();
+  for (const Prediction& each : predictions)
+    with_losses.undisturbed = std::max(*with_losses.undisturbed, each.start + each.seconds);
+  return play(submissions, model, with_losses);
 }
 
 Prediction simulate(const scenario::Scenario& scenario, const NodePtr& optimized, const model::CostModel& model,

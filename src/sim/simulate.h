@@ -28,6 +28,7 @@ struct Options {
   bool timeline = false;
   Batching batching = Batching::LongStages;
   std::shared_ptr<profile::ProfileCache> profiles;  // to share with other simulations
+  std::optional<Seconds> undisturbed;  // the run's time with no host lost; the simulation finds it for itself
 };
 
 /// Runs an optimised logical plan on the scenario's data and cluster. Throws an InputError past a limit of size.

@@ -46,7 +46,7 @@ SpillCurve StepBuilder::spill_compression(const NodePtr& rows, const Attributes&
   return [curve, &environment = env_, rows,
           request = profile::SampleRequest{rows->output, keys, partitions,
                                            !keys.empty()}]() -> const model::CompressionCurve& {
-    if (!*curve) *curve = environment.compression(rows, request, spark::kShuffleSpillCompress);
+    if (!*curve) *curve = environment.compression(rows, request, environment.conf.get(spark::kShuffleSpillCompress));
     return **curve;
   };
 }

@@ -21,19 +21,28 @@ Seconds Stage::median_duration() {
   return first->first;
 }
 
-Stage Stage::repeated(double tasks) const {
+std::size_t Stage::commonest_run() const {
   const auto& counts = *step->layout.counts;
-  const auto commonest = static_cast<std::size_t>(std::ranges::max_element(counts) - counts.begin());
+  return std::ranges::max_element(counts) - counts.begin();
+}
+
+Stage Stage::repeated(double tasks) {
+  const std::size_t commonest = commonest_run();
   const Step again{{std::make_shared<const TaskCounts>(1, tasks)},
                    std::make_shared<const std::vector<double>>(1, (*step->shares)[commonest]),
                    step->output,
-                   [original = step, commonest](std::size_t, TaskState& task) { original->price(commonest, task); }};
+                   [first = step, commonest](std::size_t, TaskState& task) { first->price(commonest, task); }};
   return {.query = query,
-          .result = {.name = result.name + " (again)", .tables = result.tables, .root = result.root},
+          .result = {.name = result.name + " (again)",
+                     .tables = result.tables,
+                     .parents = result.parents,
+                     .root = result.root},
           .step = std::make_shared<Step>(again),
           .needs = needs,
           .broadcasts = broadcasts,
-          .execution_memory = execution_memory};
+          .execution_memory = execution_memory,
+          .output = output,
+          .original = this};
 }
 
 }  // namespace joinsim::sim

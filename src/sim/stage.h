@@ -48,13 +48,17 @@ struct Stage {
 
   model::Work work;
   std::vector<std::pair<Seconds, double>> durations;  // of tasks that succeeded, each with how many
-  std::vector<double> tasks_by_executor;
+  std::vector<double> tasks_by_executor;              // whose shuffle files each holds
+  double lost = 0;                                    // tasks whose files are gone, and that nothing has needed since
+  Stage* original = nullptr;                          // if it makes up for such tasks
+  std::vector<Stage*> repeats;                        // that make up for its own
   std::optional<Seconds> speculation_limit;
 
   [[nodiscard]] double pending() const { return total - launched + static_cast<double>(retries.size()); }
   Seconds median_duration();
+  [[nodiscard]] std::size_t commonest_run() const;
   /// A new stage of this many of its commonest tasks, to make up for lost output.
-  [[nodiscard]] Stage repeated(double tasks) const;
+  [[nodiscard]] Stage repeated(double tasks);
 };
 
 /// The stages that have been submitted and have not ended, in order of precedence.

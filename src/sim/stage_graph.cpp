@@ -13,7 +13,13 @@ StageGraph::~StageGraph() = default;
 Stage& StageGraph::add(Stage stage) {
   stage.result.id = static_cast<int>(boost::add_vertex(*links_));
   for (const int parent : stage.result.parents) boost::add_edge(parent, stage.result.id, Link::Reads, *links_);
-  return stages_.emplace_back(std::move(stage));
+  Stage& added = stages_.emplace_back(std::move(stage));
+  for (const int parent : added.result.parents) {
+    for (const Stage* again : stages_[parent].repeats) {
+      if (!again->has_ended) put_before(*again, added);
+    }
+  }
+  return added;
 }
 
 void StageGraph::put_before(const Stage& first, Stage& later) {

@@ -14,7 +14,8 @@ class StageGraph {
   StageGraph();
   ~StageGraph();
 
-  /// Gives the stage the next id. Its `result.parents` are ids of earlier ones, which have ended.
+  /// Gives the stage the next id. Its `result.parents` are ids of earlier ones, which have ended. It waits for any that
+  /// is being run again.
   Stage& add(Stage stage);
   std::deque<Stage>& stages() { return stages_; }
 

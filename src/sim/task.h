@@ -34,7 +34,8 @@ struct Shortage {
 /// All that one task needs of the cluster.
 struct TaskDemand {
   TimeByActivity cpu{};
-  Seconds elsewhere;  // spent waiting on a source or a function that was given a time
+  Seconds elsewhere;   // spent waiting on a source or a function that was given a time
+  Seconds store_wait;  // for requests to the place where tables live, and for one stream's bytes
   std::vector<Fetch> fetches;
   Bytes storage_read, storage_write, shuffle_write, spill_disk, spill_memory, result;
   double input_rows = 0, shuffle_rows = 0;

@@ -84,20 +84,27 @@ void TaskLimits::claim_disk(std::size_t slot) {
   attempt.demand.shortage = {TaskNeed::DiskFiles, "No space left on device", worst_disk_, space};
 }
 
+/// Under any master, each worker may take an equal part for each core (PythonRunner).
+std::optional<Failure> TaskLimits::check_python_cap(const Stage& stage) {
+  const Bytes cap = cluster_.conf.get(spark::kExecutorPysparkMemory).value_or(Bytes());
+  if (stage.needs.python_worker.value == 0 || cap.value == 0) return std::nullopt;
+  const Bytes needed = stage.needs.python_worker * cluster_.conf.get(spark::kExecutorCores);
+  const std::string setting = spark::kExecutorPysparkMemory.name();
+  env_.note_margin({Resource::PythonMemory, needed.value, cap.value, setting, setting_above(needed)});
+  if (needed <= cap) return std::nullopt;
+  return Failure{place::InStage{stage.result.id}, cause::PythonCap{}, needed, cap, "MemoryError", setting};
+}
+
 /// Python workers live outside the heap. Only YARN and Kubernetes enforce the container's size.
 std::optional<Failure> TaskLimits::check_container(const Stage& stage) {
   const Conf& conf = cluster_.conf;
-  if (stage.needs.python_worker.value == 0 || conf.is_local() || conf.get(spark::kMaster).starts_with("spark://"))
-    return std::nullopt;
+  if (stage.needs.python_worker.value == 0 || conf.is_local() || conf.is_standalone()) return std::nullopt;
   const Executors& executors = cluster_.executors;
   const double workers =
       std::min(static_cast<double>(executors.slots_each()), std::ceil(stage.total / std::max(executors.alive(), 1)));
   const Bytes fetch_buffers = stage.needs.shuffles.empty() ? Bytes() : conf.get(spark::kMaxSizeInFlight);
   const Bytes needed = cluster_.model.machine.idle_native + (stage.needs.python_worker + fetch_buffers) * workers;
-  const Bytes usual = std::max(conf.get(spark::kExecutorMinMemoryOverhead),
-                               conf.executor_heap() * conf.get(spark::kExecutorMemoryOverheadFactor));
-  const Bytes limit = conf.get(spark::kExecutorMemoryOverhead).value_or(usual) +
-                      conf.get(spark::kExecutorPysparkMemory).value_or(Bytes());
+  const Bytes limit = conf.executor_overhead(true);
   const std::string setting = spark::kExecutorMemoryOverhead.name();
   env_.note_margin({Resource::MemoryOverhead, needed.value, limit.value, setting, setting_above(needed)});
   if (needed <= limit) return std::nullopt;

@@ -19,8 +19,9 @@ class TaskLimits {
   void claim_heap(std::size_t slot);
   void claim_disk(std::size_t slot);
 
-  /// The failure of a stage whose Python workers overflow an executor's container.
+  /// The failure of a stage whose Python workers overflow an executor's container, or their own allowance.
   std::optional<Failure> check_container(const Stage& stage);
+  std::optional<Failure> check_python_cap(const Stage& stage);
 
   /// The setting or scenario key that would give more of what ran short.
   [[nodiscard]] std::string setting_behind(const Shortage& shortage) const;

@@ -36,7 +36,7 @@ void record_span(Cluster& cluster, std::size_t slot, const TimeByActivity& time,
 void keep_shuffle_output(Cluster& cluster, std::size_t slot) {
   const Attempt& attempt = cluster.executors.attempt(slot);
   Executor& executor = cluster.executors.of_slot(slot);
-  Stage& stage = *attempt.stage;
+  Stage& stage = attempt.stage->original != nullptr ? *attempt.stage->original : *attempt.stage;
   stage.output->add(executor.host, attempt.demand.shuffle_write);
   cluster.hosts[executor.host].disk_used += attempt.demand.shuffle_write;
   executor.holds_shuffle_output = true;

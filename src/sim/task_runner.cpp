@@ -21,14 +21,15 @@ void TaskRunner::start(std::size_t slot, const Launch& launch) {
   task.outstanding = 1;
   task.transfers.clear();
   // A task stands still while it reads or writes a table.
-  task.waits = {.storage = launch.demand.storage_read / cluster_.storage +
+  task.waits = {.storage = launch.demand.store_wait * launch.luck + launch.demand.storage_read / cluster_.storage +
                            launch.demand.storage_write / cluster_.storage_write};
   const Seconds duration = launch.demand.cpu.total() * launch.stretch + launch.overhead + task.waits.storage;
   const Seconds overlap = overlapping_cpu(launch) * launch.stretch;
   task.overlap_end = clock_.now() + overlap;
   task.tail = duration - overlap;
-  start_fetches(slot, launch, overlap);
-  start_other_transfers(slot, launch, duration);
+  const double load = disk_load(launch);
+  start_fetches(slot, launch, overlap, load);
+  start_other_transfers(slot, launch, duration, load);
   if (task.fetching == 0) finish_fetching(slot);
 }
 
@@ -54,7 +55,19 @@ Seconds TaskRunner::overlapping_cpu(const Launch& launch) const {
   return overlap;
 }
 
-void TaskRunner::start_fetches(std::size_t slot, const Launch& launch, Seconds overlap) {
+/// The bytes' worth of a disk's time that each fetched byte takes. Cached blocks take none, and small blocks far more
+/// than their size.
+double TaskRunner::disk_load(const Launch& launch) const {
+  Bytes stored, fetched, read;
+  for (const Fetch& fetch : launch.demand.fetches) {
+    stored += fetch.from->total() / static_cast<double>(hosts_.size());
+    fetched += fetch.bytes;
+    read += fetch.bytes * std::max(1.0, cluster_.smallest_read / std::max(fetch.block, Bytes(1)));
+  }
+  return fetched.value > 0 ? hosts_[launch.host].cache.share_missed(stored) * (read / fetched) : 0;
+}
+
+void TaskRunner::start_fetches(std::size_t slot, const Launch& launch, Seconds overlap, double load) {
   const double all_slots = sharing_.slots_per_host * static_cast<double>(hosts_.size());
   Bytes remote;
   std::array<std::pair<std::size_t, Bytes>, 8> senders;
@@ -77,19 +90,20 @@ void TaskRunner::start_fetches(std::size_t slot, const Launch& launch, Seconds o
   for (std::size_t i = 0; i < sender_count; ++i) {
     // A host serves at the pace of the slower of its link and its disk.
     Host& sender = hosts_[senders[i].first];
-    const bool is_disk_bound = sender.serving.rate() < sender.uplink.rate();
-    transfer(slot, is_disk_bound ? sender.serving : sender.uplink, senders[i].second,
+    const bool is_disk_bound = sender.serving.rate() < sender.uplink.rate() * load;
+    transfer(slot, is_disk_bound ? sender.serving : sender.uplink, senders[i].second * (is_disk_bound ? load : 1),
              is_disk_bound ? FetchFromDisk : FetchOverNetwork, all_slots, overlap);
   }
 }
 
-void TaskRunner::start_other_transfers(std::size_t slot, const Launch& launch, Seconds duration) {
+void TaskRunner::start_other_transfers(std::size_t slot, const Launch& launch, Seconds duration, double load) {
   const TaskDemand& demand = launch.demand;
   Host& own = hosts_[launch.host];
-  Bytes on_own_disk = demand.shuffle_write + demand.spill_disk * 2, on_other_disks;
+  Bytes on_own_disk = own.cache.write(demand.shuffle_write + demand.spill_disk, loop_.now()), on_other_disks;
+  on_own_disk += demand.spill_disk * own.cache.share_missed(demand.spill_disk / launch.tasks * sharing_.slots_per_host);
   for (const Fetch& fetch : demand.fetches) {
-    on_own_disk += fetch.bytes * (1 - remote_share(fetch, launch.host));
-    on_other_disks += fetch.bytes * remote_share(fetch, launch.host);
+    on_own_disk += fetch.bytes * load * (1 - remote_share(fetch, launch.host));
+    on_other_disks += fetch.bytes * load * remote_share(fetch, launch.host);
   }
   transfer(slot, own.disk, on_own_disk, OnDisk, sharing_.slots_per_host, duration);
   if (on_other_disks.value > 0) {

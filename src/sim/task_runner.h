@@ -16,6 +16,7 @@ struct Launch {
   double tasks = 1;
   double stretch = 1;  // wall time for each second of CPU time
   Seconds overhead;    // on top, while nothing else happens
+  double luck = 1;     // how many times longer than usual it waits for the store
 };
 
 /// Time that an attempt spent waiting, by what it waited for.
@@ -34,10 +35,19 @@ class TaskRunner final : private Listener {
   using Done = std::function<void(std::size_t slot, const Waits& waits)>;
 
   TaskRunner(EventLoop& loop, Hosts& hosts, Sharing sharing, Done done)
-      : hosts_(hosts), cluster_(hosts.hardware()), sharing_(sharing), done_(std::move(done)), clock_(loop) {}
+      : loop_(loop),
+        hosts_(hosts),
+        cluster_(hosts.hardware()),
+        sharing_(sharing),
+        done_(std::move(done)),
+        clock_(loop) {}
 
   void start(std::size_t slot, const Launch& launch);
   void cancel(std::size_t slot);
+  /// Whether it still has shuffle blocks to ask for.
+  [[nodiscard]] bool is_fetching(std::size_t slot) const {
+    return slot < progress_.size() && (progress_[slot].fetching > 0 || clock_.now() < progress_[slot].overlap_end);
+  }
   /// Every running task takes this many times as long from now on.
   void set_crowding(double stretch) { clock_.set_stretch(stretch); }
 
@@ -55,8 +65,9 @@ class TaskRunner final : private Listener {
   };
 
   [[nodiscard]] Seconds overlapping_cpu(const Launch& launch) const;
-  void start_fetches(std::size_t slot, const Launch& launch, Seconds overlap);
-  void start_other_transfers(std::size_t slot, const Launch& launch, Seconds duration);
+  [[nodiscard]] double disk_load(const Launch& launch) const;
+  void start_fetches(std::size_t slot, const Launch& launch, Seconds overlap, double load);
+  void start_other_transfers(std::size_t slot, const Launch& launch, Seconds duration, double load);
   void transfer(std::size_t slot, Channel& channel, Bytes size, Role role, double most_sharers, Seconds hidden_within);
   void finish_fetching(std::size_t slot);
   [[nodiscard]] std::uint64_t token(std::size_t slot, Role role) const {
@@ -64,6 +75,7 @@ class TaskRunner final : private Listener {
   }
   void on_event(std::uint64_t token) override;
 
+  EventLoop& loop_;
   Hosts& hosts_;
   const scenario::Cluster& cluster_;
   Sharing sharing_;

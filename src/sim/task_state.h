@@ -18,6 +18,8 @@ class TaskState {
 
   /// Books the work metered since the last call.
   void charge(Activity activity);
+  /// Books it as a wait for the store.
+  void charge_store_wait() { demand.store_wait += meter.take(); }
   /// Books time that the scenario states.
   void charge_stated(Activity activity, Seconds time);
 
