@@ -1,5 +1,6 @@
 """Recorded runs of real Spark, and joinsim's predictions of them."""
 
+import csv
 import json
 import os
 import re
@@ -30,16 +31,18 @@ class Case:
     study: str  # a fit leaves out all of a study's cases together
     scenario: dict[str, Any]
     seconds: float
-    log: Path
+    log: Path | None = None
     runs: list[float] = field(default_factory=list)
     stages: list[LoggedStage] = field(default_factory=list)
     first_task: float = 0  # seconds from the query's start
     shuffle_bytes: float = 0
+    task_seconds: float = 0
+    speed: float = 0  # of its processor, if its hosts are named
     answer: dict[str, Any] = field(default_factory=dict)
 
     @property
     def predicted(self) -> float:
-        return float(self.answer["seconds"])
+        return float(self.answer["seconds"] - self.answer["planning_seconds"])
 
     @property
     def error(self) -> float:
@@ -83,25 +86,49 @@ def own_cases(machine: str, folder: Path) -> list[Case]:
     for record in read_lines(folder / "runtimes.jsonl"):
         scenario, spark = record["scenario"], record["spark"]
         cases.append(Case(machine, scenario["name"].split("/")[0], scenario, spark["seconds"], folder / spark["log"], spark["runs"]))
-        read_stages(cases[-1].log, {ONLY_QUERY: cases[-1]})
+        read_stages(folder / spark["log"], {ONLY_QUERY: cases[-1]})
     return cases
 
 
+def scenario_of(folder: Path, run: dict[str, Any], name: str, scratch: Path) -> dict[str, Any]:
+    """One query of a benchmark's run, to be predicted from a description of the sample in `data`."""
+    description = scratch / f"{run['benchmark']}.json"
+    if not description.exists():
+        subprocess.run([JOINSIM, "describe", folder / "data" / run["benchmark"], "-o", description], check=True, capture_output=True)
+    query = (folder / "queries" / run["benchmark"] / f"{name}.sql").read_text(encoding="utf-8")
+    return {**run["scenario"], "name": f"{run['name']}/{name}", "include": [str(description)], "query": query}
+
+
 def benchmark_cases(folder: Path, folds: int, scratch: Path) -> list[Case]:
-    """The runs in `recorded.jsonl`, each to be predicted from a description of the sample in `data`."""
-    cases = []
+    cases: list[Case] = []
     for run in read_lines(folder / "recorded.jsonl"):
-        description = scratch / f"{run['benchmark']}.json"
-        if not description.exists():
-            subprocess.run([JOINSIM, "describe", folder / "data" / run["benchmark"], "-o", description], check=True, capture_output=True)
         own = {}
         for name, spark in run["queries"].items():
-            query = (folder / "queries" / run["benchmark"] / f"{name}.sql").read_text(encoding="utf-8")
-            scenario = {**run["scenario"], "name": f"{run['name']}/{name}", "include": [str(description)], "query": query}
             fold = int(re.sub(r"\D", "", name)) // 2 % folds
-            own[spark["query"]] = Case("benchmark", f"fold {fold}", scenario, spark["seconds"], folder / run["log"], shuffle_bytes=spark["shuffle_bytes"])
+            scenario = scenario_of(folder, run, name, scratch)
+            own[spark["query"]] = Case("benchmark", f"fold {fold}", scenario, spark["seconds"], shuffle_bytes=spark["shuffle_bytes"])
         read_stages(folder / run["log"], own)
         cases += own.values()
+    return cases
+
+
+def speed_of(instance: str) -> float:
+    def look_up(table: str, name: str, column: str) -> str:
+        with open(ROOT / "models" / table, encoding="utf-8") as lines:
+            return next(row[column] for row in csv.DictReader(lines) if row["name"] == name)
+
+    return float(look_up("processors.csv", look_up("instances.csv", instance, "processor"), "speed"))
+
+
+def published_cases(folder: Path, scratch: Path) -> list[Case]:
+    """Other people's runs. Each cluster is a machine and a study of its own."""
+    cases = []
+    for run in read_lines(folder / "published.jsonl"):
+        instance = run["scenario"]["cluster"].get("instance")
+        for name, spark in run["queries"].items():
+            case = Case(run["name"], run["name"], scenario_of(folder, run, name, scratch), spark["seconds"])
+            case.task_seconds, case.speed = spark.get("task_seconds", 0), speed_of(instance) if instance else 0
+            cases.append(case)
     return cases
 
 

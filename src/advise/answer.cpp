@@ -8,15 +8,21 @@ namespace {
 
 // Shares of the prediction. docs/model.md says which are measured and which are judgements.
 constexpr double kErrorsCovered = 2;  // mean errors, which hold about nine in ten normal misses
-constexpr double kOtherMachine = 0.9, kAssumedData = 0.5, kEachTenfoldBeyond = 0.1;
+constexpr double kAssumedData = 0.5, kEachTenfoldBeyond = 0.1;
 
 void set_range(const scenario::Scenario& scenario, const model::CostModel& model, Answer& answer) {
-  double variance = std::pow(kErrorsCovered * model.error, 2);
+  const bool is_built_in = model_for(scenario, model).is_built_in, is_named = scenario.cluster.processor.has_value();
+  const double own = !is_built_in ? 1 + kErrorsCovered * model.error
+                     : is_named   ? model.scaling.named_range
+                                  : model.scaling.unnamed_range;
+  if (is_built_in) answer.doubts.emplace_back(doubt::ModelOfOtherMachine{is_named});
+  double variance = std::pow(std::log(own), 2);
+  // The range on named hosts is the measured one. A guess that matters is in the verdict.
   const auto widen = [&](double share, Doubt why) {
-    variance += share * share;
+    if (is_built_in && is_named) return;
+    variance += std::pow(std::log1p(share), 2);
     answer.doubts.push_back(why);
   };
-  if (model_for(scenario, model).is_built_in) widen(kOtherMachine, doubt::ModelOfOtherMachine{});
   const auto is_of_data = [](const scenario::Assumption& assumption) {
     return std::holds_alternative<scenario::guess::MoreColumns>(assumption.guess) ||
            std::holds_alternative<scenario::guess::Rows>(assumption.guess);
@@ -28,7 +34,7 @@ void set_range(const scenario::Scenario& scenario, const model::CostModel& model
     widen(kEachTenfoldBeyond * std::log10(rows / model.largest_rows),
           doubt::BeyondMeasurements{rows / model.largest_rows});
   }
-  const double factor = 1 + std::sqrt(variance);
+  const double factor = std::exp(std::sqrt(variance));
   answer.low = answer.prediction.seconds / factor;
   answer.high = answer.prediction.seconds * factor;
 }

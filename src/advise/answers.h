@@ -32,7 +32,9 @@ struct Finding {
 /// Why a prediction's range is wider than the model's measured error.
 namespace doubt {
 
-struct ModelOfOtherMachine {};
+struct ModelOfOtherMachine {
+  bool hosts_are_named = false;
+};
 struct RowsAssumed {};
 struct BeyondMeasurements {
   double times_the_rows = 0;

@@ -21,11 +21,13 @@ constexpr std::array<std::pair<const char*, Bytes Machine::*>, 6> kMachineFields
      {"python_worker", &Machine::python_worker},
      {"listed_file", &Machine::listed_file}}};
 
-constexpr std::array<std::pair<const char*, double Scaling::*>, 6> kScalingFields{
+constexpr std::array<std::pair<const char*, double Scaling::*>, 8> kScalingFields{
     {{"speed", &Scaling::speed},
      {"speed_gain", &Scaling::speed_gain},
      {"second_thread", &Scaling::second_thread},
      {"task_spread", &Scaling::task_spread},
+     {"brief_spread", &Scaling::brief_spread},
+     {"far_blocks", &Scaling::far_blocks},
      {"named_range", &Scaling::named_range},
      {"unnamed_range", &Scaling::unnamed_range}}};
 
@@ -65,6 +67,18 @@ void read_figures(const Json& figures, const std::string& name,
   }
 }
 
+void check_scaling(const Scaling& scaling) {
+  const auto check = [](const char* name, double figure, double least, double most) {
+    if (figure < least || figure > most)
+      throw InputError(fmt::format("scaling.{}", name), fmt::format("this must be from {} to {}", least, most));
+  };
+  check("speed_gain", scaling.speed_gain, 0, 2);
+  check("second_thread", scaling.second_thread, 0, 1);
+  check("task_spread", scaling.task_spread, 0, 0.25);
+  check("brief_spread", scaling.brief_spread, 0, 0.25);
+  check("far_blocks", scaling.far_blocks, 0, 1);
+}
+
 /// Whatever the file leaves out keeps its value in `model`, so a file stays valid when a release adds a cost.
 CostModel read_over(CostModel model, std::string_view text) {
   if (text.size() > kMaxModelBytes) throw InputError("", "this is too large to be a model file");
@@ -92,8 +106,7 @@ CostModel read_over(CostModel model, std::string_view text) {
       read_figures(entry.value(), key, kMachineFields, model.machine);
     } else if (key == "scaling") {
       read_figures(entry.value(), key, kScalingFields, model.scaling);
-      if (model.scaling.task_spread > 0.5) throw InputError("scaling.task_spread", "this must be at most 0.5");
-      if (model.scaling.speed_gain > 2) throw InputError("scaling.speed_gain", "this must be at most 2");
+      check_scaling(model.scaling);
     } else if (key == "error" || key == "largest_rows") {
       (key == "error" ? model.error : model.largest_rows) = amount(entry.value(), key);
     } else if (key == "fitted_on") {

@@ -28,8 +28,10 @@ struct Scaling {
   double speed = 0;          // of the costs' own processor, as in models/processors.csv; 0 if that is unknown
   double speed_gain = 0;     // a processor that is x times as fast runs Spark x to this power times as fast
   double second_thread = 0;  // what a core gains by running two threads
-  double task_spread = 0;    // the scale of the logistic noise in the logarithm of a task's time
-  // Four in five predictions for clusters that the fit did not see were within this factor of the truth.
+  // The scale of the logistic noise in the logarithm of a task's time: of any task, and on top for one of a second.
+  double task_spread = 0, brief_spread = 0;
+  double far_blocks = 0;  // the share of HDFS blocks with no copy on any executor's host, in a shared cluster
+  // The factors within which predictions stayed, for clusters that the fit did not see.
   double named_range = 1, unnamed_range = 1;
 };
 

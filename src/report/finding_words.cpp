@@ -121,7 +121,9 @@ FindingWords words(const advise::Finding& finding) {
 std::string words(const advise::Doubt& doubt) {
   using namespace advise::doubt;
   return std::visit(
-      Overloaded{[](ModelOfOtherMachine) -> std::string {
+      Overloaded{[](ModelOfOtherMachine other) -> std::string {
+                   if (!other.hosts_are_named)
+                     return "the hosts' type is unknown (set cluster.instance, or see `joinsim calibrate`)";
                    return "the cost model was not fitted on your cluster (see `joinsim calibrate`)";
                  },
                  [](RowsAssumed) -> std::string { return "the number or the width of some rows is assumed"; },

@@ -11,8 +11,12 @@ namespace joinsim::sim {
 
 double luck_of(const Cluster& cluster, const Attempt& attempt) {
   constexpr double kRarest = 1e-3, kUsualSizes = 4;
+  constexpr Seconds kBriefest{0.25};
   const Stage& stage = *attempt.stage;
-  const double spread = cluster.model.scaling.task_spread;
+  // Brief mishaps even out over a long task.
+  const double seconds = std::max(kBriefest, attempt.cpu + attempt.demand.store_wait).value;
+  const model::Scaling& scaling = cluster.model.scaling;
+  const double spread = std::hypot(scaling.task_spread, scaling.brief_spread / std::sqrt(seconds));
   // A task that decides its stage's time alone gets the mean, or else the answer would hang on one draw.
   const bool stands_out = stage.total < 2 || (*stage.step->shares)[attempt.task.run] * stage.total > kUsualSizes;
   if (stands_out || attempt.tasks > 1 || attempt.is_speculative || spread == 0) return 1;

@@ -16,6 +16,8 @@ namespace {
 
 using Encoding = model::ScanCounts::Encoding;
 
+constexpr Bytes kHdfsBlock = MiB * 128;  // dfs.blocksize
+
 Encoding encoding_of(const scenario::Table& table) {
   if (table.is_columnar()) return Encoding::Columnar;
   return table.format.ends_with(".gz") ? Encoding::GzippedText : Encoding::Text;
@@ -136,6 +138,7 @@ StepPtr StepBuilder::scan(const NodePtr& node, const NodePtr& filter) {
   const ReadRequests requests(table, output_as_read(*node), skips_pages, conf_.version());
   const Bytes size = table.size * listed;
   const scenario::Store store = reads_files ? env_.scenario.cluster.store : scenario::Store::Local;
+  if (store == scenario::Store::Hdfs) needs_.hdfs_blocks += std::max(files, size / kHdfsBlock);
   step.price = [=, rows = step.output](std::size_t run, TaskState& task) {
     const double share = runs[run].share;
     model::count_scan({encoding, runs[run].pieces, reads_files ? rows.count * share * values : 0, decoded * share,

@@ -32,6 +32,15 @@ Seconds launch_overhead(Cluster& cluster, const Attempt& attempt) {
   return own + (attempt.tasks == 1 ? turn.start - now : std::max(Seconds(), turn.end - now - (attempt.cpu + own)));
 }
 
+/// In a cluster that is larger than the application, a few blocks lie on no executor's host. Spark holds their tasks
+/// back for a better slot, and gives up at its next round of offers after the wait (TaskSetManager).
+Seconds locality_wait(const Cluster& cluster, const Stage& stage) {
+  constexpr Seconds kHalfARound{0.5};  // spark.scheduler.revive.interval
+  const Seconds wait = cluster.conf.get(spark::kLocalityWaitNode);
+  if (cluster.conf.is_local() || cluster.hardware.hosts || stage.total < 2 || !(wait.value > 0)) return {};
+  return (wait + kHalfARound) * -std::expm1(-cluster.model.scaling.far_blocks * stage.needs.hdfs_blocks);
+}
+
 }  // namespace
 
 Scheduler::Scheduler(Cluster& cluster)
@@ -64,6 +73,7 @@ void Scheduler::withdraw(Query& query) {
 void Scheduler::submit(Stage& stage) {
   stage.total = stage.step->layout.tasks();
   stage.result.start = cluster_.loop.now();
+  stage.locality_wait = locality_wait(cluster_, stage);
   ++stage.blockers;
   active_.push_back(&stage);
   const Seconds splitting(cluster_.cost(model::Cost::FileSplit) * stage.needs.files);
@@ -99,6 +109,11 @@ void Scheduler::offer() {
   for (std::size_t i = 0; i < active_.size() && executors_.free_slots() > 0; ++i) {
     Stage& stage = *active_[i];
     while (stage.blockers == 0 && stage.pending() > 0 && executors_.free_slots() > 0 && !stage.query->has_ended()) {
+      if (stage.pending() == 1 && stage.locality_wait.value > 0) {
+        ++stage.blockers;
+        stage.query->after(std::exchange(stage.locality_wait, {}), [this, &stage] { unblock(stage); });
+        break;
+      }
       const std::size_t slot = executors_.take_slot();
       dealer_.deal(stage, executors_.attempt(slot));
       begin(slot);
@@ -141,14 +156,10 @@ void Scheduler::run(std::size_t slot) {
   }
   // It runs until it has used what there is.
   const Shortage shortage = *attempt.demand.shortage;
-  Seconds lifetime =
+  const Seconds lifetime =
       (attempt.cpu * stretch * std::clamp(shortage.available / shortage.needed, 0.0, 1.0) + attempt.overhead) /
       attempt.tasks;
-  if (shortage.need == TaskNeed::DiskFiles) {
-    const Bytes room = shortage.available + attempt.disk_held - cluster_.hosts[executors_.of_slot(slot).host].disk_used;
-    lifetime = std::max(lifetime, room / cluster_.hardware.disk);
-  }
-  query.after(lifetime, [this, slot, shortage, serial = attempt.serial] {
+  query.after(std::max(lifetime, shortage.not_before), [this, slot, shortage, serial = attempt.serial] {
     if (executors_.attempt(slot).serial != serial) return;
     if (shortage.ends_executor) {
       lose_executor(executors_.index_of(slot), shortage);

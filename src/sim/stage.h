@@ -36,6 +36,7 @@ struct Stage {
   double total = 0, launched = 0, finished = 0;
   int blockers = 0;  // stages or delays that it waits for
   bool has_ended = false;
+  Seconds locality_wait;  // that its last task has yet to sit out
   std::size_t next_run = 0;
   double launched_of_run = 0;
   std::deque<TaskId> retries;

@@ -47,6 +47,7 @@ struct StageNeeds {
   double generated_operators = 0;         // whose code each slot runs cold at first
   double files = 0;                       // that it scans
   double cold_fields = 0;                 // that pass through that code before the JVM has compiled it
+  double hdfs_blocks = 0;                 // that it scans
   Seconds commit;                         // of what it writes, on the driver
   Bytes python_worker;                    // memory, for each slot
   std::vector<std::string> operators;     // those that give the stage its name

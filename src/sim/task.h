@@ -29,6 +29,7 @@ struct Shortage {
   const char* log_text = "";
   Bytes needed, available;
   bool ends_executor = false;  // the JVM ran out, and not only Spark's account of it
+  Seconds not_before;          // from the attempt's start
 };
 
 /// All that one task needs of the cluster.

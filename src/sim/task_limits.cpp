@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace joinsim::sim {
 namespace {
@@ -81,7 +82,11 @@ void TaskLimits::claim_disk(std::size_t slot) {
   const Bytes still_to_write = attempt.demand.shuffle_write / attempt.tasks * attempt.stage->pending() /
                                static_cast<double>(cluster_.hosts.size());
   worst_disk_ = std::max(worst_disk_, host.disk_used + still_to_write);
-  attempt.demand.shortage = {TaskNeed::DiskFiles, "No space left on device", worst_disk_, space};
+  // Space is booked as a task starts, but a disk fills only as fast as it writes.
+  host.disk_used -= std::exchange(attempt.disk_held, {});
+  const Rate rate = cluster_.hardware.disk;
+  const Seconds filling = std::max((space - host.disk_used) / rate, space / rate - cluster_.loop.now());
+  attempt.demand.shortage = {TaskNeed::DiskFiles, "No space left on device", worst_disk_, space, false, filling};
 }
 
 /// Under any master, each worker may take an equal part for each core (PythonRunner).
