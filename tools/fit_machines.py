@@ -17,8 +17,9 @@ SPEEDS = ("speed", "speed_gain")
 WAITS = ("store_request", "store_byte", "hdfs_request", "hdfs_byte")  # which no processor shortens
 
 # Standard deviations of logarithms: of a cost from its start, of one stage's time, and of a query's on each machine.
-COST_DOUBT, SPEED_DOUBT, STAGE_NOISE, PUBLISHED_NOISE = 0.7, 0.3, 0.25, 0.25
+COST_DOUBT, SPEED_DOUBT, STAGE_NOISE = 0.7, 0.3, 0.25
 QUERY_NOISE = {"cluster": 0.03, "local": 0.15, "benchmark": 0.1}
+PUBLISHED_NOISE = 0.45  # several clusters ran the same queries on the same files, and so repeat the same misses
 SHORT = 0.2  # seconds; a miss on less than this is mostly noise
 
 

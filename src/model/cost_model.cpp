@@ -21,12 +21,13 @@ constexpr std::array<std::pair<const char*, Bytes Machine::*>, 6> kMachineFields
      {"python_worker", &Machine::python_worker},
      {"listed_file", &Machine::listed_file}}};
 
-constexpr std::array<std::pair<const char*, double Scaling::*>, 8> kScalingFields{
+constexpr std::array<std::pair<const char*, double Scaling::*>, 9> kScalingFields{
     {{"speed", &Scaling::speed},
      {"speed_gain", &Scaling::speed_gain},
      {"second_thread", &Scaling::second_thread},
      {"task_spread", &Scaling::task_spread},
      {"brief_spread", &Scaling::brief_spread},
+     {"dirty_share", &Scaling::dirty_share},
      {"far_blocks", &Scaling::far_blocks},
      {"named_range", &Scaling::named_range},
      {"unnamed_range", &Scaling::unnamed_range}}};
@@ -76,6 +77,7 @@ void check_scaling(const Scaling& scaling) {
   check("second_thread", scaling.second_thread, 0, 1);
   check("task_spread", scaling.task_spread, 0, 0.25);
   check("brief_spread", scaling.brief_spread, 0, 0.25);
+  check("dirty_share", scaling.dirty_share, 0, 1);
   check("far_blocks", scaling.far_blocks, 0, 1);
 }
 

@@ -30,7 +30,8 @@ struct Scaling {
   double second_thread = 0;  // what a core gains by running two threads
   // The scale of the logistic noise in the logarithm of a task's time: of any task, and on top for one of a second.
   double task_spread = 0, brief_spread = 0;
-  double far_blocks = 0;  // the share of HDFS blocks with no copy on any executor's host, in a shared cluster
+  double dirty_share = 0;  // of the page cache, that written files may fill before their writers wait
+  double far_blocks = 0;   // the share of HDFS blocks with no copy on any executor's host, in a shared cluster
   // The factors within which predictions stayed, for clusters that the fit did not see.
   double named_range = 1, unnamed_range = 1;
 };

@@ -15,7 +15,7 @@ struct Cluster {
         options(chosen),
         pool(conf, conf.executor_heap(), conf.executor_cores()),
         heap_pressure(model.machine.heap_pressure(pool.heap)),
-        hosts(loop, hardware),
+        hosts(loop, hardware, model.scaling.dirty_share),
         driver(loop, hardware),
         executors(loop, hosts, conf) {}
 

@@ -9,7 +9,7 @@ namespace joinsim::sim {
 /// What the queries of one application share of the driver: its link, its heap and the thread that launches tasks.
 class Driver {
  public:
-  Driver(EventLoop& loop, const scenario::Cluster& hardware) : host(loop, hardware, 1), loop_(loop) {}
+  Driver(EventLoop& loop, const scenario::Cluster& hardware) : host(loop, hardware), loop_(loop) {}
 
   struct Turn {
     Seconds start, end;

@@ -9,7 +9,7 @@ void Hosts::add() {
     if (size() >= first && size() < first + slow.hosts) slowdown = slow.slowdown;
     first += slow.hosts;
   }
-  hosts_.emplace_back(loop_, hardware_, slowdown);
+  hosts_.emplace_back(loop_, hardware_, slowdown, dirty_share_);
 }
 
 double Hosts::worst_slowdown() const {

@@ -22,22 +22,22 @@ struct Host {
   double slowdown = 1;
   Bytes disk_used;
 
-  Host(EventLoop& loop, const scenario::Cluster& cluster, double times_slower)
+  Host(EventLoop& loop, const scenario::Cluster& cluster, double times_slower = 1, double dirty_share = 0)
       : downlink(loop, cluster.network * kGoodput),
         uplink(loop, cluster.network * kGoodput),
         disk(loop, cluster.disk),
         serving(loop, cluster.disk),
         storage_read(loop, cluster.storage),
         storage_write(loop, cluster.storage_write),
-        cache(cluster.page_cache, cluster.disk),
+        cache(cluster.page_cache, dirty_share, cluster.disk),
         slowdown(times_slower) {}
 };
 
 /// The machines that executors run on.
 class Hosts {
  public:
-  Hosts(EventLoop& loop, const scenario::Cluster& hardware)
-      : average_disk(loop, hardware.disk), loop_(loop), hardware_(hardware) {}
+  Hosts(EventLoop& loop, const scenario::Cluster& hardware, double dirty_share = 0)
+      : average_disk(loop, hardware.disk), loop_(loop), hardware_(hardware), dirty_share_(dirty_share) {}
 
   /// The first ones are the slow ones that the hardware names.
   void add();
@@ -53,6 +53,7 @@ class Hosts {
  private:
   EventLoop& loop_;
   const scenario::Cluster& hardware_;
+  double dirty_share_;
   std::deque<Host> hosts_;
 };
 
