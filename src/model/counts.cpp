@@ -68,7 +68,8 @@ void count_sort(const SortCounts& counts, Meter& meter) {
     meter.add(Cost::PrefixComparison, counts.rows.count - ties + moved * by_prefix);
     meter.add(Cost::Comparison, ties + moved * (depth - by_prefix));
   }
-  meter.add(Cost::SortMiss, moved * miss_rate(counts.rows.bytes() / counts.runs, meter.machine().far_cache));
+  meter.add(Cost::SortMiss,
+            moved * counts.scatter * miss_rate(counts.rows.bytes() / counts.runs, meter.machine().far_cache));
 }
 
 void count_spill(const SpillCounts& counts, Meter& meter) {

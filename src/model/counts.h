@@ -63,6 +63,7 @@ struct SortCounts {
   double disorder = 1;      // the share of rows that are neither in order already nor equal to one heavy key
   double radix_passes = 0;  // 0 for a comparison sort
   double prefixes = 1;      // how many different ones its keys have
+  double scatter = 1;       // the share of moved rows that do not follow the row that lay before them
 };
 
 struct SpillCounts {

@@ -43,6 +43,22 @@ bool fills_files(const Slice& slice, const Column& column) {
   });
 }
 
+double run_length(const Relation& rows, const Attributes& keys) {
+  if (rows.slices.empty() || keys.empty()) return 1;
+  const Slice& slice = *std::ranges::max_element(rows.slices, {}, &Slice::rows);
+  const auto of_column = [&](const Column& column) {
+    const bool is_grouped = column.is_ordered || fills_files(slice, column);
+    return is_grouped ? slice.rows / std::max(1.0, column.values->distinct(slice.rows)) : column.values->clump();
+  };
+  double shortest = kUnbounded;
+  for (const Attribute& key : keys) {
+    const Column* determinant = determinant_of(slice, slice.of(key));
+    shortest =
+        std::min(shortest, std::max(of_column(slice.of(key)), determinant != nullptr ? of_column(*determinant) : 1));
+  }
+  return std::max(1.0, shortest);
+}
+
 double tasks_of_one_group(const Relation& rows, const Attributes& keys, double tasks) {
   if (rows.slices.empty()) return tasks;
   const Slice& slice = *std::ranges::max_element(rows.slices, {}, &Slice::rows);

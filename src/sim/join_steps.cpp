@@ -102,7 +102,7 @@ StepPtr StepBuilder::broadcast_join(const NodePtr& node) {
   const double streamed_rows = std::max(input->output.count, 1e-9);
   const double matches = pair_rate(join, profiler_.key_matches(node), 0, streamed_rows).per_streamed;
   const double scatter =
-      table->is_hashed ? 1 - easy_share(profiler_.of(node->child(streamed_side)), keys_of(join, streamed_side)) : 0;
+      table->is_hashed ? scatter_of(*input, profiler_.of(node->child(streamed_side)), keys_of(join, streamed_side)) : 0;
 
   // A loop that must return unmatched rows of its build side is interpreted, and reads the streamed side again for
   // them.
@@ -216,7 +216,7 @@ StepPtr StepBuilder::shuffled_hash_join(const NodePtr& node) {
                                            preserves(join.type, *join.build));
   const PairRate rate = pair_rate(join, profiler_.key_matches(node), step.output.count, streamed->output.count);
   const ExpressionCost cost = expression_cost(*make_node(Filter{join.condition}, {node}));
-  const double scatter = 1 - easy_share(profiler_.of(node->child(streamed_side)), keys_of(join, streamed_side));
+  const double scatter = scatter_of(*streamed, profiler_.of(node->child(streamed_side)), keys_of(join, streamed_side));
   const double keys_per_partition = all.keys / std::max(1, step.layout.partitions);
   const double kept = built->output.count > 0 ? all.rows / built->output.count : 0;
   const bool keeps_one_per_key = stops_at_first_match(join);

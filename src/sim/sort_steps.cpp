@@ -74,6 +74,7 @@ StepPtr StepBuilder::sort(const NodePtr& node) {
 
   // Rows of a heavy key cost little to sort, and they all lie in the few tasks that are larger than the rest.
   const double easy = easy_share(rows, keys);
+  const double in_runs = easy < 1 ? scatter_of(*input, rows, {keys[0]}) / (1 - easy) : 1;
   const bool is_by_key = !input->layout.key_options.empty();
   const double hard_rows_per_partition = rows.rows() * (1 - easy) / std::max(1, input->layout.partitions);
   const double prefixes = passes > 0 ? 1 : different_prefixes(rows, keys[0]);
@@ -96,7 +97,7 @@ StepPtr StepBuilder::sort(const NodePtr& node) {
                                 : 1 - easy;
     const double own_prefixes =
         profile::different_among(own.count, prefixes * (splits_prefixes ? (*input->shares)[run] : 1));
-    model::count_sort({own, runs, disorder, passes, own_prefixes}, task.meter);
+    model::count_sort({own, runs, disorder, passes, own_prefixes, in_runs}, task.meter);
     task.charge(Activity::Sort);
   };
   return std::make_shared<Step>(std::move(step));
@@ -128,7 +129,7 @@ StepPtr StepBuilder::aggregate(const NodePtr& node) {
   const Bytes key_row = profiler_.of(node).row_size(op.keys);
   const auto key_fields = static_cast<double>(op.keys.size());
   const Bytes key_text = key_row - Bytes(8) * (key_fields + 1);
-  const double scatter = 1 - easy_share(profiler_.of(node->child()), columns(op.keys));
+  const double scatter = scatter_of(*input, profiler_.of(node->child()), columns(op.keys));
   const SpillCurve spilled = spill_compression(node, op.keys, 1);
   const model::SortCounts order = is_hashed ? sort_by_groups(node) : model::SortCounts();
   const double functions = static_cast<double>(op.aggregates.size());

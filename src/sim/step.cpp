@@ -65,6 +65,13 @@ double easy_share(const profile::Relation& relation, const Exprs& keys) {
   return std::min(easy, 1.0);
 }
 
+double scatter_of(const Step& input, const profile::Relation& relation, const Exprs& keys) {
+  const Attributes read = referenced(keys);
+  // Only a shuffle by hash keeps like neighbours together.
+  const bool keeps_runs = input.layout.partitions == 0 || !input.layout.key_options.empty();
+  return (1 - easy_share(relation, keys)) / (keeps_runs ? profile::run_length(relation, read) : 1);
+}
+
 StepPtr StepBuilder::build(const NodePtr& node) {
   ++needs_.generated_operators;
   auto step = match<StepPtr>(

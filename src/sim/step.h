@@ -125,6 +125,9 @@ class StepBuilder {
 /// The share of a column's rows that cost no cache misses: they are in order, or have one of a few heavy values.
 double easy_share(const profile::Relation& relation, const Exprs& keys);
 
+/// The share of a step's rows that look for their key far from where the row before did.
+double scatter_of(const Step& input, const profile::Relation& relation, const Exprs& keys);
+
 /// The contents of a hash table of a node's rows.
 TableContents table_contents(profile::Profiler& profiler, const NodePtr& rows, const Exprs& keys, bool keeps_null_keys);
 
