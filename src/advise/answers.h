@@ -86,6 +86,15 @@ struct Comparison {
   std::optional<std::size_t> best;                      // the fastest row that succeeds
 };
 
+/// What can make one stage's time jump.
+struct StageLoad {
+  enum class Trait { Spill, Waves, Tasks };
+
+  std::string name;
+  Seconds takes;
+  std::array<double, 3> traits{};  // by Trait; spill is 0 for none, 1 for some, and 2 for most of its data
+};
+
 struct SweepPoint {
   std::vector<std::string> values;  // one for each axis
   sim::Outcome outcome = sim::Outcome::Ok;
@@ -93,6 +102,7 @@ struct SweepPoint {
   std::optional<double> cost;
   Bytes shuffle_bytes, spill_bytes;
   std::string plan;
+  std::vector<StageLoad> stages;
 };
 
 /// Between two values of one axis, something changes.
@@ -105,7 +115,14 @@ struct Flip {
     std::optional<std::string> value;  // of another axis; none if every one fails
     bool operator==(const Fastest&) const = default;
   };
-  using State = std::variant<Plan, sim::Outcome, Fastest>;
+  struct Load {
+    std::string stage;
+    std::size_t position = 0;
+    StageLoad::Trait trait = StageLoad::Trait::Spill;
+    double amount = 0;
+    bool operator==(const Load&) const = default;
+  };
+  using State = std::variant<Plan, sim::Outcome, Fastest, Load>;
 
   std::string key;
   std::string last_before, first_after;  // narrowed by bisection where the axis is numeric

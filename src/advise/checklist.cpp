@@ -45,6 +45,7 @@ class Checklist {
       check_output(entry.second);
       check_bucketing(entry.second);
     }
+    check_growth();
     check_partitions();
     check_late_filters();
     check_order();
@@ -192,6 +193,21 @@ class Checklist {
     if (!join.left_keys.empty() || !join.condition || left * right < 1e8 || !split_join_keys(*node).left.empty())
       return;
     report(symptom::NoEquality{join.number, left * right}, bin_moves(join.number));
+  }
+
+  /// Only where no one join is to blame.
+  void check_growth() {
+    constexpr double kFarMore = 100;
+    symptom::MultipliesInTurn found;
+    bool has_culprit = false;
+    for_each_node(prediction_.final_plan, [&](const NodePtr& node) {
+      if (node->is<Scan>()) found.largest = std::max(found.largest, size(node).rows);
+      const auto* join = node->as<Join>();
+      if (join == nullptr) return;
+      has_culprit |= join->left_keys.empty() || multiplies(node);
+      if (size(node).rows > found.output) std::tie(found.join, found.output) = std::pair(join->number, size(node).rows);
+    });
+    if (!has_culprit && found.largest > 0 && found.output > kFarMore * found.largest) report(found);
   }
 
   void check_bucketing(const NodePtr& node) {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "advise/evaluator.h"
+#include "advise/jumps.h"
 #include "advise/sweep_axis.h"
 #include "core/error.h"
 #include "core/text.h"
@@ -88,7 +89,8 @@ class Sweeper {
               trial.cost(),
               result.shuffle_bytes,
               result.spill_bytes,
-              to_string(shape_of(result.final_plan))};
+              to_string(shape_of(result.final_plan)),
+              loads_of(trial)};
     } catch (const InputError& error) {
       throw error.inside("with " + joined(settings, ", "));
     }
@@ -116,6 +118,12 @@ class Sweeper {
     };
     add({}, Flip::Plan{sweep_.points[index].plan}, Flip::Plan{sweep_.points[next].plan});
     add({}, sweep_.points[index].outcome, sweep_.points[next].outcome);
+    if (const Axis& own = axes_[axis]; own.spell) {
+      const SweepPoint &from = sweep_.points[index], &to = sweep_.points[next];
+      const double times = own.read(to.values[axis]) / own.read(from.values[axis]);
+      if (const auto cause = times > 0 ? cause_of_jump(from, to, times) : std::nullopt)
+        add({}, *cause, load_at(to, *cause));
+    }
     for (std::size_t rivals = 0; rivals < axes_.size(); ++rivals) {
       if (rivals != axis && !axes_[rivals].spell && position(index, rivals) == 0)
         add(rivals, fastest_at(index, rivals), fastest_at(next, rivals));
@@ -126,6 +134,7 @@ class Sweeper {
     Values values = gap.from;
     values[gap.axis] = value;
     if (std::holds_alternative<Flip::Plan>(gap.before)) return Flip::Plan{simulate(values).plan};
+    if (const auto* load = std::get_if<Flip::Load>(&gap.before)) return load_at(simulate(values), *load);
     if (!gap.rivals) return simulate(values).outcome;
     std::vector<SweepPoint> points;
     for (const auto& rival : axes_[*gap.rivals].points.values) {
@@ -144,6 +153,10 @@ class Sweeper {
     for (std::size_t other = 0; other < axes_.size(); ++other) {
       if (other != gap.axis && other != gap.rivals) flip.where.emplace_back(axes_[other].points.key, gap.from[other]);
     }
+    // A count of tasks or waves passes every value between its ends.
+    if (const auto* load = std::get_if<Flip::Load>(&gap.before);
+        load != nullptr && std::abs(load->amount - std::get<Flip::Load>(gap.after).amount) > 2)
+      return {flip};
     while (flip.before != gap.after && flips.size() < kMostFlips) {
       while (bisects && axis.spell && axis.read(flip.last_before) > 0 && axis.read(flip.first_after) > 0) {
         const double low = axis.read(flip.last_before), high = axis.read(flip.first_after);

@@ -58,6 +58,12 @@ struct Multiplies {
   double left = 0, right = 0, output = 0;  // rows
 };
 
+/// Joins that each add a little, and together far more.
+struct MultipliesInTurn {
+  int join = 0;                    // the last
+  double largest = 0, output = 0;  // rows: of any table beneath it, and its own
+};
+
 /// Its keys are compared as floating-point numbers, in which some that differ are equal.
 struct LossyKeyCast {
   int join = 0;
@@ -101,9 +107,10 @@ struct LateSelectiveJoin {
 
 }  // namespace symptom
 
-using Symptom = std::variant<symptom::LittleHeadroom, symptom::LimitPassed, symptom::SideDoesNotFit, IgnoredHint,
-                             symptom::WrongEstimate, symptom::MissedBroadcast, symptom::Skew, symptom::Multiplies,
-                             symptom::LossyKeyCast, symptom::NoEquality, symptom::ShufflesStoredTables, symptom::Spill,
-                             symptom::SmallPartitions, symptom::LateFilter, symptom::LateSelectiveJoin>;
+using Symptom =
+    std::variant<symptom::LittleHeadroom, symptom::LimitPassed, symptom::SideDoesNotFit, IgnoredHint,
+                 symptom::WrongEstimate, symptom::MissedBroadcast, symptom::Skew, symptom::Multiplies,
+                 symptom::MultipliesInTurn, symptom::LossyKeyCast, symptom::NoEquality, symptom::ShufflesStoredTables,
+                 symptom::Spill, symptom::SmallPartitions, symptom::LateFilter, symptom::LateSelectiveJoin>;
 
 }  // namespace joinsim::advise

@@ -16,7 +16,9 @@ constexpr auto kSettings = std::to_array<const Setting*>({
 
 std::string to_string(SparkVersion version) { return version == SparkVersion::V3_5 ? "3.5" : "4.1"; }
 
-bool Setting::is_startup_only() const { return !key.starts_with("spark.sql.") || this == &spark::kBroadcastThreads; }
+bool Setting::is_startup_only() const {
+  return !key.starts_with("spark.sql.") || this == &spark::kBroadcastThreads || this == &spark::kExtensions;
+}
 
 std::span<const Setting* const> modelled_settings() { return kSettings; }
 

@@ -67,6 +67,13 @@ struct SymptomWords {
                         format_count(found.left), format_count(found.right), format_count(found.output)),
             "If one match is enough, use a semi join or remove the repeats first"};
   }
+  FindingWords operator()(const symptom::MultipliesInTurn& found) const {
+    return {
+        "multiplies",
+        fmt::format("The joins up to join {} turn tables of at most {} rows into {}, because keys repeat at each step",
+                    found.join, format_count(found.largest), format_count(found.output)),
+        "Remove the repeats from each table, or aggregate it, before it is joined"};
+  }
   FindingWords operator()(const symptom::LossyKeyCast& found) const {
     const auto typed = [](const ExprPtr& key) {
       return fmt::format("`{}` ({})", to_plain_string(key), to_string(key->type));

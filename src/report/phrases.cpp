@@ -48,6 +48,21 @@ std::string join_title(const advise::JoinExplanation& join) {
 
 std::string growth_text() { return format_share(advise::kGrowth - 1); }
 
+namespace {
+
+FlipState load_state(const advise::Flip::Load& load) {
+  using enum advise::StageLoad::Trait;
+  const std::string of_stage = fmt::format(" of stage {} ({})", load.position, load.stage);
+  if (load.trait == Spill) {
+    const std::string amount = load.amount == 0 ? "none" : load.amount == 1 ? "some" : "most";
+    return {"spill", amount + (load.amount == 0 ? "" : " of its data"), amount, of_stage};
+  }
+  const std::string count = fmt::format("{:.0f}", load.amount);
+  return {load.trait == Waves ? "wave count" : "task count", count, count, of_stage};
+}
+
+}  // namespace
+
 FlipState flip_state(const advise::Flip::State& state) {
   return std::visit(Overloaded{[](const advise::Flip::Plan& plan) {
                                  return FlipState{"plan", plan.joins, plan.joins};
@@ -58,7 +73,8 @@ FlipState flip_state(const advise::Flip::State& state) {
                                [](const advise::Flip::Fastest& fastest) {
                                  const std::string value = fastest.value.value_or("none");
                                  return FlipState{"fastest", value, value};
-                               }},
+                               },
+                               [](const advise::Flip::Load& load) { return load_state(load); }},
                     state);
 }
 

@@ -38,6 +38,7 @@ std::string growth_text();
 /// What flips, and its state in words and as in JSON.
 struct FlipState {
   std::string what, text, name;
+  std::string whose;  // to follow `what` in a sentence
 };
 FlipState flip_state(const advise::Flip::State& state);
 

@@ -66,9 +66,9 @@ List flips_list(const advise::Sweep& sweep) {
   for (const auto& flip : sweep.flips) {
     const std::string where = joined(flip.where, ", ", [](const auto& edit) { return edit.first + '=' + edit.second; });
     const FlipState before = flip_state(flip.before), after = flip_state(flip.after);
-    list.items.push_back(
-        {fmt::format("As {} goes from {} to {}{}, the {} turns from {} to {}.", flip.key, flip.last_before,
-                     flip.first_after, where.empty() ? "" : " with " + where, before.what, before.text, after.text)});
+    list.items.push_back({fmt::format("As {} goes from {} to {}{}, the {}{} turns from {} to {}.", flip.key,
+                                      flip.last_before, flip.first_after, where.empty() ? "" : " with " + where,
+                                      before.what, before.whose, before.text, after.text)});
   }
   return list;
 }

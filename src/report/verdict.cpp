@@ -49,6 +49,17 @@ void add_verdict(Page& page, Verdict verdict, const std::vector<const advise::An
 void add_verdict(Page& page, const advise::Answer& answer) {
   const sim::Prediction& prediction = answer.prediction;
   const std::string time = format_duration(prediction.seconds);
+  for (const sim::Unmodelled& gap : prediction.not_modelled) {
+    const auto* join = std::get_if<sim::unmodelled::JoinOfExtension>(&gap);
+    if (join == nullptr) continue;
+    add_verdict(page, {fmt::format("Unknown: an extension may plan join {} its own way", join->join), Tone::Caution},
+                {});
+    const std::string plain = prediction.outcome == sim::Outcome::Ok ? "takes" : "fails after";
+    return page.add(Paragraph{fmt::format("Plain Spark tests {}() on every pair of rows, and {} about {}. A spatial "
+                                          "index is often tens of times faster.",
+                                          join->function, plain, time),
+                              Tone::Caution});
+  }
   if (prediction.outcome != sim::Outcome::Ok) {
     return add_verdict(page, {fmt::format("Fails after about {}: {}", time, words(prediction.outcome)), Tone::Bad},
                        {&answer});

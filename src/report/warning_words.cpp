@@ -51,6 +51,10 @@ struct UnmodelledWords {
   std::string operator()(const sim::unmodelled::FunctionTime& it) const {
     return fmt::format("the time of {0}(), beyond that of one operator (set functions.{0}.time_per_row)", it.name);
   }
+  std::string operator()(const sim::unmodelled::JoinOfExtension& it) const {
+    return fmt::format("any join that an extension in spark.sql.extensions has for {}() in join {}", it.function,
+                       it.join);
+  }
   std::string operator()(sim::unmodelled::ShuffleOfRuntimeFilter) const {
     return "the time of a runtime filter's subquery that needs a shuffle";
   }

@@ -17,7 +17,7 @@ struct Attempt {
   Seconds start, cpu, overhead, broadcast_wait;
   double slowdown = 1, luck = 1;  // the first includes the second
   double computing = 0;           // the share of its time for which it needs a CPU
-  Bytes heap, tracked, spill_on_disk, disk_held;
+  Bytes spill_on_disk, disk_held;
   double most_shuffle_rows = 0;
   bool is_speculative = false;
   std::optional<std::size_t> twin;  // the slot of the task's other attempt

@@ -57,10 +57,10 @@ BroadcastOutput::BroadcastOutput(Environment& environment, const NodePtr& broadc
   const Bytes compressed = collected + kPublishedAddress * (is_hashed ? contents.keys : 0);
   if (!has_null_key)
     pieces = conf.get(spark::kBroadcastCompress) ? compressed : std::max(compressed, table.used_row_storage);
-  // Results are held twice, as received and as deserialised. The collector cannot move large arrays, so the gaps that
-  // outgrown ones leave are of no use to their successors.
-  driver_peak = std::max(collected * 2 + table.allocated,
-                         collected + std::min(table.allocated, on_executor + table.size()) + pieces);
+  // Results are held twice, as received and as deserialised, until the table is published. The collector cannot move
+  // large arrays, so the gaps that outgrown ones leave are of no use to their successors.
+  driver_peak =
+      collected * 2 + std::max(table.allocated, std::min(table.allocated, on_executor + table.size()) + pieces);
 
   build_work[Cost::DriverRow] = contents.rows;
   build_work[Cost::DriverKeyRow] = is_hashed && !contents.has_long_key ? contents.rows : 0;

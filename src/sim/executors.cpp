@@ -122,8 +122,6 @@ void Executors::release(std::size_t slot) {
   Executor& executor = of_slot(slot);
   --executor.running;
   executor.idle_since = loop_.now();
-  executor.heap_in_use -= std::exchange(attempt.heap, {});
-  executor.tracked_in_use -= std::exchange(attempt.tracked, {});
   hosts_[executor.host].disk_used -= std::exchange(attempt.disk_held, {});
   if (attempt.twin) attempts_[*attempt.twin].twin.reset();
   attempt.twin.reset();

@@ -17,7 +17,6 @@ struct Executor {
   bool is_alive = false, is_restarting = false, holds_shuffle_output = false;
   Seconds since, idle_since;
   int running = 0;
-  Bytes heap_in_use, tracked_in_use;  // by tasks: outside and inside execution memory
 
   Bytes broadcasts;
   std::vector<const BroadcastOutput*> loaded;

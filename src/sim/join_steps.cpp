@@ -89,6 +89,18 @@ std::vector<std::pair<double, std::size_t>> representative_runs(const Step& step
 
 }  // namespace
 
+void StepBuilder::note_extension(const Join& join) {
+  if (!join.left_keys.empty() || !join.condition || !conf_.is_set(spark::kExtensions)) return;
+  contains(join.condition, [&](const Expr& part) {
+    const auto* call = part.as<UserCall>();
+    if (call == nullptr) return false;
+    const auto described = env_.scenario.functions.find(call->name);
+    if (described != env_.scenario.functions.end() && described->second.python) return false;
+    env_.note_not_modelled(unmodelled::JoinOfExtension{join.number, call->name});
+    return true;
+  });
+}
+
 StepPtr StepBuilder::broadcast_join(const NodePtr& node) {
   const Join& join = *node->as<Join>();
   const Side streamed_side = opposite(*join.build);

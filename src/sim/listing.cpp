@@ -30,8 +30,9 @@ Seconds time_to_list(const scenario::Table& table, double share, const Environme
   const bool is_job =
       folders > env.conf.get(spark::kParallelListingThreshold) && !lists_trees(store, env.conf.version());
   const double in_turn = is_job ? std::ceil(folders / std::max(1.0, cluster.executors.live_slots())) : folders;
-  count_store_wait(store, listing_requests(store, env.conf.version(), has_manifest ? 1 : files, folders, in_turn), {},
-                   meter);
+  count_store_wait(
+      store, listing_requests(store, env.conf.version(), table.catalog, has_manifest ? 1 : files, folders, in_turn), {},
+      meter);
   if (is_job) {
     meter.add(Cost::StageStart, 1);
     meter.add(Cost::TaskLaunch, in_turn);

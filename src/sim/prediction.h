@@ -69,13 +69,20 @@ struct FunctionTime {
   std::string name;
   bool operator==(const FunctionTime&) const = default;
 };
+/// A join with no equal keys on a function that an extension may have a join of its own for, as spatial ones do.
+struct JoinOfExtension {
+  int join = 0;
+  std::string function;
+  bool operator==(const JoinOfExtension&) const = default;
+};
 struct ShuffleOfRuntimeFilter {
   bool operator==(const ShuffleOfRuntimeFilter&) const = default;
 };
 
 }  // namespace unmodelled
 
-using Unmodelled = std::variant<unmodelled::FunctionTime, unmodelled::ShuffleOfRuntimeFilter>;
+using Unmodelled =
+    std::variant<unmodelled::FunctionTime, unmodelled::JoinOfExtension, unmodelled::ShuffleOfRuntimeFilter>;
 
 struct Prediction {
   Outcome outcome = Outcome::Ok;

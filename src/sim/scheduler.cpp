@@ -133,7 +133,7 @@ void Scheduler::begin(std::size_t slot) {
   attempt.serial = ++serial_;
   attempt.start = cluster_.loop.now();
   attempt.cpu = attempt.demand.cpu.total();
-  attempt.heap = attempt.tracked = attempt.disk_held = {};
+  attempt.disk_held = {};
   attempt.luck = luck_of(cluster_, attempt);
   attempt.slowdown = attempt.luck * slowdown_of(cluster_, cluster_.hosts[executor.host], attempt);
   attempt.overhead = launch_overhead(cluster_, attempt);
@@ -198,8 +198,9 @@ void Scheduler::requeue(std::size_t slot, int failures) {
   const Attempt& attempt = executors_.attempt(slot);
   Stage& stage = *attempt.stage;
   ++stage.query->env.prediction.failed_tasks;
+  const TaskId& task = attempt.task;
   if (!attempt.twin)
-    stage.retries.push_front({attempt.task.run, attempt.task.index, attempt.task.failures + failures, attempt.tasks});
+    stage.retries.push_front({task.run, task.index, task.failures + failures, attempt.tasks, attempt.demand.shortage});
   abandon(slot);
 }
 

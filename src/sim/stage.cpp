@@ -21,6 +21,17 @@ Seconds Stage::median_duration() {
   return first->first;
 }
 
+double Stage::tasks_above(double share) {
+  if (by_share.empty()) {
+    for (std::size_t run = 0; run < step->shares->size(); ++run)
+      by_share.emplace_back((*step->shares)[run], (*step->layout.counts)[run]);
+    std::sort(by_share.rbegin(), by_share.rend());
+    for (std::size_t i = 1; i < by_share.size(); ++i) by_share[i].second += by_share[i - 1].second;
+  }
+  const auto end = std::ranges::partition_point(by_share, [&](const auto& entry) { return entry.first >= share; });
+  return end == by_share.begin() ? 0 : std::prev(end)->second;
+}
+
 std::size_t Stage::commonest_run() const {
   const auto& counts = *step->layout.counts;
   return std::ranges::max_element(counts) - counts.begin();

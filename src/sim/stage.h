@@ -18,6 +18,8 @@ struct TaskId {
   double index = 0;
   int failures = 0;
   double tasks = 1;  // more for a batch that is run again
+  // What it ran short of. A retry may by chance find more room, but no answer should rest on that.
+  std::optional<Shortage> doom;
 };
 
 /// A stage while it runs.
@@ -53,10 +55,13 @@ struct Stage {
   double lost = 0;                                    // tasks whose files are gone, and that nothing has needed since
   Stage* original = nullptr;                          // if it makes up for such tasks
   std::vector<Stage*> repeats;                        // that make up for its own
+  std::vector<std::pair<double, double>> by_share;    // falling shares, each with the tasks that have at least as much
   std::optional<Seconds> speculation_limit;
 
   [[nodiscard]] double pending() const { return total - launched + static_cast<double>(retries.size()); }
   Seconds median_duration();
+  /// How many of its tasks have at least this share of the rows.
+  double tasks_above(double share);
   [[nodiscard]] std::size_t commonest_run() const;
   /// A new stage of this many of its commonest tasks, to make up for lost output.
   [[nodiscard]] Stage repeated(double tasks);

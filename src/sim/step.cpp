@@ -77,6 +77,7 @@ StepPtr StepBuilder::build(const NodePtr& node) {
   auto step = match<StepPtr>(
       node->op,
       [&](const Join& join) {
+        note_extension(join);
         switch (*join.algorithm) {
           case JoinAlgorithm::SortMerge: return merge_join(node);
           case JoinAlgorithm::ShuffledHash: return shuffled_hash_join(node);

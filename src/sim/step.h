@@ -110,6 +110,7 @@ class StepBuilder {
   StepPtr merge_join(const NodePtr& node);
   StepPtr shuffled_hash_join(const NodePtr& node);
   StepPtr cartesian(const NodePtr& node);
+  void note_extension(const Join& join);
   std::array<StepPtr, 2> aligned_inputs(const NodePtr& node);
   Step shuffled_join(const NodePtr& node, const Step& left, const Step& right);
 

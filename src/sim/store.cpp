@@ -71,10 +71,12 @@ double WriteRequests::on_driver(double tasks, double files) const {
 
 bool lists_trees(Store store, SparkVersion version) { return store == Store::S3 && version != SparkVersion::V3_5; }
 
-double listing_requests(Store store, SparkVersion version, double files, double folders, double in_turn) {
-  constexpr double kFirstRequests = 6, kNamesPerAnswer = 1000;
-  if (lists_trees(store, version)) return kFirstRequests + std::ceil(files / kNamesPerAnswer);
-  return kFirstRequests + in_turn * std::ceil(files / std::max(folders, 1.0) / kNamesPerAnswer);
+double listing_requests(Store store, SparkVersion version, bool has_catalog, double files, double folders,
+                        double in_turn) {
+  constexpr double kNamesPerAnswer = 1000;
+  const double probes = has_catalog ? 0 : 6;  // to learn what lies at a path
+  if (lists_trees(store, version)) return probes + std::ceil(files / kNamesPerAnswer);
+  return probes + in_turn * std::ceil(files / std::max(folders, 1.0) / kNamesPerAnswer);
 }
 
 }  // namespace joinsim::sim

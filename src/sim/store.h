@@ -41,7 +41,8 @@ class WriteRequests {
 };
 
 /// To list a table, where `in_turn` of its folders fall to one thread.
-double listing_requests(scenario::Store store, SparkVersion version, double files, double folders, double in_turn);
+double listing_requests(scenario::Store store, SparkVersion version, bool has_catalog, double files, double folders,
+                        double in_turn);
 
 /// Whether one request lists a whole tree of folders, so that no job is needed.
 bool lists_trees(scenario::Store store, SparkVersion version);

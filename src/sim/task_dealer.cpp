@@ -35,7 +35,9 @@ void TaskDealer::deal(Stage& stage, Attempt& attempt) {
   if (!stage.retries.empty()) {
     attempt.task = stage.retries.front();
     stage.retries.pop_front();
-    return add_tasks(attempt, attempt.task.run, attempt.task.tasks);
+    add_tasks(attempt, attempt.task.run, attempt.task.tasks);
+    if (attempt.task.doom) attempt.demand.shortage = attempt.task.doom;
+    return;
   }
   attempt.task = {stage.next_run, stage.launched};
   const TaskCounts& counts = *stage.step->layout.counts;
@@ -64,8 +66,7 @@ double TaskDealer::tasks_sharing_memory(const Attempt& attempt, std::size_t run)
   const double share = (*stage.step->shares)[run];
   const double others_per_slot = (1 - share) / std::max(1.0, std::min(stage.total, slots * alive) - 1);
   if (share > 2 * others_per_slot) return 1;
-  const double crowd = attempt.task.failures > 0 ? stage.total - stage.finished : stage.total;
-  return std::clamp(std::ceil(crowd / alive), 1.0, slots);
+  return std::clamp(std::ceil(stage.total / alive), 1.0, slots);
 }
 
 /// Like tasks are priced once. The first pricing of a run also books the work of all its tasks.

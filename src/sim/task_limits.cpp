@@ -45,14 +45,21 @@ void TaskLimits::note_disk() {
 /// Broadcasts and row buffers are allocated before Spark accounts for them, so their limit is the whole heap.
 void TaskLimits::claim_heap(std::size_t slot) {
   Attempt& attempt = cluster_.executors.attempt(slot);
-  Executor& executor = cluster_.executors.of_slot(slot);
+  const Executor& executor = cluster_.executors.of_slot(slot);
   const MemoryPool& pool = cluster_.pool;
-  attempt.heap = attempt.demand.untracked_heap;
-  attempt.tracked = pool.off_heap.value > 0 ? Bytes() : attempt.demand.peak_memory;
-  executor.heap_in_use += attempt.heap;
-  executor.tracked_in_use += attempt.tracked;
-  const Bytes untracked = cluster_.model.machine.idle_heap + executor.broadcasts + executor.heap_in_use;
-  const Bytes needed = untracked + std::min(executor.tracked_in_use, attempt.stage->execution_memory);
+  // Which tasks meet on an executor is chance, so each is held to its share of those as large as itself.
+  Stage& stage = *attempt.stage;
+  const auto on_one_executor = [&](double tasks) {
+    return std::clamp(std::ceil(tasks / std::max(1, cluster_.executors.alive())), 1.0,
+                      static_cast<double>(cluster_.executors.slots_each()));
+  };
+  const double share = (*stage.step->shares)[attempt.task.run];
+  const double alike = on_one_executor(stage.tasks_above(share / 2));
+  const double smaller = (on_one_executor(stage.total) - alike) / std::max(share * stage.total, 1.0);
+  const Bytes buffered = attempt.demand.untracked_heap * alike;
+  const Bytes tracked = pool.off_heap.value > 0 ? Bytes() : attempt.demand.peak_memory * (alike + smaller);
+  const Bytes untracked = cluster_.model.machine.idle_heap + executor.broadcasts + buffered;
+  const Bytes needed = untracked + std::min(tracked, stage.execution_memory);
   if (needed > worst_heap_) {
     worst_heap_ = needed;
     // Execution memory grows with the heap, so the rest must fit beside it.
@@ -63,7 +70,7 @@ void TaskLimits::claim_heap(std::size_t slot) {
   }
   if (needed <= pool.heap || attempt.demand.shortage) return;
   const TaskNeed buffers = attempt.demand.result.value > 0 ? TaskNeed::ResultRows : TaskNeed::UntrackedBuffers;
-  attempt.demand.shortage = {.need = executor.broadcasts > executor.heap_in_use ? TaskNeed::LoadedBroadcast : buffers,
+  attempt.demand.shortage = {.need = executor.broadcasts > buffered ? TaskNeed::LoadedBroadcast : buffers,
                              .log_text = "OutOfMemoryError: Java heap space",
                              .needed = needed,
                              .available = pool.heap,

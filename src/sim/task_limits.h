@@ -15,7 +15,7 @@ class TaskLimits {
   void note_memory(const TaskDemand& demand, Bytes share);
   void note_disk();
 
-  /// Books what the slot's attempt needs. One that does not fit is given a shortage.
+  /// Checks or books what the slot's attempt needs. One that does not fit is given a shortage.
   void claim_heap(std::size_t slot);
   void claim_disk(std::size_t slot);
 

@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "core/random.h"
-#include "sim/file_splits.h"
 
 namespace joinsim::sim {
 namespace {
@@ -41,13 +40,6 @@ Bytes peak_while_growing(std::uint64_t rows, std::uint64_t rows_per_key, Bytes r
   return peak;
 }
 
-double tasks_for(const FileSet& files) {
-  double tasks = 0, share = 0;
-  for (const auto& run : split_files(files, Conf(), 8)) tasks += run.tasks, share += run.tasks * run.share;
-  CHECK(share == doctest::Approx(1));
-  return tasks;
-}
-
 }  // namespace
 
 TEST_CASE("a sorter's capacity is what record-by-record allocation gives") {
@@ -74,14 +66,6 @@ TEST_CASE("pools and pages have Spark's sizes") {
   CHECK(MemoryPool(Conf(), GiB, 2).unified / MiB == doctest::Approx(434.4));
   CHECK(MemoryPool(Conf(), GiB, 2).page == MiB * 8);
   CHECK(MemoryPool(Conf(), GiB * 4, 4).page == MiB * 32);
-}
-
-TEST_CASE("files are cut and packed as Spark does") {
-  CHECK(tasks_for({1, GiB}) == 8);
-  CHECK(tasks_for({1, MiB * 100}) == 8);
-  CHECK(tasks_for({1000, MiB}) == 39);
-  CHECK(tasks_for({1, GiB, false}) == 1);
-  CHECK(split_files({1, MiB * 100}, Conf(), 8)[0].share == 1);  // One row group is read by one task.
 }
 
 }  // namespace joinsim::sim

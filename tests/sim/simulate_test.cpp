@@ -67,7 +67,9 @@ TEST_CASE("no stage beats its bounds from CPU, link, disk and storage") {
       CHECK(took.value >= std::inner_product(stage.work.begin(), stage.work.end(), model.costs.amounts.begin(), 0.0) /
                               (hosts * loaded.conf.slots_per_executor()));
       CHECK(took >= stage.shuffle_read * (1 - 1 / hosts) * 0.9 / hosts / loaded.cluster.network);
-      CHECK(took >= (stage.shuffle_read + stage.shuffle_write + stage.spill_disk * 2) / hosts / loaded.cluster.disk);
+      const auto uncached = [&](Bytes bytes) { return std::max(Bytes(), bytes / hosts - loaded.cluster.page_cache); };
+      CHECK(took >=
+            (uncached(stage.shuffle_read) + uncached(stage.shuffle_write + stage.spill_disk)) / loaded.cluster.disk);
       CHECK(took >= stage.input_bytes / hosts / loaded.cluster.storage);
     }
   }
