@@ -141,6 +141,11 @@ std::string Conf::spelling(const Setting& setting) const {
 
 bool Conf::is_local() const { return local_.threads > 0; }
 
+bool Conf::hands_over_shuffle_files() const {
+  return get(spark::kDecommissionEnabled) && get(spark::kStorageDecommissionEnabled) &&
+         get(spark::kDecommissionShuffleBlocks);
+}
+
 int Conf::executors() const {
   if (is_local()) return 1;
   const int asked = is_set(spark::kExecutorInstances) ? get(spark::kExecutorInstances) : 0;

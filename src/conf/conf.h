@@ -57,10 +57,7 @@ class Conf {
   /// Dynamic allocation is on, and has a cluster to work with.
   [[nodiscard]] bool is_elastic() const { return !is_local() && get(spark::kDynamicAllocationEnabled); }
   /// An executor that is told to leave first copies its shuffle files to the others.
-  [[nodiscard]] bool hands_over_shuffle_files() const {
-    return get(spark::kDecommissionEnabled) && get(spark::kStorageDecommissionEnabled) &&
-           get(spark::kDecommissionShuffleBlocks);
-  }
+  [[nodiscard]] bool hands_over_shuffle_files() const;
   /// Executors at the start of the query; with dynamic allocation, the initial number, which may be 0. 1 in local mode.
   [[nodiscard]] int executors() const;
   [[nodiscard]] int executor_cores() const;

@@ -18,7 +18,8 @@ constexpr std::string_view kDeclaredKeys =
 /// Families whose keys Spark does not declare one by one.
 constexpr auto kOpenFamilies = std::to_array<std::string_view>(
     {"spark.sql.catalog.", "spark.sql.hive.", "spark.sql.iceberg.", "spark.shuffle.io.", "spark.executor.resource.",
-     "spark.driver.resource.", "spark.task.resource.", "spark.app."});
+     "spark.driver.resource.", "spark.task.resource.", "spark.app.", "spark.hadoop.", "spark.kubernetes.",
+     "spark.sql.emr.", "spark.executor.defaultJava", "spark.driver.defaultJava"});
 
 bool is_declared(std::string_view start) {
   return kDeclaredKeys.starts_with(start) || kDeclaredKeys.find("\n" + std::string(start)) != std::string_view::npos;
@@ -44,7 +45,7 @@ KeyStatus status_of_key(std::string_view key, SparkVersion version) {
       std::ranges::any_of(kOpenFamilies, [&](std::string_view family) { return key.starts_with(family); })) {
     return KeyStatus::NotModelled;
   }
-  // spark.hadoop, spark.yarn and vendors' families belong to code that we cannot see.
+  // spark.yarn and vendors' families belong to code that we cannot see.
   const bool foreign = !is_modelled_family(family_of(key)) && !intended_key(key);
   return foreign ? KeyStatus::NotModelled : KeyStatus::Unknown;
 }

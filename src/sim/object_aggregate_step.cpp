@@ -69,7 +69,9 @@ StepPtr StepBuilder::object_aggregate(const NodePtr& node, const StepPtr& input,
     task.end_stream();
     // The largest state is held a second time while it is copied into its row.
     const Bytes largest = state * (run == fullest ? times_mean : 1);
-    task.demand.untracked_heap += std::max(state * std::min(groups.count, most_in_map), largest) + largest;
+    const Bytes map = state * std::min(groups.count, most_in_map), held = std::max(map, largest) + largest;
+    task.demand.untracked_heap += held;
+    task.demand.lone_heap += held - (std::max(map, state) + state);
     if (const Bytes row = shape.size * (largest / state); row > kLargestRow)
       task.demand.shortage = {TaskNeed::GroupRow, "Cannot grow BufferHolder by size", row, kLargestRow};
   };

@@ -26,7 +26,8 @@ void TaskDemand::add(const TaskDemand& other, double times, bool alike) {
   }
   input_rows += other.input_rows * times;
   shuffle_rows += other.shuffle_rows * times;
-  for (const auto peak : {&TaskDemand::peak_memory, &TaskDemand::unspillable, &TaskDemand::untracked_heap})
+  for (const auto peak :
+       {&TaskDemand::peak_memory, &TaskDemand::unspillable, &TaskDemand::untracked_heap, &TaskDemand::lone_heap})
     this->*peak = std::max(this->*peak, other.*peak);
   if (!shortage) shortage = other.shortage;
 }

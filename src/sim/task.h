@@ -43,6 +43,7 @@ struct TaskDemand {
   Bytes peak_memory;     // of execution memory
   Bytes unspillable;     // the most that it needed at once for a hash table
   Bytes untracked_heap;  // that Spark's accounting does not see
+  Bytes lone_heap;       // the part of that which no other task of its stage needs
   std::optional<Shortage> shortage;
 
   /// Adds `times` runs of another task. With `alike`, it reads the same shuffles as this one.

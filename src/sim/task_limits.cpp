@@ -54,9 +54,9 @@ void TaskLimits::claim_heap(std::size_t slot) {
                       static_cast<double>(cluster_.executors.slots_each()));
   };
   const double share = (*stage.step->shares)[attempt.task.run];
-  const double alike = on_one_executor(stage.tasks_above(share / 2));
+  const double alike = on_one_executor(share * stage.total > 2 ? stage.tasks_above(share / 2) : stage.total);
   const double smaller = (on_one_executor(stage.total) - alike) / std::max(share * stage.total, 1.0);
-  const Bytes buffered = attempt.demand.untracked_heap * alike;
+  const Bytes buffered = attempt.demand.untracked_heap * alike - attempt.demand.lone_heap * (alike - 1);
   const Bytes tracked = pool.off_heap.value > 0 ? Bytes() : attempt.demand.peak_memory * (alike + smaller);
   const Bytes untracked = cluster_.model.machine.idle_heap + executor.broadcasts + buffered;
   const Bytes needed = untracked + std::min(tracked, stage.execution_memory);

@@ -83,7 +83,7 @@ TEST_CASE("a key is modelled, honoured by Spark alone, or a mistake") {
   const auto status = [](const char* key) { return status_of_key(key, SparkVersion::V3_5); };
   CHECK(status("spark.sql.shuffle.partitions") == KeyStatus::Modelled);
   CHECK(status("spark.sql.maxBroadcastTableSize") == KeyStatus::NotInRelease);
-  CHECK(status("spark.locality.wait") == KeyStatus::NotModelled);
+  CHECK(status("spark.locality.wait.rack") == KeyStatus::NotModelled);
   CHECK(status("spark.serializer") == KeyStatus::NotModelled);
   CHECK(status("spark.hadoop.fs.s3a.fast.upload") == KeyStatus::NotModelled);
   CHECK(status("spark.executer.memory") == KeyStatus::Unknown);

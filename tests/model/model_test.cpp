@@ -37,8 +37,11 @@ TEST_CASE("a model file from an earlier release opens whole, and takes newer cos
                                                                : CostModel::built_in().costs[cost]));
   }
   CHECK(stored["costs"].size() < kCosts);
-  stored["costs"] = nlohmann::json::parse(model.to_json())["costs"];
-  CHECK(nlohmann::json::parse(model.to_json()) == stored);
+  CHECK(model.scaling.speed == 0);
+  // Writing it again adds what is newer, and changes nothing that it had.
+  const auto written = nlohmann::json::parse(model.to_json());
+  stored.erase("costs");
+  for (const auto& change : nlohmann::json::diff(stored, written)) CHECK_MESSAGE(change["op"] == "add", change.dump());
 }
 
 TEST_CASE("a fit finds the costs behind noisy times, despite a wild one, and says which it could not see") {

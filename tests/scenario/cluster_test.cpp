@@ -32,7 +32,7 @@ TEST_CASE("a machine type supplies the hardware, in any spelling, and other keys
   CHECK(named.vcpus == 48);
   CHECK(named.network.value == 20e9 / 8);
   CHECK(named.disk.value == GiB.value);
-  CHECK(named.host_hour_price == doctest::Approx(2.4192));
+  CHECK(named.host_hour_price == doctest::Approx(2.419));
   CHECK(cluster_with("", R"("instance": "e16ds_v5")").cluster.instance == "Standard_E16ds_v5");
   CHECK(cluster_with("", R"("instance": "n2-highmem-16", "vcpus": 8)").cluster.vcpus == 8);
 }

@@ -3,6 +3,7 @@
 #include "random_query.h"
 #include "sim/cpu_sharing.h"
 #include "sim/page_cache.h"
+#include "sim/simulate.h"
 
 namespace joinsim::sim {
 namespace {
@@ -41,6 +42,7 @@ TEST_CASE("many small blocks make a shuffle wait for a disk's operations, unless
                                                          {"spark.sql.shuffle.partitions", "8000"},
                                                          {"spark.sql.adaptive.enabled", "false"},
                                                          {"cluster.disk_iops", operations},
+                                                         {"cluster.hosts", "10"},
                                                          {"cluster.memory", memory}}));
     return run.stages.back().end - run.stages.back().start;
   };
@@ -139,11 +141,11 @@ TEST_CASE("a broadcast with a string key and wide rows fails where Spark's did")
       "conf": {"spark.executor.instances": 1, "spark.executor.memory": "4g", "spark.driver.memory": "800m"},
       "tables": {"a": {"rows": 1000, "columns": {"k": {"type": "string", "width": 18, "unique": true}}},
                  "b": {"columns": {"k": {"type": "string", "width": 18, "unique": true}, "pad": {"width": 200}}}},
-      "query": "SELECT /*+ BROADCAST(b) */ * FROM a JOIN b USING (k)"})");
+      "query": "SELECT /*+ BROADCAST(b) */ * FROM a JOIN b ON a.k = b.k"})");
     return predicted(document.with("tables.b.rows", rows)).outcome;
-};
-CHECK(with_rows("732000") == Outcome::Ok);
-CHECK(with_rows("786000") == Outcome::DriverOom);
+  };
+  CHECK(with_rows("732000") == Outcome::Ok);
+  CHECK(with_rows("786000") == Outcome::DriverOom);
 }
 
 }  // namespace joinsim::sim

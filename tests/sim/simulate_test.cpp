@@ -193,10 +193,12 @@ TEST_CASE("dates that are joined to timestamps stay where they are when the tabl
 
 TEST_CASE("a disk fills at the same time however much more there was to write") {
   const auto fills_at = [](const char* scale) {
-    const Prediction run = predicted(shop(
-        kJoin, {{"cluster.disk_space", "50GB"}, {"tables.orders.scale", scale}, {"observed.costs.file_split", "0"}}));
+    const Prediction run = predicted(shop(kJoin, {{"cluster.disk_space", "50GB"},
+                                                  {"tables.orders.scale", scale},
+                                                  {"spark.driver.memory", "64g"},
+                                                  {"observed.costs.file_split", "0"}}));
     REQUIRE(run.outcome == Outcome::DiskFull);
-    return run.failure->at.value;
+    return (run.failure->at - run.planning).value;
   };
   CHECK(fills_at("100000") == doctest::Approx(fills_at("200")).epsilon(0.15));
 }

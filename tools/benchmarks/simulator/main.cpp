@@ -41,7 +41,7 @@ void row(const std::string& title, const std::function<std::string()>& measure) 
 
 scenario::Document large_join(const char* size, int executors, int partitions) {
   return edited(scenario::Document::parse(R"({
-    "conf": {"spark.executor.cores": 4, "spark.executor.memory": "16g", "spark.driver.memory": "8g"}, "cluster": {"disk_space": "1PB"},
+    "conf": {"spark.executor.cores": 4, "spark.executor.memory": "16g", "spark.driver.memory": "32g"}, "cluster": {"disk_space": "1PB"},
     "tables": {"orders": {"size": "1TB"}, "customers": {"size": "50GB"}}, "query": "SELECT * FROM orders JOIN customers ON orders.customer_id = customers.customer_id"})"),
                 {{"tables.orders.size", size},
                  {"spark.executor.instances", std::to_string(executors)},
