@@ -89,6 +89,9 @@ bool has_growing_values(const Scenario& scenario, const Key& key) {
   const bool is_label = column.type.is_string() && column.measurement->histogram.buckets.empty();
   if (is_label && sounds_like_name(column.name)) return names_a_growing_id(scenario, key);
   if (key.is_unique()) return !is_label || is_id;
+  // In a few rows even a category repeats little, so there only the table's own id counts.
+  const bool is_own = lower(column.name).find(lower(key.table->name)) != std::string::npos;
+  if (values <= kFewest && !column.type.is_bytes() && !is_own && is_referred_to(scenario, *key.table)) return false;
   if (values > kSparse * rows) return is_id || (!is_label && (column.type.is_bytes() || column.measurement->is_sorted));
   // In a table that others refer to, an id that many rows share is a category, such as a product's brand.
   return is_id && values > (is_referred_to(scenario, *key.table) ? kManyCategories : kFewest);

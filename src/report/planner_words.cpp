@@ -39,7 +39,7 @@ struct ReasonWords {
     return why.side ? fmt::format("{} on the {} side, which skips every size test", hint, to_string(*why.side)) : hint;
   }
   std::string operator()(const reason::CannotBuild& why) const {
-    return fmt::format("{} joins cannot broadcast {}", to_string(why.type), side_words(why.side));
+    return fmt::format("the {} join cannot broadcast {}", to_string(why.type), side_words(why.side));
   }
   std::string operator()(const reason::AgainstThreshold& why) const {
     if (why.threshold.value < 0) return fmt::format("the threshold for the {} side is -1", to_string(why.side));
@@ -71,7 +71,7 @@ struct IgnoredHintWords {
   std::string operator()(reason::OnlyInnerJoins) const { return "a cartesian product handles only inner joins"; }
   std::string operator()(reason::NoEquality) const { return kNoEquality; }
   std::string operator()(const reason::CannotBuild& why) const {
-    return fmt::format("{} joins cannot build {}", to_string(why.type), side_words(why.side));
+    return fmt::format("the {} join cannot build {}", to_string(why.type), side_words(why.side));
   }
 };
 

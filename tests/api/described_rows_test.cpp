@@ -155,6 +155,15 @@ TEST_CASE_FIXTURE(Chain, "a sample stands for larger tables: keys and groups gro
   CHECK(predicted(larger, "SELECT DISTINCT receipt_id FROM sales") == doctest::Approx(2000).epsilon(0.05));
 }
 
+TEST_CASE_FIXTURE(Chain, "an id of a few values in a small table is a category, however little they repeat") {
+  files->put("shops.csv", "shop_key,market_id\n1,2\n2,8\n3,7\n4,8\n5,4\n6,2\n7,9\n8,6\n");
+  files->put("visits.csv", "shop_key\n1\n2\n2\n8\n");
+  const Json tables = Json::parse(R"({"tables": {"shops": {"path": "shops.csv", "rows": 800},
+    "visits": {"path": "visits.csv", "references": [{"columns": ["shop_key"], "table": "shops"}]}}})");
+  CHECK(predicted(tables, "SELECT * FROM shops WHERE market_id = 8 AND EXISTS (SELECT 1 FROM visits)") ==
+        doctest::Approx(200));
+}
+
 TEST_CASE_FIXTURE(Chain, "a filter on hidden text is a printed assumption, unless describe saw the query") {
   const std::string query = "SELECT * FROM customers WHERE email LIKE '%@mail.example'";
   const auto assumes_share = [&] {
