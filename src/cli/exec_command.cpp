@@ -30,7 +30,7 @@ ExitStatus answer_exec(const Arguments& arguments, Console& console) {
                     .seed = seed_of(arguments),
                     .repeat = static_cast<int>(arguments.integer("repeat", 1, kMostExecRepeats).value_or(1)),
                     .verify = arguments.has("verify"),
- .whole_joins = arguments.has("whole-joins"),
+                    .whole_joins = arguments.has("whole-joins"),
                     .output = output == "-" || output == "none" ? std::nullopt : path_of(arguments, "output")});
   if (output == "none") execution.shows_rows = false;
   const report::Format format = format_of(arguments);
@@ -60,8 +60,8 @@ Command exec_command() {
           Options{{"scale", "FACTOR", "generate this many times the rows, with the same skew and match rates"},
                   {"output", "FILE", "write every row there: as .parquet, .json or else CSV; or 'none'", {}, 'o'},
                   {"verify", "", "run every strategy, compare their rows, and check the simulator's row counts"},
-{"whole-joins", "", "drop no row before a join does, so that each join's counts are Spark's"},
- {"threads", "N", "how many threads to use (default: one for each core)"},
+                  {"whole-joins", "", "drop no row before a join does, so that each join's counts are Spark's"},
+                  {"threads", "N", "how many threads to use (default: one for each core)"},
                   {"max-memory", "SIZE", "refuse work that needs more (default: 80% of what is free)"},
                   {"repeat", "N", "report the fastest of this many runs"},
                   {"seed", "N", "the seed of generated rows and of rand() (default 0)"}} +

@@ -64,7 +64,8 @@ class TypeReader {
     const std::string name = lower(word());
     const auto* spelling = std::ranges::find(kSpellings, name, [](const auto& entry) { return entry.first; });
     if (spelling == kSpellings.end() || depth > DataType::kMaxNesting) return std::nullopt;
-    const DataType plain{.kind = spelling->second, .is_zoneless = name == "timestamp_ntz", .is_variant = name == "variant"};
+    const DataType plain{
+        .kind = spelling->second, .is_zoneless = name == "timestamp_ntz", .is_variant = name == "variant"};
     if (plain.is_nested()) return nested(plain.kind, depth);
     if (plain.is_interval()) return interval();
     const auto numbers = parameters();

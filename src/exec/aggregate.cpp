@@ -217,7 +217,8 @@ class Tallier {
     Tallies tallies{keys_of(groups, input, op_)};
     for (const NamedExpr& item : computed_) input.columns[item.as.id] = evaluator_.compute(item.expr, input);
     std::optional<Members> members;
-    if (input.rows <= 4 * kMorselRows && 64 * groups.count < input.rows && (op_.keys.empty() || op_.aggregates.size() > 2))
+    if (input.rows <= 4 * kMorselRows && 64 * groups.count < input.rows &&
+        (op_.keys.empty() || op_.aggregates.size() > 2))
       members.emplace(groups, input.rows, nullptr);
     for (std::size_t i = 0; i < op_.aggregates.size(); ++i) {
       std::vector<Column> args;
@@ -236,7 +237,8 @@ class Tallier {
   /// Its id is one that no query has.
   int column_for(const ExprPtr& arg) {
     const auto reuse = [&](const ExprPtr& part) {
-      const auto known = std::ranges::find_if(computed_, [&](const NamedExpr& item) { return same_expr(item.expr, part); });
+      const auto known =
+          std::ranges::find_if(computed_, [&](const NamedExpr& item) { return same_expr(item.expr, part); });
       return known == computed_.end() || part->is<Literal>() ? part : column(known->as);
     };
     const ExprPtr lean = is_deterministic(arg) ? transform(arg, reuse) : arg;

@@ -59,7 +59,8 @@ Column Evaluator::compute(const ExprPtr& expr, const Relation& relation, data::B
   const auto part = [&](std::size_t begin, std::size_t count) {
     return evaluate_batch(*expr, {relation, begin, count}, nullptr);
   };
-  if (relation.rows == 0 || relation.rows > kMorselRows) return data::assemble(expr->type, relation.rows, part, std::move(room));
+  if (relation.rows == 0 || relation.rows > kMorselRows)
+    return data::assemble(expr->type, relation.rows, part, std::move(room));
   Column only = part(0, relation.rows);
   only.type = expr->type;
   only.drop_unused_nulls();

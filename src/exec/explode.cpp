@@ -44,7 +44,8 @@ class GeneratedRows {
   }
 
   void flush() {
-    Relation& part = parts_.emplace_back(Relation{sources_.size(), {{kSourceRow, Column::make(kInt, sources_.size())}}});
+    Relation& part =
+        parts_.emplace_back(Relation{sources_.size(), {{kSourceRow, Column::make(kInt, sources_.size())}}});
     std::ranges::copy(sources_, part.columns[kSourceRow].as<Row>());
     sources_.clear();
     for (std::size_t i = 0; i < cells_.size(); ++i) {
@@ -82,7 +83,8 @@ Relation explode(const Relation& input, const Generate& generate, const IdSet& n
           ? Value()
           : cells_of(0);
 
-  if (!is_null(same_cells)) check_result_size(static_cast<double>(input.rows * (items_of(same_cells).size() / width)), row_bytes);
+  if (!is_null(same_cells))
+    check_result_size(static_cast<double>(input.rows * (items_of(same_cells).size() / width)), row_bytes);
 
   std::vector<std::vector<Relation>> parts_of_morsel(data::pieces_in(input.rows));
   std::atomic<std::size_t> total = 0;
@@ -91,7 +93,8 @@ Relation explode(const Relation& input, const Generate& generate, const IdSet& n
     for (std::size_t row = begin, unchecked = 0; row < end; ++row) {
       const Value cells = is_null(same_cells) ? cells_of(row) : same_cells;
       unchecked += items_of(cells).size() / width;
-      if (unchecked > kMorselRows) check_result_size(static_cast<double>(total += std::exchange(unchecked, 0)), row_bytes);
+      if (unchecked > kMorselRows)
+        check_result_size(static_cast<double>(total += std::exchange(unchecked, 0)), row_bytes);
       rows.add(row, items_of(cells));
     }
     rows.flush();

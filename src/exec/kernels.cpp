@@ -76,7 +76,8 @@ Column connective(Flag decisive, const Column& a, const Column& b) {
     return out;
   }
   const Column a_nulls = null_marks(a), b_nulls = null_marks(b);
-  const Flag *const x = a.as<Flag>(), *const y = b.as<Flag>(), *const no_x = a_nulls.as<Flag>(), *const no_y = b_nulls.as<Flag>();
+  const Flag *const x = a.as<Flag>(), *const y = b.as<Flag>(), *const no_x = a_nulls.as<Flag>(),
+                    *const no_y = b_nulls.as<Flag>();
   Flag* __restrict const results = out.as<Flag>();
   Flag* __restrict const nulls = out.null_flags();
   const Flag other = decisive ^ 1;
@@ -94,11 +95,13 @@ Column choice(const Column& condition, const Column& then, const Column& otherwi
   out.texts = data::texts_of(std::array{then, otherwise});
   const Array<Flag> holds(out.size);
   combine_rows(condition.as<Flag>(), null_marks(condition).as<Flag>(), holds.data(), out.size, std::greater());
-  const auto pick = [flags = holds.data(), rows = out.size]<typename Stored>(const Stored* yes, const Stored* no, Stored* results) {
+  const auto pick = [flags = holds.data(), rows = out.size]<typename Stored>(const Stored* yes, const Stored* no,
+                                                                             Stored* results) {
     const std::array sources{no, yes};
     for (std::size_t i = 0; i < rows; ++i) results[i] = sources[flags[i]][i];
   };
-  data::with_storage(out.type, [&]<typename Stored>(Stored) { pick(then.as<Stored>(), otherwise.as<Stored>(), out.as<Stored>()); });
+  data::with_storage(
+      out.type, [&]<typename Stored>(Stored) { pick(then.as<Stored>(), otherwise.as<Stored>(), out.as<Stored>()); });
   if (out.nulls) pick(null_marks(then).as<Flag>(), null_marks(otherwise).as<Flag>(), out.null_flags());
   return out;
 }
@@ -157,11 +160,13 @@ std::optional<Column> checked_decimals(Column out, Digits digits_of) {
 /// Most decimals are small whatever their type, and then 64 bits do. `combine` returns whether those overflowed, and
 /// this whether they never did.
 template <typename A, typename B, typename Out, typename Combine>
-bool combine_small(const A* __restrict a, const B* __restrict b, Out* __restrict out, std::size_t count, Combine combine) {
+bool combine_small(const A* __restrict a, const B* __restrict b, Out* __restrict out, std::size_t count,
+                   Combine combine) {
   for (std::size_t i = 0; i < count; ++i) {
     const auto x = static_cast<std::int64_t>(a[i]), y = static_cast<std::int64_t>(b[i]);
     std::int64_t result = 0;
-    if (x != a[i] || y != b[i] || combine(x, y, result)) [[unlikely]] return false;
+    if (x != a[i] || y != b[i] || combine(x, y, result)) [[unlikely]]
+      return false;
     out[i] = result;
   }
   return true;
@@ -197,19 +202,24 @@ std::optional<Column> decimal_arithmetic(Op op, const DataType& type, const Colu
   if (!(multiplies || op == Op::Add || op == Op::Subtract) || scale != type.scale) return std::nullopt;
   const Int128 a_unit = power_of_ten(scale - a.type.scale);
   const Int128 b_unit = power_of_ten(scale - b.type.scale) * (op == Op::Subtract ? -1 : 1);
-  const auto product = []<typename Digits>(Digits x, Digits y, Digits& result) { return __builtin_mul_overflow(x, y, &result); };
-  const auto sum = [a_unit, b_unit]<typename Digits>(Digits x, Digits y, Digits& result) {
-    return __builtin_mul_overflow(x, static_cast<Digits>(a_unit), &x) || __builtin_mul_overflow(y, static_cast<Digits>(b_unit), &y) ||
-           __builtin_add_overflow(x, y, &result);
+  const auto product = []<typename Digits>(Digits x, Digits y, Digits& result) {
+    return __builtin_mul_overflow(x, y, &result);
   };
-  const int most_digits = multiplies ? a.type.precision + b.type.precision
-                                     : std::max(a.type.precision - a.type.scale, b.type.precision - b.type.scale) + scale + 1;
-  const bool tries_small = (type.is_wide_decimal() || most_digits <= type.precision) && scale <= DataType::kLongPrecision;
+  const auto sum = [a_unit, b_unit]<typename Digits>(Digits x, Digits y, Digits& result) {
+    return __builtin_mul_overflow(x, static_cast<Digits>(a_unit), &x) ||
+           __builtin_mul_overflow(y, static_cast<Digits>(b_unit), &y) || __builtin_add_overflow(x, y, &result);
+  };
+  const int most_digits = multiplies
+                              ? a.type.precision + b.type.precision
+                              : std::max(a.type.precision - a.type.scale, b.type.precision - b.type.scale) + scale + 1;
+  const bool tries_small =
+      (type.is_wide_decimal() || most_digits <= type.precision) && scale <= DataType::kLongPrecision;
   const Column out = result_for(type, a, b);
   return with_decimals(a, [&](const auto* x) {
     return with_decimals(b, [&](const auto* y) {
       const auto fill_small = [&](auto* results) {
-        return multiplies ? combine_small(x, y, results, out.size, product) : combine_small(x, y, results, out.size, sum);
+        return multiplies ? combine_small(x, y, results, out.size, product)
+                          : combine_small(x, y, results, out.size, sum);
       };
       if (tries_small && with_decimals(out, fill_small)) return std::optional(out);
       return checked_decimals(out, [=](std::size_t i, Int128& digits) {
@@ -259,8 +269,9 @@ std::optional<Column> widening(const Column& column, DataType to) {
   if (is_exact && to.kind == Kind::Decimal && to.scale >= column.type.scale) {
     const Int128 unit = power_of_ten(to.scale - column.type.scale);
     return with_digits(column, [&](const auto* values) {
-      return checked_decimals(result_for(to, column, Column()),
-                              [=](std::size_t i, Int128& digits) { return __builtin_mul_overflow(values[i], unit, &digits); });
+      return checked_decimals(result_for(to, column, Column()), [=](std::size_t i, Int128& digits) {
+        return __builtin_mul_overflow(values[i], unit, &digits);
+      });
     });
   }
   if (column.type.kind == Kind::Decimal && to == kDouble) return decimals_as_doubles(column);
@@ -281,7 +292,8 @@ Column membership(const Column& column, const Column& constants) {
     const std::size_t rows = out.size;
     if (listed.size() > kMostCompared) {
       const auto less = [](const Stored& x, const Stored& y) { return comparable(x) < comparable(y); };
-      for (std::size_t i = 0; i < rows; ++i) found[i] = std::binary_search(listed.begin(), listed.end(), values[i], less);
+      for (std::size_t i = 0; i < rows; ++i)
+        found[i] = std::binary_search(listed.begin(), listed.end(), values[i], less);
       return;
     }
     std::fill_n(found, rows, 0);
@@ -306,18 +318,22 @@ bool has_constant_kernel(const Expr& call) {
   };
   if (call.args.size() < 2 || call.args[0]->type.is_nested()) return false;
   if (call.calls(Op::InSet)) return !is_null(items_of(call.args[2]->value()).front());
-  return (call.calls(Op::Equal, Op::In) || is_substring(call)) && std::all_of(call.args.begin() + 1, call.args.end(), is_constant);
+  return (call.calls(Op::Equal, Op::In) || is_substring(call)) &&
+         std::all_of(call.args.begin() + 1, call.args.end(), is_constant);
 }
 
 std::optional<Column> apply_constant_kernel(const Expr& call, const Column& first) {
   if (call.calls(Op::InSet)) {
     const std::vector<Value>& sorted = items_of(call.args[2]->value());
-    return sorted.size() > 8 * first.size ? std::nullopt : std::optional(membership(first, Column::of(first.type, sorted)));
+    return sorted.size() > 8 * first.size ? std::nullopt
+                                          : std::optional(membership(first, Column::of(first.type, sorted)));
   }
   std::vector<Value> constants(call.args.size() - 1);
-  std::transform(call.args.begin() + 1, call.args.end(), constants.begin(), [](const ExprPtr& arg) { return arg->value(); });
+  std::transform(call.args.begin() + 1, call.args.end(), constants.begin(),
+                 [](const ExprPtr& arg) { return arg->value(); });
   if (is_substring(call))
-    return ascii_substrings(first, std::get<std::int64_t>(constants[0]), constants.size() > 1 ? std::get<std::int64_t>(constants[1]) : INT32_MAX);
+    return ascii_substrings(first, std::get<std::int64_t>(constants[0]),
+                            constants.size() > 1 ? std::get<std::int64_t>(constants[1]) : INT32_MAX);
   std::ranges::sort(constants, precedes);
   return membership(first, Column::of(first.type, constants));
 }

@@ -8,7 +8,8 @@
 
 namespace joinsim::exec {
 
-/// The values of one key on one side of a join. It is exact where they lie close together, and otherwise a Bloom filter.
+/// The values of one key on one side of a join. It is exact where they lie close together, and otherwise a Bloom
+/// filter.
 class KeySet {
  public:
   explicit KeySet(Column keys) : keys_(std::move(keys)) {}

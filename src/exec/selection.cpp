@@ -71,7 +71,8 @@ RowTest span_test(int id, Span span) {
     const Column& column = input.columns.at(id);
     const auto keep = [&, lowest = static_cast<std::uint64_t>(span.lowest),
                        width = static_cast<std::uint64_t>(span.highest - span.lowest)](const auto* values) {
-      candidates.keep([=](std::size_t row, std::size_t) { return static_cast<std::uint64_t>(values[row]) - lowest <= width; });
+      candidates.keep(
+          [=](std::size_t row, std::size_t) { return static_cast<std::uint64_t>(values[row]) - lowest <= width; });
     };
     if (span.highest < span.lowest) return void(candidates.count = 0);
     data::width_of(column.type) == 4 ? keep(column.as<std::int32_t>()) : keep(column.as<std::int64_t>());
@@ -80,7 +81,8 @@ RowTest span_test(int id, Span span) {
 
 RowTest not_null_test(int id) {
   return {[id](const Relation& input, Candidates& candidates) {
-    candidates.keep([nulls = input.columns.at(id).null_flags()](std::size_t row, std::size_t) { return nulls[row] == 0; });
+    candidates.keep(
+        [nulls = input.columns.at(id).null_flags()](std::size_t row, std::size_t) { return nulls[row] == 0; });
   }};
 }
 
@@ -106,8 +108,11 @@ bool may_fail(const Expr& part) {
 
 RowTest evaluated_test(const ExprPtr& condition, const Evaluator& evaluator) {
   double cost = 0;
-  for_each_part(condition, [&](const Expr& part) { cost += part.calls(Op::Like) ? 20 : part.type.has_fixed_width() ? 0.5 : 1.5; });
-  const auto narrow = [condition, reads = referenced(condition), &evaluator](const Relation& input, Candidates& candidates) {
+  for_each_part(condition, [&](const Expr& part) {
+    cost += part.calls(Op::Like) ? 20 : part.type.has_fixed_width() ? 0.5 : 1.5;
+  });
+  const auto narrow = [condition, reads = referenced(condition), &evaluator](const Relation& input,
+                                                                             Candidates& candidates) {
     std::array<Flag, kMorselRows> passing;
     const std::span<const Row> rows(candidates.rows, candidates.count);
     const Flag* const flags = passing.data();
@@ -115,7 +120,8 @@ RowTest evaluated_test(const ExprPtr& condition, const Evaluator& evaluator) {
       passing.fill(0);
       for (const Row row : rows) passing[row - rows[0]] = 1;
       evaluator.test(*condition, {input, rows[0], rows.back() + 1 - rows[0]}, passing.data());
-      return candidates.keep([flags, first = rows[0]](std::size_t row, std::size_t) { return flags[row - first] != 0; });
+      return candidates.keep(
+          [flags, first = rows[0]](std::size_t row, std::size_t) { return flags[row - first] != 0; });
     }
     std::fill_n(passing.begin(), rows.size(), 1);
     if (candidates.is_listed) {
@@ -172,7 +178,8 @@ void Selection::order_tests() {
   std::erase_if(tests_, [](const Test& test) { return test.keys && test.share > kMostUsefulShare; });
   for (auto first = tests_.begin(); first != tests_.end();) {
     const auto last = std::find_if(first, tests_.end(), [](const Test& test) { return !test.can_move; });
-    std::stable_sort(first, last, [](const Test& a, const Test& b) { return (1 - a.share) / a.cost > (1 - b.share) / b.cost; });
+    std::stable_sort(first, last,
+                     [](const Test& a, const Test& b) { return (1 - a.share) / a.cost > (1 - b.share) / b.cost; });
     first = last == tests_.end() ? last : last + 1;
   }
   for (const Test& test : tests_) {
@@ -217,7 +224,8 @@ Relation Selection::all(const IdSet& needed) && {
   Relation output = std::exchange(input_, {}).only(needed);
   const auto list_places = [&](std::size_t morsel, Row* rows) {
     const auto own = places.span().subspan(morsel * kMorselRows, offsets[morsel + 1] - offsets[morsel]);
-    std::ranges::transform(own, rows, [begin = static_cast<Row>(morsel * kMorselRows)](Row place) { return begin + place; });
+    std::ranges::transform(own, rows,
+                           [begin = static_cast<Row>(morsel * kMorselRows)](Row place) { return begin + place; });
   };
   if (offsets.back() < output.rows) output = gather(std::move(output), {offsets, list_places});
   for (auto& [id, column] : output.columns) column.drop_unused_nulls();

@@ -43,7 +43,8 @@ bool all_parts(const DataType& from, const DataType& to, bool (*test)(const Data
 DataType common_type(const DataType& a, const DataType& b, bool ansi) {
   if (a == b || b.kind == Kind::Null) return a;
   if (a.kind == Kind::Null) return b;
-  if (a.is_variant || b.is_variant) throw TypeMismatch("a variant needs a cast, such as ::string, to meet another type");
+  if (a.is_variant || b.is_variant)
+    throw TypeMismatch("a variant needs a cast, such as ::string, to meet another type");
   if (nest_alike(a, b)) return widened_parts(a, b, common_type, ansi);
   if (a.is_string() && !b.is_nested()) return with_string(b, ansi);
   if (b.is_string() && !a.is_nested()) return with_string(a, ansi);

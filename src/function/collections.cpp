@@ -137,9 +137,7 @@ constexpr std::array kCollectionEntries{
     scalar("<subscript>", kOneItem, subscript).known_as(Op::Subscript),
     scalar("element_at", kOneItem, numbered_element),
     scalar("try_element_at", kOneItem, numbered_element_or_null),
-    scalar("<field>", "any, string", named_field)
-        .typed_by(type_field)
-        .known_as(Op::Field),
+    scalar("<field>", "any, string", named_field).typed_by(type_field).known_as(Op::Field),
 };
 
 }  // namespace

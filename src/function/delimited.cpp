@@ -68,7 +68,8 @@ Value struct_in_line(const Invocation& call) {
     fields[i] = value.value_or(Value());
   }
   if (dialect.options.fails_fast() && !is_sound)
-    fail_evaluation("MALFORMED_RECORD_IN_PARSING", quote_string(call.text(0)) + " does not suit " + to_string(call.result));
+    fail_evaluation("MALFORMED_RECORD_IN_PARSING",
+                    quote_string(call.text(0)) + " does not suit " + to_string(call.result));
   return Nested(std::move(fields));
 }
 
@@ -81,10 +82,12 @@ std::string written_cell(const Value& value, const DataType& type, const CsvDial
   if (is_null(value)) return dialect.null_text;
   if (type.is_nested() || type.kind == Kind::Binary || (type.kind == Kind::Decimal && type.scale > 6))
     throw Unmatched("to_csv() of a " + to_string(type));
-  const std::string whole = type.is_temporal() ? dialect.options.write_temporal(value, type) : format_value(value, type);
+  const std::string whole =
+      type.is_temporal() ? dialect.options.write_temporal(value, type) : format_value(value, type);
   const std::string_view text = trim(whole);
   if (text.starts_with('#')) throw Unmatched("to_csv() of text that starts with #");
-  if (!text.empty() && text.find(dialect.separator) == std::string::npos && text.find_first_of("\"\r\n") == std::string::npos)
+  if (!text.empty() && text.find(dialect.separator) == std::string::npos &&
+      text.find_first_of("\"\r\n") == std::string::npos)
     return std::string(text);
   std::string quoted = "\"";
   for (const char c : text) quoted += c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
@@ -99,7 +102,9 @@ Value line_of_struct(const Invocation& call) {
 }
 
 constexpr std::array kDelimitedEntries{
-    scalar("from_csv", "string, string, map<string,string>?", struct_in_line).typed_by(type_csv_schema).costs(Effort::Parse),
+    scalar("from_csv", "string, string, map<string,string>?", struct_in_line)
+        .typed_by(type_csv_schema)
+        .costs(Effort::Parse),
     scalar("to_csv", "struct, map<string,string>? -> string", line_of_struct).one_to_one().costs(Effort::Parse),
     scalar("schema_of_csv", "any, map<string,string>? -> string").costs(Effort::Parse),
 };

@@ -164,7 +164,9 @@ class FormatField {
           fmt::format("{:x}", std::get<std::int64_t>(value) & (UINT64_MAX >> (64 - 8 * default_size(type))));
       return signed_number(false, letter == 'X' ? upper(digits) : digits);
     }
-    if (std::string_view("feE").find(letter) == std::string_view::npos || !type.is_floating() || !std::isfinite(std::get<double>(value))) refuse();
+    if (std::string_view("feE").find(letter) == std::string_view::npos || !type.is_floating() ||
+        !std::isfinite(std::get<double>(value)))
+      refuse();
     const std::int64_t places = precision_ < 0 ? 6 : precision_;
     const double number = std::get<double>(value);
     if (letter != 'f') return signed_number(std::signbit(number), with_exponent(number, places, letter));
@@ -197,7 +199,8 @@ void type_by_digits(std::span<const Operand> operands, Typing& typing, bool /*an
 
 Value number_in_format(const Invocation& call) {
   const auto number = NumberFormat::of(call.text(1))->read(call.text(0));
-  if (!number) fail_evaluation("INVALID_FORMAT", quote_string(call.text(0)) + " does not fit " + quote_string(call.text(1)));
+  if (!number)
+    fail_evaluation("INVALID_FORMAT", quote_string(call.text(0)) + " does not fit " + quote_string(call.text(1)));
   return *number;
 }
 

@@ -135,7 +135,7 @@ struct Operand {
   const Value* constant = nullptr;
   bool is_untyped = false;  // a user's function with no stated type, which is taken to return whatever is wanted
   std::string_view name;    // of a column or a field
-  bool is_lambda = false;  // then `type` is its result's
+  bool is_lambda = false;   // then `type` is its result's
 };
 
 /// The type that each argument is cast to, and the result's. A generator's result is a struct of its columns.

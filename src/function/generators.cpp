@@ -54,9 +54,11 @@ Value stacked(const Invocation& call) {
 }
 
 constexpr std::array kGeneratorEntries{
-    generator("explode", "array<T> -> struct<col:T> | map<K,V> -> struct<key:K,value:V>", first_argument).takes("collection"),
+    generator("explode", "array<T> -> struct<col:T> | map<K,V> -> struct<key:K,value:V>", first_argument)
+        .takes("collection"),
     generator("posexplode", "array<T> -> struct<pos:int,col:T> | map<K,V> -> struct<pos:int,key:K,value:V>",
-              with_positions).takes("collection"),
+              with_positions)
+        .takes("collection"),
     generator("inline", "array<struct>", fields_in_turn).typed_by(type_inline).takes("input"),
     generator("stack", "int, any, any...", stacked).typed_by(type_stack).sees_nulls(),
 };

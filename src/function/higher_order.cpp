@@ -87,7 +87,8 @@ Value zipped_entries(const Invocation& call) {
     }
   }
   std::vector<Value> items;
-  for (const auto& [key, first, second] : entries) items.insert(items.end(), {key, call.lambda(2, {key, first, second})});
+  for (const auto& [key, first, second] : entries)
+    items.insert(items.end(), {key, call.lambda(2, {key, first, second})});
   return Nested(std::move(items));
 }
 
@@ -101,7 +102,8 @@ constexpr std::array kHigherOrderEntries{
     with_lambda("exists", "array<T>, (T) => boolean -> boolean", quantified<true>),
     with_lambda("forall", "array<T>, (T) => boolean -> boolean", quantified<false>),
     with_lambda("aggregate reduce",
-                "array<T>, any, (#2, T) => #2 -> #2 | array<T>, any, (#2, T) => #2, (#2) => any -> #4", reduced_elements)
+                "array<T>, any, (#2, T) => #2 -> #2 | array<T>, any, (#2, T) => #2, (#2) => any -> #4",
+                reduced_elements)
         .typed_by(type_reduction),
     with_lambda("zip_with", "array<T>, array<V>, (T, V) => any -> array<#3>", zipped_by_lambda),
     with_lambda("map_filter", "map<K,V>, (K, V) => boolean -> map<K,V>", passing_entries),

@@ -94,7 +94,8 @@ std::optional<JsonValue> JsonValue::read(std::string_view text, bool is_strict) 
 }
 
 std::string JsonValue::written(bool keeps_digits) const {
-  if (is_number() && !is_whole_number() && !keeps_digits) return format_value(std::strtod(text.c_str(), nullptr), kDouble);
+  if (is_number() && !is_whole_number() && !keeps_digits)
+    return format_value(std::strtod(text.c_str(), nullptr), kDouble);
   if (form != Form::Array && form != Form::Object) return form == Form::String ? quoted_json(text) : text;
   const std::string inside = joined(parts, ",", [&](const JsonValue& part) {
     return (form == Form::Object ? quoted_json(part.name) + ":" : "") + part.written(keeps_digits);

@@ -40,7 +40,8 @@ std::optional<std::vector<PathStep>> steps_of_path(const std::string_view path) 
 
 const JsonValue* step_into(const JsonValue& value, const PathStep& step) {
   if (step.index)
-    return value.form == JsonValue::Form::Array && *step.index < value.parts.size() ? &value.parts[*step.index] : nullptr;
+    return value.form == JsonValue::Form::Array && *step.index < value.parts.size() ? &value.parts[*step.index]
+                                                                                    : nullptr;
   if (!step.name || value.form != JsonValue::Form::Object) return nullptr;
   const auto found = std::ranges::find(value.parts, *step.name, &JsonValue::name);
   return found != value.parts.end() ? &*found : nullptr;

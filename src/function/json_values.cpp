@@ -35,7 +35,8 @@ class JsonReader {
     if (type.is_temporal() && is_text) return options_.read_temporal(json.text, type);
     if (type == kTimestamp && json.is_whole_number()) {
       const auto seconds = parse_value(json.text, kLong);
-      return seconds ? std::optional(checked_integer(Int128{std::get<std::int64_t>(*seconds)} * kMicrosPerSecond, kLong, false))
+      return seconds ? std::optional(
+                           checked_integer(Int128{std::get<std::int64_t>(*seconds)} * kMicrosPerSecond, kLong, false))
                      : std::nullopt;
     }
     if (type.kind == Kind::Decimal && is_text) {
@@ -56,12 +57,14 @@ class JsonReader {
     for (const JsonValue& part : json.parts) {
       if (type.kind == Kind::Struct) {
         const auto field = std::ranges::find(type.fields(), part.name, &StructField::name);
-        if (field != type.fields().end()) items[field - type.fields().begin()] = read(part, field->type).value_or(Value());
+        if (field != type.fields().end())
+          items[field - type.fields().begin()] = read(part, field->type).value_or(Value());
         continue;
       }
       auto entry = read(part, type.fields().back().type);
       // Spark stops within the array or the map, and reads on from there as if it had ended.
-      if (!entry && !options_.fails_fast()) throw Unmatched(json.written() + " as " + to_string(type) + " in from_json()");
+      if (!entry && !options_.fails_fast())
+        throw Unmatched(json.written() + " as " + to_string(type) + " in from_json()");
       if (!entry) return std::nullopt;
       if (type.kind == Kind::Map) items.emplace_back(part.name);
       items.push_back(std::move(*entry));
@@ -78,7 +81,8 @@ std::string common_schema(std::vector<const JsonValue*> values) {
   using Form = JsonValue::Form;
   std::erase_if(values, [](const JsonValue* value) { return value->form == Form::Null; });
   const auto all = [&](auto test) {
-    return !values.empty() && std::ranges::all_of(values, [&](const JsonValue* value) { return std::invoke(test, *value); });
+    return !values.empty() &&
+           std::ranges::all_of(values, [&](const JsonValue* value) { return std::invoke(test, *value); });
   };
   if (all(&JsonValue::is_truth)) return "BOOLEAN";
   if (all(&JsonValue::is_whole_number)) {
@@ -95,7 +99,8 @@ std::string common_schema(std::vector<const JsonValue*> values) {
   if (is_array) return "ARRAY<" + common_schema(parts[""]) + ">";
   if (parts.empty()) throw Unmatched("the schema of an empty object");
   return "STRUCT<" +
-         joined(parts, ", ", [](const auto& field) { return quote_name(field.first) + ": " + common_schema(field.second); }) +
+         joined(parts, ", ",
+                [](const auto& field) { return quote_name(field.first) + ": " + common_schema(field.second); }) +
          ">";
 }
 
@@ -127,7 +132,8 @@ JsonValue as_json(const Value& value, const DataType& type, const Options& optio
 Value from_json_text(const std::string& text, const DataType& type, const Options& options) {
   if (trim(text).empty()) return {};
   auto document = JsonValue::read(text);
-  if (document && document->form == JsonValue::Form::Object && type.kind == Kind::Array && type.part(0).kind == Kind::Struct)
+  if (document && document->form == JsonValue::Form::Object && type.kind == Kind::Array &&
+      type.part(0).kind == Kind::Struct)
     document = JsonValue{.form = JsonValue::Form::Array, .parts = {*document}};
   if (document && document->form == JsonValue::Form::Null && !type.is_variant) document.reset();
   JsonReader reader(options);

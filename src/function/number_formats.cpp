@@ -34,7 +34,9 @@ void append_sign(std::string& text, char sign) { text.insert(text.find_last_not_
 std::optional<NumberFormat> NumberFormat::of(std::string_view format) {
   const std::string capitals = upper(format);
   std::string_view rest = capitals;
-  const auto take_sign = [&] { return take_prefix(rest, "S") ? Sign::Either : take_prefix(rest, "MI") ? Sign::Minus : Sign::None; };
+  const auto take_sign = [&] {
+    return take_prefix(rest, "S") ? Sign::Either : take_prefix(rest, "MI") ? Sign::Minus : Sign::None;
+  };
   NumberFormat result;
   result.before_ = take_sign();
   result.has_currency_ = take_prefix(rest, "$");
@@ -46,7 +48,8 @@ std::optional<NumberFormat> NumberFormat::of(std::string_view format) {
   result.after_ = take_prefix(rest, "PR") ? Sign::Brackets : take_sign();
   const bool has_gap = result.groups_.size() > 1 && std::ranges::any_of(result.groups_, &std::string::empty);
   const bool repeats_sign = result.before_ != Sign::None && result.before_ == result.after_;
-  return rest.empty() && !has_gap && !repeats_sign && result.type().precision > 0 ? std::optional(result) : std::nullopt;
+  return rest.empty() && !has_gap && !repeats_sign && result.type().precision > 0 ? std::optional(result)
+                                                                                  : std::nullopt;
 }
 
 DataType NumberFormat::type() const {
@@ -72,7 +75,8 @@ std::optional<Value> NumberFormat::read(std::string_view text) const {
     if (groups_[i].starts_with('0') ? groups[i].size() != groups_[i].size() : groups[i].size() > groups_[i].size())
       return std::nullopt;
   }
-  const std::string whole = joined(groups, ""), fraction = has_point_ && take_prefix(text, ".") ? take_digits(text) : "";
+  const std::string whole = joined(groups, ""),
+                    fraction = has_point_ && take_prefix(text, ".") ? take_digits(text) : "";
   take_sign(after_);
   if (is_bracketed && !take_prefix(text, ">")) return std::nullopt;
   if (!text.empty() || fraction.size() > places_ || (whole.empty() && fraction.empty())) return std::nullopt;

@@ -20,7 +20,8 @@ Options::Options(const Invocation& call, std::size_t position, std::initializer_
   for (std::size_t i = 0; position < call.size() && i < call.items(position).size(); i += 2) {
     const std::string written = format_value(call.items(position)[i], kString), name = lower(written);
     const bool is_format = name == "dateformat" || name == "timestampformat" || name == "timestampntzformat";
-    if (!is_format && std::ranges::find(known, name) == known.end()) throw Unmatched("the option " + quote_string(written));
+    if (!is_format && std::ranges::find(known, name) == known.end())
+      throw Unmatched("the option " + quote_string(written));
     given_[name] = format_value(call.items(position)[i + 1], kString);
   }
 }

@@ -33,9 +33,10 @@ std::vector<const Function*> all_functions() {
   using namespace entries;
   std::vector<const Function*> all;
   for (const auto family :
-       {logic,    arithmetic, casts,        numbers,     roundings,  bits,       hashes,     strings,     searches,
-        patterns, encodings,  urls,         formats,     dates,      times,      time_texts, collections, arrays,
-        maps,     documents, variants, delimited,  higher_order, environment, aggregates, statistics, sketches,   windows,     generators}) {
+       {logic,       arithmetic, casts,     numbers,   roundings, bits,      hashes,       strings,
+        searches,    patterns,   encodings, urls,      formats,   dates,     times,        time_texts,
+        collections, arrays,     maps,      documents, variants,  delimited, higher_order, environment,
+        aggregates,  statistics, sketches,  windows,   generators}) {
     for (const Function& function : family()) all.push_back(&function);
   }
   return all;

@@ -153,7 +153,8 @@ class Binding {
     return match<bool>(
         pattern.form,
         [&](const DataType& wanted) {
-          const bool is_alike = (type.kind == wanted.kind && type.is_variant == wanted.is_variant) || (type.is_integer() && wanted.is_integer());
+          const bool is_alike = (type.kind == wanted.kind && type.is_variant == wanted.is_variant) ||
+                                (type.is_integer() && wanted.is_integer());
           return is_alike || (allows_casts_ && casts_implicitly(type, wanted));
         },
         [&](TypePattern::Number) { return type.is_numeric() || (allows_casts_ && type.is_string()); },

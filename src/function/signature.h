@@ -24,8 +24,8 @@ namespace joinsim {
 /// Throws a TypeMismatch if the operands do not suit the function.
 Typing typing_of(const Function& function, std::span<const Operand> operands, bool ansi);
 
-/// The types of the `count` variables of the lambda at `position`, given the other operands. Throws a TypeMismatch if no
-/// such lambda can stand there.
+/// The types of the `count` variables of the lambda at `position`, given the other operands. Throws a TypeMismatch if
+/// no such lambda can stand there.
 std::vector<DataType> variable_types(const Function& function, std::span<const Operand> operands, std::size_t position,
                                      std::size_t count, bool ansi);
 

@@ -25,8 +25,11 @@ void type_top_items(std::span<const Operand> /*operands*/, Typing& typing, bool 
 }
 
 constexpr std::array kSketchEntries{
-    aggregate("approx_count_distinct", "any, double? -> bigint", approximate_count).keeps({.bytes = 52 * 8}).blind_to_duplicates(),
-    sketch("approx_percentile percentile_approx", "T, double, int? -> T | T, array<double>, int? -> array<T>", 183'000, approximate_percentiles),
+    aggregate("approx_count_distinct", "any, double? -> bigint", approximate_count)
+        .keeps({.bytes = 52 * 8})
+        .blind_to_duplicates(),
+    sketch("approx_percentile percentile_approx", "T, double, int? -> T | T, array<double>, int? -> array<T>", 183'000,
+           approximate_percentiles),
     sketch("histogram_numeric", "T, int -> array<struct<x:T,y:double>>", 1600),
     sketch("count_min_sketch", "any, double, double, bigint -> binary", 8000).takes("column epsilon confidence seed"),
     sketch("approx_top_k", "T, int?, int? -> array<struct<item:T,count:bigint>>", kTopItemsBytes).sees_nulls(),

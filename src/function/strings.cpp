@@ -1,8 +1,8 @@
 #include <utf8proc.h>
 
 #include <algorithm>
-#include <numeric>
 #include <cctype>
+#include <numeric>
 #include <unordered_map>
 
 #include "core/text.h"
@@ -286,11 +286,14 @@ constexpr std::array kStringEntries{
         .sees_nulls()
         .one_to_one(),
     builds_text("array_join", "array<string>, string, string? -> string", joined_array).hides_null_rule().one_to_one(),
-    aggregate("listagg string_agg", "string, string?, any... -> string | binary, binary?, any... -> binary", joined_group)
+    aggregate("listagg string_agg", "string, string?, any... -> string | binary, binary?, any... -> binary",
+              joined_group)
         .sees_nulls()
         .keeps({AggregateState::Holds::EveryValue}),
     builds_text("translate", "string, string, string -> string", plain<translated>),
-    builds_text("mask", "string, string?, string?, string?, string? -> string", masked).sees_nulls().takes("str upperChar=X lowerChar=x digitChar=n otherChar"),
+    builds_text("mask", "string, string?, string?, string?, string? -> string", masked)
+        .sees_nulls()
+        .takes("str upperChar=X lowerChar=x digitChar=n otherChar"),
     scalar("elt", "int, string, string... -> string | int, binary, binary... -> binary", chosen_text).sees_nulls(),
     builds_text("soundex", "string -> string", plain<soundex_code>),
     builds_text("luhn_check", "string -> boolean", plain<passes_luhn_check>),

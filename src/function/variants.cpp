@@ -63,7 +63,8 @@ JsonValue variant_json(const Value& value, const DataType& type) {
   const bool is_map = type.kind == Kind::Map;
   for (std::size_t i = is_map ? 1 : 0; i < items.size(); i += is_map ? 2 : 1) {
     json.parts.push_back(variant_json(items[i], item_type(type, i)));
-    if (type.kind != Kind::Array) json.parts.back().name = is_map ? std::get<std::string>(items[i - 1]) : type.fields()[i].name;
+    if (type.kind != Kind::Array)
+      json.parts.back().name = is_map ? std::get<std::string>(items[i - 1]) : type.fields()[i].name;
   }
   return json;
 }
@@ -73,7 +74,8 @@ Value converted_json(const JsonValue& json, const DataType& to, bool ansi) {
   if (to.is_variant) return json.written(true);
   if (json.form == Form::Null) return {};
   const auto invalid = [&] {
-    return fault(ansi, "INVALID_VARIANT_CAST", "the variant " + json.written(true) + " is not a valid " + to_string(to));
+    return fault(ansi, "INVALID_VARIANT_CAST",
+                 "the variant " + json.written(true) + " is not a valid " + to_string(to));
   };
   if (to.is_string()) return json.form == Form::String ? json.text : json.written(true);
   if (!to.is_nested()) {
@@ -123,7 +125,8 @@ Value variant_entries(const Invocation& call) {
   std::vector<Value> cells;
   std::int64_t position = 0;
   for (const JsonValue& part : json.parts)
-    cells.insert(cells.end(), {position++, json.form == JsonValue::Form::Object ? Value(part.name) : Value(), part.written(true)});
+    cells.insert(cells.end(),
+                 {position++, json.form == JsonValue::Form::Object ? Value(part.name) : Value(), part.written(true)});
   return Nested(std::move(cells));
 }
 

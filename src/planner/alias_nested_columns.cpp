@@ -25,9 +25,8 @@ class FieldReads {
     int leaves = 0;
     for (const ExprPtr& field : fields_) {
       const auto is_read_too = [&](const Expr& outer) {
-        return std::ranges::any_of(fields_, [&](const ExprPtr& other) {
-          return !outer.args.empty() && same_expr(outer.args[0], other);
-        });
+        return std::ranges::any_of(
+            fields_, [&](const ExprPtr& other) { return !outer.args.empty() && same_expr(outer.args[0], other); });
       };
       if (part_read_by(field)->column != column || contains(field, is_read_too)) continue;
       taken.push_back(field);

@@ -44,7 +44,9 @@ NodePtr with_dynamic_hints(const NodePtr& logical, const FinishedStages& stages,
   return transform_down(logical, [&](const NodePtr& node) {
     const auto* before = node->as<Join>();
     if (before == nullptr) return node;
-    const auto hint = [&](Side side) { return hint_on(*before, side) ? hint_on(*before, side) : dynamic_hint(*node, side, stages, conf); };
+    const auto hint = [&](Side side) {
+      return hint_on(*before, side) ? hint_on(*before, side) : dynamic_hint(*node, side, stages, conf);
+    };
     const auto left = hint(Side::Left), right = hint(Side::Right);
     if ((left == before->left_hint && right == before->right_hint) || split_join_keys(*node).left.empty()) return node;
     Join join = *before;

@@ -19,7 +19,8 @@ struct PartsRead {
     if (type.kind == Kind::Map) return map_of(type.part(0), parts.at(1).of(type.part(1)));
     std::vector<StructField> fields;
     fields.reserve(parts.size());
-    for (const auto& [position, part] : parts) fields.push_back({type.fields()[position].name, part.of(type.part(position))});
+    for (const auto& [position, part] : parts)
+      fields.push_back({type.fields()[position].name, part.of(type.part(position))});
     return struct_of(std::move(fields));
   }
 };

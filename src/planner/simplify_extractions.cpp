@@ -18,7 +18,8 @@ ExprPtr without_building(const ExprPtr& expr) {
   if (whole->calls(Op::Array) && expr->calls(Op::Field)) {
     Exprs fields;
     fields.reserve(parts.size());
-    for (const ExprPtr& part : parts) fields.push_back(without_building(call(Op::Field, expr->type.part(0), {part, key})));
+    for (const ExprPtr& part : parts)
+      fields.push_back(without_building(call(Op::Field, expr->type.part(0), {part, key})));
     return call(Op::Array, expr->type, std::move(fields));
   }
   if (const auto* index = as_constant<std::int64_t>(key); index != nullptr && whole->calls(Op::Array))

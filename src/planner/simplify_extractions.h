@@ -10,8 +10,8 @@ namespace joinsim::planner {
 ///     Project struct(x, y).x, array(x, y)[1]  =>  Project x, y
 NodePtr simplify_extractions(const NodePtr& plan, RuleContext& context);
 
-/// Whether `upper` only takes parts out of what `definition` builds, and none that is costly twice. Merging the two then
-/// repeats no work.
+/// Whether `upper` only takes parts out of what `definition` builds, and none that is costly twice. Merging the two
+/// then repeats no work.
 bool is_only_taken_apart(const NamedExpr& definition, const Project& upper);
 
 }  // namespace joinsim::planner

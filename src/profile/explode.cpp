@@ -105,9 +105,9 @@ Relation exploded(const Relation& input, const Generate& generate, Context& cont
   if (input.slices.empty()) return {};
   Relation relation = input;
   const auto length = assumed_length(definition_of(generate.generator->args[0], input.slices), input, context);
-  const ExprPtr generator = map_args(
-      generate.generator, [&](const ExprPtr& arg) {
- return with_unknowns_as_columns(with_parts_as_columns(arg, relation, false), relation, context); });
+  const ExprPtr generator = map_args(generate.generator, [&](const ExprPtr& arg) {
+    return with_unknowns_as_columns(with_parts_as_columns(arg, relation, false), relation, context);
+  });
   const ExprPtr& list = generator->args[0];
   const bool counts_by_one =
       list->calls(Op::Sequence) && list->args.size() == 2 && list->args[0]->type.kind != Kind::Timestamp;

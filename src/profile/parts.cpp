@@ -49,9 +49,9 @@ Distribution values_of_part(const Expr& expr, const Distribution& whole, double 
   const auto field_of = [&](const Distribution& structs) {
     return contents_of(structs).parts[*structs.type.position_of(*as_constant<std::string>(expr.args[1]))];
   };
-  const Distribution present = expr.calls(Op::Size)              ? lengths_round(contents.length, expr.type)
-                               : takes_one_entry(expr)           ? *contents.parts.back()
-                               : !expr.calls(Op::Field)          ? listed(contents.parts[expr.calls_named("map_keys") ? 0 : 1])
+  const Distribution present = expr.calls(Op::Size)     ? lengths_round(contents.length, expr.type)
+                               : takes_one_entry(expr)  ? *contents.parts.back()
+                               : !expr.calls(Op::Field) ? listed(contents.parts[expr.calls_named("map_keys") ? 0 : 1])
                                : whole.type.kind == Kind::Struct ? *field_of(whole)
                                                                  : listed(field_of(*contents.parts[0]));
   const double share = (1 - whole.nulls) * (takes_one_entry(expr) ? share_with_entry(expr, contents) : 1);
@@ -138,8 +138,7 @@ double mean_entries(const ExprPtr& list, const Relation& input) {
   const auto has_columns = [&](const Slice& slice) {
     return std::ranges::all_of(read, [&](const Attribute& own) { return slice.columns.contains(own.id); });
   };
-  if (!is_evaluable(list) || !list->type.is_nested() ||
-      !std::ranges::all_of(input.slices, has_columns))
+  if (!is_evaluable(list) || !list->type.is_nested() || !std::ranges::all_of(input.slices, has_columns))
     return scenario::kUsualLength;
   Relation relation = only_columns(input, read);
   const ExprPtr plain = with_parts_as_columns(list, relation, false);
@@ -156,7 +155,8 @@ double mean_entries(const ExprPtr& list, const Relation& input) {
     for (std::size_t i = 0; i < kRows; ++i) {
       const Value value = draw.evaluate(*plain, i);
       if (!is_null(value))
-        mean += weight * static_cast<double>(items_of(value).size()) / static_cast<double>(kRows * list->type.fields().size());
+        mean += weight * static_cast<double>(items_of(value).size()) /
+                static_cast<double>(kRows * list->type.fields().size());
     }
   }
   return mean;

@@ -60,7 +60,8 @@ Table join_runs_table(const std::vector<exec::JoinRun>& runs) {
     const Join& join = *run.node->as<Join>();
     const auto count = [](std::size_t rows, bool is_thinned) { return (is_thinned ? "*" : "") + exact_count(rows); };
     table.rows.push_back({std::to_string(join.number), to_string(join.type), algorithm_name(run),
-                          count(run.left_rows, run.is_input_thinned), count(run.right_rows, run.is_input_thinned), count(run.output_rows, run.is_output_thinned)});
+                          count(run.left_rows, run.is_input_thinned), count(run.right_rows, run.is_input_thinned),
+                          count(run.output_rows, run.is_output_thinned)});
   }
   return table;
 }
@@ -141,7 +142,9 @@ Json execution_json(const Execution& execution) {
       {"joins", array_of(result.joins, exec::algorithm_name)},
       {"join_rows", array_of(result.joins,
                              [](const exec::JoinRun& run) -> Json {
-                               return {{"number", run.node->as<Join>()->number}, {"rows", run.output_rows}, {"thinned", run.is_output_thinned}};
+                               return {{"number", run.node->as<Join>()->number},
+                                       {"rows", run.output_rows},
+                                       {"thinned", run.is_output_thinned}};
                              })},
       {"threads", execution.threads},
       {"load_seconds", execution.load_time.value},
@@ -169,7 +172,10 @@ Report exec_report(const Execution& execution) {
   }
   page.add_section("Joins", join_runs_table(execution.result.joins));
   if (std::ranges::any_of(execution.result.joins, &exec::JoinRun::is_input_thinned)) {
-    page.add(Paragraph{"* This may be fewer than in Spark, since rows with no partner were dropped early. --whole-joins counts them all.", Tone::Muted});
+    page.add(
+        Paragraph{"* This may be fewer than in Spark, since rows with no partner were dropped early. --whole-joins "
+                  "counts them all.",
+                  Tone::Muted});
   }
   if (const auto& verification = execution.verification) {
     page.add_section("Every strategy", strategy_checks_table(verification->strategies));

@@ -269,7 +269,9 @@ std::vector<KeyPair> assume_join_keys(Scenario& scenario, const QueryUsage& usag
       if (is_part(key) && !key.column->described && !key.table->is_measured()) key.column->width = 0;
     }
     // A key with hot values or a Zipf law cannot be the unique side, and one within a nested column seldom is.
-    const auto skewed = [](const Key& key) { return !key.column->values.empty() || key.column->zipf > 0 || is_part(key); };
+    const auto skewed = [](const Key& key) {
+      return !key.column->values.empty() || key.column->zipf > 0 || is_part(key);
+    };
     const bool swap = skewed(larger) == skewed(smaller) ? is_smaller(*larger.table, *smaller.table) : skewed(smaller);
     if (swap) std::swap(larger, smaller);
     warn_of_random_text(scenario, larger);

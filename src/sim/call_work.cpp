@@ -41,7 +41,8 @@ using EntriesIn = std::function<double(const ExprPtr& list)>;
 using Visit = std::function<void(const Expr&, double share)>;
 
 /// Each test that is not a check for NULL is taken to let the same share through: a half, unless `kept` says more.
-void visit_reached(const ExprPtr& expr, double share, std::optional<double> kept, const EntriesIn& entries_in, const Visit& visit) {
+void visit_reached(const ExprPtr& expr, double share, std::optional<double> kept, const EntriesIn& entries_in,
+                   const Visit& visit) {
   visit(*expr, share);
   if (expr->calls(Op::And)) {
     const Exprs parts = conjuncts(expr);
@@ -71,7 +72,8 @@ void visit_reached(const ExprPtr& expr, double share, std::optional<double> kept
 
 }  // namespace
 
-void for_each_reached(const ExprPtr& expr, std::optional<double> kept, const EntriesIn& entries_in, const Visit& visit) {
+void for_each_reached(const ExprPtr& expr, std::optional<double> kept, const EntriesIn& entries_in,
+                      const Visit& visit) {
   visit_reached(expr, 1, kept, entries_in, visit);
 }
 

@@ -64,7 +64,8 @@ ast::Expression Parser::json_path(ast::Expression document) {
       tokens_.expect("]");
     } else if (is_first || tokens_.take(".")) {
       const Token& step = tokens_.peek();
-      if (step.type != Token::Type::Word && step.type != Token::Type::QuotedName) tokens_.fail_expecting("a field's name");
+      if (step.type != Token::Type::Word && step.type != Token::Type::QuotedName)
+        tokens_.fail_expecting("a field's name");
       path += step.text.find_first_of(".[ *") == std::string::npos ? "." + step.text : fmt::format("['{}']", step.text);
       tokens_.next();
     } else {
