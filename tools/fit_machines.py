@@ -78,7 +78,7 @@ def paces(stages: list[dict[str, Any]]) -> list[float]:
 
 def observations_of(case: Case, model: Figures) -> list[Observation]:
     """Its times as linear in the costs, near those with which it was last predicted."""
-    factor = (model["speed"] / case.speed) ** model["speed_gain"] if case.speed else 1
+    factor = math.pow(model["speed"] / case.speed, model["speed_gain"]) if case.speed else 1
 
     def price(amounts: Mapping[str, float]) -> float:
         return sum(model[name] * amount * (1 if name in WAITS else factor) for name, amount in amounts.items())
