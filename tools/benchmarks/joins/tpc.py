@@ -64,7 +64,8 @@ def same_rows(ours: Answer, theirs: Answer) -> bool:
     slack = [10.0 ** -int(kind[1]) if kind and kind[1] else 1e-9 for kind in kinds]
 
     def plain(rows: Sequence[Sequence[object]]) -> list[list[str | float | None]]:
-        cells = [[cell if cell is None else float(Decimal(str(cell))) if kind else str(cell)
+        cells: list[list[str | float | None]]
+        cells = [[None if cell is None else float(Decimal(str(cell))) if kind else str(cell)
                   for cell, kind in zip(row, kinds, strict=True)] for row in rows]
         return sorted(cells, key=lambda row: ([str(cell) for cell, kind in zip(row, kinds) if not kind],
                                               [round(cell, 2) if isinstance(cell, float) else -math.inf for cell in row]))
