@@ -156,12 +156,13 @@ TEST_CASE_FIXTURE(Chain, "a sample stands for larger tables: keys and groups gro
 }
 
 TEST_CASE_FIXTURE(Chain, "an id of a few values in a small table is a category, however little they repeat") {
-  files->put("shops.csv", "shop_key,market_id\n1,2\n2,8\n3,7\n4,8\n5,4\n6,2\n7,9\n8,6\n");
-  files->put("visits.csv", "shop_key\n1\n2\n2\n8\n");
-  const Json tables = Json::parse(R"({"tables": {"shops": {"path": "shops.csv", "rows": 800},
-    "visits": {"path": "visits.csv", "references": [{"columns": ["shop_key"], "table": "shops"}]}}})");
-  CHECK(predicted(tables, "SELECT * FROM shops WHERE market_id = 8 AND EXISTS (SELECT 1 FROM visits)") ==
-        doctest::Approx(200));
+  files->put("few/shops.csv", "shop_key,market_id\n1,2\n2,8\n3,7\n4,8\n5,4\n6,2\n7,9\n8,6\n");
+  std::string visits = "shop_key\n";
+  for (int visit = 0; visit < 80; ++visit) visits += fmt::format("{}\n", 1 + visit % 8);
+  files->put("few/visits.csv", visits);
+  session.describe({.paths = {"few"}, .output = "few.json"});
+  const Json larger{{"include", "few.json"}, {"tables", {{"shops", {{"rows", 800}}}}}};
+  CHECK(predicted(larger, "SELECT * FROM shops WHERE market_id = 8") == doctest::Approx(200));
 }
 
 TEST_CASE_FIXTURE(Chain, "a filter on hidden text is a printed assumption, unless describe saw the query") {
