@@ -36,13 +36,17 @@ struct ModelOfOtherMachine {
   bool hosts_are_named = false;
 };
 struct RowsAssumed {};
+struct FarFromLog {
+  double times_the_work = 0;  // more or less
+};
 struct BeyondMeasurements {
   double times_the_rows = 0;
 };
 
 }  // namespace doubt
 
-using Doubt = std::variant<doubt::ModelOfOtherMachine, doubt::RowsAssumed, doubt::BeyondMeasurements>;
+using Doubt =
+    std::variant<doubt::ModelOfOtherMachine, doubt::RowsAssumed, doubt::FarFromLog, doubt::BeyondMeasurements>;
 
 struct Answer {
   std::string name;  // of the scenario, variant or strategy
@@ -162,6 +166,7 @@ struct Tuning {
   std::string query;             // the hinted or rewritten SQL; empty if it is unchanged
   scenario::Document scenario;   // the input with the changes applied
   bool safe = true;              // it still succeeds with every table grown
+  bool is_withheld = false;      // any gain might rest on a faulty replay
   int simulations = 0;
 };
 

@@ -16,12 +16,16 @@ namespace {
 /// The cluster's keys describe the hardware that wrote the log, so they come before its costs are fitted.
 Input logged_input(const eventlog::Application& application, std::optional<std::int64_t> query,
                    std::vector<advise::Edit> edits, advise::Context context) {
-  eventlog::Replay replay = replay_of_query(application, eventlog::chosen_query(application, query));
+  const eventlog::Query& logged = eventlog::chosen_query(application, query);
+  eventlog::Replay replay = replay_of_query(application, logged);
   std::erase_if(edits, [](const advise::Edit& edit) { return !edit.first.starts_with("cluster."); });
   replay.scenario = with_edits(replay.scenario, edits);
   context.timeline = false;
-  return {"", replay.name, calibrate::anchored(replay, context),
-          report::LogOrigin{replay.name, replay.elapsed, replay.failed, replay.notes}};
+  scenario::Document anchored = calibrate::anchored(replay, context);
+  const advise::ReplayCheck check =
+      advise::check_replay(advise::predict(anchored, context).prediction, eventlog::outcome_of(logged), replay.elapsed);
+  return {"", replay.name, std::move(anchored),
+          report::LogOrigin{replay.name, replay.elapsed, replay.failed, replay.notes, check}};
 }
 
 Input base_input(const Source& source, std::optional<std::int64_t> query, const std::vector<advise::Edit>& edits,

@@ -20,6 +20,11 @@ bool fails(const Check& check, const advise::Answer& answer) {
 
 bool asks_for_several(const Overrides& overrides) { return overrides.all_variants || overrides.variants.size() > 1; }
 
+void hold_to_log(const Input& input, advise::Answer& answer) { hold_to(input.origin->check, answer); }
+void hold_to_log(const Input& input, advise::Explanation& explained) { hold_to_log(input, explained.answer); }
+void hold_to_log(const Input& input, advise::Tuning& tuning) { hold_to(input.origin->check, tuning, input.document); }
+void hold_to_log(const Input&, advise::Sweep&) {}  // It has no range and no advice.
+
 /// `answer` takes a document and a context.
 template <typename Answer, typename Request, typename Answerer>
 Answers<Answer> answer_each(const Request& request, Step step, Workspace& workspace, Answerer answer) {
@@ -34,6 +39,7 @@ Answers<Answer> answer_each(const Request& request, Step step, Workspace& worksp
     context.progress = workspace.begin(step);
     answers.each.push_back(
         {input.name, within(input.place, [&] { return answer(input.document, context); }), input.origin});
+    if (input.origin) hold_to_log(input, answers.each.back().answer);
   }
   return answers;
 }
@@ -104,7 +110,8 @@ Compared Session::compare(const CompareRequest& request) {
   const std::vector<Input> inputs = rows_to_compare(request, context, workspace);
   context.progress = workspace.begin(Step::Comparing);
   Compared answer = compared(inputs, request.overrides.join, context);
-  for (const advise::Answer& row : answer.comparison.rows) {
+  for (advise::Answer& row : answer.comparison.rows) {
+    if (answer.origin) hold_to(answer.origin->check, row);
     workspace.warn(report::warnings_of(row));
     answer.check_failed = answer.check_failed || fails(request.check, row);
   }

@@ -29,7 +29,7 @@ struct Stage {
   bool writes_shuffle = false;
   std::optional<int> failed_task;  // the index of the first that failed by itself
   Seconds submitted, end;
-  std::vector<MeasuredTask> tasks;                    // those that succeeded, as they ended
+  std::vector<MeasuredTask> tasks;                    // the first that succeeded for each partition, as they ended
   std::unordered_map<AccumulatorId, double> metrics;  // summed over them
   /// For each shuffle that the stage reads, each task's index and the rows that it read.
   std::map<AccumulatorId, std::vector<std::pair<int, double>>> rows_read;

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <unordered_set>
 
 #include "conf/settings.h"
 #include "core/text.h"
+#include "eventlog/lost_start.h"
 #include "eventlog/redact.h"
 #include "eventlog/task_end.h"
 
@@ -116,6 +118,7 @@ class EventReader::State {
         task.is_cold = !was_warm && task.launch < executor.first_task_end;
       }
     }
+    infer_lost_executors(application_);
     return std::move(application_);
   }
 
@@ -208,6 +211,10 @@ class EventReader::State {
     const int id = small_integer_of(info["Stage ID"]);
     if (!query_of_stage_.contains(id)) return;
     Stage& stage = application_.stages[id];
+    std::int64_t last_rdd = -1;
+    each_item(info["RDD Info"], [&](const Element& rdd) { last_rdd = std::max(last_rdd, integer_of(rdd["RDD ID"])); });
+    const int first = stage_of_rdd_.try_emplace({query_of_stage_[id], last_rdd}, id).first->second;
+    if (last_rdd >= 0 && first != id) originals_[id] = first;
     if (stage.planned_tasks == 0) stage.planned_tasks = small_integer_of(info["Number of Tasks"]);
     if (stage.submitted == Seconds()) stage.submitted = moment_of(info["Submission Time"]);
     stage.end = std::max(stage.end, moment_of(info["Completion Time"]));
@@ -269,19 +276,42 @@ class EventReader::State {
     heard_of(*owner->second, end.task.finish);
     if (!end.error.empty()) {
       owner->second->task_error = end.error.substr(0, kLongestError);
-      Stage& stage = application_.stages[end.stage];
-      stage.failed_task = stage.failed_task.value_or(end.task.index);
+      Stage& stage = application_.stages[stage_of(end)];
+      stage.failed_task = stage.failed_task.value_or(partition_of(end));
     }
-    if (end.succeeded) add_task(application_.stages[end.stage], end, number);
+    if (end.succeeded) add_task(application_.stages[stage_of(end)], end, number);
   }
 
-  static void add_task(Stage& stage, const TaskEnd& end, int executor) {
+  /// Lost shuffle output may be written again by a stage with a new number.
+  [[nodiscard]] int stage_of(const TaskEnd& end) const {
+    const auto original = originals_.find(end.stage);
+    return end.writes_shuffle && original != originals_.end() ? original->second : end.stage;
+  }
+
+  /// A stage that runs again numbers its tasks afresh. Older logs give no partition, so it is the first that is
+  /// missing.
+  int partition_of(const TaskEnd& end) {
+    const int stage = stage_of(end);
+    if (end.stage_attempt == 0 && stage == end.stage) return end.task.index;
+    if (end.partition) return *end.partition;
+    const std::unordered_set<int>& done = partitions_done_[stage];
+    int& missing = first_missing_[stage];
+    while (done.contains(missing) && missing + 1 < application_.stages[stage].planned_tasks) ++missing;
+    return missing;
+  }
+
+  /// A partition that is computed again, after a lost executor or by speculation, counts once.
+  void add_task(Stage& stage, const TaskEnd& end, int executor) {
     stage.writes_shuffle = end.writes_shuffle;
     stage.end = std::max(stage.end, end.task.finish);
-    stage.tasks.emplace_back(end.task).executor = executor;
+    const int partition = partition_of(end);
+    if (!partitions_done_[stage_of(end)].insert(partition).second) return;
+    MeasuredTask& task = stage.tasks.emplace_back(end.task);
+    task.executor = executor;
+    task.index = partition;
     for (const auto& update : end.updates) {
       stage.metrics[update.id] += update.amount;
-      if (update.metric == Metric::RowsRead) stage.rows_read[update.id].emplace_back(end.task.index, update.amount);
+      if (update.metric == Metric::RowsRead) stage.rows_read[update.id].emplace_back(partition, update.amount);
     }
   }
 
@@ -291,6 +321,9 @@ class EventReader::State {
   std::unordered_map<std::string, int> executors_;
   std::unordered_map<int, Query*> query_of_stage_;
   std::unordered_map<std::int64_t, Query*> query_of_job_;
+  std::unordered_map<int, std::unordered_set<int>> partitions_done_;  // by stage
+  std::unordered_map<int, int> first_missing_, originals_;
+  std::map<std::pair<const Query*, std::int64_t>, int> stage_of_rdd_;
   double first_task_id_ = INFINITY;
   Seconds first_launch_{INFINITY};
 };

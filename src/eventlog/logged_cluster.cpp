@@ -69,6 +69,7 @@ void set_executors(Settings& settings, const Fleet& fleet, bool is_local) {
   settings.erase(spark::kCoresMax.name());
   const bool is_dynamic =
       settings[spark::kDynamicAllocationEnabled.name()] == "true" && fleet.at_start < fleet.most && !is_local;
+  const auto least = settings.extract(spark::kMinExecutors.name());
   std::erase_if(settings, [&](const auto& setting) {
     return (setting.first.starts_with("spark.dynamicAllocation.") &&
             (!is_dynamic || setting.first.ends_with("Executors"))) ||
@@ -80,7 +81,10 @@ void set_executors(Settings& settings, const Fleet& fleet, bool is_local) {
   }
   settings[spark::kExecutorCores.name()] = std::to_string(fleet.cores);
   settings[spark::kExecutorInstances.name()] = std::to_string(is_dynamic ? fleet.at_start : fleet.most);
-  if (is_dynamic) settings[spark::kMaxExecutors.name()] = std::to_string(fleet.most);
+  if (!is_dynamic) return;
+  settings[spark::kMaxExecutors.name()] = std::to_string(fleet.most);
+  // Any that had not arrived by the query's start must still be waited for.
+  if (least) settings[least.key()] = std::to_string(std::min(std::atoi(least.mapped().c_str()), fleet.at_start));
 }
 
 constexpr double kLongWait = 0.4;  // as a share of the tasks' time

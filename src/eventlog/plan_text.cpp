@@ -199,7 +199,11 @@ std::string source_name(const LoggedNode& leaf) {
   const std::string_view last = head.substr(head.find_last_of(" .") + 1);
   const bool is_address = head.find_first_of("(:/") != kNowhere;
   if (!is_address && head.find('.') != kNowhere && !last.empty()) return std::string(last);
-  if (const std::string_view folder = folder_name(leaf.detail("Location")); !folder.empty()) return std::string(folder);
+  // A BatchScan has its location in its line alone.
+  const std::size_t in_line = std::min(leaf.text.find(" Location: "), leaf.text.size());
+  for (const std::string_view location : {leaf.detail("Location"), std::string_view(leaf.text).substr(in_line)}) {
+    if (const std::string_view folder = folder_name(location); !folder.empty()) return std::string(folder);
+  }
   if (head.find("JDBC") != kNowhere) return "jdbc";
   return head == "Scan" || head.find("RDD") != kNowhere ? "rdd" : "source";
 }

@@ -57,6 +57,7 @@ void read_info(lazy::object info, TaskEnd& end) {
   each_field(info, [&](std::string_view key, lazy::value& value) {
     if (key == "Task ID") end.task_id = amount_of(value);
     if (key == "Index") end.task.index = index_of(value);
+    if (key == "Partition ID" && !value.is_negative()) end.partition = index_of(value);
     if (key == "Launch Time") end.task.launch = Seconds(amount_of(value) / 1e3);
     if (key == "Finish Time") end.task.finish = Seconds(amount_of(value) / 1e3);
     if (key == "Executor ID") end.executor = std::string_view(value);
@@ -166,6 +167,7 @@ const TaskEnd* TaskEndParser::parse(std::string_view padded_line) {
     lazy::document event = state_->parser.iterate(line, line.size() + kLinePadding);
     each_field(event, [&](std::string_view key, lazy::value& value) {
       if (key == "Stage ID") end.stage = index_of(value);
+      if (key == "Stage Attempt ID") end.stage_attempt = index_of(value);
       if (key == "Task Type") end.writes_shuffle = std::string_view(value) == "ShuffleMapTask";
       if (key == "Task End Reason") read_reason(value, end);
       if (key == "Task Info") read_info(value, end);

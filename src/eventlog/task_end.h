@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,7 +20,8 @@ struct TaskEnd {
     Metric metric = Metric::Rows;
     double amount = 0;
   };
-  int stage = 0;
+  int stage = 0, stage_attempt = 0;
+  std::optional<int> partition;  // from Spark 3.3 on
   double task_id = 0;
   bool succeeded = false, writes_shuffle = false;
   std::string executor, host, error;

@@ -134,6 +134,10 @@ std::string words(const advise::Doubt& doubt) {
                    return "the cost model was not fitted on your cluster (see `joinsim calibrate`)";
                  },
                  [](RowsAssumed) -> std::string { return "the number or the width of some rows is assumed"; },
+                 [](FarFromLog far) {
+                   return fmt::format("its work differs from the logged query's by a factor of {}",
+                                      format_count(std::round(far.times_the_work)));
+                 },
                  [](BeyondMeasurements beyond) {
                    return fmt::format("the job has {} times the rows of any that the model was measured on",
                                       format_count(beyond.times_the_rows));

@@ -188,6 +188,14 @@ Json inspection_json(const eventlog::Inspection& inspection) {
           {"warnings", inspection.warnings}};
 }
 
+std::string replay_fault(const advise::ReplayCheck& check) {
+  const bool is_of_time = !check.has_wrong_outcome();
+  return fmt::format(
+      "Not to be relied on: by a fault in joinsim, its replay of this query gives {} where Spark's log has {}. ",
+      is_of_time ? format_duration(check.seconds) : words(check.outcome),
+      is_of_time ? format_duration(check.logged_seconds) : words(*check.logged_outcome));
+}
+
 }  // namespace
 
 Report inspect_report(const eventlog::Inspection& inspection) {
@@ -209,9 +217,16 @@ void add_origin(Report& report, const LogOrigin& origin) {
                                       origin.failed ? "stopped after" : "took", format_duration(origin.elapsed))});
   report.page.add_section("What the log could not tell", list_of(origin.notes));
   Json json = *report.json;
+  if (!origin.check.agrees()) {
+    const std::string fault = replay_fault(origin.check);
+    if (auto* verdict = std::get_if<Verdict>(&blocks.front())) *verdict = {fault + verdict->text, Tone::Caution};
+    if (json.contains("verdict")) json["verdict"] = fault + json["verdict"].get<std::string>();
+  }
   json["log"] = {{"query", origin.name},
                  {"seconds", std::round(origin.elapsed.value * 1e3) / 1e3},
                  {"finished", !origin.failed},
+                 {"replay_seconds", origin.check.seconds.value},
+                 {"replay_agrees", origin.check.agrees()},
                  {"notes", origin.notes}};
   report.json = shared(std::move(json));
 }

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "advise/replay_check.h"
 #include "calibrate/calibrate.h"
 #include "eventlog/inspection.h"
 #include "report/report.h"
@@ -19,9 +20,10 @@ struct LogOrigin {
   Seconds elapsed;
   bool failed = false;
   std::vector<std::string> notes;
+  advise::ReplayCheck check;
 };
 
-/// Adds what the query took in the log, and what the log could not tell.
+/// Adds what the query took in the log, any miss of the replay, and what the log could not tell.
 void add_origin(Report& report, const LogOrigin& origin);
 
 }  // namespace joinsim::report

@@ -101,8 +101,9 @@ Sheet changes_sheet(const advise::Tuning& tuning) {
 
 Report tune_report(const advise::Tuning& tuning) {
   Page page{.title = page_title("tune", tuning.before.name), .sheet = changes_sheet(tuning)};
-  add_verdict(page, tuning_verdict(tuning), {&tuning.before, &tuning.after});
-  if (tuning.after.prediction.outcome == sim::Outcome::Ok) {
+  const Verdict none{"No advice is given, since any gain might rest on that", Tone::Caution};
+  add_verdict(page, tuning.is_withheld ? none : tuning_verdict(tuning), {&tuning.before, &tuning.after});
+  if (tuning.after.prediction.outcome == sim::Outcome::Ok && !tuning.is_withheld) {
     page.add(Paragraph{
         fmt::format("The best of {}. It {} with every table {} larger.", counted(tuning.simulations, "simulation"),
                     tuning.safe ? "still succeeds" : "fails", growth_text()),

@@ -117,6 +117,63 @@ TEST_CASE("a failed query's cause is put in our terms") {
         "container_killed");
   CHECK(outcome_of_error("java.io.IOException: No space left on device") == "disk_full");
   CHECK(outcome_of_error("[DIVIDE_BY_ZERO] Division by zero") == "failed");
+  for (const char* error : {"ExecutorLostFailure Reason: Container from a bad node. Exit status: 52. Diagnostics",
+                            "The executor with id 3 exited with exit code 52(JVM OOM)",
+                            "FetchFailedException: failed to allocate 16777216 byte(s), OutOfDirectMemoryError",
+                            "FetchFailedException: java.lang.OutOfMemoryError: Direct buffer memory"})
+    CHECK_MESSAGE(outcome_of_error(error) == "executor_oom", std::string(error));
+  CHECK(outcome_of_error("RpcTimeoutException: Futures timed out after [120 seconds]") == "failed");
+  CHECK(outcome_of_error("TimeoutException: Futures timed out after [300 seconds]") == "broadcast_timeout");
+}
+
+/// One query of one stage of three tasks, and then these tasks, each of which read `rows` in the first second.
+struct LoggedTask {
+  int attempt, index, partition, rows;
+};
+Application one_stage(const std::vector<LoggedTask>& tasks) {
+  std::string log = R"({"Event":"SparkListenerSQLExecutionStart","executionId":0}
+{"Event":"SparkListenerJobStart","Stage IDs":[0],"Properties":{"spark.sql.execution.id":"0"}}
+{"Event":"SparkListenerStageSubmitted","Stage Info":{"Stage ID":0,"Number of Tasks":3}}
+)";
+  for (const LoggedTask& task : tasks) {
+    log += fmt::format(
+        R"({{"Event":"SparkListenerTaskEnd","Stage ID":0,"Stage Attempt ID":{},"Task End Reason":{{"Reason":"Success"}},)"
+        R"("Task Info":{{"Index":{},"Partition ID":{},"Executor ID":"1","Launch Time":0,"Finish Time":1000}},)"
+        R"("Task Metrics":{{"Executor Run Time":1000,"Input Metrics":{{"Records Read":{}}}}}}})"
+        "\n",
+        task.attempt, task.index, task.partition, task.rows);
+  }
+  return log_of(log);
+}
+
+TEST_CASE("a stage that runs again counts each partition once, under its own number") {
+  const auto rows_by_partition = [](const std::vector<LoggedTask>& tasks) {
+    const Application application = one_stage(tasks);
+    std::vector<double> rows(3);
+    for (const MeasuredTask& task : application.stages.at(0).tasks) rows.at(task.index) += task.input_rows;
+    return rows;
+  };
+  const std::vector<double> each_once{10, 20, 30};
+  CHECK(rows_by_partition({{0, 0, 0, 10}, {0, 1, 1, 20}, {1, 0, 1, 20}, {1, 1, 2, 30}}) == each_once);
+  CHECK(rows_by_partition({{0, 0, -1, 10}, {0, 2, -1, 30}, {1, 0, -1, 20}, {2, 0, -1, 10}}) == each_once);
+  CHECK(rows_by_partition({{0, 0, 0, 10}, {0, 1, 1, 20}, {0, 2, 2, 30}, {0, 2, 2, 30}}) == each_once);
+}
+
+TEST_CASE("shuffle output that a later stage writes again counts once") {
+  const Inspection inspection = inspect(read_log(recorded("lost-output.zstd")));
+  CHECK(inspection.queries.at(0).joins.at(0).left.rows == 400'000);
+}
+
+TEST_CASE("a log that has lost its start says so, and its executors' cores follow from their tasks") {
+  const Application application = one_stage({{0, 0, 0, 1}, {0, 1, 1, 1}, {0, 2, 2, 1}});
+  CHECK(application.executors.at(0).cores == 3);
+  CHECK(application.warnings.at(0).starts_with("the start of this log is missing"));
+}
+
+TEST_CASE("a BatchScan is named after its folder") {
+  CHECK(source_name({"BatchScan",
+                     "BatchScan parquet file:/d/fact[k#1L] ParquetScan DataFilters: [], Location: "
+                     "InMemoryFileIndex(1 paths)[file:/d/fact], PartitionFilters: []"}) == "fact");
 }
 
 TEST_CASE("a description loses its secrets, quoted values, folders and addresses") {
