@@ -42,7 +42,7 @@ IdSet with_references(IdSet ids, const Exprs& exprs) {
 }
 
 /// What an operator asks of its child.
-struct Demand {
+struct Demand {  // NOLINT(bugprone-exception-escape): moving a flat set never throws
   IdSet columns;
   KeyFilters filters;
 

@@ -83,8 +83,10 @@ Relation explode(const Relation& input, const Generate& generate, const IdSet& n
           ? Value()
           : cells_of(0);
 
-  if (!is_null(same_cells))
-    check_result_size(static_cast<double>(input.rows * (items_of(same_cells).size() / width)), row_bytes);
+  if (!is_null(same_cells)) {
+    const std::size_t rows = input.rows * (items_of(same_cells).size() / width);
+    check_result_size(static_cast<double>(rows), row_bytes);
+  }
 
   std::vector<std::vector<Relation>> parts_of_morsel(data::pieces_in(input.rows));
   std::atomic<std::size_t> total = 0;

@@ -120,7 +120,7 @@ struct Union {
 };
 
 /// explode() and its kin: the child's columns, then `elements`.
-struct Generate {
+struct Generate {  // NOLINT(bugprone-exception-escape): moving a flat set never throws
   ExprPtr generator;
   Attributes elements;
   bool outer = false;

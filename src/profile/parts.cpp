@@ -40,7 +40,7 @@ double share_with_entry(const Expr& expr, const Contents& contents) {
 }
 
 Distribution values_of_part(const Expr& expr, const Distribution& whole, double rows) {
-  const Distribution missing = constant({}, expr.type);
+  Distribution missing = constant({}, expr.type);
   if (whole.nulls >= 1) return missing;
   const Contents contents = contents_of(whole);
   const auto listed = [&](const DistributionPtr& part) {

@@ -27,7 +27,7 @@ double fit_in_memory(const HostShape& shape, const Scenario& scenario) {
 /// How many executors a master would put on one host. Nothing if the host's size is unknown.
 std::optional<int> room_on_host(const HostShape& shape, const Scenario& scenario) {
   if (!shape.vcpus && !shape.memory) return std::nullopt;
-  const double by_cores = shape.vcpus ? *shape.vcpus / scenario.conf.executor_cores() : kNoLimit;
+  const double by_cores = shape.vcpus ? std::floor(1.0 * *shape.vcpus / scenario.conf.executor_cores()) : kNoLimit;
   return static_cast<int>(std::clamp(std::min(by_cores, fit_in_memory(shape, scenario)), 1.0, kNoLimit));
 }
 

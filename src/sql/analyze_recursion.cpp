@@ -105,7 +105,7 @@ NodePtr Analyzer::recursion(const CommonTables& reach, ast::Span span) {
       if (bytes > kMostBytes) fail(span, fmt::format("'{}' makes more than the limit of 16 MiB of rows", common.name));
       *last_rows = rows_of(next, semantics_.ansi);
     }
-    const NodePtr series = make_node(Values{next->output, all});
+    NodePtr series = make_node(Values{next->output, all});
     if (last_rows->empty()) return series;
     const std::string message = fmt::format("{}its limit of {} levels", too_deep, common.most_levels);
     const NodePtr error = failing_on_rows(make_node(Values{anchor->output, last_rows}), message, span);
