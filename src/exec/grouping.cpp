@@ -191,6 +191,7 @@ Groups group_by(const std::vector<Column>& nullable_keys) {
 }
 
 Members::Members(const Groups& groups, std::size_t rows, const Flag* skipped) : starts_(groups.count + 1), rows_(rows) {
+  if (groups.count == 0) return;
   if (groups.of_row.empty()) {
     std::iota(rows_.begin(), rows_.end(), 0);
     starts_[0] = 0, starts_[1] = skipped == nullptr ? rows : list_rows(skipped, 0, 0, rows, rows_.data());

@@ -195,14 +195,17 @@ std::vector<GroupSizes> Grouping::sizes(double share) const {
   if (input_->slices.empty()) return {};
   if (!space_) return {{1, rows, rows}};
   const KeySpace& space = *space_;
+  constexpr double kClumpy = 2;
   const std::size_t widest = space.widest();
   const double others = space.others(widest);
   std::vector<GroupSizes> sizes;
   const auto add = [&](double count, double each, const Occupancy& occupancy) {
     if (!(each * occupancy.coverage > 0)) return;
     const double mean = each * rows / occupancy.coverage / others, trials = std::max({occupancy.cap, mean, 1.0});
-    sizes.push_back(
-        {count * occupancy.coverage * others * Occupancy{1, trials, space.clump}.presence(mean), mean, trials});
+    const double present = Occupancy{1, trials, space.clump}.presence(mean);
+    // A group that has any rows has a whole clump of them, however rare such groups are.
+    const double each_has = space.clump > kClumpy && present > 0 ? mean / present : mean;
+    sizes.push_back({count * occupancy.coverage * others * present, each_has, std::max(trials, each_has)});
   };
   const Distribution& values = space.values[widest];
   add(1, values.nulls, {});

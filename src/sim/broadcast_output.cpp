@@ -40,6 +40,7 @@ BroadcastOutput::BroadcastOutput(Environment& environment, const NodePtr& broadc
   const Broadcast& op = *broadcast->as<Broadcast>();
   const Conf& conf = environment.conf;
   rows = environment.profiler.rows(broadcast);
+  counted_rows = environment.counted(rows);
   is_hashed = !op.keys.empty();
   contents = table_contents(environment.profiler, broadcast, op.keys, false);
   has_null_key = op.null_aware && rows - contents.rows >= 0.5;

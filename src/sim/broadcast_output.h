@@ -15,7 +15,7 @@ struct BroadcastOutput {
 
   std::vector<std::string> tables;
   bool is_hashed = false, has_null_key = false;
-  double rows = 0;  // collected, NULL keys too
+  double rows = 0, counted_rows = 0;  // collected, NULL keys too
   TableContents contents;
   TableMemory table;
   Bytes collected;  // compressed rows sent to the driver
@@ -26,7 +26,7 @@ struct BroadcastOutput {
   model::Work build_work, publish_work;
 
   void count_load(model::Meter& meter) const;
-  [[nodiscard]] planner::StageStatistics statistics() const { return {std::round(rows), relation, has_null_key}; }
+  [[nodiscard]] planner::StageStatistics statistics() const { return {counted_rows, relation, has_null_key}; }
 };
 
 }  // namespace joinsim::sim

@@ -1,6 +1,7 @@
 #include "sim/environment.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/text.h"
 
@@ -34,6 +35,15 @@ model::CompressionCurve Environment::compression(const NodePtr& rows, const prof
     const profile::RowSample sample = profile::sample_rows(profiler.of(rows), request, size);
     return model::CompressionCurve(sample.bytes, sample.row_ends, codec, sample.rows_per_row);
   });
+}
+
+double Environment::counted(double rows) const {
+  // What a sample gives for a rare match is often tens of times too few, and people seldom run a query that finds
+  // nothing.
+  constexpr double kSurelyNone = 0.02;
+  const bool is_from_sample =
+      std::ranges::any_of(scenario.tables, [](const scenario::Table& table) { return table.growth > 1; });
+  return is_from_sample && rows > kSurelyNone ? std::max(1.0, std::round(rows)) : std::round(rows);
 }
 
 void Environment::note_margin(const Margin& margin) {

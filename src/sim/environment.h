@@ -40,6 +40,9 @@ struct Environment {
   [[nodiscard]] model::CompressionCurve compression(const NodePtr& rows, const profile::SampleRequest& request,
                                                     bool is_on);
 
+  /// An expected number of rows as a whole one, which decides whether AQE sees an empty input.
+  [[nodiscard]] double counted(double rows) const;
+
   /// Keeps, for each limit, the closest that anything came to it.
   void note_margin(const Margin& margin);
   void note_not_modelled(const Unmodelled& gap);

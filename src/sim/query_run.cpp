@@ -292,7 +292,7 @@ Prediction QueryRun::summary() {
   for (auto& stage : query_.graph.stages()) add_stage_result(stage, prediction);
   std::map<NodePtr, NodePtr> subqueries;
   prediction.final_plan = as_it_ran(plan_.current_plan(), subqueries, prediction);
-  prediction.output_rows = std::round(env_.profiler.rows(plan_.current_plan()));
+  prediction.output_rows = env_.counted(env_.profiler.rows(plan_.current_plan()));
   prediction.assumed = env_.profiler.context().assumed;
   return prediction;
 }

@@ -22,6 +22,7 @@ Bytes as_reported(Bytes block) { return std::min(block * kMeanRounding, kLargest
 ShuffleOutput::ShuffleOutput(Environment& environment, const NodePtr& exchange, const Step& mappers)
     : partition_rows_(environment.profiler.partition_rows(exchange)), heavy_rows_(partitions()), rows_(mappers.output) {
   const Exchange& op = *exchange->as<Exchange>();
+  counted_rows_ = environment.counted(rows_.count);
   // Rows that share one key compress differently from the rest.
   std::vector<profile::HeavyKey> heavy = heavy_keys();
   std::erase_if(
@@ -144,7 +145,7 @@ planner::StageStatistics ShuffleOutput::statistics(const Conf& conf) const {
     const Bytes block = block_size(classes_[group].share, reducer);
     return block >= summaries[group].exact_from || block.value == 0 ? as_reported(block) : summaries[group].small_mean;
   };
-  const double rows = std::round(rows_.count);
+  const double rows = counted_rows_;
   planner::StageStatistics result{rows, rows_.size * rows, false,
                                   static_cast<int>(std::min<double>(mappers_, std::numeric_limits<int>::max()))};
   result.reducer_sizes.resize(partitions());

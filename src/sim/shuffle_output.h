@@ -57,7 +57,7 @@ class ShuffleOutput {
   model::CompressionCurve usual_, heavy_;
   double size_factor_ = 1;
   model::Rows rows_;
-  double mappers_ = 0;
+  double counted_rows_ = 0, mappers_ = 0;
   std::vector<MapperClass> classes_;
   std::vector<std::pair<std::size_t, double>> class_runs_;  // in launch order: the class, and how many mappers
   std::vector<double> rows_before_, mappers_before_, shares_before_;
