@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "advise/difference.h"
 #include "advise/hinge.h"
 #include "advise/move.h"
 #include "advise/symptom.h"
@@ -88,6 +89,7 @@ struct Comparison {
   std::vector<Answer> rows;
   std::vector<std::vector<IgnoredHint>> ignored_hints;  // of each row
   std::optional<std::size_t> best;                      // the fastest row that succeeds
+  std::vector<Difference> differences;                  // only between two logs
 };
 
 /// What can make one stage's time jump.
@@ -168,6 +170,9 @@ struct Tuning {
   bool safe = true;              // it still succeeds with every table grown
   bool is_withheld = false;      // any gain might rest on a faulty replay
   int simulations = 0;
+
+  /// The places of an application's queries that take over a twentieth longer afterwards.
+  [[nodiscard]] std::vector<std::size_t> slowed_queries() const;
 };
 
 }  // namespace joinsim::advise

@@ -45,6 +45,7 @@ scenario::Document applied(const scenario::Document& document, const Trial& base
     }
     if (const auto* order = std::get_if<moves::ReorderJoins>(&move)) query = order->query;
   }
+  if (base.prepared.scenario.is_plan || base.is_application()) return result;
   query = hinted(query, moves, base.prepared);
   if (query == base.prepared.written_query) return result;
   auto json = result.json();
@@ -55,6 +56,7 @@ scenario::Document applied(const scenario::Document& document, const Trial& base
 
 scenario::Document with_tables_scaled(const scenario::Document& document, double factor) {
   auto json = document.json();
+  if (!json.contains("tables")) return document;
   for (auto& table : json["tables"]) {
     if (table.contains("data") || table.contains("path")) continue;
     const auto scale = table.value("scale", nlohmann::ordered_json(1));

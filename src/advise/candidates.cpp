@@ -55,6 +55,16 @@ Move partitions_move(double partitions) {
 
 Move hint_move(const Trial& trial, const NodePtr& join, Strategy strategy, Side side) {
   const int number = join->as<Join>()->number;
+  if (trial.prepared.scenario.is_plan) {
+    return moves::HintJoin{number,
+                           strategy,
+                           side,
+                           table_names(join->child(side)),
+                           "",
+                           std::to_string(number),
+                           table_names(join->child(opposite(side))),
+                           true};
+  }
   const auto& sites = trial.prepared.analysis.joins;
   const auto target = [&](Side of) {
     return sites.contains(number) ? prepare::hint_target(sites.at(number), of) : std::string();
@@ -145,6 +155,7 @@ Moves bin_moves(int join) {
 
 Moves order_moves(const Trial& base, const std::string& query) {
   Moves dial;
+  if (base.prepared.scenario.is_plan) return dial;
   for (auto& order : prepare::other_join_orders(query, base.prepared.scenario))
     dial.emplace_back(moves::ReorderJoins{std::move(order)});
   return dial;

@@ -36,6 +36,7 @@ class Checklist {
 
   std::vector<Suspicion> run() {
     check_limits();
+    if (trial_.is_application()) return std::move(suspicions_);
     for (const auto& hint : ignored_hints(prediction_.initial_plan)) report(hint);
     for (const auto& table : scenario_.tables) check_statistics(table);
     for (const auto& entry : joins_of(prediction_.final_plan)) {
@@ -167,6 +168,7 @@ class Checklist {
     const auto lifting = std::ranges::find_if(settings, [&](const auto& move) { return move.lifts == barrier; });
     if (lifting != settings.end()) fixes.emplace_back(*lifting);
     const int ways = static_cast<int>(std::clamp(std::exp2(std::ceil(std::log2(4 * slots_of(trial_)))), 8.0, 4096.0));
+    if (scenario_.is_plan) return fixes;
     fixes.emplace_back(skew.of_nulls ? moves::RewriteJoin{skew.join, rewrite::SpreadNulls{}}
                                      : moves::RewriteJoin{skew.join, rewrite::Salt{ways, true}});
     return fixes;

@@ -35,6 +35,13 @@ Explanation explain(const scenario::Document& document, const Context& context);
 Comparison compare_strategies(const scenario::Document& document, int join, const Context& context);
 Comparison compare(const std::vector<std::pair<std::string, scenario::Document>>& rows, const Context& context);
 
+struct Run {
+  const scenario::Document& document;
+  const sim::Prediction& prediction;
+};
+/// The inputs, settings and plans that changed, then the stages whose times did, largest change first.
+std::vector<Difference> differences(const Run& before, const Run& after);
+
 /// Each of `vary` is "KEY=a,b,c" or "KEY=lo..hi[:points]".
 Sweep sweep(const scenario::Document& document, const std::vector<std::string>& vary, const Context& context);
 

@@ -38,6 +38,7 @@ std::optional<double> Trial::cost() const {
 }
 
 std::vector<scenario::Assumption> Trial::assumptions() const {
+  if (prepared.scenario.is_logged()) return {};  // Its rows are measured, whatever its columns are taken to hold.
   std::vector<scenario::Assumption> all = prepared.scenario.assumptions;
   all.insert(all.end(), prediction.assumed.begin(), prediction.assumed.end());
   return all;
@@ -55,7 +56,8 @@ std::size_t Trial::trials_for(double small_trials) const {
   const double count = conf.get(spark::kShufflePartitions) + prediction.peak_executors * conf.executor_cores();
   // AQE plans the whole query again after each stage, and each join then copies its columns.
   const double effort = std::max(1.0, joins * one_planning / (kSmallJoins * kSmallJoins) + count / kSmallCount);
-  return static_cast<std::size_t>(small_trials / std::max(effort, measured_effort(prepared)));
+  const auto queries = static_cast<double>(std::max<std::size_t>(prediction.queries.size(), 1));
+  return static_cast<std::size_t>(small_trials / std::max(effort, measured_effort(prepared)) / queries);
 }
 
 model::CostModel model_for(const scenario::Scenario& scenario, const model::CostModel& model) {
@@ -70,21 +72,68 @@ model::CostModel model_for(const scenario::Scenario& scenario, const model::Cost
   return result;
 }
 
-Trial Evaluator::trial_of(prepare::Prepared prepared, sim::Options options) {
+std::shared_ptr<profile::ProfileCache> Evaluator::profiles_for(const prepare::Prepared& prepared, std::size_t place) {
   constexpr double kWorthSharingOut = 15;
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<profile::ProfileCache>& profiles = profiles_[place];
+  if (profiles) return profiles;
+  profiles = std::make_shared<profile::ProfileCache>(prepared.scenario);
+  if (measured_effort(prepared) > kWorthSharingOut) profile::warm_cache(prepare::initial_plan(prepared), profiles);
+  return profiles;
+}
+
+Trial Evaluator::trial_of(prepare::Prepared prepared, sim::Options options) {
   ++trials_made_;
-  std::call_once(has_profiles_, [&] {
-    profiles_ = std::make_shared<profile::ProfileCache>(prepared.scenario);
-    if (measured_effort(prepared) > kWorthSharingOut) profile::warm_cache(prepare::initial_plan(prepared), profiles_);
+  const auto profiles = profiles_for(prepared, 0);
+  auto predictions =
+      sim::simulate_together({{.scenario = prepared.scenario, .optimized = prepared.optimized, .profiles = profiles}},
+                             model_for(prepared.scenario, context_.model), options);
+  return {std::move(prepared), std::move(predictions.front()), profiles};
+}
+
+std::vector<sim::Submission> Evaluator::submit(const std::vector<scenario::Member>& members,
+                                               std::vector<Trial>& trials) {
+  ++trials_made_;
+  trials.resize(members.size());
+  in_parallel(members.size(), [&](std::size_t i) {
+    trials[i].prepared =
+        within(members[i].name, [&] { return prepare::prepare(members[i].document.load(), *context_.tables); });
+    trials[i].profiles = profiles_for(trials[i].prepared, i);
   });
-  options.profiles = profiles_;
-  sim::Prediction prediction =
-      sim::simulate(prepared.scenario, prepared.optimized, model_for(prepared.scenario, context_.model), options);
-  return {std::move(prepared), std::move(prediction), profiles_};
+  std::vector<sim::Submission> submissions;
+  for (std::size_t i = 0; i < members.size(); ++i)
+    submissions.push_back({trials[i].prepared.scenario, trials[i].prepared.optimized, members[i].pause,
+                           members[i].after, trials[i].profiles});
+  return submissions;
+}
+
+std::vector<Trial> Evaluator::simulate_each(const scenario::Document& document) {
+  std::vector<Trial> trials;
+  const auto submissions = submit(scenario::members_of(document), trials);
+  auto predictions =
+      sim::simulate_together(submissions, model_for(submissions.front().scenario, context_.model), {context_.seed});
+  for (std::size_t i = 0; i < trials.size(); ++i) trials[i].prediction = std::move(predictions[i]);
+  return trials;
+}
+
+Trial Evaluator::application_trial(const scenario::Document& document, sim::Options options) {
+  const std::vector<scenario::Member> members = scenario::members_of(document);
+  std::vector<Trial> trials;
+  const auto submissions = submit(members, trials);
+  sim::Prediction all =
+      sim::simulate_application(submissions, model_for(submissions.front().scenario, context_.model), options);
+  for (std::size_t i = 0; i < members.size(); ++i) all.queries[i].name = members[i].name;
+  for (sim::StageResult& stage : all.stages) stage.name.insert(0, members[stage.query].name + ": ");
+  Trial& lead = trials[std::ranges::find(all.queries, true, &sim::QuerySummary::leads) - all.queries.begin()];
+  lead.prediction = std::move(all);
+  lead.prepared.scenario.name = scenario::name_of(document);
+  return std::move(lead);
 }
 
 Trial Evaluator::simulate(const scenario::Document& document, bool timeline, sim::Batching batching) {
-  return trial_of(prepare::prepare(document.load(), *context_.tables), {context_.seed, timeline, batching});
+  const sim::Options options{context_.seed, timeline, batching};
+  if (scenario::is_application(document)) return application_trial(document, options);
+  return trial_of(prepare::prepare(document.load(), *context_.tables), options);
 }
 
 Trial Evaluator::simulate_complete(scenario::Scenario scenario) {

@@ -6,17 +6,19 @@
 
 #include "advise/commands.h"
 #include "prepare/prepare.h"
+#include "scenario/application.h"
 #include "sim/simulate.h"
 
 namespace joinsim::advise {
 
-/// One simulated scenario.
+/// One simulated scenario. An application has the `prepared` of its leading query.
 struct Trial {
   prepare::Prepared prepared;
   sim::Prediction prediction;
   std::shared_ptr<profile::ProfileCache> profiles;
 
   [[nodiscard]] bool succeeds() const { return prediction.outcome == sim::Outcome::Ok; }
+  [[nodiscard]] bool is_application() const { return !prediction.queries.empty(); }
   /// What its hosts cost, at the usual prices if the scenario names none.
   [[nodiscard]] double price() const;
   /// The same, only if it does.
@@ -36,6 +38,9 @@ class Evaluator {
   Trial simulate(const scenario::Document& document, bool timeline = false,
                  sim::Batching batching = sim::Batching::LongStages);
 
+  /// An application's queries, each as it ran among the others.
+  std::vector<Trial> simulate_each(const scenario::Document& document);
+
   /// A complete scenario's `query` as it stands, with no rewrites or strategy.
   Trial simulate_complete(scenario::Scenario scenario);
 
@@ -52,11 +57,15 @@ class Evaluator {
 
  private:
   Trial trial_of(prepare::Prepared prepared, sim::Options options);
+  Trial application_trial(const scenario::Document& document, sim::Options options);
+  /// Prepares the members as `trials`, to which the result refers.
+  std::vector<sim::Submission> submit(const std::vector<scenario::Member>& members, std::vector<Trial>& trials);
+  std::shared_ptr<profile::ProfileCache> profiles_for(const prepare::Prepared& prepared, std::size_t place);
 
   const Context& context_;
   std::atomic<std::size_t> trials_made_ = 0;
-  std::once_flag has_profiles_;
-  std::shared_ptr<profile::ProfileCache> profiles_;  // of the first trial's tables
+  std::mutex mutex_;
+  std::map<std::size_t, std::shared_ptr<profile::ProfileCache>> profiles_;  // by query, of its first trial's tables
 };
 
 /// The model with the scenario's `observed.costs` laid over it.

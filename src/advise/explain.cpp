@@ -9,6 +9,8 @@ namespace joinsim::advise {
 
 Explanation explain(const scenario::Document& document, const Context& context) {
   Evaluator evaluator(context);
+  if (scenario::is_application(document))
+    throw InputError("", "explain takes one query, not a whole application", "In a log, pick one with --query ID");
   Trial trial = evaluator.simulate(document, context.timeline);
   const prepare::Prepared& prepared = trial.prepared;
   Explanation explanation{

@@ -6,6 +6,7 @@
 
 #include "core/overloaded.h"
 #include "core/text.h"
+#include "prepare/printed_plan.h"
 
 namespace joinsim::advise {
 namespace {
@@ -46,7 +47,11 @@ struct EffectOf {
     return {{Dial::Kind::SkewHandling}, restarts ? Reach::Restart : Reach::Session, move.settings};
   }
 
-  Effect operator()(const moves::HintJoin& move) const { return {{Dial::Kind::Hint, move.site}, Reach::Query}; }
+  Effect operator()(const moves::HintJoin& move) const {
+    Effect effect{{Dial::Kind::Hint, move.site}, Reach::Query};
+    if (move.is_in_plan) effect.scenario_keys = {prepare::hint_edit(move.join, move.strategy, move.side)};
+    return effect;
+  }
 
   Effect operator()(const moves::RewriteJoin& move) const {
     const std::string join = std::to_string(move.join);

@@ -75,6 +75,8 @@ struct HintJoin {
   std::vector<std::string> tables;  // that the side reads
   std::string target;               // the table or alias that the hint names
   std::string site;                 // tells the join from others, in whatever order they are written
+  std::vector<std::string> other_tables;
+  bool is_in_plan = false;  // there is no SQL to write it into
 };
 
 struct RewriteJoin {

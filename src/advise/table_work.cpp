@@ -26,6 +26,8 @@ std::vector<std::string> stored_keys(const Scan& scan, const Exprs& keys) {
 
 std::optional<Fix> bucketing_for(const scenario::Document& document, const Trial& trial, const NodePtr& join,
                                  Evaluator& evaluator) {
+  // The write that makes the buckets needs every column, and a plan shows only those that it reads.
+  if (trial.prepared.scenario.is_plan) return std::nullopt;
   const Join& op = *join->as<Join>();
   const double slots = slots_of(trial);
   const Bytes input = trial.prediction.sizes.at(join->children[0].get()).bytes +
@@ -62,7 +64,7 @@ std::optional<Fix> bucketing_for(const scenario::Document& document, const Trial
 std::optional<Fix> statistics_for(const scenario::Document& document, const scenario::Table& table,
                                   Evaluator& evaluator) {
   const bool is_sizeless = table.catalog && !table.partitioned_by.empty();
-  if (table.stats ? table.stats->unknown : !is_sizeless) return std::nullopt;
+  if (document.json().contains("observed") || (table.stats ? table.stats->unknown : !is_sizeless)) return std::nullopt;
   auto json = document.json();
   json["tables"][table.name]["stats"] = {{"size", std::round(table.size.value)}};
   const auto after = evaluator.attempt(scenario::Document(std::move(json), document.directory()));

@@ -197,7 +197,7 @@ class Tuner {
         (stage != nullptr && stage->longest_task > stage->median_task * 3 && stage->shuffle_read.value > 0);
     const auto skew_settings = skew_setting_moves(current_.prepared.scenario.conf);
     const Moves hints = join_hint_moves(current_, join);
-    const bool may_rewrite = !base_.prepared.scenario.rewrites.contains(number);
+    const bool may_rewrite = !base_.prepared.scenario.is_plan && !base_.prepared.scenario.rewrites.contains(number);
     if (join->as<Join>()->left_keys.empty() && may_rewrite) turn(bin_moves(number));
     if (is_skewed) turn(Moves(skew_settings.begin(), skew_settings.end()));
     if (joins.size() <= kFewJoins || !current_.succeeds()) {
@@ -225,6 +225,19 @@ class Tuner {
     if (goal_.resize) {
       for (const auto& dial : resize_dials(base_)) turn(dial);
     }
+    if (base_.is_application()) {
+      share_ = kForSearch;
+      const auto skew_settings = skew_setting_moves(current_.prepared.scenario.conf);
+      turn(Moves(skew_settings.begin(), skew_settings.end()));
+    } else {
+      search_joins();
+    }
+    share_ = kForSearch;
+    turn(partition_moves(current_));
+    for (const auto& dial : setting_dials(current_)) turn(dial);
+  }
+
+  void search_joins() {
     share_ = kForOrder;
     for (std::size_t swaps = 0;
          pass_ == 0 && base_.prepared.scenario.rewrites.empty() && swaps < kFewJoins * 4 && allowance() > 0; ++swaps) {
@@ -235,9 +248,6 @@ class Tuner {
     for (const int number : joins_to_tune()) {
       if (allowance() > 0) tune_join(number);
     }
-    share_ = kForSearch;
-    turn(partition_moves(current_));
-    for (const auto& dial : setting_dials(current_)) turn(dial);
   }
 
   /// The last resort for a job that fails: more of whatever runs out, and only as much as it needs.
@@ -316,12 +326,13 @@ class Tuner {
       const Outcome rest = outcome_of(without(moves_, i));
       tuning.changes.push_back(
           {moves_[i], rest.outcome, rest.seconds, rest.score < kFails && !is_safe(without(moves_, i))});
-      if (effect_of(moves_[i]).reach == Effect::Reach::Query) tuning.query = after.prepared.scenario.query;
+      if (effect_of(moves_[i]).reach == Effect::Reach::Query && !after.prepared.scenario.is_plan)
+        tuning.query = after.prepared.scenario.query;
     }
     std::ranges::stable_sort(tuning.changes, std::greater(), [](const Change& change) {
       return std::pair(change.outcome_without != sim::Outcome::Ok, change.seconds_without.value);
     });
-    add_suggestions(tuned, after, tuning);
+    if (!after.is_application()) add_suggestions(tuned, after, tuning);
     tuning.after = tuning.changes.empty() ? tuning.before : tested_answer(tuned, std::move(after), evaluator_);
     tuning.simulations = static_cast<int>(known_.size());
     return tuning;
@@ -343,6 +354,17 @@ class Tuner {
 };
 
 }  // namespace
+
+std::vector<std::size_t> Tuning::slowed_queries() const {
+  constexpr double kNoticeable = 1.05;
+  std::vector<std::size_t> slowed;
+  for (std::size_t i = 0; i < before.prediction.queries.size(); ++i) {
+    const sim::QuerySummary& was = before.prediction.queries[i];
+    if (was.outcome == sim::Outcome::Ok && after.prediction.queries[i].seconds > was.seconds * kNoticeable)
+      slowed.push_back(i);
+  }
+  return slowed;
+}
 
 Tuning tune(const scenario::Document& document, Goal goal, const Context& context) {
   return Tuner(document, goal, context).run();

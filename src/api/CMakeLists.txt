@@ -1,4 +1,4 @@
-joinsim_library(api USES core conf plan scenario model sim data store measure describe exec prepare advise calibrate eventlog export report)
+joinsim_library(api USES core conf plan plan_text scenario model sim data store measure describe exec prepare advise calibrate eventlog export report)
 
 # Every scenario is built in, as one {"name", "text"} pair.
 file(GLOB scenarios CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scenarios/*.json)

@@ -93,7 +93,9 @@ scenario::Document with_edits(scenario::Document document, const std::vector<adv
 scenario::Document without_secrets(const scenario::Document& document) {
   auto json = document.json();
   hide_secrets(json);
-  if (json.contains("variants")) std::ranges::for_each(json["variants"], hide_secrets);
+  for (const char* key : {"variants", "queries"}) {
+    if (json.contains(key)) std::ranges::for_each(json[key], hide_secrets);
+  }
   return document.with_json(std::move(json));
 }
 

@@ -231,6 +231,7 @@ void write_result(const report::Execution& execution, const Path& output, Worksp
 report::Execution Session::exec(const ExecRequest& request) {
   Workspace workspace(*this);
   const Input input = read_input(request.source, request.overrides, workspace.context_for({}), workspace);
+  refuse_plan(input, "exec");
   if (request.output) workspace.check_output(*request.output);
   // What has gone into a pipe cannot be taken back, and JSON starts with the number of rows.
   const bool may_write = request.output && !has_ending(request.output, ".json") &&

@@ -69,6 +69,7 @@ Exported Session::export_job(const ExportRequest& request) {
   if (request.folder.empty()) throw InputError("export", "it needs a folder to write to", "Add -o DIR");
   Workspace workspace(*this);
   const Input input = read_input(request.source, request.overrides, workspace.context_for({}), workspace);
+  refuse_plan(input, "export");
   Exported exported{request.folder / "job.py", {"spark-submit"}};
   workspace.check_output(exported.script);
   within(exported.script.string(), [&] { check_replaceable(*files_, exported.script); });

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "api/edits.h"
@@ -9,40 +10,69 @@
 #include "calibrate/anchor.h"
 #include "core/parallel.h"
 #include "eventlog/read_log.h"
+#include "plan_text/explain_text.h"
+#include "plan_text/syntax.h"
+#include "prepare/printed_plan.h"
+#include "scenario/application.h"
 
 namespace joinsim::api {
 namespace {
 
-/// The cluster's keys describe the hardware that wrote the log, so they come before its costs are fitted.
-Input logged_input(const eventlog::Application& application, std::optional<std::int64_t> query,
-                   std::vector<advise::Edit> edits, advise::Context context) {
-  const eventlog::Query& logged = eventlog::chosen_query(application, query);
-  eventlog::Replay replay = replay_of_query(application, logged);
-  std::erase_if(edits, [](const advise::Edit& edit) { return !edit.first.starts_with("cluster."); });
-  replay.scenario = with_edits(replay.scenario, edits);
-  context.timeline = false;
-  scenario::Document anchored = calibrate::anchored(replay, context);
-  const advise::ReplayCheck check =
-      advise::check_replay(advise::predict(anchored, context).prediction, eventlog::outcome_of(logged), replay.elapsed);
-  return {"", replay.name, std::move(anchored),
-          report::LogOrigin{replay.name, replay.elapsed, replay.failed, replay.notes, check}};
+/// What the log says of all the replays together.
+report::LogOrigin origin_of(const std::vector<eventlog::Replay>& replays, const calibrate::Anchored& anchored,
+                            const advise::Context& context) {
+  report::LogOrigin origin{.name = replays.size() == 1 ? replays[0].name : "the application"};
+  std::string outcome = "ok";
+  for (const eventlog::Replay& replay : replays) {
+    origin.elapsed = std::max(origin.elapsed, replay.start + replay.elapsed);
+    origin.failed |= replay.failed;
+    if (outcome == "ok") outcome = replay.outcome;
+    for (const std::string& note : replay.notes) {
+      if (replays.size() == 1 || replay.failed)
+        origin.notes.push_back(replays.size() == 1 ? note : replay.name + ": " + note);
+    }
+  }
+  origin.notes.insert(origin.notes.end(), anchored.notes.begin(), anchored.notes.end());
+  origin.check = advise::check_replay(advise::predict(anchored.scenario, context).prediction, outcome, origin.elapsed);
+  return origin;
 }
 
-Input base_input(const Source& source, std::optional<std::int64_t> query, const std::vector<advise::Edit>& edits,
-                 const advise::Context& context, Workspace& workspace) {
+Input logged_input(const eventlog::Application& application, const Overrides& overrides, advise::Context context) {
+  const std::vector<eventlog::Replay> replays =
+      overrides.all_queries
+          ? eventlog::replays_of(application)
+          : std::vector{replay_of_query(application, eventlog::chosen_query(application, overrides.query))};
+  context.timeline = false;
+  const calibrate::Anchored anchored = calibrate::anchored(replays, context);
+  report::LogOrigin origin = origin_of(replays, anchored, context);
+  return {"", origin.name, anchored.scenario, origin};
+}
+
+Input base_input(const Source& source, const Overrides& overrides, const advise::Context& context,
+                 Workspace& workspace) {
   const bool is_stream = source.stream != nullptr;
   if (!is_stream && eventlog::is_event_log(workspace.input(source.path))) {
-    return logged_input(open_log(source, workspace), query, edits, context);
+    return logged_input(open_log(source, workspace), overrides, context);
   }
   workspace.protect(source.path);
   const std::string text = is_stream ? read_text(*source.stream) : workspace.read(source.path);
   if (eventlog::starts_like_log(text)) {
     std::istringstream piped(text);
-    return logged_input(open_log({.stream = &piped}, workspace), query, edits, context);
+    return logged_input(open_log({.stream = &piped}, workspace), overrides, context);
   }
-  if (query) throw InputError("", "--query picks a query of an event log, and this is a scenario");
+  if (overrides.query || overrides.all_queries)
+    throw InputError("", "--query picks a query of an event log, and this is a scenario");
   const Location folder = workspace.input(is_stream ? Path() : source.path.parent_path());
-  return {"", Path(source.name()).stem().string(), scenario::Document::parse(text, folder)};
+  const std::string name = Path(source.name()).stem().string();
+  if (!plan_text::looks_like_plan(text)) return {"", name, scenario::Document::parse(text, folder)};
+  return {"", name, scenario::Document({{"name", name}, {"plan", plan_text::lines_in(text)}}, folder)};
+}
+
+/// A printed plan was chosen under the scenario's own settings and sizes, so it is matched to those before any edit.
+scenario::Document with_printed_joins(const scenario::Document& document, Workspace& workspace) {
+  const auto& json = document.json();
+  const bool is_printed = (json.contains("plan") || json.contains("plan_file")) && !json.contains("observed");
+  return is_printed ? prepare::reconciled(document, workspace.tables()) : document;
 }
 
 std::vector<Input> variants_of(const Input& base, const Overrides& overrides) {
@@ -68,7 +98,9 @@ std::vector<Input> read_inputs(const Source& source, const Overrides& overrides,
     throw InputError("--join", "it only says where --strategy applies", "Add --strategy NAME.");
   }
   const std::vector<advise::Edit> edits = edits_of(overrides, workspace);
-  Input base = within(source.name(), [&] { return base_input(source, overrides.query, edits, context, workspace); });
+  Input base = within(source.name(), [&] { return base_input(source, overrides, context, workspace); });
+  if (!overrides.sql)
+    base.document = within(source.name(), [&] { return with_printed_joins(base.document, workspace); });
   base.place = source.name();
   if (overrides.sql) {
     if (base.origin) throw InputError("--sql", "an event log has its own queries", "Pick one with --query ID.");
@@ -93,8 +125,17 @@ Input read_input(const Source& source, const Overrides& overrides, const advise:
 
 void load_tables(const scenario::Document& document, Workspace& workspace) {
   const ProgressWatch watch(workspace.begin(Step::LoadingTables));
+  if (scenario::is_application(document)) return;
   scenario::Scenario scenario = document.load();
   workspace.tables().open(scenario);
+}
+
+void refuse_plan(const Input& input, std::string_view command) {
+  const auto& json = input.document.json();
+  if (!json.contains("plan") && !json.contains("plan_file") && !scenario::is_application(input.document)) return;
+  throw InputError(input.place,
+                   fmt::format("{} needs one query as SQL, and a log or a printed plan holds none", command),
+                   "Write a scenario with `query`. 'joinsim inspect LOG --scenario' shows the tables to start from.");
 }
 
 }  // namespace joinsim::api

@@ -24,4 +24,7 @@ Input read_input(const Source& source, const Overrides& overrides, const advise:
 /// Reads and measures the tables that have real rows. Before trials start, every thread is free to help.
 void load_tables(const scenario::Document& document, Workspace& workspace);
 
+/// For a command that runs the query's SQL.
+void refuse_plan(const Input& input, std::string_view command);
+
 }  // namespace joinsim::api

@@ -4,7 +4,6 @@
 
 #include "eventlog/inspection.h"
 #include "eventlog/read_log.h"
-#include "prepare/prepare.h"
 
 namespace joinsim::api {
 
@@ -19,11 +18,7 @@ eventlog::Application open_log(const Source& log, Workspace& workspace) {
 }
 
 eventlog::Replay replay_of_query(const eventlog::Application& application, const eventlog::Query& query) {
-  return within(fmt::format("query {}", query.id), [&] {
-    return eventlog::replay_of(application, query, [](const scenario::Document& document) {
-      return prepare::initial_plan(prepare::prepare(document.load()));
-    });
-  });
+  return within(fmt::format("query {}", query.id), [&] { return eventlog::replay_of(application, query); });
 }
 
 }  // namespace joinsim::api

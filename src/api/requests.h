@@ -29,6 +29,7 @@ struct Source {
 /// Which scenarios to take from a source, and how to change them. The changes apply in this order.
 struct Overrides {
   std::optional<std::int64_t> query;  // of a log
+  bool all_queries = false;
   std::vector<std::string> variants;
   bool all_variants = false;
   std::optional<Path> sql;  // a file that holds the query

@@ -69,7 +69,15 @@ Compared compared(const std::vector<Input>& inputs, int join, const advise::Cont
   std::vector<std::pair<std::string, scenario::Document>> rows;
   rows.reserve(inputs.size());
   for (const Input& input : inputs) rows.emplace_back(input.name, input.document);
-  return {advise::compare(rows, context)};
+  advise::Comparison comparison = advise::compare(rows, context);
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (inputs[i].origin) hold_to(inputs[i].origin->check, comparison.rows[i]);
+  }
+  if (inputs.size() == 2 && inputs[0].origin && inputs[1].origin) {
+    comparison.differences = advise::differences({inputs[0].document, comparison.rows[0].prediction},
+                                                 {inputs[1].document, comparison.rows[1].prediction});
+  }
+  return {std::move(comparison)};
 }
 
 }  // namespace

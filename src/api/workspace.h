@@ -38,14 +38,4 @@ class Workspace {
   std::set<std::string> warned_;
 };
 
-/// The result of `work`, with `place` put in front of any InputError that it throws.
-template <typename Work>
-auto within(const std::string& place, Work work) {
-  try {
-    return work();
-  } catch (const InputError& error) {
-    throw error.inside(place);
-  }
-}
-
 }  // namespace joinsim::api

@@ -1,1 +1,1 @@
-joinsim_library(calibrate USES core conf plan scenario model sim eventlog prepare advise)
+joinsim_library(calibrate USES core conf plan plan_text scenario model sim eventlog prepare advise)

@@ -5,76 +5,248 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <numeric>
+#include <set>
 
+#include "advise/candidates.h"
+#include "advise/plan_facts.h"
 #include "calibrate/measurements.h"
+#include "calibrate/pauses.h"
+#include "prepare/printed_plan.h"
+#include "scenario/json_text.h"
 
 namespace joinsim::calibrate {
 namespace {
 
-/// How many times as long the logged tasks took as the simulated ones, leaving out the wait for the network.
-double pace_of(const sim::StageResult& simulated, const eventlog::MeasuredStage& measured) {
-  double logged = 0;
-  for (const auto& task : measured.tasks) logged += slot_time(task) - bulk_fetch_wait(task);
-  logged *= measured.planned_tasks / static_cast<double>(measured.tasks.size());
-  const Seconds ours = simulated.time.total() - simulated.time[sim::Activity::Network];
-  return ours.value > 0 ? logged / ours.value : 1;
+using Json = nlohmann::ordered_json;
+using eventlog::MeasuredStage;
+using eventlog::MeasuredTask;
+using scenario::figure;
+
+/// Each query waits for the last one that had ended when it began. That may be wrong of queries in several threads.
+std::vector<scenario::Member> members_for(const std::vector<eventlog::Replay>& replays) {
+  std::vector<scenario::Member> members;
+  for (const eventlog::Replay& replay : replays) {
+    scenario::Member member{replay.scenario, replay.name, std::nullopt, replay.start};
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      const Seconds idle = replay.start - replays[i].start - replays[i].elapsed;
+      if (idle.value > -1e-6 && idle <= member.pause) member.after = i, member.pause = std::max(idle, Seconds());
+    }
+    members.push_back(std::move(member));
+  }
+  return members;
 }
 
-scenario::Document with_stated_time(scenario::Document document, const eventlog::MeasuredStage& stage, double seconds) {
-  for (const auto& stated : stage.stated) {
-    const double each = seconds / static_cast<double>(stage.stated.size()) / stated.times;
-    document =
-        document.with(stated.key, fmt::format("{:.4g}{}", each < 1e-3 ? each * 1e9 : each, each < 1e-3 ? "ns" : "s"));
-  }
-  return document;
+/// Sets a factor of a logged stage. True if that changed it by more than `tolerance`.
+bool scale_by(Json& stage, const char* key, double times, double least, double most, double tolerance) {
+  const double before = stage.value(key, 1.0), after = std::clamp(before * times, least, most);
+  if (std::abs(after / before - 1) <= tolerance) return false;
+  stage[key] = figure(after);
+  return true;
 }
 
-scenario::Document with_costs(const scenario::Document& document, const model::Work& costs, bool only_task_cpu) {
-  auto json = document.json();
-  for (const model::Cost cost : model::kAllCosts) {
-    if (const model::CostInfo info = model::describe(cost); info.is_task_cpu() || !only_task_cpu)
-      json["observed"]["costs"][std::string(info.name)] = std::stod(fmt::format("{:.3g}", costs[cost]));
+class Anchorer {
+ public:
+  Anchorer(const std::vector<eventlog::Replay>& replays, const advise::Context& context)
+      : replays_(replays),
+        context_(context),
+        evaluator_(context),
+        members_(members_for(replays)),
+        queries_(replays.size()) {
+    evaluator_.in_parallel(replays.size(), [&](std::size_t i) {
+      queries_[i] = within(replays[i].name, [&] { return unanchored(replays[i], context).json(); });
+      queries_[i]["observed"]["start"] = figure(first_pause(replays[i]).value);
+    });
   }
-  return scenario::Document(std::move(json), document.directory());
-}
 
-/// What a stage does that is not modelled takes up the difference; failing that, the unit costs of its work do.
-scenario::Document closer_to_log(scenario::Document document, const eventlog::Replay& replay,
-                                 const advise::Context& context) {
-  constexpr double kNoise = 0.1;  // seconds of a stage that are not worth explaining
-  constexpr double kFirm = 2500;  // a weight, in place of a small noise, so that no stage is dropped as wild
-  const advise::Trial trial = advise::Evaluator(context).simulate(document);
-  if (!trial.succeeds()) return document;
-  const model::Work costs = advise::model_for(trial.prepared.scenario, context.model).costs;
-  std::vector<model::Measurement> measurements;
-  for (const auto& [id, measured] : paired_stages(replay, trial.prediction)) {
-    if (measured->tasks.empty()) continue;
-    const sim::StageResult& simulated = trial.prediction.stages[id];
-    model::Work work;
-    std::ranges::copy(simulated.work, work.amounts.begin());
-    for (const model::Cost cost : model::kAllCosts) work[cost] *= model::describe(cost).is_task_cpu() ? 1 : 0;
-    const double modelled = std::inner_product(work.amounts.begin(), work.amounts.end(), costs.amounts.begin(), 0.0);
-    const double wanted = (modelled + simulated.stated_time.value) * pace_of(simulated, *measured);
-    const double stated = measured->stated.empty() ? 0 : std::max(0.0, wanted - modelled);
-    document = with_stated_time(std::move(document), *measured, stated);
-    if (stated == 0) measurements.push_back({work, wanted, wanted + kNoise, kFirm});
+  Anchored run() {
+    constexpr int kMostRounds = 5;
+    simulate();
+    make_it_run_as_logged();
+    fit_costs();
+    for (int round = 0; round < kMostRounds; ++round) {
+      simulate();
+      make_it_run_as_logged();
+      if (!for_each_query(&Anchorer::close_gaps)) break;
+    }
+    for_each_query(&Anchorer::record_model);
+    return {assembled(), {notes_.begin(), notes_.end()}};
   }
-  return with_costs(document, model::fit_costs(measurements, costs, {.common = 0.05, .each = 0.2, .noise = 1}).costs,
-                    /*only_task_cpu=*/true);
-}
+
+ private:
+  using Step = bool (Anchorer::*)(const eventlog::Replay&, const advise::Trial&, Json&);
+
+  /// True if the step changed any.
+  bool for_each_query(Step step) {
+    bool has_changed = false;
+    for (std::size_t i = 0; i < queries_.size(); ++i)
+      has_changed |= (this->*step)(replays_[i], trials_[i], queries_[i]);
+    return has_changed;
+  }
+
+  scenario::Document assembled() {
+    for (std::size_t i = 0; i < queries_.size(); ++i)
+      members_[i].document = members_[i].document.with_json(queries_[i]);
+    return members_.size() == 1 ? members_[0].document : scenario::application_of("the application", members_);
+  }
+
+  void simulate() { trials_ = evaluator_.simulate_each(assembled()); }
+
+  void set(Json& query, const advise::Edit& edit) const {
+    query = members_[0].document.with_json(std::move(query)).with(edit.first, edit.second).json();
+  }
+
+  void make_it_run_as_logged() {
+    constexpr int kMostRepairs = 8;
+    for (int repair = 0;
+         repair < kMostRepairs && (for_each_query(&Anchorer::lift_limit) || for_each_query(&Anchorer::keep_joins));
+         ++repair)
+      simulate();
+  }
+
+  /// A query that Spark finished had room for what it did, whatever the model makes of its sizes.
+  bool lift_limit(const eventlog::Replay& replay, const advise::Trial& trial, Json& query) {
+    constexpr double kSpare = 1.25;
+    if (replay.failed || trial.succeeds()) return false;
+    const sim::Failure& failure = *trial.prediction.failure;
+    const auto* task = std::get_if<sim::place::InTask>(&failure.where);
+    const auto logged = task != nullptr ? trial.prediction.stages[task->stage].logged : std::nullopt;
+    if (logged && trial.prediction.outcome == sim::Outcome::ExecutorOom) {
+      const double lack = std::clamp(failure.needed / std::max(failure.available, Bytes(1)), 1.2, 1e3);
+      return scale_by(query["observed"]["stages"][*logged], "room", lack * kSpare, 1e-3, 1e6, 0);
+    }
+    const auto move = advise::limit_move(trial);
+    if (!move) return false;
+    notes_.insert(
+        fmt::format("The replay needs more of {} than the log shows, so it was raised", move->margin.setting));
+    for (Json& each : queries_) set(each, {move->margin.setting, move->margin.safe_value});
+    return true;
+  }
+
+  /// AQE left a join as it was and the replay does not, so the query must have had a hint.
+  bool keep_joins(const eventlog::Replay& replay, const advise::Trial& trial, Json& query) {
+    bool has_changed = false;
+    for (const auto& [number, node] : advise::joins_of(trial.prediction.final_plan)) {
+      const auto last = replay.last_joins.find(number);
+      if (replay.failed || last == replay.last_joins.end() || trial.prepared.scenario.hints.contains(number)) continue;
+      const JoinAlgorithm logged = last->second.algorithm;
+      if (node->as<Join>()->algorithm == logged || replay.first_joins.at(number).algorithm != logged) continue;
+      set(query, prepare::hint_edit(number, prepare::hint_for(logged), last->second.build.value_or(Side::Right)));
+      has_changed = true;
+    }
+    return has_changed;
+  }
+
+  /// The costs share the tasks' time out among the kinds of work, which a what-if changes unequally.
+  void fit_costs() {
+    std::vector<model::Measurement> measurements;
+    for (std::size_t i = 0; i < trials_.size(); ++i)
+      std::ranges::copy(measurements_of(replays_[i], trials_[i], context_.model, Purpose::Anchor),
+                        std::back_inserter(measurements));
+    costs_ = model::fit_costs(measurements, context_.model.costs, {.common = 0.5, .each = 0.3, .noise = 0.1}).costs;
+    costs_[model::Cost::Crowding] = 0;  // It is in the logged times.
+    Json costs;
+    for (const model::Cost cost : model::kAllCosts)
+      costs[std::string(model::describe(cost).name)] = figure(costs_[cost]);
+    for (Json& query : queries_) query["observed"]["costs"] = costs;
+    for_each_query(&Anchorer::state_times);
+  }
+
+  /// What a stage does that is not modelled takes up the time that the model leaves.
+  bool state_times(const eventlog::Replay& replay, const advise::Trial& trial, Json& query) {
+    for (const auto& [id, measured] : paired_stages(replay, trial.prediction)) {
+      const std::vector<double>& work = trial.prediction.stages[id].work;
+      double left = 0;
+      for (const MeasuredTask& task : measured->tasks) left += (task.run_time - task.fetch_wait).value;
+      left *= measured->planned_tasks / std::max(1.0, static_cast<double>(measured->tasks.size()));
+      for (const model::Cost cost : model::kAllCosts)
+        left -= model::describe(cost).is_task_cpu() ? work[static_cast<std::size_t>(cost)] * costs_[cost] : 0;
+      for (const eventlog::StatedTime& stated : measured->stated) {
+        const double each = std::max(left, 0.0) / static_cast<double>(measured->stated.size()) / stated.times;
+        set(query, {stated.key, each < 1e-3 ? fmt::format("{:.4g}ns", each * 1e9) : fmt::format("{:.4g}s", each)});
+      }
+    }
+    return true;
+  }
+
+  bool close_gaps(const eventlog::Replay& replay, const advise::Trial& trial, Json& query) {
+    bool has_changed = false;
+    Json& stages = query["observed"]["stages"];
+    const Pauses pauses = pauses_of(replay, trial.prediction);
+    query["observed"]["end"] = figure(pauses.end.value);
+    for (const sim::StageResult& simulated : trial.prediction.stages) {
+      if (!simulated.logged || !replay.stages[*simulated.logged].is_finished()) continue;
+      Json& stage = stages[*simulated.logged];
+      const double pause = figure(pauses.before.at(*simulated.logged).value);
+      has_changed |= std::abs(pause - stage.value("pause", 0.0)) > 1e-3 * replay.elapsed.value;
+      stage["pause"] = pause;
+      has_changed |= match_spill(simulated, replay.stages[*simulated.logged], stage);
+      // The tasks' logged times hold their waits for links and disks, which the simulation adds again.
+      const Seconds took = trial.prepared.scenario.logged.stages[*simulated.logged].task_time();
+      const double share = stage.value("own_share", 1.0);
+      if (took.value > 0 && trial.succeeds())
+        has_changed |= scale_by(stage, "own_share", 1 + (took - simulated.time.total()) / took / share, 0.02, 1, 0.004);
+    }
+    return has_changed;
+  }
+
+  /// The stage's memory decides whether it spills, and a factor then gives the amount.
+  static bool match_spill(const sim::StageResult& simulated, const MeasuredStage& measured, Json& stage) {
+    Bytes spilled;
+    for (const MeasuredTask& task : measured.tasks) spilled += task.spill_disk;
+    const bool spills = simulated.spill_disk.value > 0;
+    if (spills && spilled.value > 0) return scale_by(stage, "spill", spilled / simulated.spill_disk, 1e-3, 1e3, 0.05);
+    if (spills) return scale_by(stage, "room", 2, 1, 1e3, 0);
+    const Bytes peak = simulated.peak_task_memory;
+    return spilled.value > 0 && peak.value > 0 && scale_by(stage, "room", 0.5, 0.1, 1, 0);
+  }
+
+  bool record_model(const eventlog::Replay& replay, const advise::Trial& trial, Json& query) {
+    constexpr double kWorthNaming = 0.2;
+    Seconds played, all;
+    for (const sim::StageResult& simulated : trial.prediction.stages) {
+      if (!simulated.logged) continue;
+      Json& stage = query["observed"]["stages"][*simulated.logged];
+      const scenario::Modelled& model = simulated.modelled;
+      stage["holds"] = simulated.holds;
+      stage["modelled"] = {{"time", figure(model.time.value)},
+                           {"longest", figure(model.longest.value)},
+                           {"tasks", model.tasks},
+                           {"rows", figure(model.rows)}};
+      if (model.build.value > 0) stage["modelled"]["build"] = figure(model.build.value);
+      const MeasuredStage& measured = replay.stages[*simulated.logged];
+      const Seconds took = trial.prepared.scenario.logged.stages[*simulated.logged].task_time();
+      played += took;
+      if (!measured.is_finished() || model.time.value <= 0) continue;
+      stage["pace"] =
+          figure(std::clamp(took * usual_share(measured) * stage.value("own_share", 1.0) / model.time, 1e-6, 1e6));
+    }
+    for (const scenario::LoggedStage& logged : trial.prepared.scenario.logged.stages) all += logged.task_time();
+    if (played < all * (1 - kWorthNaming) && !replay.failed)
+      notes_.insert(
+          fmt::format("In {}, {} of the tasks' time is in stages that the replay does not run. It counts as pauses, "
+                      "which no what-if changes",
+                      replay.name, format_share(1 - played / all)));
+    return true;
+  }
+
+  const std::vector<eventlog::Replay>& replays_;
+  const advise::Context& context_;
+  advise::Evaluator evaluator_;
+  std::vector<scenario::Member> members_;
+  std::vector<Json> queries_;  // the members' scenarios, as far as they are anchored
+  std::vector<advise::Trial> trials_;
+  model::Work costs_;
+  std::set<std::string> notes_;
+};
 
 }  // namespace
 
-// The first fit shares the tasks' time out among the kinds of cost. The rounds then close the gap that is left,
-// whatever in the simulation causes it.
-scenario::Document anchored(const eventlog::Replay& replay, const advise::Context& context) {
-  constexpr int kRounds = 3;
-  const advise::Trial trial = advise::Evaluator(context).simulate(replay.scenario);
-  const model::Fit fit = model::fit_costs(measurements_of(replay, trial, context.model, Purpose::Anchor),
-                                          context.model.costs, {.common = 0.5, .each = 0.3, .noise = 0.03});
-  scenario::Document document = with_costs(replay.scenario, fit.costs, /*only_task_cpu=*/false);
-  for (int round = 0; round < kRounds; ++round) document = closer_to_log(std::move(document), replay, context);
-  return document;
+scenario::Document unanchored(const eventlog::Replay& replay, const advise::Context& context) {
+  return prepare::reconciled(replay.scenario, *context.tables, replay.first_joins);
+}
+
+Anchored anchored(const std::vector<eventlog::Replay>& replays, const advise::Context& context) {
+  return Anchorer(replays, context).run();
 }
 
 }  // namespace joinsim::calibrate

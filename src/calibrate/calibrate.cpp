@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "calibrate/anchor.h"
 #include "calibrate/measurements.h"
 #include "core/error.h"
 
@@ -16,6 +17,7 @@ constexpr double kUndetermined = 0.85;  // of the starting doubt
 
 struct UsableQuery {
   const eventlog::Replay* replay = nullptr;
+  std::optional<scenario::Document> scenario;
   std::vector<model::Measurement> measurements;
   Seconds before, after;
   double rows = 0;
@@ -32,12 +34,14 @@ std::vector<UsableQuery> usable_queries(const std::vector<eventlog::Replay>& rep
       replays.size(),
       [&](std::size_t i) {
         const eventlog::Replay& replay = replays[i];
-        const auto trial = replay.failed || !replay.is_modelled ? std::nullopt : evaluator.attempt(replay.scenario);
+        const auto scenario =
+            replay.failed || !replay.is_modelled() ? std::nullopt : std::optional(unanchored(replay, context));
+        const auto trial = scenario ? advise::Evaluator(context).attempt(*scenario) : std::nullopt;
         if (!trial || !trial->succeeds()) {
           reasons[i] = replay.failed ? "it failed or never ended" : "it does something that is not modelled";
           return;
         }
-        queries[i] = {&replay, measurements_of(replay, *trial, context.model, Purpose::Calibrate),
+        queries[i] = {&replay, scenario, measurements_of(replay, *trial, context.model, Purpose::Calibrate),
                       trial->prediction.logged_seconds()};
         if (const auto& processor = trial->prepared.scenario.cluster.processor) queries[i].speed = processor->speed;
         for (const auto& table : trial->prepared.scenario.tables) queries[i].rows += table.rows;
@@ -89,7 +93,7 @@ Calibration calibrate(const std::vector<eventlog::Replay>& replays, const advise
         held_out.model.costs = fit_without(queries, fold, context.model).costs;
         for (auto& query : queries) {
           if (query.fold == fold)
-            query.after = advise::Evaluator(held_out).simulate(query.replay->scenario).prediction.logged_seconds();
+            query.after = advise::Evaluator(held_out).simulate(*query.scenario).prediction.logged_seconds();
         }
       },
       true);
@@ -102,6 +106,10 @@ Calibration calibrate(const std::vector<eventlog::Replay>& replays, const advise
     calibration.error_before += std::abs(query.before / measured - 1) / static_cast<double>(queries.size());
     calibration.error_after += std::abs(query.after / measured - 1) / static_cast<double>(queries.size());
     model.largest_rows = std::max(model.largest_rows, query.rows);
+  }
+  if (!calibration.is_better()) {
+    model = context.model;
+    return calibration;
   }
   const model::Fit fit = fit_without(queries, std::nullopt, context.model);
   for (std::size_t i = 0; i < model::kCosts; ++i) {

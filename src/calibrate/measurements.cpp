@@ -21,6 +21,14 @@ double sum_of(const MeasuredStage& stage, Field field) {
   return total;
 }
 
+/// A task's slot is free once it has run, even if the driver is still fetching a large result.
+double slot_time(const MeasuredTask& task) {
+  return (task.result_size > MiB ? task.run_time : task.finish - task.launch).value;
+}
+
+/// The wait that depends on the network's rate, rather than on its round trips.
+double bulk_fetch_wait(const MeasuredTask& task) { return task.remote_read > MiB * 4 ? task.fetch_wait.value : 0; }
+
 double records_of(const MeasuredTask& task) { return task.input_rows + task.shuffle_read_rows; }
 
 /// The stage's total of some time, as if cold and wild tasks had run at the usual pace for their size.
@@ -91,19 +99,14 @@ class Pairing {
     result_.push_back({work, seconds, scale, weight_});
   }
 
-  template <typename Field>
-  [[nodiscard]] double total(const MeasuredStage& stage, Field time) const {
-    return purpose_ == Purpose::Calibrate ? usual_total(stage, time) : sum_of(stage, time);
-  }
-
   void add_task_times(const sim::StageResult& simulated, const MeasuredStage& measured) {
-    const double cpu = total(measured, [](const MeasuredTask& task) { return task.cpu_time.value; });
+    const double cpu = usual_total(measured, [](const MeasuredTask& task) { return task.cpu_time.value; });
     const double stated = simulated.stated_time.value;
     // Time in Python workers is no CPU time of the task, so there the whole run counts.
     const bool uses_python = simulated.work[static_cast<std::size_t>(Cost::PythonRow)] > 0;
     const double busy =
         uses_python || stated > 0
-            ? total(measured, [](const MeasuredTask& task) { return (task.run_time - task.fetch_wait).value; })
+            ? usual_total(measured, [](const MeasuredTask& task) { return (task.run_time - task.fetch_wait).value; })
             : cpu;
     if (purpose_ == Purpose::Anchor || !sorts_stored_buckets(*simulated.root))
       add(work_of(simulated.work), busy - stated, busy + kStageFloor);
@@ -111,7 +114,7 @@ class Pairing {
 
     // What is left of a task's time, once waits that depend on the hardware's rates are taken out.
     const auto waited = [&](sim::Activity activity) { return simulated.time[activity].value; };
-    const double wall = total(measured, slot_time);
+    const double wall = usual_total(measured, slot_time);
     const double bulk_fetching = sum_of(measured, bulk_fetch_wait);
     if (simulated.broadcast_wait.value > 0.05 * wall) return;
     model::Work pauses;
@@ -154,10 +157,9 @@ class Pairing {
   }
 
   void add_broadcast(const sim::StageResult& simulated, const MeasuredStage& stage) {
-    const auto measured = std::ranges::find(replay_.broadcasts, simulated.tables, &eventlog::MeasuredBroadcast::tables);
-    if (measured == replay_.broadcasts.end() || simulated.driver_work.size() != 2) return;
-    add(work_of(simulated.driver_work[0]), measured->build.value, measured->build.value + kPauseFloor);
-    add(work_of(simulated.driver_work[1]), measured->publish.value, measured->publish.value + kPauseFloor);
+    if (simulated.driver_work.size() != 2 || stage.build + stage.publish == Seconds()) return;
+    add(work_of(simulated.driver_work[0]), stage.build.value, stage.build.value + kPauseFloor);
+    add(work_of(simulated.driver_work[1]), stage.publish.value, stage.publish.value + kPauseFloor);
     const auto tasks = static_cast<double>(stage.tasks.size());
     const Bytes collected(sum_of(stage, [](const MeasuredTask& task) { return task.result_size.value; }));
     const double delay =
@@ -203,20 +205,16 @@ class Pairing {
 
 std::map<int, const MeasuredStage*> paired_stages(const eventlog::Replay& replay, const sim::Prediction& prediction) {
   std::map<int, const MeasuredStage*> pairs;
-  for (const auto& measured : replay.stages) {
-    const auto simulated = std::ranges::find_if(prediction.stages, [&](const sim::StageResult& stage) {
-      return !pairs.contains(stage.id) && stage.tables == measured.tables;
-    });
-    if (simulated != prediction.stages.end()) pairs[simulated->id] = &measured;
+  for (const sim::StageResult& stage : prediction.stages) {
+    if (stage.logged && !replay.stages[*stage.logged].tasks.empty()) pairs[stage.id] = &replay.stages[*stage.logged];
   }
   return pairs;
 }
 
-double slot_time(const MeasuredTask& task) {
-  return (task.result_size > MiB ? task.run_time : task.finish - task.launch).value;
+double usual_share(const MeasuredStage& stage) {
+  const double all = sum_of(stage, slot_time);
+  return all > 0 ? std::min(1.0, usual_total(stage, slot_time) / all) : 1;
 }
-
-double bulk_fetch_wait(const MeasuredTask& task) { return task.remote_read > MiB * 4 ? task.fetch_wait.value : 0; }
 
 std::vector<model::Measurement> measurements_of(const eventlog::Replay& replay, const advise::Trial& trial,
                                                 const model::CostModel& start, Purpose purpose) {

@@ -10,20 +10,16 @@
 namespace joinsim::calibrate {
 
 enum class Purpose {
-  Calibrate,  // what warm executors usually do: cold and wild tasks are discounted, and the driver's pauses are
-              // measured too
-  Anchor,     // what this run's tasks did. No elapsed time of a stage or of the query is used
+  Calibrate,  // for other runs: the driver's pauses are measured too
+  Anchor,     // for what-ifs on this run
 };
 
-/// The logged stage for each simulated one, by its id. Stages with the same tables pair up in order.
+/// The logged stage for each simulated one, by its id. One that ran no task is left out.
 std::map<int, const eventlog::MeasuredStage*> paired_stages(const eventlog::Replay& replay,
                                                             const sim::Prediction& prediction);
 
-/// A task's slot is free once it has run, even if the driver is still fetching a large result.
-double slot_time(const eventlog::MeasuredTask& task);
-
-/// The wait that depends on the network's rate, rather than on its round trips.
-double bulk_fetch_wait(const eventlog::MeasuredTask& task);
+/// The share of the stage's time that is left if its cold and wild tasks run at the usual pace.
+double usual_share(const eventlog::MeasuredStage& stage);
 
 /// Pairs the work that the simulation counted in each stage with the time that Spark logged for it.
 std::vector<model::Measurement> measurements_of(const eventlog::Replay& replay, const advise::Trial& trial,

@@ -52,7 +52,7 @@ Options input_options() {
            "hint every join this way, in place of the query's own hints",
            {"broadcast", "merge", "shuffle_hash", "nested_loop"}},
           {"join", "N", "apply the strategy to this join alone; joins count from 1 in the query's text"},
-          {"query", "ID", "the query of an event log; the default is the longest with a join"}};
+          {"query", "ID", "the query of an event log, or all; the default is the longest with a join"}};
 }
 
 api::Overrides overrides_of(const Arguments& arguments) {
@@ -60,7 +60,9 @@ api::Overrides overrides_of(const Arguments& arguments) {
   if (arguments.text("query").ends_with(".sql"))
     throw InputError("--query", "it picks a query of an event log by its number", "For a file of SQL, use --sql.");
   const bool asks_for_all = variants == std::vector<std::string>{"all"};
-  return {.query = arguments.integer("query", 0, kLargestLong),
+  const bool all_queries = lower(arguments.text("query")) == "all";
+  return {.query = all_queries ? std::nullopt : arguments.integer("query", 0, kLargestLong),
+          .all_queries = all_queries,
           .variants = asks_for_all ? std::vector<std::string>() : variants,
           .all_variants = asks_for_all,
           .sql = path_of(arguments, "sql"),

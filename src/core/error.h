@@ -24,4 +24,14 @@ class InputError : public std::runtime_error {
   explicit InputError(const std::string& message) : std::runtime_error(message) {}
 };
 
+/// The result of `work`, with `place` put in front of any InputError that it throws.
+template <typename Work>
+auto within(const std::string& place, Work work) {
+  try {
+    return work();
+  } catch (const InputError& error) {
+    throw error.inside(place);
+  }
+}
+
 }  // namespace joinsim

@@ -48,6 +48,7 @@ struct Query {
       plans;             // the first; then the last; and between them the last with every join, if AQE removed one
   std::set<int> stages;  // of its jobs, whether they ran or not
   std::map<AccumulatorId, double> driver_metrics;
+  bool is_outside_sql = false;  // it stands for a stage of no query
 
   [[nodiscard]] Seconds elapsed() const { return end - start; }
   [[nodiscard]] const LoggedNode& fullest_plan() const { return plans[plans.size() > 2 ? 1 : plans.size() - 1]; }
@@ -64,7 +65,7 @@ struct Application {
   bool is_local = false;
   Settings settings;
   std::vector<Executor> executors;
-  std::map<int, Stage> stages;  // only those of queries
+  std::map<int, Stage> stages;
   std::map<std::int64_t, Query> queries;
   Totals totals;
   std::vector<std::string> warnings;

@@ -61,8 +61,8 @@ void read_settings(const Element& properties, Settings& settings) {
 
 LoggedNode read_plan(const Element& info, std::string& engine) {
   const std::string_view name = text_of(info["nodeName"]);
-  if (engine.empty()) engine = engine_of(name);
-  LoggedNode node{operator_name(name), std::string(text_of(info["simpleString"]))};
+  if (engine.empty()) engine = plan_text::engine_of(name);
+  LoggedNode node{plan_text::operator_name(name), std::string(text_of(info["simpleString"]))};
   each_text(info["metadata"], [&](std::string_view key, std::string_view value) {
     if (key != "PushedFilters" && key != "DataFilters") node.metadata.emplace(key, value);
   });
@@ -117,6 +117,9 @@ class EventReader::State {
         const bool was_warm = first_task_id_ > 0 && executor.added < first_launch_;
         task.is_cold = !was_warm && task.launch < executor.first_task_end;
       }
+    }
+    for (auto& [id, query] : application_.queries) {
+      if (query.plans.size() > 2) take_metrics(query.plans[1], query.plans[2]);
     }
     infer_lost_executors(application_);
     return std::move(application_);
@@ -186,7 +189,7 @@ class EventReader::State {
     std::int64_t id = -1;
     std::from_chars(number.data(), number.data() + number.size(), id);
     Query* query = query_numbered(id);
-    if (query == nullptr) return;
+    if (query == nullptr) query = &outside_sql_;
     query_of_job_[integer_of(event["Job ID"])] = query;
     if (query->stages.empty()) read_settings(event["Properties"], query->settings);
     each_item(event["Stage IDs"], [&](const Element& stage) {
@@ -316,6 +319,7 @@ class EventReader::State {
   }
 
   Application application_;
+  Query outside_sql_;
   simdjson::dom::parser parser_;
   TaskEndParser tasks_;
   std::unordered_map<std::string, int> executors_;

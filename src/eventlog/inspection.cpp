@@ -7,7 +7,6 @@
 #include "core/error.h"
 #include "core/text.h"
 #include "eventlog/failure.h"
-#include "eventlog/plan_text.h"
 #include "eventlog/query_run.h"
 #include "eventlog/redact.h"
 #include "plan/print.h"
@@ -58,7 +57,7 @@ void add_tasks(InspectedJoin& join, const std::vector<const Stage*>& stages) {
 
 InspectedJoin inspected_join(const QueryRun& run, const LoggedNode& node) {
   const Query& query = run.query();
-  const JoinText text = join_text(node);
+  const plan_text::JoinText text = plan_text::join_text(node.text);
   const LoggedNode& last = counterpart(node, query.plans.back());
   const bool is_removed = &last == &node && &run.plan() != &query.plans.back();
   InspectedJoin join{to_string(text.type), counterpart(node, query.plans.front()).name, is_removed ? "" : last.name,

@@ -1,24 +1,17 @@
 #pragma once
 
-#include <array>
-#include <optional>
+#include <map>
+#include <vector>
 
-#include "eventlog/sketch.h"
+#include "eventlog/sources.h"
 
 namespace joinsim::eventlog {
 
-/// What the log shows of one side of a join's key.
-struct KeySide {
-  Field key;
-  std::optional<double> rows;
-  std::vector<HotSpot> hot_spots;
-  bool may_be_null = false, is_built = false;
-};
+/// For each shuffle whose hot keys no table's column could be given, each one's share of its rows.
+using HotKeys = std::map<const LoggedNode*, std::vector<double>>;
 
-/// Gives the two key columns, where they have none yet, ranges and hot values that yield the measured rows.
-void fit_key_ranges(std::array<KeySide, 2> sides, JoinType type, std::optional<double> output_rows, int partitions);
-
-/// Makes the columns comparable. A column with no range is given `distinct` values, if that is given.
-void pair_keys(SourceColumn* left, SourceColumn* right, std::optional<double> distinct = std::nullopt);
+/// Gives the columns that joins compare the ranges that yield the measured rows, and the NULLs and hot values that
+/// their tasks' rows show.
+HotKeys fit_keys(LoggedQuery& query, Sources& sources);
 
 }  // namespace joinsim::eventlog

@@ -1,27 +1,22 @@
 #include "eventlog/logged_plan.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
+
+#include "plan_text/source_name.h"
 
 namespace joinsim::eventlog {
 namespace {
 
-using NamePair = std::pair<std::string_view, std::string_view>;
-
-constexpr auto kVendorPrefixes = std::to_array<NamePair>(
-    {{"Photon", "Photon"}, {"Gpu", "RAPIDS"}, {"Comet", "Comet"}, {"Velox", "Gluten"}, {"Native", "Auron"}});
-
-constexpr auto kOtherNames = std::to_array<NamePair>({{"ShuffleExchange", "Exchange"},
-                                                      {"ShuffleExchangeSink", "Exchange"},
-                                                      {"ColumnarExchange", "Exchange"},
-                                                      {"ColumnarBroadcastExchange", "BroadcastExchange"},
-                                                      {"ShuffledSymmetricHashJoin", "ShuffledHashJoin"},
-                                                      {"ShuffledAsymmetricHashJoin", "ShuffledHashJoin"},
-                                                      {"HashJoin", "ShuffledHashJoin"},
-                                                      {"ObjectHashAggregate", "HashAggregate"},
-                                                      {"SortAggregate", "HashAggregate"},
-                                                      {"GroupingAgg", "HashAggregate"},
-                                                      {"CustomShuffleReader", "AQEShuffleRead"}});
+/// AQE may change a join's algorithm and the order of its keys, but not the columns that it compares.
+std::vector<std::int64_t> join_signature(const LoggedNode& join) {
+  std::vector<std::int64_t> ids;
+  for (const auto& mention : plan_text::mentions_in(join.text)) ids.push_back(mention.id);
+  std::ranges::sort(ids);
+  return ids;
+}
 
 }  // namespace
 
@@ -38,6 +33,10 @@ std::optional<Metric> metric_named(std::string_view name) {
                                                           {"number of files read", Metric::Files},
                                                           {"number of files", Metric::Files},
                                                           {"size of files read", Metric::FileBytes},
+                                                          {"total data file size (bytes)", Metric::FileBytes},
+                                                          {"number of result data files", Metric::Files},
+                                                          {"static number of files read", Metric::FilesBeforePruning},
+                                                          {"static size of files read", Metric::FileBytesBeforePruning},
                                                           {"scan time", Metric::ScanTime},
                                                           {"duration", Metric::Duration},
                                                           {"duration total (min, med, max)", Metric::Duration},
@@ -55,17 +54,6 @@ std::optional<Metric> metric_named(std::string_view name) {
 
 bool LoggedNode::is(std::initializer_list<std::string_view> names) const {
   return std::ranges::find(names, name) != names.end();
-}
-
-bool LoggedNode::is_join() const {
-  return is({"BroadcastHashJoin", "SortMergeJoin", "ShuffledHashJoin", "BroadcastNestedLoopJoin", "CartesianProduct"});
-}
-
-bool LoggedNode::is_plumbing() const {
-  return name.ends_with("QueryStage") || name.find("ToRow") != std::string::npos || name.starts_with("RowTo") ||
-         is({"AdaptiveSparkPlan", "WholeStageCodegen", "InputAdapter", "InputIterator", "AQEShuffleRead", "LocalLimit",
-             "CoalesceBatches", "ShuffleCoalesce", "ShuffleExchangeSource", "ShuffleMapStage", "ResultStage",
-             "CollectMetrics", "ResizeBatches"});
 }
 
 std::vector<const LoggedNode*> LoggedNode::inputs() const {
@@ -86,27 +74,8 @@ std::string_view LoggedNode::detail(std::string_view key) const {
   return found == metadata.end() ? std::string_view() : found->second;
 }
 
-std::string operator_name(std::string_view logged) {
-  std::string_view name = logged.substr(0, logged.find_first_of(" (["));
-  for (const auto& [prefix, engine] : kVendorPrefixes) {
-    if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
-  }
-  for (const std::string_view suffix : {"Transformer", "Exec"}) {
-    if (name.ends_with(suffix)) name.remove_suffix(suffix.size());
-  }
-  const auto* other = std::ranges::find(kOtherNames, name, &NamePair::first);
-  return std::string(other == kOtherNames.end() ? name : other->second);
-}
-
-std::string_view engine_of(std::string_view logged) {
-  for (const auto& [prefix, engine] : kVendorPrefixes) {
-    if (logged.starts_with(prefix)) return engine;
-  }
-  return logged.substr(0, logged.find(' ')).ends_with("Transformer") ? "Gluten" : "";
-}
-
 void for_each_logged(const LoggedNode& node, const std::function<void(const LoggedNode&)>& visit) {
-  if (!node.is({"ReusedExchange", "ReusedSubquery"})) {
+  if (!node.is({"ReusedExchange", "ReusedSubquery", "EmptyRelation"})) {
     for (const auto& child : node.children) for_each_logged(child, visit);
   }
   visit(node);
@@ -118,6 +87,33 @@ std::vector<const LoggedNode*> joins_of(const LoggedNode& plan) {
     if (node.is_join()) joins.push_back(&node);
   });
   return joins;
+}
+
+const LoggedNode& counterpart(const LoggedNode& join, const LoggedNode& plan) {
+  const auto signature = join_signature(join);
+  for (const LoggedNode* other : joins_of(plan)) {
+    if (join_signature(*other) == signature) return *other;
+  }
+  return join;
+}
+
+void take_metrics(LoggedNode& plan, const LoggedNode& later) {
+  std::map<std::pair<std::string, std::vector<std::int64_t>>, const LoggedNode*> operators;
+  for_each_logged(later, [&](const LoggedNode& node) {
+    operators.try_emplace({node.name, join_signature(node)}, &node);
+  });
+  const std::function<void(LoggedNode&)> visit = [&](LoggedNode& node) {
+    const auto same = operators.find({node.name, join_signature(node)});
+    if (same != operators.end() && !same->first.second.empty() &&
+        (node.is_shuffle() || node.text == same->second->text))
+      node.metrics = same->second->metrics;
+    std::ranges::for_each(node.children, visit);
+  };
+  visit(plan);
+}
+
+std::string source_name(const LoggedNode& leaf) {
+  return plan_text::source_name(fmt::format("{} Location: {}", leaf.text, leaf.detail("Location")));
 }
 
 const LoggedNode* shuffle_under(const LoggedNode& node) {

@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "plan_text/syntax.h"
+
 namespace joinsim::eventlog {
 
 /// The SQL metrics that joinsim reads. Times are in milliseconds.
@@ -20,6 +22,8 @@ enum class Metric {
   RowsRead,
   Files,
   FileBytes,
+  FilesBeforePruning,
+  FileBytesBeforePruning,
   ScanTime,
   Duration,
   CollectTime,
@@ -39,12 +43,11 @@ struct LoggedNode {
   std::vector<LoggedNode> children;  // subqueries come last
 
   [[nodiscard]] bool is(std::initializer_list<std::string_view> names) const;
-  [[nodiscard]] bool is_join() const;
+  [[nodiscard]] bool is_join() const { return plan_text::is_join(name); }
   [[nodiscard]] bool is_shuffle() const { return name == "Exchange"; }
   [[nodiscard]] bool is_broadcast() const { return name == "BroadcastExchange"; }
-  [[nodiscard]] bool is_subquery() const { return name.find("Subquery") != std::string::npos; }
-  /// It hands its one input on unchanged, and is not a choice of the query's author.
-  [[nodiscard]] bool is_plumbing() const;
+  [[nodiscard]] bool is_subquery() const { return plan_text::is_subquery(name); }
+  [[nodiscard]] bool is_plumbing() const { return plan_text::is_plumbing(name); }
 
   /// The children that are no subqueries.
   [[nodiscard]] std::vector<const LoggedNode*> inputs() const;
@@ -52,15 +55,17 @@ struct LoggedNode {
   [[nodiscard]] std::string_view detail(std::string_view key) const;
 };
 
-/// "SortMergeJoin" for "SortMergeJoin(skew=true)" and for "GpuSortMergeJoin".
-std::string operator_name(std::string_view logged);
-
-/// The engine that an operator of this name belongs to, if it is not Spark's own: "Photon".
-std::string_view engine_of(std::string_view logged);
-
 /// Children first. It leaves out what lies beneath a reused exchange or subquery.
 void for_each_logged(const LoggedNode& node, const std::function<void(const LoggedNode&)>& visit);
 std::vector<const LoggedNode*> joins_of(const LoggedNode& plan);
+
+/// The join of `plan` that `join`, of another plan of the same query, stands for; or `join` itself.
+const LoggedNode& counterpart(const LoggedNode& join, const LoggedNode& plan);
+
+/// Each operator of `plan` that `later` has too takes the metrics that it has there, since AQE makes them anew.
+void take_metrics(LoggedNode& plan, const LoggedNode& later);
+
+std::string source_name(const LoggedNode& leaf);
 
 /// The shuffle that feeds `node` with nothing but sorting in between, or null.
 const LoggedNode* shuffle_under(const LoggedNode& node);

@@ -26,22 +26,18 @@ struct MeasuredTask {
 struct StatedTime {
   std::string key;   // "tables.rdd.read_time"
   double times = 1;  // that its stage spends it
+  bool is_python = false;
 };
 
 struct MeasuredStage {
-  int id = 0;                       // Spark's
-  std::vector<std::string> tables;  // sorted: the scenario's tables that its rows derive from
-  Seconds submitted, first_launch, end;
-  int planned_tasks = 0;            // more than tasks.size() if the stage did not finish
-  std::vector<MeasuredTask> tasks;  // those that succeeded, by index
+  std::string name;
+  Seconds submitted, ready, first_launch, end;  // see SlotUse for the second
+  int planned_tasks = 0;                        // more than tasks.size() if the stage did not finish
+  std::vector<MeasuredTask> tasks;              // those that succeeded, by index
   std::vector<StatedTime> stated;
-};
+  Seconds build, publish;  // of its broadcast, on the driver
 
-struct MeasuredBroadcast {
-  std::vector<std::string> tables;  // sorted
-  double rows = 0;
-  Bytes data_size;  // of the built relation
-  Seconds collect, build, publish;
+  [[nodiscard]] bool is_finished() const { return !tasks.empty() && std::ssize(tasks) >= planned_tasks; }
 };
 
 }  // namespace joinsim::eventlog

@@ -9,14 +9,21 @@ double completion_factor(const Stage& stage) {
                                                          : 1;
 }
 
-QueryRun::QueryRun(const Application& application, const Query& query) : query_(query) {
+QueryRun::QueryRun(const Application& application, const Query& query) : application_(application), query_(query) {
   // Subqueries come last, so that an exchange which one shares with the query belongs to the query.
   std::vector<const LoggedNode*> trees{&plan()};
-  for (std::size_t i = 0; i < trees.size(); ++i) split(*trees[i], trees[i], trees);
+  std::map<std::string_view, const LoggedNode*> firsts;
+  for (std::size_t i = 0; i < trees.size(); ++i) {
+    const LoggedNode* tree =
+        trees[i]->name == "ReusedSubquery" && !trees[i]->children.empty() ? trees[i]->children.data() : trees[i];
+    const LoggedNode* first = firsts.try_emplace(tree->text, tree).first->second;
+    if (tree->name == "Subquery" || first == tree) split(*tree, first, trees);
+  }
   for (const int id : query.stages) {
     const auto stage = application.stages.find(id);
     if (stage == application.stages.end()) continue;
-    if (const LoggedNode* root = root_of(stage->second)) parts_.push_back({id, &stage->second, root});
+    if (const LoggedNode* root = query.is_outside_sql ? &plan() : root_of(stage->second))
+      parts_.push_back({id, &stage->second, root});
   }
   set_sampling_stages_aside();
   std::ranges::stable_sort(parts_, {}, [](const Part& part) { return part.stage->submitted.value; });
@@ -66,11 +73,36 @@ void QueryRun::set_sampling_stages_aside() {
 
 std::vector<const Stage*> QueryRun::stages_of(const LoggedNode& node) const {
   std::vector<const Stage*> stages;
+  for (const Part* part : parts_of(node)) stages.push_back(part->stage);
+  return stages;
+}
+
+std::vector<const QueryRun::Part*> QueryRun::parts_of(const LoggedNode& node) const {
+  std::vector<const Part*> own;
   const auto root = roots_.find(&node);
   for (const auto& part : parts_) {
-    if (root != roots_.end() && part.root == root->second) stages.push_back(part.stage);
+    if (root != roots_.end() && part.root == root->second) own.push_back(&part);
   }
-  return stages;
+  return own;
+}
+
+bool QueryRun::has_run(const LoggedNode& node) const {
+  return std::ranges::any_of(node.metrics, [&](const auto& metric) {
+    return std::ranges::any_of(parts_, [&](const Part& part) { return part.stage->metrics.contains(metric.second); });
+  });
+}
+
+/// A second action on a DataFrame has the first one's plan, with the same accumulators.
+std::optional<double> QueryRun::measured_earlier(AccumulatorId id) const {
+  for (const auto& [number, query] : application_.queries) {
+    if (number >= query_.id) break;
+    if (const auto posted = query.driver_metrics.find(id); posted != query.driver_metrics.end()) return posted->second;
+  }
+  for (const auto& [number, stage] : application_.stages) {
+    if (stage.submitted >= query_.start) break;
+    if (const auto found = stage.metrics.find(id); found != stage.metrics.end()) return found->second;
+  }
+  return std::nullopt;
 }
 
 std::optional<double> QueryRun::metric(const LoggedNode& node, Metric metric) const {
@@ -82,9 +114,10 @@ std::optional<double> QueryRun::metric(const LoggedNode& node, Metric metric) co
     const auto found = part.stage->metrics.find(*id);
     if (found != part.stage->metrics.end()) sum = sum.value_or(0) + found->second * completion_factor(*part.stage);
   }
+  if (!sum && stages_of(node).empty()) return measured_earlier(*id);
   // Tasks leave out a count that stayed at zero.
   const bool is_count = metric == Metric::Rows || metric == Metric::RowsWritten;
-  return sum || !is_count || node.is_broadcast() || stages_of(node).empty() ? sum : 0;
+  return sum || !is_count || node.is_broadcast() ? sum : 0;
 }
 
 std::optional<double> QueryRun::rows(const LoggedNode& node) const {

@@ -30,7 +30,12 @@ class QueryRun {
   /// The stages that ran the node; for an exchange, those that computed its input.
   [[nodiscard]] std::vector<const Stage*> stages_of(const LoggedNode& node) const;
 
-  /// Nothing if it was not measured. Of a stage that did not finish, it is scaled up to all of the stage's tasks.
+  [[nodiscard]] std::vector<const Part*> parts_of(const LoggedNode& node) const;
+  /// Whether some task of this query counted anything for it.
+  [[nodiscard]] bool has_run(const LoggedNode& node) const;
+
+  /// Nothing if it was not measured, by this query or by an earlier one whose output it uses. Of a stage that did not
+  /// finish, it is scaled up to all of the stage's tasks.
   [[nodiscard]] std::optional<double> metric(const LoggedNode& node, Metric metric) const;
 
   /// The rows that the node put out, or else those that it was given.
@@ -42,8 +47,10 @@ class QueryRun {
  private:
   void split(const LoggedNode& node, const LoggedNode* root, std::vector<const LoggedNode*>& subqueries);
   [[nodiscard]] const LoggedNode* root_of(const Stage& stage) const;
+  [[nodiscard]] std::optional<double> measured_earlier(AccumulatorId id) const;
   void set_sampling_stages_aside();
 
+  const Application& application_;
   const Query& query_;
   std::vector<Part> parts_;
   std::map<const LoggedNode*, const LoggedNode*> roots_;   // of every node

@@ -5,6 +5,7 @@
 
 #include "conf/keys.h"
 #include "core/text.h"
+#include "plan_text/source_name.h"
 
 namespace joinsim::eventlog {
 namespace {
@@ -99,7 +100,7 @@ std::string_view without_folders(std::string_view word) {
   if (word == "/*" || word == "/*+") return word;
   const std::size_t last = word.find_last_of(kSlashes);
   const std::string_view folder = word.substr(0, last);
-  const bool is_home = holds_homes(folder.substr(folder.find_last_of(kSlashes) + 1));
+  const bool is_home = plan_text::holds_homes(folder.substr(folder.find_last_of(kSlashes) + 1));
   return is_home || last + 1 == word.size() ? kGap : word.substr(last + 1);
 }
 
@@ -129,10 +130,6 @@ std::string with_gaps_joined(std::string text) {
 }
 
 }  // namespace
-
-bool holds_homes(std::string_view folder) {
-  return same_name(folder, "home") || same_name(folder, "user") || same_name(folder, "users");
-}
 
 std::string redacted(std::string_view text) {
   return with_words_changed(without_quoted_values(excerpt_of(text)), [](std::string_view word) {

@@ -14,7 +14,4 @@ std::string redacted(std::string_view text);
 /// words of Spark's own messages, with their figures, settings and exception classes, and the rest becomes "...".
 std::string redacted_error(std::string_view text);
 
-/// Whether the folders in one of this name are named after people.
-bool holds_homes(std::string_view folder);
-
 }  // namespace joinsim::eventlog

@@ -3,148 +3,110 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "core/error.h"
+#include "core/parallel.h"
 #include "eventlog/inspection.h"
 #include "eventlog/logged_cluster.h"
-#include "eventlog/sketch_json.h"
-#include "eventlog/sketcher.h"
+#include "eventlog/observations.h"
 #include "eventlog/table_sizes.h"
+#include "eventlog/tables_json.h"
 
 namespace joinsim::eventlog {
 namespace {
 
-std::vector<std::string> tables_under(const LoggedNode& node, const Sketch& sketch) {
-  if (const auto own = sketch.source_of.find(&node); own != sketch.source_of.end()) return {own->second->name};
-  std::set<std::string> names;
-  for (const LoggedNode* input : node.inputs()) {
-    for (auto& name : tables_under(*input, sketch)) names.insert(std::move(name));
+using Json = nlohmann::ordered_json;
+
+/// A stage outside SQL is one source whose rows nobody counted.
+Query query_for(int id, const Stage& stage) {
+  return {.id = id,
+          .description = fmt::format("stage {}, outside SQL", id),
+          .start = stage.submitted,
+          .end = stage.end,
+          .has_ended = true,
+          .plans = {{"Scan", "Scan ExistingRDD[]"}},
+          .stages = {id},
+          .is_outside_sql = true};
+}
+
+Replay replay_on(const LoggedCluster& cluster, const Application& application, const QueryRun& run) {
+  const Query& logged = run.query();
+  LoggedQuery query(run);
+  Sources sources(query, application);
+  const HotKeys hot_keys = fit_keys(query, sources);
+  const std::string name = logged.is_outside_sql ? logged.description : fmt::format("query {}", logged.id);
+  Json json{{"name", name}, {"description", logged.description}};
+  fit_table_sizes(query, sources, cluster.write(logged, json));
+  json["tables"] = tables_json(sources);
+  json["plan"] = plan_text::lines_in(query.lines.text);
+  Json observed = Json::object();
+  write_rows(query, sources, observed);
+  std::vector<MeasuredStage> stages = write_stages(query, hot_keys, cluster.slots(), observed);
+  json["observed"] = std::move(observed);
+
+  const std::string outcome = outcome_of(logged);
+  if (outcome != "ok")
+    query.notes.insert(query.notes.begin(), "The query did not finish, so the sizes that it shows are lower bounds");
+  Replay replay{name,
+                scenario::Document(std::move(json)),
+                logged.start - cluster.start(),
+                logged.elapsed(),
+                std::move(stages),
+                query.reading.joins,
+                query.reading.joins,
+                logged.is_outside_sql ? std::vector<std::string>() : query.notes,
+                outcome != "ok",
+                outcome};
+  for (auto& [number, join] : replay.first_joins) {
+    const plan_text::JoinText first =
+        plan_text::join_text(counterpart(*query.lines.nodes[join.line], logged.plans.front()).text);
+    join = {join.line, first.algorithm, first.build};
   }
-  return {names.begin(), names.end()};
-}
-
-/// The simulator charges the sampling to the tasks of the stage that follows it.
-void add_sampling(MeasuredStage& stage, const Stage& sampling) {
-  stage.submitted = sampling.submitted;
-  for (const auto& sample : sampling.tasks) {
-    const auto task = std::ranges::lower_bound(stage.tasks, sample.index, {}, &MeasuredTask::index);
-    if (task == stage.tasks.end()) continue;
-    task->launch -= sample.finish - sample.launch;
-    task->run_time += sample.run_time;
-    task->cpu_time += sample.cpu_time;
-    task->gc_time += sample.gc_time;
-    task->fetch_wait += sample.fetch_wait;
-    task->input_rows += sample.input_rows;
-    task->shuffle_read_rows += sample.shuffle_read_rows;
-    stage.first_launch = std::min(stage.first_launch, sample.launch);
-  }
-}
-
-MeasuredStage measured_stage(const QueryRun::Part& part, Seconds start, const Sketch& sketch) {
-  const Stage& stage = *part.stage;
-  MeasuredStage measured{
-      part.id,    tables_under(*part.root, sketch), stage.submitted, stage.end, stage.end, stage.planned_tasks,
-      stage.tasks};
-  std::ranges::stable_sort(measured.tasks, {}, &MeasuredTask::index);
-  for (const auto& task : measured.tasks) measured.first_launch = std::min(measured.first_launch, task.launch);
-  if (part.sampling != nullptr) add_sampling(measured, *part.sampling);
-  for (Seconds* moment : {&measured.submitted, &measured.first_launch, &measured.end}) *moment -= start;
-  for (auto& task : measured.tasks) {
-    task.launch -= start;
-    task.finish -= start;
-  }
-  const auto [first, last] = sketch.stated.equal_range(&stage);
-  for (auto stated = first; stated != last; ++stated) measured.stated.push_back(stated->second);
-  return measured;
-}
-
-void add_measurements(Replay& replay, const QueryRun& run, const Sketch& sketch) {
-  for (const auto& part : run.parts()) {
-    MeasuredStage stage = measured_stage(part, run.query().start, sketch);
-    if (!stage.tables.empty() && part.root->name != "InMemoryTableScan") replay.stages.push_back(std::move(stage));
-  }
-  for_each_logged(run.plan(), [&](const LoggedNode& node) {
-    const auto size = run.metric(node, Metric::DataSize);
-    if (!node.is_broadcast() || !size) return;
-    const auto time = [&](Metric metric) { return Seconds(run.metric(node, metric).value_or(0) / 1e3); };
-    replay.broadcasts.push_back({tables_under(node, sketch), run.rows(node).value_or(0), Bytes(*size),
-                                 time(Metric::CollectTime), time(Metric::BuildTime), time(Metric::PublishTime)});
-  });
-}
-
-/// The joins that `planned` runs in another way than the log's first plan did.
-std::vector<Step*> joins_planned_otherwise(Sketch& sketch, const Query& query, const NodePtr& planned) {
-  std::map<int, Join> choices;
-  for_each_node(planned, [&](const NodePtr& node) {
-    if (const auto* join = node->as<Join>()) choices[join->number] = *join;
-  });
-  std::vector<Step*> steps;
-  int number = 0;
-  for_each_step(sketch.root, [&](Step& step) {
-    if (!step.join || !choices.contains(++number)) return;
-    const JoinText logged = join_text(counterpart(*step.join->logged, query.plans.front()));
-    if (choices[number].algorithm != logged.algorithm || choices[number].build != logged.build) steps.push_back(&step);
-  });
-  return steps;
-}
-
-/// AQE does not overrule a hint. So if it turned the join into a broadcast, Spark did not know how small a side was.
-void doubt_statistics(Step& step, const Query& query) {
-  const JoinText first = join_text(counterpart(*step.join->logged, query.plans.front())),
-                 last = join_text(*step.join->logged);
-  if (first.algorithm == last.algorithm || !last.build) return;
-  for_each_step(step.inputs[*last.build == Side::Left ? 0 : 1], [](Step& part) {
-    if (part.source != nullptr) part.source->stats = {.unknown = true};
-  });
-}
-
-void add_hint(Step& step, const Query& query) {
-  const JoinText logged = join_text(counterpart(*step.join->logged, query.plans.front()));
-  // AQE can change the side that is built only if both have the hint.
-  const JoinText last = join_text(*step.join->logged);
-  if (last.algorithm != logged.algorithm || last.build == logged.build)
-    step.join->hinted = logged.build.value_or(Side::Right);
-  switch (logged.algorithm) {
-    case JoinAlgorithm::SortMerge: step.join->hint = Strategy::Merge; break;
-    case JoinAlgorithm::ShuffledHash: step.join->hint = Strategy::ShuffleHash; break;
-    case JoinAlgorithm::Cartesian: step.join->hint = Strategy::NestedLoop; break;
-    default: step.join->hint = Strategy::Broadcast;
-  }
+  return replay;
 }
 
 }  // namespace
 
-Replay replay_of(const Application& application, const Query& query, const InitialPlanner& plan) {
+bool Replay::is_modelled() const {
+  return std::ranges::all_of(stages, [](const MeasuredStage& stage) {
+    return std::ranges::all_of(stage.stated, [](const StatedTime& stated) { return stated.is_python; });
+  });
+}
+
+Replay replay_of(const Application& application, const Query& query) {
   const QueryRun run(application, query);
-  Sketch sketch;
-  Sketcher(run, sketch).sketch_query();
+  return replay_on(LoggedCluster(application, {&run}), application, run);
+}
 
-  const std::string name = fmt::format("query {}", query.id);
-  nlohmann::ordered_json frame{{"name", name}, {"description", query.description}};
-  fit_table_sizes(sketch, write_cluster(application, run, frame));
-  const auto document = [&] {
-    nlohmann::ordered_json json = frame;
-    write_sketch(sketch, json);
-    return scenario::Document(std::move(json));
-  };
-
-  std::vector<Step*> others = joins_planned_otherwise(sketch, query, plan(document()));
-  for (Step* step : others) doubt_statistics(*step, query);
-  if (!others.empty()) others = joins_planned_otherwise(sketch, query, plan(document()));
-  for (Step* step : others) add_hint(*step, query);
-  if (!others.empty()) {
-    sketch.note(
-        "A log does not show hints. Where Spark's settings do not explain its choice of join, the query is given one, "
-        "which --strategy replaces");
+std::vector<Replay> replays_of(const Application& application) {
+  std::deque<Query> outside;
+  std::deque<QueryRun> runs;
+  std::set<int> in_sql;
+  for (const auto& [id, query] : application.queries) {
+    if (runs.emplace_back(application, query).parts().empty()) {
+      runs.pop_back();
+    } else {
+      in_sql.insert(query.stages.begin(), query.stages.end());
+    }
   }
-
-  const bool failed = outcome_of(query) != "ok";
-  if (failed)
-    sketch.notes.insert(sketch.notes.begin(), "The query did not finish, so the sizes that it shows are lower bounds");
-  Replay replay{name, document(), query.elapsed(), {}, {}, sketch.notes, failed, sketch.is_modelled};
-  add_measurements(replay, run, sketch);
-  return replay;
+  for (const auto& [id, stage] : application.stages) {
+    if (!in_sql.contains(id) && !stage.tasks.empty())
+      runs.emplace_back(application, outside.emplace_back(query_for(id, stage)));
+  }
+  if (runs.empty()) throw InputError("", "nothing in the log ran a task");
+  std::vector<const QueryRun*> ordered;
+  for (const QueryRun& run : runs) ordered.push_back(&run);
+  std::ranges::stable_sort(ordered, {}, [](const QueryRun* run) { return run->query().start.value; });
+  const LoggedCluster cluster(application, ordered);
+  std::vector<std::optional<Replay>> made(ordered.size());
+  parallel_for(ordered.size(), [&](std::size_t i) { made[i] = replay_on(cluster, application, *ordered[i]); });
+  std::vector<Replay> replays;
+  replays.reserve(made.size());
+  for (auto& replay : made) replays.push_back(std::move(*replay));
+  return replays;
 }
 
 }  // namespace joinsim::eventlog

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "eventlog/measured.h"
-#include "plan/node.h"
+#include "plan_text/read_plan.h"
 #include "scenario/document.h"
 
 namespace joinsim::eventlog {
@@ -13,24 +13,25 @@ namespace joinsim::eventlog {
 struct Application;
 struct Query;
 
-/// One query of a log as a scenario, beside what Spark measured. The scenario holds none of the elapsed times.
+/// One query of a log as a scenario, beside what Spark measured.
 struct Replay {
   std::string name;
-  scenario::Document scenario;
-  Seconds elapsed;
-  /// In order of submission. Stages that compute no part of the plan, such as a file listing, are left out. The
-  /// sampling before a global sort counts as part of the stage that it samples.
-  std::vector<MeasuredStage> stages;
-  std::vector<MeasuredBroadcast> broadcasts;
-  std::vector<std::string> notes;  // what the log could not tell
-  bool failed = false;             // or never ended: its figures are lower bounds
-  bool is_modelled = true;         // false if an operator or source keeps its measured cost, so it is no use to fit on
+  scenario::Document scenario;        // it has each stage's sizes and tasks, but none of the driver's pauses yet
+  Seconds start, elapsed;             // the first counts from the start of the first query that was asked for
+  std::vector<MeasuredStage> stages;  // pairwise with the scenario's
+  std::map<int, plan_text::PrintedJoin> first_joins, last_joins;  // before and after AQE
+  std::vector<std::string> notes;                                 // what the log could not tell
+  bool failed = false;                                            // or never ended: its figures are lower bounds
+  std::string outcome;                                            // as `run` names them, or "failed" or "unfinished"
+
+  /// False if an operator or source keeps its measured cost, so that it is no use to fit on.
+  [[nodiscard]] bool is_modelled() const;
 };
 
-/// A scenario's physical plan before AQE. It shows where the logged query must have had a hint.
-using InitialPlanner = std::function<NodePtr(const scenario::Document&)>;
-
 /// Throws an InputError that names what is missing, if the log does not hold enough.
-Replay replay_of(const Application& application, const Query& query, const InitialPlanner& plan);
+Replay replay_of(const Application& application, const Query& query);
+
+/// Every query that ran a task, and every stage outside SQL, in order of their starts. They have one cluster.
+std::vector<Replay> replays_of(const Application& application);
 
 }  // namespace joinsim::eventlog

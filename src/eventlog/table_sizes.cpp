@@ -17,6 +17,33 @@ constexpr double kWidestKey = 36;      // a UUID
 constexpr double kWidestString = 1e7;
 constexpr double kTolerance = 1.05;  // of a file size that is worked out against a real one
 
+/// Rows that Spark measured the size of, which tells the widths of the strings among them.
+struct RowSample {
+  std::vector<SourceColumn*> columns;  // null for one that is computed
+  Bytes row;
+  bool is_compressed = false;
+};
+
+/// A shuffle's rows as they are in memory, and a broadcast's as they reached the driver.
+std::vector<RowSample> samples_of(const LoggedQuery& query, Sources& sources) {
+  constexpr double kTelling = 1000, kMostCompression = 4;
+  std::vector<RowSample> samples;
+  query.for_each_line([&](const LoggedNode& logged, const NodePtr& ours) {
+    const double rows = logged.is_shuffle() || logged.is_broadcast() ? query.run.rows(logged).value_or(0) : 0;
+    const Bytes size = logged.is_shuffle()
+                           ? Bytes(query.run.metric(logged, Metric::DataSize).value_or(0))
+                           : total(query.run.stages_of(logged), &MeasuredTask::result_size) * kMostCompression;
+    if (rows < (logged.is_shuffle() ? 1 : kTelling) || size.value == 0) return;
+    RowSample& sample = samples.emplace_back(RowSample{{}, size / rows, logged.is_broadcast()});
+    for (const Attribute& own : ours->output) {
+      sample.columns.push_back(sources.origin_of(column(own)));
+      if (sample.columns.back() == nullptr && (own.type.is_wide_decimal() || !own.type.has_fixed_width()))
+        sample.row -= Bytes(2 * kSlot);
+    }
+  });
+  return samples;
+}
+
 bool lacks_width(const SourceColumn* column) {
   return column != nullptr && column->type.is_string() && column->width == 0;
 }
@@ -42,7 +69,7 @@ void take_widths(const RowSample& sample) {
   std::ranges::copy_if(sample.columns, std::back_inserter(strings), lacks_width);
   if (strings.empty() && bytes >= kSlot / 2) {
     const auto untyped = std::ranges::find_if(sample.columns, [](const SourceColumn* column) {
-      return column != nullptr && column->is_type_guessed && !column->is_computed_on && column->width == 0;
+      return column != nullptr && column->is_type_guessed && !column->is_key && column->width == 0;
     });
     if (untyped != sample.columns.end()) strings.emplace_back(*untyped)->type = kString;
   }
@@ -73,7 +100,7 @@ void fit_widths(std::vector<RowSample> samples) {
 /// The bytes of one row's value in the table's files, by the same rules as the scenario will use.
 double disk_bytes(const Source& source, const SourceColumn& column) {
   const scenario::Table table{.rows = *source.rows, .files = source.files, .format = source.format};
-  scenario::Column typed = scenario::plain_column(column.name, column.scenario_type());
+  scenario::Column typed = scenario::plain_column(column.name, column.type);
   typed.width = static_cast<int>(column.width);
   typed.nulls = column.nulls;
   if (column.distinct) {
@@ -100,8 +127,8 @@ double disk_bytes(const Source& source) {
 bool fit_numbers(Source& source, double budget) {
   std::vector<SourceColumn*> ids, reals;
   for (auto& column : source.columns) {
-    if (!column.distinct && column.scenario_type() == kLong) ids.push_back(&column);
-    if (!column.distinct && column.scenario_type().is_floating()) reals.push_back(&column);
+    if (!column.distinct && (column.type == kLong || column.type == kInt)) ids.push_back(&column);
+    if (!column.distinct && column.type.is_floating()) reals.push_back(&column);
   }
   double range = std::max(*source.rows, 1.0);
   for (SourceColumn* column : ids) column->distinct = range;
@@ -140,7 +167,7 @@ bool was_read_whole(const Source& source, const Conf& conf) {
          *source.size / source.files > split;
 }
 
-void fit_to_files(Sketch& sketch, Source& source) {
+void fit_to_files(LoggedQuery& query, Source& source) {
   constexpr double kSkippedColumnShare = 0.2;  // against a string that is read: most columns are numbers
   constexpr double kMostUnnamed = 500;
   const double rows = std::max(*source.rows, 1.0), row = source.size->value / rows;
@@ -150,34 +177,35 @@ void fit_to_files(Sketch& sketch, Source& source) {
 
   const auto strings =
       static_cast<double>(std::ranges::count_if(source.columns, [](auto& column) { return lacks_width(&column); }));
-  const double sharers = strings + (source.bytes_read ? 0 : kSkippedColumnShare * source.skipped_columns);
+  const double sharers = strings + (source.bytes_read ? 0 : source.unread_width / kSlot * kSkippedColumnShare);
   const double spare = budget - disk_bytes(source);
   for (auto& column : source.columns) {
     if (!lacks_width(&column)) continue;
     set_width(column, std::min(spare / sharers, column.most_width > 0 ? column.most_width : kWidestString));
-    sketch.note(fmt::format("The strings of {} were not shuffled, so their widths come from the size of its files",
-                            source.name));
+    query.note(fmt::format("The strings of {} were not shuffled, so their widths come from the size of its files",
+                           source.name));
   }
 
   // As wide as Spark believes a string to be, so that its estimate after pruning is in step with the bytes.
   const double unread = row - disk_bytes(source);
-  if ((!has_room || unread < std::max(2.0, row / 10)) && source.skipped_columns == 0) return;
-  source.more_columns = static_cast<int>(std::clamp(std::round(unread / default_size(kString)), 1.0, kMostUnnamed));
+  if ((!has_room || unread < std::max(2.0, row / 10)) && source.unread_width == 0) return;
+  source.more_columns = static_cast<int>(std::clamp(
+      std::round(std::max(source.unread_width, source.unread_width > 0 ? unread / 2 : unread) / default_size(kString)),
+      1.0, kMostUnnamed));
   source.more_width = static_cast<int>(std::clamp(unread / source.more_columns - 1, 1.0, kWidestString));
 }
 
 }  // namespace
 
-void fit_table_sizes(Sketch& sketch, const Conf& conf) {
-  fit_widths(sketch.samples);
-  for (auto& source : sketch.sources) {
+void fit_table_sizes(LoggedQuery& query, Sources& sources, const Conf& conf) {
+  fit_widths(samples_of(query, sources));
+  for (auto& source : sources.all) {
     for (auto& column : source.columns) {
-      if (column.distinct > 0x1p31 - 2 && column.scenario_type() == kInt) column.type = kLong;
-      if (lacks_width(&column) && column.distinct) set_width(column, kUsualKeyWidth);
+      if (lacks_width(&column) && column.is_key) set_width(column, kUsualKeyWidth);
     }
-    if (source.is_file && source.size) {
+    if (source.size) {
       if (was_read_whole(source, conf)) source.format += ".gz";
-      fit_to_files(sketch, source);
+      fit_to_files(query, source);
     }
     for (auto& column : source.columns) {
       if (lacks_width(&column)) set_width(column, default_size(kString));

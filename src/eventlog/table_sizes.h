@@ -1,11 +1,12 @@
 #pragma once
 
-#include "eventlog/sketch.h"
+#include "conf/conf.h"
+#include "eventlog/sources.h"
 
 namespace joinsim::eventlog {
 
-/// Fills in what makes the tables take their measured bytes: the strings' widths, the ranges of the other columns, and
-/// the columns that the query did not read.
-void fit_table_sizes(Sketch& sketch, const Conf& conf);
+/// Gives strings their widths, from the sizes of shuffled rows or else of files, and adds columns for the bytes that
+/// are then left unexplained.
+void fit_table_sizes(LoggedQuery& query, Sources& sources, const Conf& conf);
 
 }  // namespace joinsim::eventlog

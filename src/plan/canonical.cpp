@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "core/text.h"
+#include "plan/labels.h"
 #include "plan/print.h"
 
 // Spark's canonical form of a plan, by which it finds work that it has already done.
@@ -60,6 +61,8 @@ class CanonicalForm {
       text += name_of(attribute);
     }
     for (const auto& expr : expressions_of(node)) text.append(";").append(text_of(expr));
+    // A log shows which parts Spark found to be the same, and gives those one number.
+    if (node.is<Scan, Filter, Opaque>()) text += label_of(node);
     text.append(settings_text(node.op)).append("\n");
   }
 

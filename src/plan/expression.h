@@ -60,6 +60,9 @@ struct UserCall {
   bool is_typed = false;  // or else it is taken to return whatever is wanted of it
 };
 
+/// The name of a UserCall with no arguments that stands for a constant which was left out of a plan.
+inline constexpr std::string_view kHiddenConstant = "?";
+
 /// An argument of a higher-order function. Its own one argument is its body. Variables are numbered from 1 in the
 /// order in which they come into reach, so lambdas that differ only in their names are the same.
 struct Lambda {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <map>
 #include <memory>
@@ -29,6 +30,7 @@ struct Scan {
   std::shared_ptr<const CatalogTable> table;
   Attributes all_columns;
   Attributes pruned_columns;  // those of which only some fields are read, with the types that are left
+  int number = 0;             // in a plan that a log measured; see labels.h
   // Physical.
   ExprPtr partition_filter;  // applied by the scan itself; no Filter repeats it
   int bucket_tasks = 0;      // 0 unless it reads bucket by bucket
@@ -51,10 +53,16 @@ struct Sequence {
 
 struct Filter {
   ExprPtr condition;
+  int number = 0;
 };
 
 struct Project {
   std::vector<NamedExpr> items;
+};
+
+/// Where a printed plan shows that Spark believed a side to have another size than joinsim would expect it to.
+struct Belief {
+  Magnitude expected = -1, believed = 0;
 };
 
 struct Join {
@@ -62,6 +70,7 @@ struct Join {
   ExprPtr condition;                // may be null; in a physical plan, what is left besides the keys
   int number = 0;                   // from 1, in the order of the query's text
   std::optional<Strategy> left_hint, right_hint;
+  std::array<Belief, 2> beliefs{};
   Attribute exists;         // the column that an existence join adds
   bool is_cross = false;    // written as CROSS JOIN
   bool is_lateral = false;  // the right side reads the left side's columns, as outer references
@@ -125,6 +134,7 @@ struct Generate {  // NOLINT(bugprone-exception-escape): moving a flat set never
   Attributes elements;
   bool outer = false;
   IdSet unrequired;  // the child's columns that only the generator reads, which are left out
+  int number = 0;
 
   /// Whether its one column has the type of the arguments of `list`, such as those of array(a, b).
   [[nodiscard]] bool yields_items_of(const Expr& list) const {
@@ -144,6 +154,7 @@ struct GroupLimit {
   std::vector<SortKey> order_by;
   double rows = 0;
   bool is_partial = false;
+  int number = 0;
 };
 
 /// Sends rows to Python workers; the results of `calls` are added as columns. Physical.
@@ -168,9 +179,8 @@ struct Write {
 /// An operator that is priced but not understood.
 struct Opaque {
   std::string name;
-  double row_ratio = 1;
-  Seconds time_per_row;
   Exprs clustered_by;
+  int number = 0;
 };
 
 /// A relation known to have no rows.

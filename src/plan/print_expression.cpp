@@ -52,7 +52,7 @@ class ExpressionPrinter {
         [&](const Lambda& lambda) { return lambda_text(lambda, text(expr->args[0])); },
         [&](const LambdaVariable& own) { return variable_text(own.variable); },
         [&](const OuterReference& own) { return fmt::format("outer({})", text(column(own.column))); },
-        [&](const UserCall& call) { return applied(call.name, *expr); },
+        [&](const UserCall& call) { return call.name == kHiddenConstant ? call.name : applied(call.name, *expr); },
         [&](const Subquery& subquery) { return subquery_text(subquery, expr->args); },
         [&](const RuntimeFilter& filter) {
           return applied(filter.method == RuntimeFilter::Method::Bloom ? "might_contain" : "dynamicpruningexpression",

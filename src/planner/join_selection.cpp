@@ -99,7 +99,7 @@ class JoinSelection {
     const auto side = smaller_of([&](Side s) {
       if (!can_broadcast_side(join_.type, s)) {
         refusal.obstacles.emplace_back(reason::CannotBuild{join_.type, s});
-      } else if (!estimator_.can_broadcast_by_size(node_->child(s))) {
+      } else if (!is_small(s)) {
         refusal.obstacles.emplace_back(against_threshold(s));
       } else if (hint_on(join_, s) == Strategy::NoBroadcastHash) {
         refusal.obstacles.emplace_back(reason::MostlyEmpty{s});
@@ -142,7 +142,7 @@ class JoinSelection {
   }
 
   bool loop_by_size() {
-    const auto side = loop_side([&](Side s) { return estimator_.can_broadcast_by_size(node_->child(s)); });
+    const auto side = loop_side([&](Side s) { return is_small(s); });
     if (side) return choose(JoinAlgorithm::BroadcastNestedLoop, side, against_threshold(*side));
     return join_.type == JoinType::Inner &&
            pass_over(JoinAlgorithm::BroadcastNestedLoop, against_threshold(smaller_side()));
@@ -201,12 +201,16 @@ class JoinSelection {
 
   reason::AgainstThreshold against_threshold(Side side) {
     const NodePtr& child = node_->child(side);
-    return {side, size(side), estimator_.broadcast_threshold(child), estimator_.of(child).is_runtime,
-            estimator_.can_broadcast_by_size(child)};
+    return {side, size(side), estimator_.broadcast_threshold(child), estimator_.of(child).is_runtime, is_small(side)};
   }
 
   [[nodiscard]] bool has_hint(Strategy hint) const { return join_.left_hint == hint || join_.right_hint == hint; }
-  Magnitude size(Side side) { return estimator_.of(node_->child(side)).size; }
+  Magnitude size(Side side) {
+    const Belief& belief = join_.beliefs[position_of(side)];
+    const Estimate& estimate = estimator_.of(node_->child(side));
+    return estimate.size == belief.expected && !estimate.is_runtime ? belief.believed : estimate.size;
+  }
+  bool is_small(Side side) { return size(side) <= estimator_.broadcast_threshold(node_->child(side)).value; }
   Side smaller_side() { return size(Side::Right) <= size(Side::Left) ? Side::Right : Side::Left; }
 
   Side preferred_loop_side() {

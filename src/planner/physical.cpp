@@ -126,7 +126,7 @@ class PhysicalPlanner {
     const bool reads_bucket_columns = bucket_keys(*scan.table, output).size() == scan.table->bucket_columns.size();
     if (reads_bucket_columns && conf_.get(spark::kBucketingEnabled)) scan.bucket_tasks = scan.table->buckets;
     NodePtr result = std::make_shared<Node>(Node{std::move(scan), {}, std::move(output), top});
-    if (!conditions.empty()) result = make_node(Filter{conjunction(conditions)}, {result}, top);
+    if (!conditions.empty()) result = make_node(Filter{conjunction(conditions), filter->number}, {result}, top);
     return project == nullptr || top->output == result->output ? result : make_node(*project, {result}, top);
   }
 
@@ -158,7 +158,7 @@ class PhysicalPlanner {
   NodePtr plan_limit(const NodePtr& node) {
     const double rows = node->as<Limit>()->rows, offset = node->as<Limit>()->offset;
     const NodePtr& child = node->child();
-    if (node->as<Limit>()->scope == Limit::Scope::Local) return make_node(node->op, {plan(child)}, node);
+    if (node->as<Limit>()->scope != Limit::Scope::Global) return make_node(node->op, {plan(child)}, node);
     // Sorted rows are projected last, so that the keys are at hand wherever the rows meet.
     const NodePtr& below = child->is<Project>() ? child->child() : child;
     const auto* sort = below->is<Sort>() && below->as<Sort>()->global ? below->as<Sort>() : nullptr;

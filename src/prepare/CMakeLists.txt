@@ -1,1 +1,1 @@
-joinsim_library(prepare USES core function conf plan sql scenario planner profile data measure)
+joinsim_library(prepare USES core function conf plan sql plan_text scenario planner profile data measure)

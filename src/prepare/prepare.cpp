@@ -14,6 +14,7 @@
 #include "prepare/catalog.h"
 #include "prepare/hint_text.h"
 #include "prepare/measured_filters.h"
+#include "prepare/printed_plan.h"
 #include "prepare/rewrite.h"
 #include "prepare/stated_filters.h"
 #include "scenario/complete.h"
@@ -91,7 +92,8 @@ sql::Analysis analyze(const std::string& query, const scenario::Scenario& scenar
   return sql::analyze(query, catalog_of(scenario), semantics_of(scenario));
 }
 
-scenario::QueryUsage usage_in(const scenario::Scenario& scenario) {
+scenario::QueryUsage usage_in(scenario::Scenario& scenario) {
+  if (scenario.is_plan) return usage_of(outline_plan(scenario));
   return usage_of(sql::analyze(scenario.query, outline_catalog_of(scenario), semantics_of(scenario)));
 }
 
@@ -120,6 +122,7 @@ Prepared prepare_whole_tables(scenario::Scenario scenario, measure::TableCache& 
 }
 
 Prepared prepare_query(scenario::Scenario scenario) {
+  if (scenario.is_plan) return prepare_plan(std::move(scenario));
   std::string written = std::exchange(scenario.query, rewritten_query(scenario));
   sql::Analysis analysis = analyze(scenario.query, scenario);
   restate_filters(scenario, analysis.plan, semantics_of(scenario));

@@ -30,8 +30,9 @@ struct Prepared {
   [[nodiscard]] Warnings warnings() const { return {scenario.warnings, analysis.warnings}; }
 };
 
-/// What the query shows about tables that have been opened.
-scenario::QueryUsage usage_in(const scenario::Scenario& scenario);
+/// What the query shows about tables that have been opened. A plan also adds those that it reads and the scenario
+/// lacks.
+scenario::QueryUsage usage_in(scenario::Scenario& scenario);
 
 /// Measures tables that have real rows, resolves the query's names, assumes what is missing, and optimises.
 Prepared prepare(scenario::Scenario scenario, measure::TableCache& tables);

@@ -20,7 +20,7 @@ bool ProfileCache::suits(const scenario::Scenario& other) const {
     return std::pair(conf.get(spark::kBloomFilterNumBits), conf.get(spark::kBloomFilterExpectedNumItems));
   };
   // Functions and observations are seldom given, and reach a node by more than its inputs.
-  return other.functions.empty() && other.observed.empty() && scenario_.functions.empty() &&
+  return !other.is_logged() && other.functions.empty() && other.observed.empty() && scenario_.functions.empty() &&
          scenario_.observed.empty() && other.filters == scenario_.filters && other.today == scenario_.today &&
          other.zone.name() == scenario_.zone.name() && bloom_filter_of(other.conf) == bloom_filter_of(scenario_.conf) &&
          std::ranges::equal(other.tables, scenario_.tables, {}, data_of, data_of);

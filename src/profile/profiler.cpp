@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "plan/evaluate.h"
+#include "plan/labels.h"
 #include "profile/aggregate_values.h"
 #include "profile/derive.h"
 #include "profile/expand.h"
@@ -15,6 +16,7 @@
 #include "profile/filter.h"
 #include "profile/group.h"
 #include "profile/join.h"
+#include "profile/logged_rows.h"
 #include "profile/signature.h"
 #include "profile/subquery_value.h"
 #include "profile/table.h"
@@ -109,6 +111,7 @@ const NodeProfile& Profiler::entry(const NodePtr& node) {
 
 /// The node with a typical value in place of each subquery.
 NodePtr Profiler::with_subquery_values(const NodePtr& node) {
+  if (context_.scenario.is_logged()) return node;
   const auto value_of = [&](const Subquery& subquery) { return typical_value(subquery, of(subquery.plan)); };
   const ExprRule settle = [&](const ExprPtr& expr) {
     if (!expr->summary.has_constant_subquery) return expr;
@@ -126,6 +129,9 @@ NodePtr Profiler::with_subquery_values(const NodePtr& node) {
 }
 
 NodeProfile Profiler::profile_of(const NodePtr& node) {
+  if (context_.scenario.is_logged())
+    return logged_profile(
+        node, [&](const NodePtr& input) -> const Relation& { return of(input); }, parts_of(node), context_.scenario);
   const auto* join = node->as<Join>();
   if (join == nullptr) return {std::make_shared<Relation>(derive(node))};
   // A runtime filter drops only rows that its own join would drop, so the join is reckoned as if it had not run.
@@ -144,11 +150,6 @@ Relation Profiler::derive(const NodePtr& node) {
     for (const auto& item : items) add_column(result, item, context_);
     return result;
   };
-  const auto scaled = [&](double factor) {
-    Relation result = input();
-    result.scale(factor);
-    return result;
-  };
   return match<Relation>(
       node->op,
       [&](const Scan& scan) { return filtered(table_relation(context_.scenario, *node), scan.partition_filter); },
@@ -159,8 +160,7 @@ Relation Profiler::derive(const NodePtr& node) {
         return result;
       },
       [&](const PythonEval& python) { return with_columns(python.calls); },
-      [&](const Aggregate&) { return aggregated(node); },
-      [&](const Opaque& opaque) { return scaled(opaque.row_ratio); },
+      [&](const Aggregate&) { return aggregated(node); }, [&](const Opaque&) { return input(); },
       [&](const Sort& sort) { return sorted_by(of(node->child()), sort.keys[0].expr); },
       [&](const Limit& limit) {
         return at_most(input(), std::clamp(rows(node->child()) - limit.offset, 0.0, limit.rows * parts_of(node)));
@@ -299,6 +299,13 @@ void Profiler::apply_observation(const Node& node, const std::string& label, Rel
 }
 
 Bytes Profiler::row_size(const NodePtr& node) {
+  if (context_.scenario.is_logged() && node->is<Exchange, Broadcast, QueryStage, ShuffleRead, Sort>()) {
+    const scenario::LoggedRun& run = context_.scenario.logged;
+    const auto* shuffled =
+        node->is<Exchange, Broadcast>() ? run.find(stage_label(StageEnd::Shuffle, node->child())) : nullptr;
+    return shuffled != nullptr && shuffled->bytes && shuffled->rows > 0 ? *shuffled->bytes / shuffled->rows
+                                                                        : row_size(node->child());
+  }
   if (const auto observed = of(node).observed_row_size) return *observed;
   return answers(node).to({Question::About::RowSize, {}, {static_cast<double>(node->output.size())}},
                           [&] { return of(node).row_size(node->output); });

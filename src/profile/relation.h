@@ -72,10 +72,29 @@ struct Slice {
   void thin_clumps(double kept);
 };
 
+/// How many times as many rows a node has as a log measured: by its tables' sizes, and by pruning for each join.
+struct Drift {
+  double data = 1;
+  std::map<int, double> by_join;
+
+  [[nodiscard]] double total() const {
+    double product = data;
+    for (const auto& entry : by_join) product *= entry.second;
+    return product;
+  }
+};
+
+/// The share of a table that a logged scan reads.
+struct FilesRead {
+  double of_size = 1, of_files = 1;
+};
+
 /// The truth about a node's output: a few weighted slices.
 struct Relation {
   std::vector<Slice> slices;
   std::optional<Bytes> observed_row_size;
+  Drift drift;
+  std::optional<FilesRead> files_read;
 
   [[nodiscard]] double rows() const;
   /// One column over all slices.

@@ -42,7 +42,7 @@ Figures settings_of(const Operator& op) {
       [](const Generate& generate) { return figures(generate.outer); },
       [](const Window& window) { return figures(window.partition_by.size(), window.order_by.size()); },
       [](const GroupLimit& limit) { return figures(limit.rows, limit.partition_by.size()); },
-      [](const Opaque& opaque) { return figures(opaque.row_ratio); },
+      [](const Opaque& opaque) { return figures(opaque.number); },
       [](const OneOf<Filter, Project, Expand, Sort, Union, PythonEval, Coalesce, Write, Empty, Hint, Exchange,
                      Broadcast, QueryStage, ShuffleRead, Planned> auto&) { return Figures(); });
 }

@@ -36,8 +36,10 @@ Report calibrate_report(const calibrate::Calibration& calibration, const std::st
   }
   page.add(Verdict{fmt::format("The mean error goes from {} to {}, on queries left out of the fit.",
                                format_share(calibration.error_before), format_share(calibration.error_after)),
-                   calibration.error_after < calibration.error_before ? Tone::Good : Tone::Caution});
-  page.add(Paragraph{fmt::format("Give any command --model {} to use it.", shell_word(model_file))});
+                   calibration.is_better() ? Tone::Good : Tone::Caution});
+  page.add(Paragraph{calibration.is_better()
+                         ? fmt::format("Give any command --model {} to use it.", shell_word(model_file))
+                         : fmt::format("The fit is no better, so {} holds the starting model.", model_file)});
   page.add_section("Each query, predicted by a fit that did not see it", errors_table(calibration));
   page.add_section("Costs that the logs could not determine, which follow the starting model",
                    Paragraph{joined(calibration.undetermined, ", ")});
@@ -45,6 +47,7 @@ Report calibrate_report(const calibrate::Calibration& calibration, const std::st
   Json json{{"model", model_file},
             {"error_before", calibration.error_before},
             {"error_after", calibration.error_after},
+            {"is_better", calibration.is_better()},
             {"queries", *json_of(page.sheet)},
             {"undetermined", calibration.undetermined},
             {"skipped", calibration.skipped}};

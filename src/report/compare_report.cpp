@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "report/answers.h"
+#include "report/application_parts.h"
 #include "report/json.h"
 #include "report/phrases.h"
 #include "report/sections.h"
@@ -53,7 +54,7 @@ Table comparison_table(const advise::Comparison& comparison) {
     const advise::Answer& row = comparison.rows[i];
     const sim::Prediction& prediction = row.prediction;
     const Tone tone = comparison.best == i ? Tone::Good : Tone::Plain;
-    std::vector<Cell> cells{Cell(row.name, tone), joins_in(prediction.final_plan),
+    std::vector<Cell> cells{Cell(row.name, tone), runs_as(prediction),
                             time_cell(prediction.outcome, prediction.seconds, tone)};
     if (succeeds(row)) {
       const std::string ratio = comparison.best == i ? "best" : best.value > 0 ? times(prediction.seconds / best) : "";
@@ -83,6 +84,15 @@ List comparison_notes(const advise::Comparison& comparison) {
       list.items.push_back({sentence(row.name + ": " + joined(words(hints), "; "))});
   }
   return list;
+}
+
+Table differences_table(const advise::Comparison& comparison) {
+  Table table{{{""}, {""}, {"First"}, {"Second"}}};
+  for (const advise::Difference& difference : comparison.differences) {
+    const auto [kind, before, after] = words(difference);
+    table.rows.push_back({Cell(kind, Tone::Muted), difference.of, before, after});
+  }
+  return table;
 }
 
 /// Of every row, each once.
@@ -118,6 +128,7 @@ Report compare_report(const advise::Comparison& comparison) {
   add_verdict(page, comparison_verdict(comparison), rows);
   page.add(comparison_table(comparison));
   page.add(comparison_notes(comparison));
+  page.add_section("What changed between the two runs", differences_table(comparison));
   if (!rows.empty()) add_row_figures(page, *rows.front());
   if (comparison.best > 0U) add_row_figures(page, *rows[*comparison.best]);
   add_assumptions(page, all_assumptions(comparison));

@@ -81,6 +81,15 @@ Json subquery_json(const sim::SubqueryResult& subquery) {
           {"stages", subquery.stages}};
 }
 
+Json query_json(const sim::QuerySummary& query) {
+  return {{"name", query.name},
+          {"outcome", to_string(query.outcome)},
+          {"start", query.start.value},
+          {"seconds", query.seconds.value},
+          {"on_critical_path", query.is_critical},
+          {"plan", shape_json(query.final_plan)}};
+}
+
 Json failure_json(const sim::Failure& failure) {
   return {{"where", words(failure.where)},
           {"cause", words(failure.cause)},
@@ -150,6 +159,7 @@ Json answer_json(const advise::Answer& answer) {
           {"aqe_notes", words(prediction.aqe_notes)},
           {"stages", array_of(prediction.stages, stage_json)},
           {"subqueries", array_of(prediction.subqueries, subquery_json)},
+          {"queries", array_of(prediction.queries, query_json)},
           {"time", time_json(prediction.time)},
           {"margins", array_of(prediction.margins, margin_json)},
           {"findings", array_of(answer.findings, finding_json)},
@@ -188,9 +198,13 @@ const char* reach_name(advise::Effect::Reach reach) {
 
 Json move_json(const advise::Move& move, const MoveWords& worded, const std::optional<double>& runs_to_pay_off) {
   const advise::Effect effect = advise::effect_of(move);
-  return {{"kind", reach_name(effect.reach)}, {"title", worded.title},
-          {"reason", worded.reason},          {"conf", edits_json(effect.settings)},
-          {"statement", statements_of(move)}, {"runs_to_pay_off", or_null(runs_to_pay_off)}};
+  return {{"kind", reach_name(effect.reach)},
+          {"title", worded.title},
+          {"reason", worded.reason},
+          {"conf", edits_json(effect.settings)},
+          {"statement", statements_of(move)},
+          {"code", code_of(move)},
+          {"runs_to_pay_off", or_null(runs_to_pay_off)}};
 }
 
 }  // namespace
@@ -236,7 +250,11 @@ SharedJson json_of(const advise::Comparison& comparison) {
   for (std::size_t i = 0; i < comparison.rows.size(); ++i)
     rows[i]["note"] = joined(words(comparison.ignored_hints[i]), "; ");
   return shared({{"best", or_null(comparison.best, [&](std::size_t best) { return comparison.rows[best].name; })},
-                 {"rows", std::move(rows)}});
+                 {"rows", std::move(rows)},
+                 {"differences", array_of(comparison.differences, [](const advise::Difference& difference) -> Json {
+                    const auto [kind, before, after] = words(difference);
+                    return {{"kind", kind}, {"of", difference.of}, {"before", before}, {"after", after}};
+                  })}});
 }
 
 SharedJson json_of(const advise::Sweep& sweep) {
@@ -281,14 +299,17 @@ SharedJson json_of(const advise::Tuning& tuning) {
     json["seconds_after"] = fix.seconds_after->value;
     return json;
   };
-  return shared({{"before", answer_json(tuning.before)},
-                 {"after", answer_json(tuning.after)},
-                 {"changes", array_of(tuning.changes, applied_json)},
-                 {"suggestions", array_of(tuning.suggestions, suggestion_json)},
-                 {"query", tuning.query.empty() ? Json() : Json(tuning.query)},
-                 {"safe", tuning.safe},
-                 {"simulations", tuning.simulations},
-                 {"scenario", tuning.scenario.json()}});
+  return shared(
+      {{"before", answer_json(tuning.before)},
+       {"after", answer_json(tuning.after)},
+       {"changes", array_of(tuning.changes, applied_json)},
+       {"slowed_queries", array_of(tuning.slowed_queries(),
+                                   [&](std::size_t i) -> Json { return tuning.before.prediction.queries[i].name; })},
+       {"suggestions", array_of(tuning.suggestions, suggestion_json)},
+       {"query", tuning.query.empty() ? Json() : Json(tuning.query)},
+       {"safe", tuning.safe},
+       {"simulations", tuning.simulations},
+       {"scenario", tuning.scenario.json()}});
 }
 
 }  // namespace joinsim::report

@@ -95,7 +95,10 @@ struct WordsOfMove {
   }
   MoveWords operator()(const moves::HintJoin& move) const {
     const std::string tables = tables_text(move.tables);
-    return {fmt::format("Hint {} on {}", hint_name(move.strategy), tables), hint_reason(move.strategy, tables)};
+    const std::string where =
+        move.is_in_plan ? fmt::format(" in join {}, with {}", move.join, tables_text(move.other_tables)) : "";
+    return {fmt::format("Hint {} on {}{}", hint_name(move.strategy), tables, where),
+            hint_reason(move.strategy, tables)};
   }
   MoveWords operator()(const moves::RewriteJoin& move) const {
     MoveWords text = std::visit(RewriteWords(), move.how);
@@ -127,6 +130,7 @@ std::string how_to_make(const advise::Move& move) {
   if (!effect.settings.empty()) return joined(effect.settings, " ", as_conf);
   if (!effect.statements.empty()) return statements_of(move);
   const std::string title = words(move).title;
+  if (const std::string code = code_of(move); !code.empty()) return title + '\n' + code;
   return effect.scenario_keys.empty() ? title : title + ": " + joined(effect.scenario_keys, " ", as_set);
 }
 
@@ -144,6 +148,19 @@ MoveWords words(const advise::Change& change) {
 std::string instructions(const advise::Fix& fix) {
   if (!fix.runs_to_pay_off) return joined(fix.moves, " ", how_to_make);
   return fmt::format("{}; the write pays off after {:.0f} runs", words(fix.moves.front()).title, *fix.runs_to_pay_off);
+}
+
+std::string code_of(const advise::Move& move) {
+  const auto* hint = std::get_if<moves::HintJoin>(&move);
+  if (hint == nullptr || !hint->is_in_plan) return "";
+  const bool is_table = hint->tables.size() == 1;
+  const std::string name = hint_name(hint->strategy), side = hint->side == Side::Left ? "left" : "right";
+  const std::string hinted = fmt::format("{}.hint(\"{}\")", side, lower(name));
+  return fmt::format("SQL:        SELECT /*+ {}({}) */ ...{}\nDataFrame:  {}.join({}, ...)  # {} reads {}", name,
+                     is_table ? quote_name(hint->tables[0]) : "side",
+                     is_table ? "" : "  -- with that side as a subquery named side",
+                     hint->side == Side::Left ? hinted : "left", hint->side == Side::Left ? "right" : hinted, side,
+                     tables_text(hint->tables));
 }
 
 std::string statements_of(const advise::Move& move) { return joined(advise::effect_of(move).statements, ";\n"); }

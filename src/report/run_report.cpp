@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "report/answers.h"
+#include "report/application_parts.h"
 #include "report/json.h"
 #include "report/phrases.h"
 #include "report/sections.h"
@@ -20,7 +21,8 @@ std::string plan_text(const NodePtr& initial, const NodePtr& final) {
 
 std::string totals_text(const advise::Answer& answer) {
   const sim::Prediction& prediction = answer.prediction;
-  std::string plan = plan_text(prediction.initial_plan, prediction.final_plan);
+  std::string plan =
+      prediction.queries.empty() ? plan_text(prediction.initial_plan, prediction.final_plan) : runs_as(prediction);
   if (!prediction.subqueries.empty())
     plan += prediction.subqueries.size() == 1 ? ", with a subquery"
                                               : fmt::format(", with {} subqueries", prediction.subqueries.size());
@@ -109,7 +111,11 @@ Report run_report(const advise::Answer& answer) {
   page.add(Paragraph{totals_text(answer)});
   if (prediction.failure) page.add_section("The failure", failure_table(*prediction.failure));
   add_plan_figures(page, prediction);
-  page.add_section("Stages", stages_table(prediction));
+  if (prediction.queries.empty()) {
+    page.add_section("Stages", stages_table(prediction));
+  } else {
+    add_queries(page, prediction);
+  }
   if (!prediction.subqueries.empty()) page.add_section("Subqueries that run apart", subqueries_table(prediction));
   add_task_figures(page, prediction);
   page.add_section("Where the time goes, summed over tasks", time_table(prediction.time));

@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 #include "report/answers.h"
+#include "report/application_parts.h"
 #include "report/json.h"
 #include "report/phrases.h"
 #include "report/sections.h"
@@ -36,7 +37,7 @@ Table before_and_after(const advise::Tuning& tuning) {
     table.columns.push_back({title, Align::Right});
   for (const auto* answer : {&tuning.before, &tuning.after}) {
     const sim::Prediction& prediction = answer->prediction;
-    table.rows.push_back({answer == &tuning.before ? "before" : "after", joins_in(prediction.final_plan),
+    table.rows.push_back({answer == &tuning.before ? "before" : "after", runs_as(prediction),
                           time_cell(prediction.outcome, prediction.seconds), format_duration(prediction.core_time),
                           size_or_blank(prediction.shuffle_bytes), size_or_blank(prediction.spill_bytes),
                           cost_or_blank(answer->cost)});
@@ -50,7 +51,8 @@ List changes_list(const advise::Tuning& tuning) {
     const std::string without = change.outcome_without == sim::Outcome::Ok ? format_duration(change.seconds_without)
                                                                            : words(change.outcome_without);
     const auto [title, reason] = words(change);
-    list.items.push_back({fmt::format("{}: {} Without it: {}.", title, sentence(reason), without)});
+    list.items.push_back(
+        {fmt::format("{}: {} Without it: {}.", title, sentence(reason), without), code_of(change.move)});
   }
   return list;
 }
@@ -111,6 +113,7 @@ Report tune_report(const advise::Tuning& tuning) {
   }
   if (!tuning.changes.empty()) page.add(before_and_after(tuning));
   page.add_section("Changes, largest gain first", changes_list(tuning));
+  add_slowed_queries(page, tuning);
   add_lines_to_paste(page, tuning);
   page.add_section("One-off work on the tables", suggestions_list(tuning));
   add_plan_figures(page, tuning.after.prediction);

@@ -39,6 +39,13 @@ MoveWords words(const advise::Change& change);
 std::string instructions(const advise::Fix& fix);
 /// The SQL to run first; empty if there is none.
 std::string statements_of(const advise::Move& move);
+struct DifferenceWords {
+  std::string kind, before, after;
+};
+DifferenceWords words(const advise::Difference& difference);
+
+/// A move on a printed plan, as SQL and as DataFrame code. Empty for any other.
+std::string code_of(const advise::Move& move);
 
 // finding_words.cpp
 struct FindingWords {

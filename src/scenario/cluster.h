@@ -48,8 +48,9 @@ struct Cluster {
   std::vector<Stragglers> stragglers;
   std::vector<Loss> losses;
   std::optional<double> core_hour_price;
-  bool has_price = false;    // or else `host_hour_price` only serves to compare shapes of hosts
-  Seconds executor_startup;  // from a request for an executor to its first task
+  bool has_price = false;         // or else `host_hour_price` only serves to compare shapes of hosts
+  Seconds executor_startup;       // from a request for an executor to its first task
+  std::vector<Seconds> arrivals;  // of executors that were still on their way at the start, in order
 
   [[nodiscard]] bool has_object_store() const { return store != Store::Local && store != Store::Hdfs; }
 };

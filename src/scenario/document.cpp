@@ -9,6 +9,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "scenario/application.h"
 #include "scenario/json_text.h"
 #include "scenario/limits.h"
 #include "scenario/read.h"
@@ -122,9 +123,11 @@ void drop_measured_files(Json& json, Gives gives, std::set<std::string>& stated)
 
 /// A new query replaces the old one, however each was given.
 void keep_one_query(const Json& before, Json& after) {
-  if (!after.contains("query") || !after.contains("query_file")) return;
-  if (before.contains("query") != before.contains("query_file")) {
-    after.erase(before.contains("query") ? "query" : "query_file");
+  constexpr std::array kWays{"query", "query_file", "plan", "plan_file"};
+  if (std::ranges::none_of(kWays, [&](const char* key) { return after.contains(key) && !before.contains(key); }))
+    return;
+  for (const char* key : kWays) {
+    if (before.contains(key)) after.erase(key);
   }
 }
 
@@ -215,6 +218,8 @@ Document Document::with_json(Json json) const {
   result.json_ = std::make_shared<const Json>(std::move(json));
   return result;
 }
+
+Document Document::with_patch(Json patch) const { return patched(std::move(patch), ""); }
 
 Document Document::with(const std::string& key, const std::string& value) const {
   const std::string path = key.starts_with("spark.") ? "conf." + key : key;
@@ -314,6 +319,8 @@ std::vector<Location> Document::named_files() const {
 }
 
 Scenario Document::load() const {
+  if (is_application(*this))
+    throw InputError("", "this takes one query, not a whole application", "In a log, pick one with --query ID");
   try {
     for (const std::string& name : variant_names()) lineage((*json_)["variants"], name);
     return read_scenario(Field(*json_), directory_);
@@ -323,6 +330,9 @@ Scenario Document::load() const {
 }
 
 std::optional<Unit> Document::unit_of(const std::string& path) const {
+  for (const Member& member : is_application(*this) ? members_of(*this) : std::vector<Member>()) {
+    if (const auto unit = member.document.unit_of(path)) return unit;
+  }
   UnitProbe probe{path};
   try {
     read_scenario(Field(*json_, "", "", &probe), directory_);

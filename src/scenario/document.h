@@ -31,6 +31,9 @@ class Document {
   /// The same document with other JSON, which is an edit of its own.
   [[nodiscard]] Document with_json(nlohmann::ordered_json json) const;
 
+  /// The same document with this laid over it, as a variant is.
+  [[nodiscard]] Document with_patch(nlohmann::ordered_json patch) const;
+
   [[nodiscard]] std::vector<std::string> variant_names() const;
   /// That variant, after those that it extends, as a document with no variants.
   [[nodiscard]] Document variant(const std::string& name) const;

@@ -28,6 +28,7 @@ void for_each_path(Json& scenario, Visit visit) {
   const auto visit_all = [&](Json& holder) {
     visit_key(holder, "include");
     visit_key(holder, "query_file");
+    visit_key(holder, "plan_file");
     if (!holder.contains("tables")) return;
     for (Json& table : holder["tables"]) {
       visit_key(table, "path");

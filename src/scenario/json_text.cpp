@@ -1,6 +1,7 @@
 #include "scenario/json_text.h"
 
 #include <fmt/format.h>
+#include <cmath>
 
 #include <nlohmann/json.hpp>
 #include <unordered_set>
@@ -109,6 +110,11 @@ nlohmann::ordered_json parse_json(std::string_view text) {
   const char* const end = text.data() + text.size();
   nlohmann::ordered_json::sax_parse(text.data(), end, &checker, nlohmann::json::input_format_t::json, true, true);
   return nlohmann::ordered_json::parse(text.data(), end, nullptr, true, true);
+}
+
+double figure(double number) {
+  constexpr double kWhole = 10'000;
+  return std::abs(number) >= kWhole ? std::round(number) : std::stod(fmt::format("{:.4g}", number));
 }
 
 }  // namespace joinsim::scenario

@@ -53,7 +53,7 @@ class ClusterReader {
     if (!field_) return;
     field_->allow_keys({"instance", "hosts", "vcpus", "memory", "executors_per_host", "store", "network", "disk",
                         "disk_iops", "disk_space", "storage", "storage_write", "stragglers", "losses",
-                        "core_hour_price", "host_hour_price", "executor_startup"});
+                        "core_hour_price", "host_hour_price", "executor_startup", "arrivals"});
     if (const auto name = get("instance")) instance_ = read_instance(*name);
   }
 
@@ -120,6 +120,8 @@ class ClusterReader {
       if (scenario_.conf.is_local()) item.fail("a local master has no host that it could do without");
       cluster_.losses.push_back(read_loss(item));
     }
+    for (const Field& item : items_of("arrivals")) cluster_.arrivals.push_back(item.duration());
+    std::ranges::sort(cluster_.arrivals);
     const auto startup = get("executor_startup");
     cluster_.executor_startup = startup ? startup->duration() : kDefaultStartup;
     if (!startup && (scenario_.conf.get(spark::kDynamicAllocationEnabled) || !cluster_.losses.empty()))

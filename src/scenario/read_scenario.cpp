@@ -10,14 +10,19 @@
 namespace joinsim::scenario {
 namespace {
 
-constexpr int kHighestJoinNumber = 10'000;
-constexpr double kLargestFigure = 1e300;
+std::string read_strategy(const Field& field) {
+  return field.choice({"broadcast", "merge", "shuffle_hash", "nested_loop"});
+}
 
+/// The SQL, or the text of a plan.
 std::string read_query(const Field& root, const Location& directory) {
-  root.exclude("query", {"query_file"});
-  const auto file = root.get("query_file");
-  if (!file && !root.get("query")) root.fail("`query` is missing", "Add it, or name a file of SQL with --sql FILE");
-  if (!file) return root.need("query").lines();
+  root.exclude("query", {"query_file", "plan", "plan_file"});
+  root.exclude("query_file", {"plan", "plan_file"});
+  root.exclude("plan", {"plan_file"});
+  const auto file = root.get("query_file") ? root.get("query_file") : root.get("plan_file");
+  const auto given = root.get("query") ? root.get("query") : root.get("plan");
+  if (!file && !given) root.fail("`query` is missing", "Add it, or name a file of SQL with --sql FILE");
+  if (!file) return given->lines();
   const Location location = directory / file->text();
   std::string query;
   try {
@@ -71,34 +76,10 @@ Function read_function(const Field& field) {
   return function;
 }
 
-std::vector<double> read_partition_shares(const Field& field) {
-  std::vector<double> shares;
-  double total = 0;
-  for (const Field& item : field.items()) total += shares.emplace_back(item.number(0, kMaxRows));
-  if (total == 0) return {};
-  for (double& share : shares) share /= total;
-  return shares;
-}
-
-Observation read_observation(const Field& field) {
-  field.allow_keys({"rows", "bytes", "shuffle_bytes", "input_rows", "partitions"});
-  Observation seen;
-  if (const auto rows = field.get("rows")) seen.rows = rows->number(0, kLargestFigure);
-  if (const auto bytes = field.get("bytes")) seen.bytes = bytes->size();
-  if (const auto bytes = field.get("shuffle_bytes")) seen.shuffle_bytes = bytes->size();
-  if (const auto rows = field.get("input_rows")) seen.input_rows = rows->number(0, kLargestFigure);
-  if (const auto partitions = field.get("partitions")) seen.partitions = read_partition_shares(*partitions);
-  return seen;
-}
-
-void read_observed(const Field& observed, Scenario& scenario) {
-  for (const Field& field : observed.members()) {
-    if (field.key() != "costs") {
-      scenario.observed[field.key()] = read_observation(field);
-      continue;
-    }
-    for (const Field& cost : field.members()) scenario.observed_costs[cost.key()] = cost.number(0, kLargestFigure);
-  }
+std::array<std::string, 2> read_hints(const Field& field) {
+  field.allow_keys({"left", "right"});
+  const auto hint_on = [&](std::string_view side) { return field.get(side) ? read_strategy(field.need(side)) : ""; };
+  return {hint_on("left"), hint_on("right")};
 }
 
 std::vector<Field> members_of(const Field& root, std::string_view key) {
@@ -126,23 +107,29 @@ void check_format_version(const Field& root) {
 
 Scenario read_scenario(const Field& root, const Location& directory) {
   check_format_version(root);
-  root.allow_keys({"$schema",       "$comment", "format_version", "name",    "description", "include", "spark",
-                   "conf",          "cluster",  "tables",         "query",   "query_file",  "today",   "strategy",
-                   "strategy_join", "rewrites", "functions",      "filters", "observed",    "variants"});
+  root.allow_keys({"$schema",  "$comment", "format_version", "name",      "description", "include",
+                   "spark",    "conf",     "cluster",        "tables",    "query",       "query_file",
+                   "today",    "strategy", "strategy_join",  "rewrites",  "functions",   "filters",
+                   "observed", "variants", "plan",           "plan_file", "hints"});
   Scenario scenario;
   if (const auto name = root.get("name")) scenario.name = name->text();
   if (const auto description = root.get("description")) scenario.description = description->lines();
   read_conf(root, scenario);
   scenario.zone = session_zone(scenario.conf);
-  scenario.tables = read_tables(root.need("tables"), directory, scenario.zone);
+  scenario.is_plan = root.get("plan") || root.get("plan_file");
+  if (!scenario.is_plan || root.get("tables"))
+    scenario.tables = read_tables(root.need("tables"), directory, scenario.zone);
   scenario.query = read_query(root, directory);
   if (const auto today = root.get("today")) scenario.today = std::get<std::int64_t>(today->value(kDate));
 
-  if (const auto strategy = root.get("strategy")) {
-    scenario.strategy = strategy->choice({"broadcast", "merge", "shuffle_hash", "nested_loop"});
-  }
-  if (const auto join = root.get("strategy_join")) scenario.strategy_join = join->integer(0, kHighestJoinNumber);
+  if (const auto strategy = root.get("strategy")) scenario.strategy = read_strategy(*strategy);
+  if (const auto join = root.get("strategy_join")) scenario.strategy_join = join->integer(0, kMaxJoinNumber);
   for (const Field& field : members_of(root, "rewrites")) scenario.rewrites[join_number(field)] = read_rewrite(field);
+  for (const Field& field : members_of(root, "hints")) scenario.hints[join_number(field)] = read_hints(field);
+  if (scenario.is_plan && !scenario.rewrites.empty())
+    root.need("rewrites").fail("a rewrite edits SQL, and this scenario holds a plan", "Give the `query` instead");
+  if (!scenario.is_plan && !scenario.hints.empty())
+    root.need("hints").fail("these are for a plan", "Write the hint in the query");
   for (const Field& field : members_of(root, "functions"))
     scenario.functions[lower(field.key())] = read_function(field);
   read_cluster(root, scenario);

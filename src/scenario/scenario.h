@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <memory>
 #include <optional>
@@ -14,6 +15,7 @@
 #include "scenario/assumption.h"
 #include "scenario/cluster.h"
 #include "scenario/measurement.h"
+#include "scenario/observed.h"
 
 namespace joinsim::data {
 class StoredTable;
@@ -178,37 +180,32 @@ struct Function {
   std::optional<double> length;  // of the array that it returns
 };
 
-/// Figures measured in a real run. They belong to a node ("join 1", "aggregate 1") or to the exchange that feeds one
-/// ("join 1 left", "join 1 right", "aggregate 1 input").
-struct Observation {
-  std::optional<double> rows;
-  std::optional<Bytes> bytes;          // of those rows, uncompressed
-  std::optional<Bytes> shuffle_bytes;  // exchange: of those rows, compressed
-  std::optional<double> input_rows;    // node: rows of its largest input then; `rows` grows in step with that input
-  std::vector<double> partitions;      // exchange: each partition's share of the rows
-};
-
 struct Scenario {
   std::string name, description;
   Conf conf;
   Cluster cluster;
   std::vector<Table> tables;
   std::string query;
-  TimeZone zone;                      // spark.sql.session.timeZone
-  std::optional<std::int64_t> today;  // complete() assumes it if the query reads the clock
-  std::string strategy;               // empty, or as --strategy spells it
-  int strategy_join = 0;              // the one join that it applies to, or 0 for all
+  bool is_plan = false;                             // `query` holds the tree of a plan that Spark printed
+  TimeZone zone;                                    // spark.sql.session.timeZone
+  std::optional<std::int64_t> today;                // complete() assumes it if the query reads the clock
+  std::string strategy;                             // empty, or as --strategy spells it
+  int strategy_join = 0;                            // the one join that it applies to, or 0 for all
+  std::map<int, std::array<std::string, 2>> hints;  // for the sides of a plan's joins, spelt as `strategy` is
   std::map<int, Rewrite> rewrites;
   std::map<std::string, Function> functions;  // by lower-case name
   std::map<std::string, double> filters;
   std::map<std::string, Observation> observed;
   std::map<std::string, double> observed_costs;  // observed.costs: unit costs, by name, that override the model's
+  LoggedRun logged;
 
   std::vector<Assumption> assumptions;
   std::vector<Warning> warnings;
   std::vector<std::string> unmodelled_settings;  // that it sets, and the prediction leaves out
 
   [[nodiscard]] bool runs_python() const;
+  /// Whether a log measured its plan, so that rows are as they were and are not derived.
+  [[nodiscard]] bool is_logged() const { return is_plan && !logged.stages.empty(); }
   /// By name, ignoring case; null if there is none.
   [[nodiscard]] const Table* find(std::string_view table) const;
   [[nodiscard]] Table* find(std::string_view table);

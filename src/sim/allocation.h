@@ -10,7 +10,10 @@ namespace joinsim::sim {
 class DynamicAllocation {
  public:
   DynamicAllocation(Cluster& cluster, const ActiveStages& active, std::function<void()> on_arrival)
-      : cluster_(cluster), active_(active), on_arrival_(std::move(on_arrival)), requested_(cluster.executors.alive()) {}
+      : cluster_(cluster),
+        active_(active),
+        on_arrival_(std::move(on_arrival)),
+        requested_(cluster.executors.expected()) {}
 
   /// A stage has tasks to give.
   void notice_backlog();

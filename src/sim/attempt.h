@@ -16,6 +16,7 @@ struct Attempt {
   TaskDemand demand;
   Seconds start, cpu, overhead, broadcast_wait;
   double slowdown = 1, luck = 1;  // the first includes the second
+  double pace = 1;                // that a log gives it. `slowdown` and `overhead` include it
   double computing = 0;           // the share of its time for which it needs a CPU
   Bytes spill_on_disk, disk_held;
   double most_shuffle_rows = 0;

@@ -71,6 +71,7 @@ void BroadcastBuilder::receive(const std::shared_ptr<Job>& job, Bytes result) {
     return fail(Outcome::DriverOom, collecting(), in_use - job->held + job->output.driver_peak, heap,
                 "OutOfMemoryError: Java heap space", &spark::kDriverMemory);
   }
+  if (job->stage.is_played) return;  // A logged task ends when the driver has its result.
   ++job->in_flight;
   const Seconds unpacking(result.value * env_.model.costs[model::Cost::ResultByte] /
                           std::max(1.0, result / job->output.collected * job->stage.total));
@@ -130,8 +131,15 @@ void BroadcastBuilder::publish(const std::shared_ptr<Job>& job) {
 }
 
 void BroadcastBuilder::spend(const Job& job, const model::Work& work, double part, std::function<void()> then) {
-  const Seconds time(
-      part * std::inner_product(work.amounts.begin(), work.amounts.end(), env_.model.costs.amounts.begin(), 0.0));
+  const auto time_of = [&](const model::Work& own) {
+    return Seconds(std::inner_product(own.amounts.begin(), own.amounts.end(), env_.model.costs.amounts.begin(), 0.0));
+  };
+  const Seconds whole = job.stage.result.modelled.build =
+      time_of(job.output.build_work) + time_of(job.output.publish_work);
+  // A larger table takes the model's time for what it has grown by.
+  const Seconds before = job.stage.modelled_build.value_or(whole), measured = job.stage.build_time.value_or(before);
+  const Seconds logged = whole < before ? measured * (whole / before) : measured + whole - before;
+  const Seconds time = time_of(work) * part * (whole.value > 0 ? logged / whole : 1);
   env_.prediction.time[Activity::Broadcast] += time;
   job.stage.result.driver_work.emplace_back(work.amounts.begin(), work.amounts.end());
   job.stage.result.driver_time += time;

@@ -19,7 +19,7 @@ double luck_of(const Cluster& cluster, const Attempt& attempt) {
   const double spread = std::hypot(scaling.task_spread, scaling.brief_spread / std::sqrt(seconds));
   // A task that decides its stage's time alone gets the mean, or else the answer would hang on one draw.
   const bool stands_out = stage.total < 2 || (*stage.step->shares)[attempt.task.run] * stage.total > kUsualSizes;
-  if (stands_out || attempt.tasks > 1 || attempt.is_speculative || spread == 0) return 1;
+  if (stands_out || stage.is_played || attempt.tasks > 1 || attempt.is_speculative || spread == 0) return 1;
   const double unit = std::clamp(std::fmod(0.5 + attempt.task.index * std::numbers::phi, 1.0), kRarest, 1 - kRarest);
   const double mean = std::numbers::pi * spread / std::sin(std::numbers::pi * spread);
   return std::pow(unit / (1 - unit), spread) / mean;

@@ -43,7 +43,8 @@ double Environment::counted(double rows) const {
   constexpr double kSurelyNone = 0.02;
   const bool is_from_sample =
       std::ranges::any_of(scenario.tables, [](const scenario::Table& table) { return table.growth > 1; });
-  return is_from_sample && rows > kSurelyNone ? std::max(1.0, std::round(rows)) : std::round(rows);
+  return (is_from_sample || scenario.is_logged()) && rows > kSurelyNone ? std::max(1.0, std::round(rows))
+                                                                        : std::round(rows);
 }
 
 void Environment::note_margin(const Margin& margin) {
@@ -56,6 +57,7 @@ void Environment::note_margin(const Margin& margin) {
 }
 
 void Environment::note_not_modelled(const Unmodelled& gap) {
+  if (scenario.is_logged() && std::holds_alternative<unmodelled::FunctionTime>(gap)) return;  // Its stage was timed.
   if (std::ranges::find(prediction.not_modelled, gap) == prediction.not_modelled.end())
     prediction.not_modelled.push_back(gap);
 }

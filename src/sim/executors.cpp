@@ -23,7 +23,12 @@ Executors::Executors(EventLoop& loop, Hosts& hosts, const Conf& conf)
                                          format_count(kMaxExecutors), format_count(kMaxSlots)));
   }
   attempts_.reserve(wanted * slots_each_);
-  while (alive_ < wanted) add();
+  // Dynamic allocation had asked for them on top of those that it started with.
+  arrivals_ = conf.is_local() ? std::vector<Seconds>() : hosts.hardware().arrivals;
+  arrivals_.resize(
+      std::min<std::size_t>(arrivals_.size(), conf.is_elastic() ? conf.get(spark::kMaxExecutors) - wanted : wanted));
+  on_their_way_ = static_cast<int>(arrivals_.size());
+  while (alive_ < wanted - (conf.is_elastic() ? 0 : on_their_way_)) add();
 }
 
 void Executors::add() {

@@ -31,6 +31,12 @@ class Executors {
 
   /// A new one, in the place of one that has left, or else on the next host with room.
   void add();
+  /// When each of those that were on their way at the start arrives, and then calls for welcome().
+  [[nodiscard]] const std::vector<Seconds>& arrivals() const { return arrivals_; }
+  void welcome() {
+    --on_their_way_;
+    add();
+  }
   /// Its slots take no more tasks. Those that it is running are the caller's to end.
   void remove(std::size_t index);
   /// Removes one that has died. Another takes its place after a while, and then `on_arrival` runs.
@@ -38,6 +44,7 @@ class Executors {
 
   [[nodiscard]] std::size_t size() const { return executors_.size(); }
   [[nodiscard]] int alive() const { return alive_; }
+  [[nodiscard]] int expected() const { return alive_ + on_their_way_; }
   [[nodiscard]] int restarting() const { return restarting_; }
   Executor& operator[](std::size_t index) { return executors_[index]; }
 
@@ -89,7 +96,8 @@ class Executors {
   std::vector<Executor> executors_;
   std::vector<Attempt> attempts_;  // by slot
   std::deque<std::size_t> free_;
-  int alive_ = 0, restarting_ = 0;
+  std::vector<Seconds> arrivals_;
+  int alive_ = 0, restarting_ = 0, on_their_way_ = 0;
   std::vector<int> alive_after_arrivals_;
   std::vector<int> alive_on_host_;
   int hosts_in_use_ = 0;

@@ -90,16 +90,17 @@ StepPtr StepBuilder::scan(const NodePtr& node, const NodePtr& filter) {
   expression_cost(*node);
   needs_.operators.push_back("scan " + table.name);
   const Encoding encoding = encoding_of(table);
-  const double listed = table.rows > 0 ? profiler_.rows(node) / table.rows : 1;
+  const auto& logged = profiler_.of(node).files_read;
+  const double listed = logged ? logged->of_size : table.rows > 0 ? profiler_.rows(node) / table.rows : 1;
   const FileSet set{files_read(env_.scenario, *node, profiler_.of(node)), encoding != Encoding::GzippedText,
                     encoding == Encoding::Columnar};
   const double files = set.count();
   needs_.files += files;
   const bool skips_pages =
       filter && encoding == Encoding::Columnar && !table.read_time && conf_.get(spark::kParquetFilterPushdown);
-  const double pages = skips_pages ? share_of_pages_read(profiler_.of(node), profiler_.of(filter),
-                                                         conjuncts(filter->as<Filter>()->condition), table)
-                                   : 1;
+  const double pages = skips_pages && !logged ? share_of_pages_read(profiler_.of(node), profiler_.of(filter),
+                                                                    conjuncts(filter->as<Filter>()->condition), table)
+                                              : 1;
 
   Step step{
       .output = {profiler_.rows(node) * pages, static_cast<double>(node->output.size()), profiler_.row_size(node)}};

@@ -10,10 +10,11 @@
 
 namespace joinsim::sim {
 
-StepPtr StepBuilder::shuffle_write(const NodePtr& exchange, std::shared_ptr<ShuffleOutput>& output) {
+StepPtr StepBuilder::shuffle_write(const NodePtr& exchange, const scenario::LoggedStage* logged,
+                                   std::shared_ptr<ShuffleOutput>& output) {
   const StepPtr input = build(exchange->child());
   Step step = same_tasks(exchange, *input);
-  output = std::make_shared<ShuffleOutput>(env_, exchange, step);
+  output = std::make_shared<ShuffleOutput>(env_, exchange, step, logged);
   const double partitions = output->partitions();
   const Bytes row_compressed = step.output.count > 0 ? output->total_bytes() / step.output.count : Bytes();
   const bool has_file_per_reducer = partitions <= conf_.get(spark::kBypassMergeThreshold);

@@ -10,6 +10,7 @@
 #include "plan/node.h"
 #include "planner/aqe_note.h"
 #include "scenario/assumption.h"
+#include "scenario/observed.h"
 #include "sim/activity.h"
 #include "sim/failure.h"
 
@@ -37,6 +38,15 @@ struct StageResult {
   std::vector<double> work;            // the amount of each of the model's kinds of work, summed over its tasks
   std::vector<Bytes> partition_sizes;  // of the shuffle that it writes
   NodePtr root;                        // the Exchange, Broadcast or final node that it computes
+
+  // For holding it to a log.
+  std::string label;                  // see stage_label()
+  std::vector<std::string> holds;     // see labels_in_stage()
+  std::size_t query = 0;              // its place in an application
+  std::optional<std::size_t> logged;  // its place among the scenario's logged stages
+  std::optional<int> released_by;     // the stage at whose end it was submitted
+  std::optional<int> sampled_by;      // the job that it waits for, though it reads nothing of it
+  scenario::Modelled modelled;
 };
 
 /// An uncorrelated scalar subquery, which runs as a query of its own.
@@ -84,6 +94,16 @@ struct ShuffleOfRuntimeFilter {
 using Unmodelled =
     std::variant<unmodelled::FunctionTime, unmodelled::JoinOfExtension, unmodelled::ShuffleOfRuntimeFilter>;
 
+/// One of an application's queries, as it ran among the others.
+struct QuerySummary {
+  std::string name;
+  Outcome outcome = Outcome::Ok;
+  Seconds start, seconds;
+  bool is_critical = false;  // the application's end waits for it
+  bool leads = false;        // the application's plans are its
+  NodePtr final_plan;
+};
+
 struct Prediction {
   Outcome outcome = Outcome::Ok;
   std::optional<Failure> failure;
@@ -110,6 +130,9 @@ struct Prediction {
   TimeByActivity time{};                   // summed over tasks, with the driver's work on broadcasts
   std::vector<Margin> margins;
   std::vector<TaskSpan> timeline;  // only if asked for
+
+  /// Of an application, whose figures above are totals and whose plans are those of the query that matters most.
+  std::vector<QuerySummary> queries;
 
   [[nodiscard]] Seconds logged_seconds() const { return seconds - planning; }
 };

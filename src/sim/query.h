@@ -13,8 +13,8 @@ namespace joinsim::sim {
 class Query {
  public:
   /// `on_end` runs once, when it has succeeded or failed.
-  Query(Cluster& cluster, const scenario::Scenario& scenario, std::function<void()> on_end)
-      : env(scenario, cluster.model, cluster.pool, cluster.options.profiles),
+  Query(Cluster& cluster, const Submission& submission, std::function<void()> on_end)
+      : env(submission.scenario, cluster.model, cluster.pool, submission.profiles),
         limits(cluster, env),
         driver_heap(cluster, env),
         cluster_(cluster),

@@ -71,18 +71,18 @@ QueryRun::QueryRun(Cluster& cluster, Scheduler& scheduler, const Submission& sub
     : cluster_(cluster),
       scheduler_(scheduler),
       on_end_(std::move(on_end)),
-      query_(cluster, submission.scenario, [this] { leave_cluster(); }),
+      query_(cluster, submission, [this] { leave_cluster(); }),
       env_(query_.env),
       conf_(submission.scenario.conf),
       plan_(jobs_.emplace_back(Job{{submission.optimized, conf_}}).plan),
-      broadcasts_(cluster, query_) {
-  cluster.loop.after(submission.at, [this] { begin(); });
-}
+      broadcasts_(cluster, query_),
+      anchor_(submission.scenario.logged) {}
 
 void QueryRun::begin() {
   query_.begin();
   scheduler_.admit(query_);
-  const Listing listing = list_files(plan_.initial_plan(), env_, cluster_);
+  Listing listing = list_files(plan_.initial_plan(), env_, cluster_);
+  if (anchor_.has_times()) listing.time = {};  // A log starts after it.
   env_.prediction.planning = listing.time;
   query_.driver_heap.expect(listing.heap);
   query_.after(listing.time, [this, listing] {
@@ -94,7 +94,8 @@ void QueryRun::begin() {
 void QueryRun::start_jobs() {
   double nodes = 0;
   for_each_node_with_subqueries(plan_.initial_plan(), [&](const NodePtr&) { ++nodes; });
-  query_.after(Seconds(cluster_.cost(model::Cost::QueryStart) + cluster_.cost(model::Cost::PlanNode) * nodes), [this] {
+  const Seconds planning(cluster_.cost(model::Cost::QueryStart) + cluster_.cost(model::Cost::PlanNode) * nodes);
+  query_.after(env_.scenario.logged.start.value_or(planning), [this] {
     if (!plan_.is_adaptive()) {
       broadcasts_.start_timeout(plan_.initial_plan());
       // Without AQE, all subqueries start together with the query.
@@ -127,12 +128,17 @@ void QueryRun::advance(Job& job) {
   }
 }
 
+/// A logged stage's pause includes it.
+Seconds QueryRun::replanning() const {
+  return Seconds(anchor_.has_times() ? 0 : env_.model.costs[model::Cost::Replan]);
+}
+
 /// Starts the subquery, unless something else has.
 QueryRun::Job& QueryRun::job_of(const Subquery& subquery) {
   if (const auto known = std::ranges::find(jobs_, subquery.logical, &Job::logical); known != jobs_.end()) return *known;
   Job& job =
       jobs_.emplace_back(Job{plan_.subquery_plan(subquery), subquery.logical, {subquery.number, cluster_.loop.now()}});
-  query_.after(Seconds(env_.model.costs[model::Cost::Replan]), [this, &job] { advance(job); });
+  query_.after(replanning(), [this, &job] { advance(job); });
   return job;
 }
 
@@ -150,11 +156,14 @@ void QueryRun::after_subqueries(const NodePtr& root, const std::function<void()>
 
 void QueryRun::start_final(const NodePtr& root, Job& job) {
   StepBuilder builder(env_);
-  Stage& stage = add_stage(builder.result(root), builder.needs(), root);
+  Stage& stage = add_stage(builder.result(root), builder.needs(), root, StageEnd::Result,
+                           anchor_.claim(stage_label(StageEnd::Result, root)));
   stage.on_end = [this, &job, &stage] {
+    last_ended_ = stage.result.id;
     job.has_ended = true;
     job.result.end = cluster_.loop.now();
-    if (!job.logical) return query_.after(stage.needs.commit, [this] { query_.end(); });
+    if (!job.logical)
+      return query_.after(std::max(stage.needs.commit, env_.scenario.logged.end), [this] { query_.end(); });
     for (auto& action : job.waiting) query_.after(Seconds(), std::move(action));
   };
   submit(stage, job);
@@ -166,7 +175,9 @@ void QueryRun::start(const NodePtr& query_stage, Job& job) {
   StepBuilder builder(env_);
   if (root->is<Exchange>()) {
     std::shared_ptr<ShuffleOutput>& output = env_.shuffles[id];
-    Stage& stage = add_stage(builder.shuffle_write(root, output), builder.needs(), root);
+    const scenario::LoggedStage* logged = anchor_.claim(stage_label(StageEnd::Shuffle, root->child()));
+    Stage& stage =
+        add_stage(builder.shuffle_write(root, logged, output), builder.needs(), root, StageEnd::Shuffle, logged);
     stage.output = &output->placement;
     keep_map_statuses(stage, output->partitions());
     const auto& heavy = output->heavy_keys();
@@ -179,7 +190,8 @@ void QueryRun::start(const NodePtr& query_stage, Job& job) {
     return submit(stage, job);
   }
   Bytes collected;
-  Stage& stage = add_stage(builder.collect(root, collected), builder.needs(), root);
+  Stage& stage = add_stage(builder.collect(root, collected), builder.needs(), root, StageEnd::Broadcast,
+                           anchor_.claim(stage_label(StageEnd::Broadcast, root->child())));
   const auto output = env_.broadcasts[id] = std::make_shared<BroadcastOutput>(env_, root, collected);
   broadcasts_.attach(stage, *output, [this, id, output] { report(id, output->statistics()); });
   stage_ids_[id] = stage.result.id;
@@ -198,12 +210,17 @@ void QueryRun::keep_map_statuses(Stage& stage, int partitions) {
   };
 }
 
-Stage& QueryRun::add_stage(const StepPtr& step, const StageNeeds& needs, const NodePtr& root) {
+Stage& QueryRun::add_stage(const StepPtr& step, const StageNeeds& needs, const NodePtr& root, StageEnd end,
+                           const scenario::LoggedStage* logged) {
+  const NodePtr& rows = end == StageEnd::Shuffle || end == StageEnd::Broadcast ? root->child() : root;
   Stage stage{.query = &query_,
               .result = {.name = stage_name(needs, *root),
                          .tables = table_names(root),
                          .output_rows = step->output.count,
-                         .root = root},
+                         .root = root,
+                         .label = stage_label(end, rows),
+                         .holds = labels_in_stage(rows),
+                         .released_by = last_ended_},
               .step = step,
               .needs = needs};
   for (const auto* inputs : {&needs.shuffles, &needs.broadcasts}) {
@@ -215,6 +232,7 @@ Stage& QueryRun::add_stage(const StepPtr& step, const StageNeeds& needs, const N
     storage += broadcast->on_executor + broadcast->pieces;
   }
   stage.execution_memory = env_.executor_pool.execution(storage);
+  anchor_.hold(stage, logged, cluster_);
   return query_.graph.add(std::move(stage));
 }
 
@@ -237,19 +255,22 @@ void QueryRun::submit(Stage& stage, Job& job) {
 
 void QueryRun::run_before(Stage& stage, const NodePtr& root, const char* purpose, Job& job) {
   StepBuilder builder(env_);
-  Stage& first = add_stage(builder.result(root), builder.needs(), root);
+  Stage& first = add_stage(builder.result(root), builder.needs(), root, StageEnd::Sample,
+                           anchor_.claim(stage_label(StageEnd::Sample, root)));
   first.result.name += std::string(", ") + purpose;
   first.result.tables.clear();  // It puts out no rows of the query.
+  stage.result.sampled_by = first.result.id;
   query_.graph.put_before(first, stage);
   submit(first, job);
 }
 
 /// Stages that end while the planner is busy are taken together.
 void QueryRun::report(int id, planner::StageStatistics statistics) {
+  last_ended_ = stage_ids_.at(id);
   plan_.finish_stage(id, std::move(statistics));
   for (Job& job : jobs_) {
     if (job.has_final_stage || !job.plan.uses_stage(id) || std::exchange(job.is_planning, true)) continue;
-    query_.after(Seconds(plan_.is_adaptive() ? env_.model.costs[model::Cost::Replan] : 0), [this, &job] {
+    query_.after(plan_.is_adaptive() ? replanning() : Seconds(), [this, &job] {
       job.is_planning = false;
       job.plan.replan();
       advance(job);

@@ -4,7 +4,9 @@
 #include <functional>
 #include <map>
 
+#include "plan/labels.h"
 #include "planner/staged_plan.h"
+#include "sim/anchor.h"
 #include "sim/broadcast_job.h"
 #include "sim/scheduler.h"
 
@@ -13,8 +15,12 @@ namespace joinsim::sim {
 /// The driver's loop for one query: starts stages as the plan releases them, and tells the plan what they measured.
 class QueryRun {
  public:
-  /// Books the query's start on the cluster's clock. `on_end` runs when it has succeeded or failed.
+  /// `on_end` runs when it has succeeded or failed.
   QueryRun(Cluster& cluster, Scheduler& scheduler, const Submission& submission, std::function<void()> on_end);
+
+  void begin_after(Seconds delay) {
+    cluster_.loop.after(delay, [this] { begin(); });
+  }
 
   /// Call it once, after the clock has stopped.
   Prediction summary();
@@ -36,7 +42,9 @@ class QueryRun {
   void advance(Job& job);
   void start(const NodePtr& query_stage, Job& job);
   void start_final(const NodePtr& root, Job& job);
-  Stage& add_stage(const StepPtr& step, const StageNeeds& needs, const NodePtr& root);
+  Stage& add_stage(const StepPtr& step, const StageNeeds& needs, const NodePtr& root, StageEnd end,
+                   const scenario::LoggedStage* logged);
+  [[nodiscard]] Seconds replanning() const;
   void submit(Stage& stage, Job& job);
   void run_before(Stage& stage, const NodePtr& root, const char* purpose, Job& job);
   void report(int id, planner::StageStatistics statistics);
@@ -54,6 +62,8 @@ class QueryRun {
   planner::StagedPlan& plan_;
   BroadcastBuilder broadcasts_;
   std::map<int, int> stage_ids_;  // by the id of its QueryStage
+  Anchor anchor_;
+  std::optional<int> last_ended_;
 };
 
 }  // namespace joinsim::sim

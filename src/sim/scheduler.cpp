@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "sim/anchor.h"
 #include "sim/chance.h"
 #include "sim/cpu_sharing.h"
 #include "sim/lost_output.h"
@@ -32,6 +33,19 @@ Seconds launch_overhead(Cluster& cluster, const Attempt& attempt) {
   return own + (attempt.tasks == 1 ? turn.start - now : std::max(Seconds(), turn.end - now - (attempt.cpu + own)));
 }
 
+/// A played task takes as long as it did, its wait for broadcasts included, unless its host is slow.
+void set_pace(const Cluster& cluster, Attempt& attempt) {
+  constexpr double kLeastOwn = 0.05;
+  const Seconds logged = attempt.demand.logged;
+  const Seconds own = attempt.cpu * attempt.stretch(cluster.stall()) + attempt.overhead +
+                      storage_time(attempt.demand, cluster.hardware, attempt.luck);
+  attempt.pace = attempt.stage->is_played && own.value > 0
+                     ? std::max(logged - attempt.broadcast_wait, logged * kLeastOwn) * attempt.slowdown / own
+                     : attempt.stage->pace;
+  attempt.slowdown *= attempt.pace;
+  attempt.overhead = attempt.overhead * attempt.pace;
+}
+
 /// In a cluster that is larger than the application, a few blocks lie on no executor's host. Spark holds their tasks
 /// back for a better slot, and gives up at its next round of offers after the wait (TaskSetManager).
 Seconds locality_wait(const Cluster& cluster, const Stage& stage) {
@@ -53,6 +67,12 @@ Scheduler::Scheduler(Cluster& cluster)
   if (cluster.conf.is_elastic()) allocation_.emplace(cluster, active_, [this] { offer(); });
   if (cluster.conf.get(spark::kSpeculation) && !cluster.conf.is_local())
     speculation_.emplace(cluster, active_, [this](std::size_t slot) { begin(slot); });
+  for (const Seconds at : executors_.arrivals()) {
+    cluster.loop.after(at, [this] {
+      executors_.welcome();
+      offer();
+    });
+  }
   for (const scenario::Loss& loss : cluster.hardware.losses) {
     const Seconds at = loss.at.value_or(cluster.options.undisturbed.value_or(Seconds()) * loss.share);
     if (cluster.options.undisturbed) cluster.loop.after(at, [this, hosts = loss.hosts] { lose_hosts(hosts); });
@@ -77,15 +97,17 @@ void Scheduler::submit(Stage& stage) {
   ++stage.blockers;
   active_.push_back(&stage);
   const Seconds splitting(cluster_.cost(model::Cost::FileSplit) * stage.needs.files);
-  stage.query->after(splitting + Seconds(cluster_.cost(model::Cost::StageStart)), [this, &stage, splitting] {
-    // Stages are prepared side by side, and take their turns in the order in which they are ready.
-    if (splitting.value > 0 && std::erase(active_, &stage) > 0) active_.push_back(&stage);
-    if (auto failure = stage.query->limits.check_python_cap(stage))
-      stage.query->fail(Outcome::ExecutorOom, std::move(*failure));
-    if (auto failure = stage.query->limits.check_container(stage))
-      stage.query->fail(Outcome::ContainerKilled, std::move(*failure));
-    unblock(stage);
-  });
+  stage.query->after(stage.pause.value_or(splitting + Seconds(cluster_.cost(model::Cost::StageStart))),
+                     [this, &stage, splitting] {
+                       // Stages are prepared side by side, and take their turns in the order in which they are ready.
+                       if ((splitting.value > 0 || stage.pause) && std::erase(active_, &stage) > 0)
+                         active_.push_back(&stage);
+                       if (auto failure = stage.query->limits.check_python_cap(stage))
+                         stage.query->fail(Outcome::ExecutorOom, std::move(*failure));
+                       if (auto failure = stage.query->limits.check_container(stage))
+                         stage.query->fail(Outcome::ContainerKilled, std::move(*failure));
+                       unblock(stage);
+                     });
 }
 
 void Scheduler::unblock(Stage& stage) {
@@ -149,10 +171,11 @@ void Scheduler::run(std::size_t slot) {
   attempt.broadcast_wait = cluster_.loop.now() - attempt.start;
   query.limits.claim_heap(slot);
   query.limits.claim_disk(slot);
+  set_pace(cluster_, attempt);
   const double stretch = attempt.stretch(cluster_.stall());
   if (!attempt.demand.shortage) {
-    return runner_.start(
-        slot, {attempt.demand, executors_.of_slot(slot).host, attempt.tasks, stretch, attempt.overhead, attempt.luck});
+    return runner_.start(slot, {attempt.demand, executors_.of_slot(slot).host, attempt.tasks, stretch, attempt.overhead,
+                                attempt.luck, attempt.pace});
   }
   // It runs until it has used what there is.
   const Shortage shortage = *attempt.demand.shortage;

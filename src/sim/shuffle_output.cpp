@@ -17,12 +17,26 @@ const Bytes kLargestReported{std::pow(1.1, 255)};
 
 Bytes as_reported(Bytes block) { return std::min(block * kMeanRounding, kLargestReported); }
 
+/// Gives each of these shares of all rows to one partition.
+void crowd(std::vector<double>& rows, const std::vector<double>& hot_keys) {
+  const double all = std::accumulate(rows.begin(), rows.end(), 0.0),
+               rest = 1 - std::accumulate(hot_keys.begin(), hot_keys.end(), 0.0);
+  for (double& each : rows) each *= rest;
+  for (std::size_t i = 0; i < hot_keys.size(); ++i)
+    rows[(2 * i + 1) * rows.size() / (2 * hot_keys.size())] += all * hot_keys[i];
+}
+
 }  // namespace
 
-ShuffleOutput::ShuffleOutput(Environment& environment, const NodePtr& exchange, const Step& mappers)
+ShuffleOutput::ShuffleOutput(Environment& environment, const NodePtr& exchange, const Step& mappers,
+                             const scenario::LoggedStage* logged)
     : partition_rows_(environment.profiler.partition_rows(exchange)), heavy_rows_(partitions()), rows_(mappers.output) {
   const Exchange& op = *exchange->as<Exchange>();
   counted_rows_ = environment.counted(rows_.count);
+  // The model's rows for the logged run, which are all but the logged ones.
+  const double logged_rows = logged == nullptr ? 0 : logged->modelled ? logged->modelled->rows : rows_.count;
+  if (logged != nullptr) crowd(partition_rows_.rows, logged->hot_keys);
+  if (logged_rows > 0 && logged->bytes) rows_.size = *logged->bytes / logged_rows;
   // Rows that share one key compress differently from the rest.
   std::vector<profile::HeavyKey> heavy = heavy_keys();
   std::erase_if(
@@ -52,10 +66,13 @@ ShuffleOutput::ShuffleOutput(Environment& environment, const NodePtr& exchange, 
     bytes_before_.push_back(bytes_before_.back() + size);
   }
   const auto observed = environment.scenario.observed.find(op.label);
-  if (observed == environment.scenario.observed.end() || !observed->second.shuffle_bytes || !(total_bytes().value > 0))
-    return;
-  const double observed_rows = observed->second.rows.value_or(rows_.count);
-  if (observed_rows > 0) size_factor_ = *observed->second.shuffle_bytes / total_bytes() * rows_.count / observed_rows;
+  std::optional<Bytes> each_row;
+  if (logged_rows > 0 && logged->shuffle_bytes) each_row = *logged->shuffle_bytes / logged_rows;
+  if (observed != environment.scenario.observed.end() && observed->second.shuffle_bytes &&
+      observed->second.rows.value_or(rows_.count) > 0)
+    each_row = *observed->second.shuffle_bytes / observed->second.rows.value_or(rows_.count);
+  if (!each_row || !(total_bytes().value > 0)) return;
+  size_factor_ = *each_row * rows_.count / total_bytes();
   for (auto& bytes : bytes_before_) bytes = bytes * size_factor_;
 }
 

@@ -12,7 +12,8 @@ namespace joinsim::sim {
 /// and mappers with about the same share are one class.
 class ShuffleOutput {
  public:
-  ShuffleOutput(Environment& environment, const NodePtr& exchange, const Step& mappers);
+  ShuffleOutput(Environment& environment, const NodePtr& exchange, const Step& mappers,
+                const scenario::LoggedStage* logged = nullptr);
 
   [[nodiscard]] int partitions() const { return static_cast<int>(partition_rows_.rows.size()); }
   [[nodiscard]] double mappers() const { return mappers_; }

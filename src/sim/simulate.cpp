@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "sim/query_run.h"
+#include "sim/totals.h"
 
 namespace joinsim::sim {
 namespace {
@@ -17,8 +18,7 @@ void check_startup_settings(const Conf& application, const Conf& session) {
   }
 }
 
-std::vector<Prediction> play(const std::vector<Submission>& submissions, const model::CostModel& model,
-                             const Options& options) {
+Played play(const std::vector<Submission>& submissions, const model::CostModel& model, const Options& options) {
   const scenario::Scenario& application = submissions.front().scenario;
   Cluster cluster(application, model, options);
   Scheduler scheduler(cluster);
@@ -26,29 +26,43 @@ std::vector<Prediction> play(const std::vector<Submission>& submissions, const m
   std::size_t running = submissions.size();
   for (const Submission& submission : submissions) {
     if (&submission.scenario != &application) check_startup_settings(application.conf, submission.scenario.conf);
-    runs.emplace_back(cluster, scheduler, submission, [&] {
+    runs.emplace_back(cluster, scheduler, submission, [&, place = runs.size()] {
       if (--running == 0) cluster.loop.stop();
+      for (std::size_t next = place + 1; next < submissions.size(); ++next) {
+        if (submissions[next].after == place) runs[next].begin_after(submissions[next].at);
+      }
     });
+    if (!submission.after) runs.back().begin_after(submission.at);
   }
   cluster.loop.run();
-  std::vector<Prediction> predictions;
-  predictions.reserve(runs.size());
-  for (QueryRun& run : runs) predictions.push_back(run.summary());
-  return predictions;
+  Played played{{}, cluster.executors.core_time_since({}), cluster.executors.host_time_since({})};
+  played.queries.reserve(runs.size());
+  for (QueryRun& run : runs) played.queries.push_back(run.summary());
+  return played;
+}
+
+/// A loss may be set at a share of the undisturbed run, so that comes first.
+Played play_with_losses(const std::vector<Submission>& submissions, const model::CostModel& model,
+                        const Options& options) {
+  Played played = play(submissions, model, options);
+  if (submissions.front().scenario.cluster.losses.empty()) return played;
+  Options with_losses = options;
+  with_losses.undisturbed = Seconds();
+  for (const Prediction& each : played.queries)
+    with_losses.undisturbed = std::max(*with_losses.undisturbed, each.start + each.seconds);
+  return play(submissions, model, with_losses);
 }
 
 }  // namespace
 
 std::vector<Prediction> simulate_together(const std::vector<Submission>& submissions, const model::CostModel& model,
                                           const Options& options) {
-  if (submissions.empty()) return {};
-  std::vector<Prediction> predictions = play(submissions, model, options);
-  if (submissions.front().scenario.cluster.losses.empty()) return predictions;
-  Options with_losses = options;
-  with_losses.undisturbed = Seconds();
-  for (const Prediction& each : predictions)
-    with_losses.undisturbed = std::max(*with_losses.undisturbed, each.start + each.seconds);
-  return play(submissions, model, with_losses);
+  return submissions.empty() ? std::vector<Prediction>() : play_with_losses(submissions, model, options).queries;
+}
+
+Prediction simulate_application(const std::vector<Submission>& submissions, const model::CostModel& model,
+                                const Options& options) {
+  return totals_of(play_with_losses(submissions, model, options), submissions);
 }
 
 Prediction simulate(const scenario::Scenario& scenario, const NodePtr& optimized, const model::CostModel& model,

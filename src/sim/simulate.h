@@ -27,7 +27,6 @@ struct Options {
   std::uint64_t seed = 0;
   bool timeline = false;
   Batching batching = Batching::LongStages;
-  std::shared_ptr<profile::ProfileCache> profiles;  // to share with other simulations
   std::optional<Seconds> undisturbed;  // the run's time with no host lost; the simulation finds it for itself
 };
 
@@ -39,12 +38,19 @@ Prediction simulate(const scenario::Scenario& scenario, const NodePtr& optimized
 struct Submission {
   const scenario::Scenario& scenario;
   NodePtr optimized;
-  Seconds at;
+  Seconds at;                                       // from the start, or from the end of the query below
+  std::optional<std::size_t> after;                 // an earlier one, by its place
+  std::shared_ptr<profile::ProfileCache> profiles;  // to share with other simulations
 };
 
 /// Runs several queries on one cluster, which is that of the first. Each has its own tables and session settings, and
 /// goes on when another fails. Throws an InputError if they differ in a start-up setting.
 std::vector<Prediction> simulate_together(const std::vector<Submission>& submissions, const model::CostModel& model,
                                           const Options& options = {});
+
+/// The same as one prediction: their totals, all their stages, and the plans of the query that fails first or else
+/// takes longest. `queries` holds each one's part, but no names.
+Prediction simulate_application(const std::vector<Submission>& submissions, const model::CostModel& model,
+                                const Options& options = {});
 
 }  // namespace joinsim::sim

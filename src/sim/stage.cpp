@@ -53,6 +53,9 @@ Stage Stage::repeated(double tasks) {
           .broadcasts = broadcasts,
           .execution_memory = execution_memory,
           .output = output,
+          .is_played = is_played,
+          .pace = pace,
+          .room = room,
           .original = this};
 }
 

@@ -32,6 +32,11 @@ struct Stage {
   Bytes execution_memory;                          // of each executor, beside the broadcasts that it holds
   Placement* output = nullptr;                     // if it writes a shuffle
 
+  // What a log says of it: see Anchor.
+  bool is_played = false;  // its tasks are the logged ones
+  double pace = 1, room = 1;
+  std::optional<Seconds> pause, build_time, modelled_build;
+
   std::function<void(Bytes result)> on_result;  // a task has a result for the driver
   std::function<void()> on_end;                 // either may be empty
 

@@ -187,7 +187,7 @@ StepBuilder::ExpressionCost StepBuilder::expression_cost(const Node& node, std::
     return scenario::kUsualLength;
   };
   for (const auto& expr : expressions_of(node)) for_each_reached(expr, kept, entries_in, add);
-  if (const auto* opaque = node.as<Opaque>()) cost.stated += opaque->time_per_row;
+  if (const auto* opaque = node.as<Opaque>()) add_stated(lower(opaque->name), false, 1);
   return cost;
 }
 

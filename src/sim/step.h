@@ -64,7 +64,8 @@ class StepBuilder {
   [[nodiscard]] const StageNeeds& needs() const { return needs_; }
 
   // output_steps.cpp: what a stage does with its rows.
-  StepPtr shuffle_write(const NodePtr& exchange, std::shared_ptr<ShuffleOutput>& output);
+  StepPtr shuffle_write(const NodePtr& exchange, const scenario::LoggedStage* logged,
+                        std::shared_ptr<ShuffleOutput>& output);
   StepPtr collect(const NodePtr& broadcast, Bytes& collected);
   StepPtr result(const NodePtr& root);
 

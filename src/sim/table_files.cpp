@@ -77,6 +77,10 @@ std::vector<LikeFiles> merged_by_size(const std::vector<LikeFiles>& files) {
 
 std::vector<LikeFiles> files_read(const scenario::Scenario& scenario, const Node& scan, const profile::Relation& rows) {
   const scenario::Table& table = *scenario.find(scan.as<Scan>()->table->name);
+  if (rows.files_read) {
+    const double files = std::max(1.0, std::round(table.files * rows.files_read->of_files));
+    return {{files, table.size * rows.files_read->of_size / files}};
+  }
   const double listed = table.rows > 0 ? rows.rows() / table.rows : 1;
   if (table.partitioned_by.size() != 1 || !(table.rows * listed > 0)) {
     const double files = std::max(1.0, std::round(table.files * listed));

@@ -7,6 +7,7 @@ namespace joinsim::sim {
 void TaskDemand::add(const TaskDemand& other, double times, bool alike) {
   cpu.add(other.cpu, times);
   elsewhere += other.elsewhere * times;
+  logged += other.logged * times;
   store_wait += other.store_wait * times;
   for (const Fetch& fetch : other.fetches) {
     // A task may read one shuffle twice, so its place in the list comes first.

@@ -36,6 +36,7 @@ struct Shortage {
 struct TaskDemand {
   TimeByActivity cpu{};
   Seconds elsewhere;   // spent waiting on a source or a function that was given a time
+  Seconds logged;      // what it takes in all, where a log says so
   Seconds store_wait;  // for requests to the place where tables live, and for one stream's bytes
   std::vector<Fetch> fetches;
   Bytes storage_read, storage_write, shuffle_write, spill_disk, spill_memory, result;

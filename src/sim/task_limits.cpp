@@ -59,7 +59,7 @@ void TaskLimits::claim_heap(std::size_t slot) {
   const Bytes buffered = attempt.demand.untracked_heap * alike - attempt.demand.lone_heap * (alike - 1);
   const Bytes tracked = pool.off_heap.value > 0 ? Bytes() : attempt.demand.peak_memory * (alike + smaller);
   const Bytes untracked = cluster_.model.machine.idle_heap + executor.broadcasts + buffered;
-  const Bytes needed = untracked + std::min(tracked, stage.execution_memory);
+  const Bytes needed = (untracked + std::min(tracked, stage.execution_memory)) / std::max(stage.room, 1.0);
   if (needed > worst_heap_) {
     worst_heap_ = needed;
     // Execution memory grows with the heap, so the rest must fit beside it.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/anchor.h"
+
 namespace joinsim::sim {
 namespace {
 
@@ -21,8 +23,7 @@ void TaskRunner::start(std::size_t slot, const Launch& launch) {
   task.outstanding = 1;
   task.transfers.clear();
   // A task stands still while it reads or writes a table.
-  task.waits = {.storage = launch.demand.store_wait * launch.luck + launch.demand.storage_read / cluster_.storage +
-                           launch.demand.storage_write / cluster_.storage_write};
+  task.waits = {.storage = storage_time(launch.demand, cluster_, launch.luck) * launch.pace};
   const Seconds duration = launch.demand.cpu.total() * launch.stretch + launch.overhead + task.waits.storage;
   const Seconds overlap = overlapping_cpu(launch) * launch.stretch;
   task.overlap_end = clock_.now() + overlap;

@@ -17,6 +17,7 @@ struct Launch {
   double stretch = 1;  // wall time for each second of CPU time
   Seconds overhead;    // on top, while nothing else happens
   double luck = 1;     // how many times longer than usual it waits for the store
+  double pace = 1;     // a factor on all its time with the store
 };
 
 /// Time that an attempt spent waiting, by what it waited for.

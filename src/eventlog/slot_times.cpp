@@ -1,0 +1,87 @@
+#include "eventlog/slot_times.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <tuple>
+
+namespace joinsim::eventlog {
+namespace {
+
+struct Turn {
+  const Stage* stage;
+  const MeasuredTask* task;
+  Seconds from, to;
+};
+
+/// Tasks that stand out stay alone, and so do the last waves, which decide when the stage ends.
+std::vector<scenario::LoggedTasks> grouped(const std::vector<Seconds>& times, double slots) {
+  constexpr double kMostGroups = 500, kStandsOut = 3, kWavesAlone = 2;
+  const auto count = static_cast<double>(times.size());
+  const double size = std::ceil((count - kWavesAlone * slots) / kMostGroups);
+  const Seconds mean = std::accumulate(times.begin(), times.end(), Seconds()) / count;
+  std::vector<scenario::LoggedTasks> groups;
+  bool is_open = false;
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    const bool is_alone =
+        size <= 1 || times[i] > mean * kStandsOut || count - static_cast<double>(i) <= kWavesAlone * slots;
+    if (is_alone || !is_open || groups.back().count >= size) groups.push_back({0});
+    scenario::LoggedTasks& group = groups.back();
+    group = {group.count + 1, (group.each * group.count + times[i]) / (group.count + 1)};
+    is_open = !is_alone;
+  }
+  return groups;
+}
+
+}  // namespace
+
+std::map<const Stage*, SlotUse> slot_use(const std::vector<const Stage*>& stages, const Application& application,
+                                         int slots_each) {
+  std::vector<Turn> turns;
+  for (const Stage* stage : stages) {
+    for (const MeasuredTask& task : stage->tasks)
+      turns.push_back({stage, &task, task.launch, std::max(task.launch, task.finish)});
+  }
+  std::ranges::stable_sort(turns, {}, [](const Turn& turn) { return turn.from.value; });
+
+  std::map<const Stage*, SlotUse> result;
+  std::map<int, std::multimap<double, Turn*>> busy;  // by executor: each slot's last task, by its end
+  for (Turn& turn : turns) {
+    auto& slots = busy[turn.task->executor];
+    const Seconds arrived = application.executors[turn.task->executor].added.value_or(Seconds());
+    Turn* before = std::ssize(slots) >= slots_each ? slots.extract(slots.begin()).mapped() : nullptr;
+    const auto known = result.find(turn.stage);
+    const Seconds wanted = known != result.end() ? known->second.ready : turn.stage->submitted;
+    const bool follows = before != nullptr && before->task->finish > wanted;
+    if (known == result.end()) result[turn.stage].ready = follows || arrived > wanted ? wanted : turn.from;
+    if (follows) {
+      before->to = std::max(before->from, turn.from);
+    } else {
+      turn.from = std::min(turn.from, std::max(arrived, result[turn.stage].ready));
+    }
+    slots.emplace(turn.task->finish.value, &turn);
+  }
+
+  std::map<const Stage*, std::vector<Seconds>> times;
+  for (const Turn& turn : turns) times[turn.stage].push_back(turn.to - turn.from);
+  for (const auto& [stage, own] : times)
+    result[stage].tasks = grouped(own, static_cast<double>(busy.size()) * slots_each);
+  return result;
+}
+
+int most_tasks_at_once(const std::vector<const Stage*>& stages) {
+  // The driver notes a task's end a little after it has given the slot away, so the executor's own time is used.
+  std::vector<std::tuple<int, double, int>> changes;  // the executor, when, and how its running tasks change
+  for (const Stage* stage : stages) {
+    for (const MeasuredTask& task : stage->tasks) {
+      changes.emplace_back(task.executor, task.launch.value, 1);
+      changes.emplace_back(task.executor, std::min(task.finish, task.launch + task.run_time).value, -1);
+    }
+  }
+  std::ranges::sort(changes);
+  int running = 0, most = 1;
+  for (const auto& change : changes) most = std::max(most, running += std::get<2>(change));
+  return most;
+}
+
+}  // namespace joinsim::eventlog

@@ -1,0 +1,1 @@
+joinsim_library(plan_text USES core function plan sql)

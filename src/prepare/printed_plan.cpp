@@ -1,0 +1,213 @@
+#include "prepare/printed_plan.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/error.h"
+#include "plan/join_keys.h"
+#include "plan/print.h"
+#include "plan/subqueries.h"
+#include "plan_text/explain_text.h"
+#include "planner/estimate.h"
+#include "planner/join_selection.h"
+#include "prepare/catalog.h"
+#include "prepare/measured_filters.h"
+#include "scenario/columns.h"
+
+namespace joinsim::prepare {
+namespace {
+
+constexpr std::array kSides{Side::Left, Side::Right};
+
+std::string side_label(int join, Side side) {
+  return fmt::format("join {} {}", join, side == Side::Left ? "left" : "right");
+}
+
+plan_text::Reading read(const scenario::Scenario& scenario, const Catalog& catalog) {
+  return plan_text::read_plan(
+      plan_text::parse_tree(plan_text::physical_tree(scenario.query)),
+      {catalog, {scenario.conf.get(spark::kAnsiEnabled), {scenario.zone}}, scenario.is_logged()});
+}
+
+/// Children first, and in subqueries too. A pruning filter then follows its join's other side as it has become.
+NodePtr transform_joins(const NodePtr& plan, const Rule& rule) {
+  std::map<NodePtr, NodePtr> done;
+  const Rule visit = [&](const NodePtr& node) {
+    if (const auto known = done.find(node); known != done.end()) return known->second;
+    NodePtr result = map_expressions(map_children(node, visit), [&](const ExprPtr& expr) {
+      if (!has_subquery(expr) && !expr->summary.has_constant_subquery) return expr;
+      return transform(expr, [&](const ExprPtr& part) {
+        const NodePtr inner = subquery_of(*part);
+        return inner && visit(inner) != inner ? with_subquery(*part, visit(inner)) : part;
+      });
+    });
+    return done[node] = result->is<Join>() ? rule(result) : result;
+  };
+  return visit(plan);
+}
+
+/// A table that nothing sizes is a small one if the plan broadcasts it, and otherwise a large one.
+scenario::Table assumed_table(const plan_text::PrintedTable& printed, const plan_text::Reading& reading,
+                              scenario::Scenario& scenario) {
+  constexpr Bytes kSmall = MiB, kLarge = GiB * 10;
+  bool is_broadcast = false;
+  for (const auto& [number, join] : reading.joins) {
+    if (!join.build || join.algorithm == JoinAlgorithm::ShuffledHash) continue;
+    const auto names = table_names(reading.rows_of_line.at(join.line)->child(*join.build));
+    is_broadcast |= names.size() == 1 && names[0] == printed.name;
+  }
+  scenario::Table table{.name = printed.name,
+                        .format = printed.format.empty() ? "parquet" : printed.format,
+                        .catalog = false,
+                        .zone = scenario.zone};
+  const auto stated =
+      plan_text::stated_size(scenario.query, printed.name, printed.columns.empty() ? -1 : printed.columns[0].id);
+  table.size = stated.size.value_or(is_broadcast ? kSmall : kLarge);
+  table.rows = stated.rows.value_or(0);
+  table.size_given = true;
+  table.rows_given = stated.rows.has_value();
+  if (!printed.is_sized) table.stats = {.unknown = true};
+  if (!stated.size)
+    scenario.assumptions.push_back({"tables." + table.name + ".size", scenario::guess::Size{table.name, table.size}});
+  return table;
+}
+
+void add_columns(scenario::Table& table, const plan_text::PrintedTable& printed) {
+  const bool states_partitions = !table.partitioned_by.empty();
+  for (const plan_text::PrintedTable::Column& column : printed.columns) {
+    if (table.find(column.name) == nullptr) {
+      if (table.is_measured()) scenario::fail_no_column(table, column.name, "plan");
+      scenario::Column added = scenario::plain_column(column.name, column.type);
+      added.type_given = true;
+      table.columns.insert(std::ranges::find_if(table.columns, &scenario::Column::unnamed), std::move(added));
+    }
+    if (column.is_partition && !states_partitions && !table.is_measured())
+      table.partitioned_by.push_back(table.find(column.name)->name);
+  }
+  if (!table.buckets && !table.is_measured() && !printed.bucket_columns.empty()) {
+    table.buckets = {printed.buckets, printed.bucket_columns, printed.has_sorted_buckets};
+    table.catalog = true;
+  }
+}
+
+/// What Spark must have believed of the two sides' sizes, if a belief alone can explain its choice.
+std::optional<std::array<Magnitude, 2>> sizes_behind(const plan_text::PrintedJoin& printed,
+                                                     std::array<Magnitude, 2> sizes, const NodePtr& join,
+                                                     const Conf& conf) {
+  // A scan's unread columns leave this much doubt. A join's size is a product, which no doubt makes small.
+  constexpr Magnitude kDoubt = 30, kClear = 1.1;
+  const Magnitude threshold = conf.get(spark::kBroadcastThreshold).value;
+  if (!printed.build || printed.algorithm == JoinAlgorithm::ShuffledHash) {
+    for (Magnitude& size : sizes) size = size <= threshold ? threshold * kClear : size;
+    return sizes;
+  }
+  Magnitude &built = sizes[position_of(*printed.build)], &streamed = sizes[position_of(opposite(*printed.build))];
+  const bool has_join = any_node(join->child(*printed.build), [](const Node& node) { return node.is<Join>(); });
+  if (threshold < 0 || built > threshold * (has_join ? 1 : kDoubt)) return std::nullopt;
+  built = std::min(built, threshold / kClear);
+  if (streamed <= built * kClear) streamed = built * kClear;
+  return sizes;
+}
+
+}  // namespace
+
+Strategy hint_for(JoinAlgorithm algorithm) {
+  switch (algorithm) {
+    case JoinAlgorithm::SortMerge: return Strategy::Merge;
+    case JoinAlgorithm::ShuffledHash: return Strategy::ShuffleHash;
+    case JoinAlgorithm::Cartesian: return Strategy::NestedLoop;
+    case JoinAlgorithm::BroadcastHash:
+    case JoinAlgorithm::BroadcastNestedLoop: break;
+  }
+  return Strategy::Broadcast;
+}
+
+sql::Analysis outline_plan(scenario::Scenario& scenario) {
+  plan_text::Reading reading = read(scenario, outline_catalog_of(scenario));
+  for (const plan_text::PrintedTable& printed : reading.tables) {
+    if (scenario.find(printed.name) == nullptr) scenario.tables.push_back(assumed_table(printed, reading, scenario));
+    add_columns(*scenario.find(printed.name), printed);
+  }
+  for_each_node_with_subqueries(reading.analysis.plan, [&](const NodePtr& node) {
+    if (!node->is<PythonEval>()) return;
+    for (const NamedExpr& call : node->as<PythonEval>()->calls)
+      scenario.functions[function_name(*call.expr)].python = true;
+  });
+  // A log's rows are measured, so nothing need be guessed to derive them.
+  if (scenario.is_logged()) reading.analysis.compared_with.clear();
+  return std::move(reading.analysis);
+}
+
+Prepared prepare_plan(scenario::Scenario scenario) {
+  plan_text::Reading reading = read(scenario, catalog_of(scenario));
+  sql::Analysis& analysis = reading.analysis;
+  for (const auto& entry : reading.joins) analysis.joins[entry.first].number = entry.first;
+  check_join_number(analysis, scenario.strategy.empty() ? 0 : scenario.strategy_join);
+  for (const auto& entry : scenario.hints) {
+    if (!reading.joins.contains(entry.first))
+      throw InputError(fmt::format("hints.{}", entry.first), "there is no such join",
+                       fmt::format("The plan has {}", reading.joins.size()));
+  }
+  planner::Estimator estimator(scenario.conf);
+  NodePtr plan = transform_joins(analysis.plan, [&](const NodePtr& node) {
+    Join join = *node->as<Join>();
+    const bool is_forced =
+        !scenario.strategy.empty() && (scenario.strategy_join == 0 || scenario.strategy_join == join.number);
+    for (const Side side : kSides) {
+      if (const auto hints = scenario.hints.find(join.number); is_forced || hints != scenario.hints.end())
+        hint_on(join, side) = parse_strategy(is_forced ? scenario.strategy : hints->second[position_of(side)]);
+      const auto seen = scenario.observed.find(side_label(join.number, side));
+      if (seen == scenario.observed.end()) continue;
+      const Magnitude expected = estimator.of(node->child(side)).size;
+      join.beliefs[position_of(side)] = {expected, expected * seen->second.belief};
+    }
+    return with_operator(node, std::move(join));
+  });
+  if (!scenario.is_logged()) measure_filters(scenario, plan);
+  std::string written = scenario.query;
+  return {std::move(scenario), std::move(plan), {}, std::move(written), std::move(analysis)};
+}
+
+std::pair<std::string, std::string> hint_edit(int join, Strategy strategy, Side side) {
+  return {fmt::format("hints.{}", join),
+          fmt::format(R"({{"{}":"{}"}})", side == Side::Left ? "left" : "right", to_string(strategy))};
+}
+
+scenario::Document reconciled(const scenario::Document& document, measure::TableCache& tables,
+                              std::map<int, plan_text::PrintedJoin> joins) {
+  const Prepared prepared = prepare(document.with("strategy", "null").load(), tables);
+  const scenario::Scenario& scenario = prepared.scenario;
+  if (joins.empty()) joins = read(scenario, catalog_of(scenario)).joins;
+  planner::Estimator estimator(scenario.conf);
+  auto json = document.json();
+  for_each_node_with_subqueries(prepared.optimized, [&](const NodePtr& node) {
+    const auto entry = node->is<Join>() ? joins.extract(node->as<Join>()->number) : decltype(joins)::node_type();
+    if (entry.empty() || scenario.hints.contains(entry.key())) return;
+    const plan_text::PrintedJoin& printed = entry.mapped();
+    Join join = *node->as<Join>();
+    const auto is_as_printed = [&] {
+      const Join chosen = planner::select_join(with_operator(node, join), estimator, scenario.conf);
+      return chosen.algorithm == printed.algorithm && chosen.build == printed.build;
+    };
+    if (is_as_printed()) return;
+    const std::array expected{estimator.of(node->children[0]).size, estimator.of(node->children[1]).size};
+    const auto believed = sizes_behind(printed, expected, node, scenario.conf);
+    for (std::size_t side = 0; side < 2 && believed; ++side) join.beliefs[side] = {expected[side], (*believed)[side]};
+    if (!believed || !is_as_printed()) {
+      json["hints"][std::to_string(join.number)] = {
+          {printed.build == Side::Left ? "left" : "right", to_string(hint_for(printed.algorithm))}};
+      return;
+    }
+    for (const Side side : kSides) {
+      const auto factor =
+          static_cast<double>((*believed)[position_of(side)] / std::max<Magnitude>(expected[position_of(side)], 1));
+      if (factor != 1)
+        json["observed"][side_label(join.number, side)]["belief"] = std::stod(fmt::format("{:.3g}", factor));
+    }
+  });
+  return document.with_json(std::move(json));
+}
+
+}  // namespace joinsim::prepare
