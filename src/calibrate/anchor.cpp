@@ -170,12 +170,11 @@ class Anchorer {
 
   bool close_gaps(const eventlog::Replay& replay, const advise::Trial& trial, Json& query) {
     bool has_changed = false;
-    Json& stages = query["observed"]["stages"];
     const Pauses pauses = pauses_of(replay, trial.prediction);
     query["observed"]["end"] = figure(pauses.end.value);
     for (const sim::StageResult& simulated : trial.prediction.stages) {
       if (!simulated.logged || !replay.stages[*simulated.logged].is_finished()) continue;
-      Json& stage = stages[*simulated.logged];
+      Json& stage = query["observed"]["stages"][*simulated.logged];
       const double pause = figure(pauses.before.at(*simulated.logged).value);
       has_changed |= std::abs(pause - stage.value("pause", 0.0)) > 1e-3 * replay.elapsed.value;
       stage["pause"] = pause;

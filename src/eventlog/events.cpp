@@ -236,7 +236,7 @@ class EventReader::State {
     Query* query = query_numbered(integer_of(event["executionId"]));
     if (query == nullptr) return;
     LoggedNode plan = read_plan(event["sparkPlanInfo"], application_.engine);
-    const bool lost_a_join = joins_of(plan).size() < joins_of(query->fullest_plan()).size();
+    const bool lost_a_join = joins_computed(plan) < joins_computed(query->fullest_plan());
     if (lost_a_join && query->plans.size() == 1) query->plans.push_back(LoggedNode(query->plans.front()));
     query->plans.resize(lost_a_join ? 2 : 1);
     query->plans.push_back(std::move(plan));

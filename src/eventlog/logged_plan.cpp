@@ -89,6 +89,14 @@ std::vector<const LoggedNode*> joins_of(const LoggedNode& plan) {
   return joins;
 }
 
+int joins_computed(const LoggedNode& plan) {
+  if (plan.name == "EmptyRelation" || (plan.is_subquery() && plan.text.find("dynamicpruning#") != std::string::npos))
+    return 0;
+  int joins = plan.is_join() ? 1 : 0;
+  for (const LoggedNode& child : plan.children) joins += joins_computed(child);
+  return joins;
+}
+
 const LoggedNode& counterpart(const LoggedNode& join, const LoggedNode& plan) {
   const auto signature = join_signature(join);
   for (const LoggedNode* other : joins_of(plan)) {
@@ -98,16 +106,16 @@ const LoggedNode& counterpart(const LoggedNode& join, const LoggedNode& plan) {
 }
 
 void take_metrics(LoggedNode& plan, const LoggedNode& later) {
-  std::map<std::pair<std::string, std::vector<std::int64_t>>, const LoggedNode*> operators;
-  for_each_logged(later, [&](const LoggedNode& node) {
-    operators.try_emplace({node.name, join_signature(node)}, &node);
-  });
+  std::multimap<std::pair<std::string, std::vector<std::int64_t>>, const LoggedNode*> operators;
+  for_each_logged(later, [&](const LoggedNode& node) { operators.insert({{node.name, join_signature(node)}, &node}); });
   const std::function<void(LoggedNode&)> visit = [&](LoggedNode& node) {
-    const auto same = operators.find({node.name, join_signature(node)});
-    if (same != operators.end() && !same->first.second.empty() &&
-        (node.is_shuffle() || node.text == same->second->text))
-      node.metrics = same->second->metrics;
     std::ranges::for_each(node.children, visit);
+    const auto [first, last] = operators.equal_range({node.name, join_signature(node)});
+    const auto same = std::find_if(
+        first, last, [&](const auto& other) { return node.is_shuffle() || node.text == other.second->text; });
+    if (same == last || same->first.second.empty()) return;
+    node.metrics = same->second->metrics;
+    operators.erase(same);
   };
   visit(plan);
 }

@@ -59,6 +59,9 @@ struct LoggedNode {
 void for_each_logged(const LoggedNode& node, const std::function<void(const LoggedNode&)>& visit);
 std::vector<const LoggedNode*> joins_of(const LoggedNode& plan);
 
+/// How many joins its rows come through, reused or not. Those that only prune partitions are left out.
+int joins_computed(const LoggedNode& plan);
+
 /// The join of `plan` that `join`, of another plan of the same query, stands for; or `join` itself.
 const LoggedNode& counterpart(const LoggedNode& join, const LoggedNode& plan);
 

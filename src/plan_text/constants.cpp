@@ -27,15 +27,12 @@ bool is_sparks_word(std::string_view word) {
   static const std::set<std::string_view> words = [] {
     const Texts all = split_outside(
         "AND OR NOT IN INSET LIKE RLIKE CASE WHEN THEN ELSE END AS as if else div null true false distinct ASC DESC "
-        "NULLS "
-        "FIRST LAST FILTER WHERE Inner Cross LeftOuter RightOuter FullOuter LeftSemi LeftAnti LeftSingle ExistenceJoin "
-        "BuildLeft "
-        "BuildRight skew key keys functions output limit offset orderBy id plan_id RowFrame RangeFrame Partial Final "
-        "Subquery "
-        "ReusedSubquery subquery dynamicpruning dynamicpruningexpression more fields field int bigint smallint tinyint "
-        "double float string date "
-        "timestamp boolean binary decimal specifiedwindowframe windowspecdefinition unboundedpreceding "
-        "unboundedfollowing currentrow None Some readSidePadding",
+        "NULLS FIRST LAST FILTER WHERE Inner Cross LeftOuter RightOuter FullOuter LeftSemi LeftAnti LeftSingle "
+        "ExistenceJoin BuildLeft BuildRight skew key keys functions output limit offset orderBy id plan_id RowFrame "
+        "RangeFrame Partial Final Subquery ReusedSubquery subquery dynamicpruning dynamicpruningexpression more fields "
+        "field int bigint smallint tinyint double float string date timestamp boolean binary decimal "
+        "specifiedwindowframe windowspecdefinition unboundedpreceding unboundedfollowing currentrow None Some "
+        "readSidePadding NoopWrite",
         " ");
     return std::set(all.begin(), all.end());
   }();
@@ -119,8 +116,9 @@ class ConstantHider {
                            rest = text.substr(end);
     if (is_digit(word[0]) && !rest.starts_with('#')) {
       if (before.ends_with('#')) return true;
+      const bool ends_partitioning = rest.starts_with("),") && rest.find(')', 1) == kNowhere;
       const bool is_count =
-          (name == "Exchange" && rest.starts_with("),")) || (name == "WindowGroupLimit" && before.ends_with("), "));
+          (name == "Exchange" && ends_partitioning) || (name == "WindowGroupLimit" && before.ends_with("), "));
       return is_count || (before.ends_with('=') && !before.ends_with(" =")) || before.ends_with("... ") ||
              before.ends_with("decimal(") ||
              (before.ends_with(',') && before.rfind("decimal(") != kNowhere &&

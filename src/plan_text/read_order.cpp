@@ -48,7 +48,12 @@ Scope Reader::exchange(const PrintedNode& node) {
                            {scope.node});
     return scope;
   }
-  if (node.text.find("ENSURE_REQ") != kNowhere) return scope;
+  if (node.text.find("ENSURE_REQ") != kNowhere) {
+    // AQE drops the sort of a single row, and leaves its shuffle.
+    std::vector<SortKey> keys = sort_keys(scope, node, enclosed(node.text, "rangepartitioning("));
+    if (!keys.empty()) scope.node = make_node(Sort{std::move(keys), true}, {scope.node});
+    return scope;
+  }
   using Scheme = Partitioning::Scheme;
   Exchange exchange{{Scheme::RoundRobin, {}, partitions_of(node.text)}, Exchange::Origin::RepartitionByCount};
   for (const std::string_view key : list_after(node.text, "partitioning(")) {
@@ -69,7 +74,7 @@ std::vector<SortKey> Reader::sort_keys(Scope& scope, const PrintedNode& node, st
   const auto surroundings = surroundings_of(node);
   std::vector<SortKey> keys;
   for (const std::string_view item : split_outside(list)) {
-    if (items_left_out(item) > 0) continue;
+    if (!is_order(item)) continue;
     const Texts words = split_outside(item, " ");
     const auto mention = words.size() == 4 ? column_named(words[0]) : std::nullopt;
     if (mention) provide(scope, *mention, Use::Value);

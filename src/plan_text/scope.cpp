@@ -32,8 +32,7 @@ int likeness(const Mention& mention, Use use, const Scope::Loose& loose) {
   const auto words = words_of(mention.name), own = words_of(loose.column.name);
   int score = 0;
   for (const std::string& word : words) score += std::ranges::count(own, word) > 0 ? kSharedWord : 0;
-  const bool is_result =
-      mention.name.find('(') != std::string::npos || (use == Use::Value && sounds_like_a_result(words));
+  const bool is_result = mention.name.find('(') != std::string::npos || sounds_like_a_result(words);
   if (is_result) score += loose.is_result ? 2 * kSameRole : 0;
   if (!is_result && use == Use::Key) score += loose.is_result ? 0 : kSameRole;
   if (!is_result && use == Use::Value) score += loose.is_result ? 1 : 0;

@@ -49,8 +49,8 @@ NodePtr transform_joins(const NodePtr& plan, const Rule& rule) {
 }
 
 /// A table that nothing sizes is a small one if the plan broadcasts it, and otherwise a large one.
-scenario::Table assumed_table(const plan_text::PrintedTable& printed, const plan_text::Reading& reading,
-                              scenario::Scenario& scenario) {
+void assume_size(scenario::Table& table, const plan_text::PrintedTable& printed, const plan_text::Reading& reading,
+                 scenario::Scenario& scenario) {
   constexpr Bytes kSmall = MiB, kLarge = GiB * 10;
   bool is_broadcast = false;
   for (const auto& [number, join] : reading.joins) {
@@ -58,20 +58,17 @@ scenario::Table assumed_table(const plan_text::PrintedTable& printed, const plan
     const auto names = table_names(reading.rows_of_line.at(join.line)->child(*join.build));
     is_broadcast |= names.size() == 1 && names[0] == printed.name;
   }
-  scenario::Table table{.name = printed.name,
-                        .format = printed.format.empty() ? "parquet" : printed.format,
-                        .catalog = false,
-                        .zone = scenario.zone};
   const auto stated =
       plan_text::stated_size(scenario.query, printed.name, printed.columns.empty() ? -1 : printed.columns[0].id);
-  table.size = stated.size.value_or(is_broadcast ? kSmall : kLarge);
-  table.rows = stated.rows.value_or(0);
+  table.size = stated.size.value_or(is_broadcast ? kSmall : kLarge) * table.scale;
+  table.rows = stated.rows.value_or(0) * table.scale;
   table.size_given = true;
+  table.catalog = false;
+  if (!printed.format.empty()) table.format = printed.format;
   table.rows_given = stated.rows.has_value();
-  if (!printed.is_sized) table.stats = {.unknown = true};
+  if (!printed.is_sized && !table.stats) table.stats = {.unknown = true};
   if (!stated.size)
     scenario.assumptions.push_back({"tables." + table.name + ".size", scenario::guess::Size{table.name, table.size}});
-  return table;
 }
 
 void add_columns(scenario::Table& table, const plan_text::PrintedTable& printed) {
@@ -127,8 +124,11 @@ Strategy hint_for(JoinAlgorithm algorithm) {
 sql::Analysis outline_plan(scenario::Scenario& scenario) {
   plan_text::Reading reading = read(scenario, outline_catalog_of(scenario));
   for (const plan_text::PrintedTable& printed : reading.tables) {
-    if (scenario.find(printed.name) == nullptr) scenario.tables.push_back(assumed_table(printed, reading, scenario));
-    add_columns(*scenario.find(printed.name), printed);
+    if (scenario.find(printed.name) == nullptr)
+      scenario.tables.push_back({.name = printed.name, .zone = scenario.zone});
+    scenario::Table& table = *scenario.find(printed.name);
+    if (!table.rows_given && !table.size_given && !table.is_measured()) assume_size(table, printed, reading, scenario);
+    add_columns(table, printed);
   }
   for_each_node_with_subqueries(reading.analysis.plan, [&](const NodePtr& node) {
     if (!node->is<PythonEval>()) return;
@@ -182,6 +182,10 @@ scenario::Document reconciled(const scenario::Document& document, measure::Table
   if (joins.empty()) joins = read(scenario, catalog_of(scenario)).joins;
   planner::Estimator estimator(scenario.conf);
   auto json = document.json();
+  // Edits can then name the tables that only the plan has.
+  for (const scenario::Table& table : scenario.tables) {
+    if (!json["tables"].contains(table.name)) json["tables"][table.name] = nlohmann::ordered_json::object();
+  }
   for_each_node_with_subqueries(prepared.optimized, [&](const NodePtr& node) {
     const auto entry = node->is<Join>() ? joins.extract(node->as<Join>()->number) : decltype(joins)::node_type();
     if (entry.empty() || scenario.hints.contains(entry.key())) return;

@@ -119,6 +119,12 @@ Scenario read_scenario(const Field& root, const Location& directory) {
   scenario.is_plan = root.get("plan") || root.get("plan_file");
   if (!scenario.is_plan || root.get("tables"))
     scenario.tables = read_tables(root.need("tables"), directory, scenario.zone);
+  for (const Table& table : scenario.tables) {
+    if (!scenario.is_plan && !table.rows_given && !table.size_given && !table.is_measured())
+      root.need("tables")
+          .need(table.name)
+          .fail("nothing says how large the table is", "Give `rows`, `size`, `data` or `path`");
+  }
   scenario.query = read_query(root, directory);
   if (const auto today = root.get("today")) scenario.today = std::get<std::int64_t>(today->value(kDate));
 

@@ -43,9 +43,6 @@ void read_amounts(const Field& field, Table& table) {
   table.rows_given = field.get("rows").has_value();
   table.size_given = field.get("size").has_value();
   table.files_given = field.get("files").has_value();
-  if (!table.rows_given && !table.size_given && !table.is_measured()) {
-    field.fail("nothing says how large the table is", "Give `rows`, `size`, `data` or `path`");
-  }
   if (const auto scale = field.get("scale")) scale_table(table, scale->positive());
 }
 
