@@ -122,12 +122,29 @@ class Anchorer {
     return true;
   }
 
+  /// Spark rounds a block's size up by as much as a tenth, which can decide whether AQE splits a partition.
+  static bool tip_skew(const advise::Trial& trial, const NodePtr& join, bool is_split, Json& query) {
+    constexpr double kRounding = 1.05;
+    bool has_changed = false;
+    for (const Side side : {Side::Left, Side::Right}) {
+      const sim::StageResult* shuffle = advise::shuffle_into(trial.prediction, join, side);
+      if (shuffle == nullptr || !shuffle->logged || advise::skew_of(trial.prediction, join, side) < 2) continue;
+      Json& stage = query["observed"]["stages"][*shuffle->logged];
+      if (!stage.contains("reported"))
+        has_changed |= scale_by(stage, "reported", is_split ? kRounding : 1 / kRounding, 0, 2, 0);
+    }
+    return has_changed;
+  }
+
   /// AQE left a join as it was and the replay does not, so the query must have had a hint.
   bool keep_joins(const eventlog::Replay& replay, const advise::Trial& trial, Json& query) {
     bool has_changed = false;
     for (const auto& [number, node] : advise::joins_of(trial.prediction.final_plan)) {
       const auto last = replay.last_joins.find(number);
-      if (replay.failed || last == replay.last_joins.end() || trial.prepared.scenario.hints.contains(number)) continue;
+      if (replay.failed || last == replay.last_joins.end()) continue;
+      if (node->as<Join>()->skew != last->second.is_skew_split)
+        has_changed |= tip_skew(trial, node, last->second.is_skew_split, query);
+      if (trial.prepared.scenario.hints.contains(number)) continue;
       const JoinAlgorithm logged = last->second.algorithm;
       if (node->as<Join>()->algorithm == logged || replay.first_joins.at(number).algorithm != logged) continue;
       set(query, prepare::hint_edit(number, prepare::hint_for(logged), last->second.build.value_or(Side::Right)));
@@ -211,6 +228,7 @@ class Anchorer {
                            {"longest", figure(model.longest.value)},
                            {"tasks", model.tasks},
                            {"rows", figure(model.rows)}};
+      for (const auto& [activity, share] : model.shares) stage["modelled"]["shares"][activity] = share;
       if (model.build.value > 0) stage["modelled"]["build"] = figure(model.build.value);
       const MeasuredStage& measured = replay.stages[*simulated.logged];
       const Seconds took = trial.prepared.scenario.logged.stages[*simulated.logged].task_time();

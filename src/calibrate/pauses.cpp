@@ -16,6 +16,22 @@ Seconds output_time(const sim::StageResult& stage, const eventlog::Replay& repla
                              : stage.end + stage.driver_time - prediction.start;
 }
 
+/// Stages that were ready at almost one moment race for the slots, so they keep the order that they had.
+void keep_order(const eventlog::Replay& replay, const sim::Prediction& prediction, Pauses& pauses) {
+  constexpr Seconds kAlmostTogether{0.1}, kClearlyLater{0.002};
+  std::map<std::size_t, const sim::StageResult*> in_logged_order;
+  for (const sim::StageResult& stage : prediction.stages) {
+    if (measured_as(stage, replay) != nullptr && !stage.sampled_by) in_logged_order[*stage.logged] = &stage;
+  }
+  Seconds before;
+  for (const auto& [place, stage] : in_logged_order) {
+    Seconds& pause = pauses.before.at(place);
+    const Seconds lead = before - stage->start - pause;
+    if (lead > Seconds() - kClearlyLater && lead < kAlmostTogether) pause += lead + kClearlyLater;
+    before = stage->start + pause;
+  }
+}
+
 }  // namespace
 
 Seconds first_pause(const eventlog::Replay& replay) {
@@ -47,6 +63,7 @@ Pauses pauses_of(const eventlog::Replay& replay, const sim::Prediction& predicti
     }
     pauses.before[*stage.logged] += pause;
   }
+  keep_order(replay, prediction, pauses);
   if (!replay.failed) pauses.end = std::max(replay.elapsed - last, Seconds());
   return pauses;
 }

@@ -14,6 +14,8 @@ namespace {
 constexpr double kSlot = 8;            // of an UnsafeRow, which also pads each string to a multiple of it
 constexpr double kUsualKeyWidth = 16;  // files hide it, since keys compress well
 constexpr double kWidestKey = 36;      // a UUID
+constexpr Bytes kUsualFooter = KiB * 4;
+constexpr double kFewRows = 1000;
 constexpr double kWidestString = 1e7;
 constexpr double kTolerance = 1.05;  // of a file size that is worked out against a real one
 
@@ -178,7 +180,9 @@ void fit_to_files(LoggedQuery& query, Source& source) {
   const auto strings =
       static_cast<double>(std::ranges::count_if(source.columns, [](auto& column) { return lacks_width(&column); }));
   const double sharers = strings + (source.bytes_read ? 0 : source.unread_width / kSlot * kSkippedColumnShare);
-  const double spare = budget - disk_bytes(source);
+  // A small file is mostly its footer, and says little of its rows.
+  const bool is_mostly_footer = *source.size < kUsualFooter * 4 * source.files;
+  const double spare = is_mostly_footer ? kUsualKeyWidth * sharers : budget - disk_bytes(source);
   for (auto& column : source.columns) {
     if (!lacks_width(&column)) continue;
     set_width(column, std::min(spare / sharers, column.most_width > 0 ? column.most_width : kWidestString));
@@ -209,6 +213,9 @@ void fit_table_sizes(LoggedQuery& query, Sources& sources, const Conf& conf) {
     }
     for (auto& column : source.columns) {
       if (lacks_width(&column)) set_width(column, default_size(kString));
+      // A join repeats a small table's few strings, which then compress well.
+      if (column.type.is_string() && !column.distinct && source.rows < kFewRows)
+        column.distinct = std::max(*source.rows, 1.0);
     }
   }
 }

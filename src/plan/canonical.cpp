@@ -61,8 +61,11 @@ class CanonicalForm {
       text += name_of(attribute);
     }
     for (const auto& expr : expressions_of(node)) text.append(";").append(text_of(expr));
+    const auto* aggregate = node.as<Aggregate>();
+    const bool is_logged_result =
+        aggregate != nullptr && aggregate->is_logged && aggregate->mode == Aggregate::Mode::Final;
     // A log shows which parts Spark found to be the same, and gives those one number.
-    if (node.is<Scan, Filter, Opaque>()) text += label_of(node);
+    if (node.is<Scan, Filter, Opaque>() || is_logged_result) text += label_of(node);
     text.append(settings_text(node.op)).append("\n");
   }
 

@@ -96,6 +96,8 @@ struct Aggregate {
   Mode mode = Mode::Final;
   bool sort_based = false;
 
+  bool is_logged = false;  // its log does not print its results, so only its number tells it from another
+
   /// Whether some function's state is an object on the heap, and not fields of a row (ObjectHashAggregate).
   [[nodiscard]] bool holds_objects() const;
 };

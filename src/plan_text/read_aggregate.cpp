@@ -120,6 +120,7 @@ Scope Reader::aggregate(const PrintedNode& node) {
   result_.first_steps[aggregate.number] = first_step.line;
   if (std::ranges::none_of(way, [](const PrintedNode* step) { return step->name.ends_with("Exchange"); }))
     note_buckets(first_step.inputs[0], columns(aggregate.keys), false);
+  aggregate.is_logged = options_.is_measured;
   Aggregate partial = aggregate;
   partial.mode = Aggregate::Mode::Partial;
   const NodePtr partial_node = make_node(std::move(partial), {scope.node});

@@ -34,6 +34,7 @@ struct PrintedJoin {
   int line = 0;
   JoinAlgorithm algorithm = JoinAlgorithm::SortMerge;
   std::optional<Side> build;
+  bool is_skew_split = false;
 };
 
 struct Reading {

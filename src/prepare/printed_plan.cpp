@@ -155,9 +155,13 @@ Prepared prepare_plan(scenario::Scenario scenario) {
     Join join = *node->as<Join>();
     const bool is_forced =
         !scenario.strategy.empty() && (scenario.strategy_join == 0 || scenario.strategy_join == join.number);
+    const auto hints = scenario.hints.find(join.number);
+    // A hint of the forced kind stays on the side that Spark built.
+    const bool keeps_hints =
+        hints != scenario.hints.end() && (!is_forced || std::ranges::count(hints->second, scenario.strategy) > 0);
     for (const Side side : kSides) {
-      if (const auto hints = scenario.hints.find(join.number); is_forced || hints != scenario.hints.end())
-        hint_on(join, side) = parse_strategy(is_forced ? scenario.strategy : hints->second[position_of(side)]);
+      if (keeps_hints || is_forced)
+        hint_on(join, side) = parse_strategy(keeps_hints ? hints->second[position_of(side)] : scenario.strategy);
       const auto seen = scenario.observed.find(side_label(join.number, side));
       if (seen == scenario.observed.end()) continue;
       const Magnitude expected = estimator.of(node->child(side)).size;

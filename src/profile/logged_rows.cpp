@@ -65,8 +65,9 @@ class LoggedRows {
         [&](const OneOf<Filter, Generate, Opaque> auto&) { rows_ = as_logged(); },
         [&](const Sequence& range) { rows_ = range.rows(); },
         [&](const Values& values) { rows_ = static_cast<double>(values.rows->size()); },
-        [](const OneOf<Sort, Window, PythonEval, Empty, Exchange, Broadcast, QueryStage, ShuffleRead, Coalesce, Write,
-                       Hint, Planned> auto&) {});
+        [&](const Sort& sort) { order_by(sort.keys[0].expr); },
+        [](const OneOf<Window, PythonEval, Empty, Exchange, Broadcast, QueryStage, ShuffleRead, Coalesce, Write, Hint,
+                       Planned> auto&) {});
     for (const Attribute& attribute : node_->output) {
       if (!columns_.contains(attribute.id)) columns_[attribute.id] = unknown_column(attribute, rows_, scenario_);
     }
@@ -128,7 +129,7 @@ class LoggedRows {
   void joined(const Join& join) {
     const Relation &left = rows_of_(node_->children[0]), &right = rows_of_(node_->children[1]);
     take_input(node_->children[1]);
-    const auto logged_rows = [](const Relation& side) { return side.rows() / std::max(side.drift.total(), 1e-300); };
+    const auto logged_rows = [](const Relation& side) { return side.rows() / std::max(side.drift.data, 1e-300); };
     const bool keeps_left = preserves(join.type, Side::Left) || join.type == JoinType::LeftSemi,
                keeps_right = preserves(join.type, Side::Right);
     const bool follows_left = keeps_left != keeps_right ? keeps_left : logged_rows(left) >= logged_rows(right);
@@ -136,12 +137,42 @@ class LoggedRows {
     const bool is_product = join.left_keys.empty() && !is_left_existence(join.type);
     Drift& drift = result_.drift = lead.drift;
     if (is_product) drift.data *= other.drift.data;
+    // Rows that pruning no longer keeps from either side find their matches as the others did.
+    if (!keeps_left && !keeps_right) drift.by_join.insert(other.drift.by_join.begin(), other.drift.by_join.end());
     drift.by_join.erase(join.number);
     const bool is_starved = other.rows() == 0 && !preserves(join.type, follows_left ? Side::Left : Side::Right);
     rows_ = is_starved ? 0 : is_product && !join.condition ? left.rows() * right.rows() : lead.rows();
     rows_ = as_logged();
     key_matches_ = join.left_keys.empty() ? left.rows() * right.rows() : rows_;
-    for (auto& entry : columns_) entry.second.is_ordered = false;
+    equate_keys(join, follows_left);
+    if (!join.build) return;
+    for (const Attribute& built : node_->child(*join.build)->output) {
+      if (columns_.contains(built.id)) columns_.at(built.id).is_ordered = false;
+    }
+  }
+
+  /// The other side's columns then follow the leading side's key, which decides how well their rows compress.
+  void equate_keys(const Join& join, bool follows_left) {
+    for (std::size_t i = 0; i < join.left_keys.size(); ++i) {
+      const Attribute *lead = as_column(join.left_keys[i]), *other = as_column(join.right_keys[i]);
+      if (!follows_left) std::swap(lead, other);
+      if (lead == nullptr || other == nullptr || !columns_.contains(lead->id) || !columns_.contains(other->id))
+        continue;
+      const Column& key = columns_.at(lead->id);
+      const int variable = columns_.at(other->id).variable;
+      for (auto& [id, column] : columns_) {
+        if (column.variable != variable || column.values->type != key.values->type) continue;
+        std::tie(column.variable, column.values, column.is_ordered) =
+            std::tuple(key.variable, key.values, key.is_ordered);
+      }
+    }
+  }
+
+  void order_by(const ExprPtr& key) {
+    const Attributes read = referenced(key);
+    if (read.empty() || !columns_.contains(read[0].id)) return;
+    const int variable = columns_.at(read[0].id).variable;
+    for (auto& entry : columns_) entry.second.is_ordered = entry.second.variable == variable;
   }
 
   /// A few categories stay as few when a table grows. Anything else is taken for a key, which grows with it.

@@ -68,15 +68,20 @@ std::vector<LoggedTasks> read_tasks(const Field& field) {
 }
 
 Modelled read_modelled(const Field& field) {
-  field.allow_keys({"time", "longest", "build", "tasks", "rows"});
+  field.allow_keys({"time", "longest", "build", "tasks", "rows", "shares"});
   const auto build = field.get("build");
-  return {field.need("time").duration(), field.need("longest").duration(), build ? build->duration() : Seconds(),
-          field.need("tasks").number(0, kLargestFigure), field.need("rows").number(0, kLargestFigure)};
+  Modelled modelled{field.need("time").duration(), field.need("longest").duration(),
+                    build ? build->duration() : Seconds(), field.need("tasks").number(0, kLargestFigure),
+                    field.need("rows").number(0, kLargestFigure)};
+  if (const auto shares = field.get("shares")) {
+    for (const Field& share : shares->members()) modelled.shares[share.key()] = share.share();
+  }
+  return modelled;
 }
 
 LoggedStage read_stage(const Field& field) {
   field.allow_keys({"name", "holds", "rows", "bytes", "shuffle_bytes", "hot_keys", "tasks", "skipped", "pause", "build",
-                    "own_share", "pace", "room", "spill", "modelled"});
+                    "own_share", "pace", "room", "spill", "reported", "modelled"});
   LoggedStage stage{field.need("name").text()};
   for (const Field& label : items_of(field, "holds")) stage.holds.push_back(label.text());
   if (const auto rows = field.get("rows")) stage.rows = rows->number(0, kLargestFigure);
@@ -89,8 +94,9 @@ LoggedStage read_stage(const Field& field) {
   if (const auto skipped = field.get("skipped")) stage.is_skipped = skipped->flag();
   if (const auto pause = field.get("pause")) stage.pause = pause->duration();
   if (const auto build = field.get("build")) stage.build = build->duration();
-  for (const auto& [key, factor] : {std::pair("own_share", &stage.own_share), std::pair("pace", &stage.pace),
-                                    std::pair("room", &stage.room), std::pair("spill", &stage.spill)}) {
+  for (const auto& [key, factor] :
+       {std::pair("own_share", &stage.own_share), std::pair("pace", &stage.pace), std::pair("room", &stage.room),
+        std::pair("spill", &stage.spill), std::pair("reported", &stage.reported)}) {
     if (const auto given = field.get(key)) *factor = given->number(1 / kLargestFactor, kLargestFactor);
   }
   if (const auto modelled = field.get("modelled")) stage.modelled = read_modelled(*modelled);

@@ -36,6 +36,7 @@ struct LoggedTasks {
 struct Modelled {
   Seconds time, longest, build;
   double tasks = 0, rows = 0;
+  std::map<std::string, double> shares;  // of `time`, by activity
 };
 
 struct LoggedStage {
@@ -53,6 +54,7 @@ struct LoggedStage {
   double pace = 1;                 // its usual tasks' time over the model's
   double room = 1;                 // the memory that it turned out to have, over the model's
   double spill = 1;                // its spill over the model's
+  double reported = 1;             // its blocks' sizes as Spark rounded them, over the usual rounding
   std::optional<Modelled> modelled;
 
   [[nodiscard]] Seconds task_time() const;

@@ -21,6 +21,7 @@ scenario::Modelled modelled(const Stage& stage, const Cluster& cluster) {
   const double launch = cluster.cost(Cost::TaskLaunch) + cluster.cost(Cost::TaskGarbage) * cluster.heap_pressure;
   model::Work unused;
   TaskDemand demand;
+  TimeByActivity activities;
   for (std::size_t run = 0; run < counts.size(); ++run) {
     demand.clear();
     TaskState task({cluster.model, unused, 0}, demand, share, cluster.pool.page);
@@ -32,13 +33,31 @@ scenario::Modelled modelled(const Stage& stage, const Cluster& cluster) {
                          storage_time(demand, cluster.hardware) +
                          Seconds(launch + cluster.cost(Cost::FetchRound) * rounds +
                                  cluster.cost(Cost::DiskByte) * (demand.shuffle_write + demand.spill_disk).value);
+    activities.add(demand.cpu, counts[run]);
+    activities[Activity::Scan] += storage_time(demand, cluster.hardware) * counts[run];
     result.time += time * counts[run];
     result.longest = std::max(result.longest, time);
   }
   const double cold = cluster.cost(Cost::WarmUp) * stage.needs.generated_operators +
                       cluster.cost(Cost::ColdField) * stage.needs.cold_fields;
   result.time += Seconds(cold * std::min(result.tasks, executors * slots));
+  for (const Activity activity : kActivities) {
+    const double share = std::round(100 * (activities[activity] / activities.total())) / 100;
+    if (share > 0) result.shares[std::string(name_of(activity))] = share;
+  }
   return result;
+}
+
+/// A log does not say which of a stage's activities were slow. Each is held to blame by its share of the stage, so the
+/// pace carries over as far as the new stage does the same things.
+double pace_for(const scenario::Modelled& now, const scenario::LoggedStage& logged) {
+  if (!logged.modelled) return logged.pace;
+  double common = 0, own = 0;
+  for (const auto& [activity, share] : logged.modelled->shares) {
+    own += share * share;
+    if (const auto same = now.shares.find(activity); same != now.shares.end()) common += share * same->second;
+  }
+  return own > 0 ? std::pow(logged.pace, std::min(1.0, common / own)) : logged.pace;
 }
 
 bool is_as_it_was(const scenario::Modelled& now, const scenario::LoggedStage& logged,
@@ -148,10 +167,10 @@ void Anchor::hold(Stage& stage, const scenario::LoggedStage* logged, const Clust
   if (like != nullptr) {
     stage.room = like->room;
     stage.execution_memory = stage.execution_memory * like->room;
-    stage.pace = like->pace;
     if (like->spill != 1) stage.step = with_spill_scaled(stage.step, like->spill);
   }
   const scenario::Modelled& now = result.modelled = modelled(stage, cluster);
+  if (like != nullptr) stage.pace = pace_for(now, *like);
   const Seconds splitting(cluster.cost(Cost::FileSplit) * stage.needs.files);
   stage.pause = usual_pause() + splitting;
   if (logged == nullptr) return;
@@ -168,8 +187,7 @@ void Anchor::hold(Stage& stage, const scenario::LoggedStage* logged, const Clust
   const double ratio = then.value > 0 ? now.time / then : 1;
   const Seconds took = logged->task_time();
   // What cold and wild tasks added is paid once, however much the stage grows.
-  const Seconds total =
-      now.time * logged->pace + (took * logged->own_share - then * logged->pace) * std::min(1.0, ratio);
+  const Seconds total = now.time * stage.pace + (took * logged->own_share - then * logged->pace) * std::min(1.0, ratio);
   stage.pause = logged->pause + splitting * std::max(0.0, 1 - 1 / ratio);
   stage.build_time = logged->build;
   stage.modelled_build = logged->modelled ? std::optional(logged->modelled->build) : std::nullopt;

@@ -15,8 +15,6 @@ namespace {
 const double kMeanRounding = 0.1 / std::log(1.1);
 const Bytes kLargestReported{std::pow(1.1, 255)};
 
-Bytes as_reported(Bytes block) { return std::min(block * kMeanRounding, kLargestReported); }
-
 /// Gives each of these shares of all rows to one partition.
 void crowd(std::vector<double>& rows, const std::vector<double>& hot_keys) {
   const double all = std::accumulate(rows.begin(), rows.end(), 0.0),
@@ -35,7 +33,10 @@ ShuffleOutput::ShuffleOutput(Environment& environment, const NodePtr& exchange, 
   counted_rows_ = environment.counted(rows_.count);
   // The model's rows for the logged run, which are all but the logged ones.
   const double logged_rows = logged == nullptr ? 0 : logged->modelled ? logged->modelled->rows : rows_.count;
-  if (logged != nullptr) crowd(partition_rows_.rows, logged->hot_keys);
+  if (logged != nullptr) {
+    crowd(partition_rows_.rows, logged->hot_keys);
+    rounding_ = logged->reported;
+  }
   if (logged_rows > 0 && logged->bytes) rows_.size = *logged->bytes / logged_rows;
   // Rows that share one key compress differently from the rest.
   std::vector<profile::HeavyKey> heavy = heavy_keys();
@@ -74,6 +75,10 @@ ShuffleOutput::ShuffleOutput(Environment& environment, const NodePtr& exchange, 
   if (!each_row || !(total_bytes().value > 0)) return;
   size_factor_ = *each_row * rows_.count / total_bytes();
   for (auto& bytes : bytes_before_) bytes = bytes * size_factor_;
+}
+
+Bytes ShuffleOutput::as_reported(Bytes block) const {
+  return std::min(block * kMeanRounding * rounding_, kLargestReported);
 }
 
 void ShuffleOutput::group_mappers(const Step& mappers) {

@@ -50,13 +50,14 @@ class ShuffleOutput {
 
   void group_mappers(const Step& mappers);
   [[nodiscard]] Bytes block_size(double mapper_share, int reducer) const;
+  [[nodiscard]] Bytes as_reported(Bytes block) const;
   [[nodiscard]] Summary summarize(const MapperClass& mappers, const Conf& conf) const;
   [[nodiscard]] double share_before(double mapper) const;
 
   profile::PartitionRows partition_rows_;
   std::vector<double> heavy_rows_;  // by partition
   model::CompressionCurve usual_, heavy_;
-  double size_factor_ = 1;
+  double size_factor_ = 1, rounding_ = 1;
   model::Rows rows_;
   double counted_rows_ = 0, mappers_ = 0;
   std::vector<MapperClass> classes_;
