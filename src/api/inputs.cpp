@@ -39,15 +39,19 @@ report::LogOrigin origin_of(const std::vector<eventlog::Replay>& replays, const 
 
 /// The cluster's keys describe the hardware that wrote the log, so they come before its costs are fitted.
 Input logged_input(const eventlog::Application& application, const Overrides& overrides, advise::Context context) {
-  std::vector<eventlog::Replay> replays =
-      overrides.all_queries
-          ? eventlog::replays_of(application)
-          : std::vector{replay_of_query(application, eventlog::chosen_query(application, overrides.query))};
+  std::vector<eventlog::Replay> replays, beside;
+  if (overrides.all_queries) {
+    replays = eventlog::replays_of(application);
+  } else {
+    const eventlog::Query& query = eventlog::chosen_query(application, overrides.query);
+    replays = {replay_of_query(application, query)};
+    beside = eventlog::replays_beside(application, query);
+  }
   std::vector<advise::Edit> hardware = overrides.set;
   std::erase_if(hardware, [](const advise::Edit& edit) { return !edit.first.starts_with("cluster."); });
   for (eventlog::Replay& replay : replays) replay.scenario = with_edits(replay.scenario, hardware);
   context.timeline = false;
-  const calibrate::Anchored anchored = calibrate::anchored(replays, context);
+  const calibrate::Anchored anchored = calibrate::anchored(replays, beside, context);
   report::LogOrigin origin = origin_of(replays, anchored, context);
   return {"", origin.name, anchored.scenario, origin};
 }

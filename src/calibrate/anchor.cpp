@@ -46,8 +46,10 @@ bool scale_by(Json& stage, const char* key, double times, double least, double m
 
 class Anchorer {
  public:
-  Anchorer(const std::vector<eventlog::Replay>& replays, const advise::Context& context)
+  Anchorer(const std::vector<eventlog::Replay>& replays, const std::vector<eventlog::Replay>& beside,
+           const advise::Context& context)
       : replays_(replays),
+        beside_(beside),
         context_(context),
         evaluator_(context),
         members_(members_for(replays)),
@@ -153,13 +155,29 @@ class Anchorer {
     return has_changed;
   }
 
+  /// The log's other queries ran on the same machines, and do kinds of work that a what-if may bring to this one.
+  [[nodiscard]] std::vector<model::Measurement> measurements_beside() const {
+    std::vector<std::vector<model::Measurement>> each(beside_.size());
+    evaluator_.in_parallel(beside_.size(), [&](std::size_t i) {
+      if (const auto trial = advise::Evaluator(context_).attempt(unanchored(beside_[i], context_)))
+        each[i] = measurements_of(beside_[i], *trial, context_.model, Purpose::Anchor);
+    });
+    std::vector<model::Measurement> all;
+    for (const auto& some : each) all.insert(all.end(), some.begin(), some.end());
+    return all;
+  }
+
   /// The costs share the tasks' time out among the kinds of work, which a what-if changes unequally.
   void fit_costs() {
     std::vector<model::Measurement> measurements;
     for (std::size_t i = 0; i < trials_.size(); ++i)
       std::ranges::copy(measurements_of(replays_[i], trials_[i], context_.model, Purpose::Anchor),
                         std::back_inserter(measurements));
-    costs_ = model::fit_costs(measurements, context_.model.costs, {.common = 0.5, .each = 0.3, .noise = 0.1}).costs;
+    constexpr model::Trust kLoose{.common = 0.5, .each = 0.3, .noise = 0.15},
+        kTight{.common = 0.1, .each = 0.1, .noise = 0.1};
+    const std::vector<model::Measurement> others = measurements_beside();
+    costs_ = model::fit_costs(others, context_.model.costs, kLoose).costs;
+    costs_ = model::fit_costs(measurements, costs_, others.empty() ? kLoose : kTight).costs;
     costs_[model::Cost::Crowding] = 0;  // It is in the logged times.
     Json costs;
     for (const model::Cost cost : model::kAllCosts)
@@ -186,6 +204,7 @@ class Anchorer {
   }
 
   bool close_gaps(const eventlog::Replay& replay, const advise::Trial& trial, Json& query) {
+    constexpr double kWorthCorrecting = 0.05;
     bool has_changed = false;
     const Pauses pauses = pauses_of(replay, trial.prediction);
     query["observed"]["end"] = figure(pauses.end.value);
@@ -199,10 +218,26 @@ class Anchorer {
       // The tasks' logged times hold their waits for links and disks, which the simulation adds again.
       const Seconds took = trial.prepared.scenario.logged.stages[*simulated.logged].task_time();
       const double share = stage.value("own_share", 1.0);
+      if (took > replay.elapsed * kWorthCorrecting) quicken_rate(simulated, took, trial.prepared.scenario.cluster);
       if (took.value > 0 && trial.succeeds())
         has_changed |= scale_by(stage, "own_share", 1 + (took - simulated.time.total()) / took / share, 0.02, 1, 0.004);
     }
     return has_changed;
+  }
+
+  /// A rate that was read off the log is too slow if a stage's waits for it outlast the stage's tasks.
+  void quicken_rate(const sim::StageResult& stage, Seconds took, const scenario::Cluster& hardware) {
+    constexpr double kMostWaiting = 0.8;
+    const bool writes = stage.work[static_cast<std::size_t>(model::Cost::WriteByte)] > 0;
+    for (const auto& [activity, key, rate] : {std::tuple(sim::Activity::Network, "network", hardware.network),
+                                              std::tuple(sim::Activity::Disk, "disk", hardware.disk),
+                                              std::tuple(sim::Activity::Storage, writes ? "storage_write" : "storage",
+                                                         writes ? hardware.storage_write : hardware.storage)}) {
+      const double excess = stage.time[activity] / took / kMostWaiting;
+      if (excess <= 1 || stage.time.total() <= took) continue;
+      for (Json& query : queries_)
+        query["cluster"][key] = fmt::format("{:.0f}MB/s", std::ceil(rate.value * excess / MiB.value));
+    }
   }
 
   /// The stage's memory decides whether it spills, and a factor then gives the amount.
@@ -234,8 +269,8 @@ class Anchorer {
       const Seconds took = trial.prepared.scenario.logged.stages[*simulated.logged].task_time();
       played += took;
       if (!measured.is_finished() || model.time.value <= 0) continue;
-      stage["pace"] =
-          figure(std::clamp(took * usual_share(measured) * stage.value("own_share", 1.0) / model.time, 1e-6, 1e6));
+      const Seconds usual = usual_time(measured, took, model.time) * stage.value("own_share", 1.0);
+      stage["pace"] = figure(std::clamp(usual / model.time, 1e-6, 1e6));
     }
     for (const scenario::LoggedStage& logged : trial.prepared.scenario.logged.stages) all += logged.task_time();
     if (played < all * (1 - kWorthNaming) && !replay.failed)
@@ -246,7 +281,7 @@ class Anchorer {
     return true;
   }
 
-  const std::vector<eventlog::Replay>& replays_;
+  const std::vector<eventlog::Replay>&replays_, &beside_;
   const advise::Context& context_;
   advise::Evaluator evaluator_;
   std::vector<scenario::Member> members_;
@@ -262,8 +297,9 @@ scenario::Document unanchored(const eventlog::Replay& replay, const advise::Cont
   return prepare::reconciled(replay.scenario, *context.tables, replay.first_joins);
 }
 
-Anchored anchored(const std::vector<eventlog::Replay>& replays, const advise::Context& context) {
-  return Anchorer(replays, context).run();
+Anchored anchored(const std::vector<eventlog::Replay>& replays, const std::vector<eventlog::Replay>& beside,
+                  const advise::Context& context) {
+  return Anchorer(replays, beside, context).run();
 }
 
 }  // namespace joinsim::calibrate

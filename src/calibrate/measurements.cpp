@@ -211,9 +211,12 @@ std::map<int, const MeasuredStage*> paired_stages(const eventlog::Replay& replay
   return pairs;
 }
 
-double usual_share(const MeasuredStage& stage) {
+Seconds usual_time(const MeasuredStage& stage, Seconds took, Seconds modelled) {
+  constexpr Seconds kLongestWarmUp{5};
   const double all = sum_of(stage, slot_time);
-  return all > 0 ? std::min(1.0, usual_total(stage, slot_time) / all) : 1;
+  const Seconds usual = took * (all > 0 ? std::min(1.0, usual_total(stage, slot_time) / all) : 1);
+  if (!std::ranges::all_of(stage.tasks, &MeasuredTask::is_cold)) return usual;
+  return std::max(usual - kLongestWarmUp * static_cast<double>(stage.tasks.size()), std::min(usual, modelled));
 }
 
 std::vector<model::Measurement> measurements_of(const eventlog::Replay& replay, const advise::Trial& trial,

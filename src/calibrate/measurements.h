@@ -18,8 +18,9 @@ enum class Purpose {
 std::map<int, const eventlog::MeasuredStage*> paired_stages(const eventlog::Replay& replay,
                                                             const sim::Prediction& prediction);
 
-/// The share of the stage's time that is left if its cold and wild tasks run at the usual pace.
-double usual_share(const eventlog::MeasuredStage& stage);
+/// What is left of the time that the stage's tasks took, if its cold and wild ones run at the usual pace. Where all are
+/// cold, only the model can say what that is.
+Seconds usual_time(const eventlog::MeasuredStage& stage, Seconds took, Seconds modelled);
 
 /// Pairs the work that the simulation counted in each stage with the time that Spark logged for it.
 std::vector<model::Measurement> measurements_of(const eventlog::Replay& replay, const advise::Trial& trial,

@@ -92,6 +92,8 @@ class StageWriter {
       *moment -= query.start;
     for (MeasuredTask& task : measured.tasks) task.launch -= query.start, task.finish -= query.start;
     if (measured.is_finished()) json["tasks"] = scenario::tasks_text(use->second.tasks);
+    if (measured.is_finished() && use->second.slot_share < 1)
+      json["slot_share"] = rounded_share(use->second.slot_share);
     return measured;
   }
 

@@ -81,6 +81,26 @@ Replay replay_of(const Application& application, const Query& query) {
   return replay_on(LoggedCluster(application, {&run}), application, run);
 }
 
+std::vector<Replay> replays_beside(const Application& application, const Query& query) {
+  constexpr std::size_t kMost = 16;
+  std::vector<const Query*> others;
+  for (const auto& [id, other] : application.queries) {
+    if (id != query.id && outcome_of(other) == "ok" && !joins_of(other.fullest_plan()).empty())
+      others.push_back(&other);
+  }
+  std::ranges::stable_sort(others, std::greater(), [](const Query* other) { return other->elapsed().value; });
+  others.resize(std::min(others.size(), kMost));
+  std::vector<Replay> replays;
+  for (const Query* other : others) {
+    try {
+      replays.push_back(replay_of(application, *other));
+    } catch (const InputError&) {
+      // Nobody asked about it.
+    }
+  }
+  return replays;
+}
+
 std::vector<Replay> replays_of(const Application& application) {
   std::deque<Query> outside;
   std::deque<QueryRun> runs;

@@ -31,6 +31,9 @@ struct Replay {
 /// Throws an InputError that names what is missing, if the log does not hold enough.
 Replay replay_of(const Application& application, const Query& query);
 
+/// A few other queries that succeeded, the longest first.
+std::vector<Replay> replays_beside(const Application& application, const Query& query);
+
 /// Every query that ran a task, and every stage outside SQL, in order of their starts. They have one cluster.
 std::vector<Replay> replays_of(const Application& application);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 #include <tuple>
 
 namespace joinsim::eventlog {
@@ -31,6 +32,23 @@ std::vector<scenario::LoggedTasks> grouped(const std::vector<Seconds>& times, do
     is_open = !is_alone;
   }
   return groups;
+}
+
+/// `turns` are all stages', in order of launch.
+double share_of_slots(const Stage& stage, const std::vector<const Turn*>& own, const std::vector<Turn>& turns,
+                      const Application& application, int slots_each) {
+  const Seconds first = own.front()->task->launch, last = own.back()->task->launch;
+  std::set<int> used;
+  for (const Turn* turn : own) used.insert(turn->task->executor);
+  const auto was_there = [&](const Executor& executor) {
+    return executor.added <= first && !(executor.removed < stage.end) && executor.added;
+  };
+  const auto alive = static_cast<std::size_t>(std::ranges::count_if(application.executors, was_there));
+  if (used.size() >= alive || own.size() <= used.size() * static_cast<std::size_t>(slots_each)) return 1;
+  const bool had_company = std::ranges::any_of(turns, [&](const Turn& turn) {
+    return !used.contains(turn.task->executor) && turn.task->launch < last && turn.task->finish > first;
+  });
+  return had_company ? 1 : static_cast<double>(used.size()) / static_cast<double>(alive);
 }
 
 }  // namespace
@@ -62,10 +80,14 @@ std::map<const Stage*, SlotUse> slot_use(const std::vector<const Stage*>& stages
     slots.emplace(turn.task->finish.value, &turn);
   }
 
-  std::map<const Stage*, std::vector<Seconds>> times;
-  for (const Turn& turn : turns) times[turn.stage].push_back(turn.to - turn.from);
-  for (const auto& [stage, own] : times)
-    result[stage].tasks = grouped(own, static_cast<double>(busy.size()) * slots_each);
+  std::map<const Stage*, std::vector<const Turn*>> by_stage;
+  for (const Turn& turn : turns) by_stage[turn.stage].push_back(&turn);
+  for (const auto& [stage, own] : by_stage) {
+    std::vector<Seconds> times;
+    for (const Turn* turn : own) times.push_back(turn->to - turn->from);
+    result[stage].tasks = grouped(times, static_cast<double>(busy.size()) * slots_each);
+    result[stage].slot_share = share_of_slots(*stage, own, turns, application, slots_each);
+  }
   return result;
 }
 

@@ -81,7 +81,7 @@ Modelled read_modelled(const Field& field) {
 
 LoggedStage read_stage(const Field& field) {
   field.allow_keys({"name", "holds", "rows", "bytes", "shuffle_bytes", "hot_keys", "tasks", "skipped", "pause", "build",
-                    "own_share", "pace", "room", "spill", "reported", "modelled"});
+                    "own_share", "slot_share", "pace", "room", "spill", "reported", "modelled"});
   LoggedStage stage{field.need("name").text()};
   for (const Field& label : items_of(field, "holds")) stage.holds.push_back(label.text());
   if (const auto rows = field.get("rows")) stage.rows = rows->number(0, kLargestFigure);
@@ -95,8 +95,9 @@ LoggedStage read_stage(const Field& field) {
   if (const auto pause = field.get("pause")) stage.pause = pause->duration();
   if (const auto build = field.get("build")) stage.build = build->duration();
   for (const auto& [key, factor] :
-       {std::pair("own_share", &stage.own_share), std::pair("pace", &stage.pace), std::pair("room", &stage.room),
-        std::pair("spill", &stage.spill), std::pair("reported", &stage.reported)}) {
+       {std::pair("own_share", &stage.own_share), std::pair("slot_share", &stage.slot_share),
+        std::pair("pace", &stage.pace), std::pair("room", &stage.room), std::pair("spill", &stage.spill),
+        std::pair("reported", &stage.reported)}) {
     if (const auto given = field.get(key)) *factor = given->number(1 / kLargestFactor, kLargestFactor);
   }
   if (const auto modelled = field.get("modelled")) stage.modelled = read_modelled(*modelled);

@@ -51,6 +51,7 @@ struct LoggedStage {
   Seconds pause;                   // of the driver, before its first task
   Seconds build;                   // of its broadcast, on the driver
   double own_share = 1;            // of its tasks' time. The rest is waiting for links and disks, which is simulated
+  double slot_share = 1;           // of the slots that it used, where the others stood idle
   double pace = 1;                 // its usual tasks' time over the model's
   double room = 1;                 // the memory that it turned out to have, over the model's
   double spill = 1;                // its spill over the model's

@@ -193,6 +193,7 @@ void Anchor::hold(Stage& stage, const scenario::LoggedStage* logged, const Clust
   stage.modelled_build = logged->modelled ? std::optional(logged->modelled->build) : std::nullopt;
   stage.pace = total / now.time;
   stage.is_played = is_same;
+  if (is_same) stage.slot_share = logged->slot_share;
   if (is_same) stage.step = with_logged_tasks(stage.step, logged->tasks, took.value > 0 ? total / took : 1);
 }
 

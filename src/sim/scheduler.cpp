@@ -131,6 +131,7 @@ void Scheduler::offer() {
   for (std::size_t i = 0; i < active_.size() && executors_.free_slots() > 0; ++i) {
     Stage& stage = *active_[i];
     while (stage.blockers == 0 && stage.pending() > 0 && executors_.free_slots() > 0 && !stage.query->has_ended()) {
+      if (stage.running >= std::ceil(stage.slot_share * executors_.live_slots() - 0.01)) break;
       if (stage.pending() == 1 && stage.locality_wait.value > 0) {
         ++stage.blockers;
         stage.query->after(std::exchange(stage.locality_wait, {}), [this, &stage] { unblock(stage); });
@@ -161,6 +162,7 @@ void Scheduler::begin(std::size_t slot) {
   attempt.overhead = launch_overhead(cluster_, attempt);
   attempt.computing = 1 - attempt.demand.store_wait / (attempt.demand.store_wait + attempt.cpu + Seconds(1e-12));
   ++running_;
+  ++attempt.stage->running;
   computing_ += attempt.computing;
   loader_.load_for(slot);
 }
@@ -206,6 +208,7 @@ void Scheduler::finish(std::size_t slot, const Waits& waits) {
 }
 
 void Scheduler::release(std::size_t slot) {
+  --executors_.attempt(slot).stage->running;
   computing_ = --running_ > 0 ? computing_ - executors_.attempt(slot).computing : 0;
   executors_.release(slot);
 }

@@ -34,6 +34,8 @@ struct Stage {
 
   // What a log says of it: see Anchor.
   bool is_played = false;  // its tasks are the logged ones
+  double slot_share = 1;   // of the slots that it may use
+  int running = 0;
   double pace = 1, room = 1;
   std::optional<Seconds> pause, build_time, modelled_build;
 
