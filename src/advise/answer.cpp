@@ -57,11 +57,14 @@ Answer predict(const scenario::Document& document, const Context& context) {
   return answer_of(Evaluator(context).simulate(document, context.timeline), context.model);
 }
 
+bool is_within(double headroom, const sim::Margin& margin) {
+  return margin.is_fatal() && margin.used > margin.limit * (1 - headroom);
+}
+
 bool is_at_risk(const sim::Prediction& prediction, double headroom) {
   return prediction.outcome != sim::Outcome::Ok ||
-         std::ranges::any_of(prediction.margins, [&](const sim::Margin& margin) {
-           return margin.is_fatal() && margin.used > margin.limit * (1 - headroom);
-         });
+         std::ranges::any_of(prediction.margins,
+                             [&](const sim::Margin& margin) { return is_within(headroom, margin); });
 }
 
 }  // namespace joinsim::advise

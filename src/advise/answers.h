@@ -22,6 +22,7 @@ struct Fix {
   Moves moves;
   std::optional<Seconds> seconds_after;   // none if it was not simulated
   std::optional<double> runs_to_pay_off;  // of a one-off write
+  std::string query;                      // the new SQL, if a move rephrases it
 };
 
 /// Something worth changing or knowing.
@@ -161,16 +162,27 @@ struct Change {
 /// Advice must survive tables this many times larger.
 inline constexpr double kGrowth = 1.25;
 
+/// A cluster that no other one tried beats on both time and cost.
+struct SizeOption {
+  std::optional<moves::Resize> size;  // none for the cluster as it is
+  Seconds seconds;
+  double price = 0;  // at the usual prices, if the cluster has none
+  bool is_chosen = false;
+};
+
 struct Tuning {
   Answer before, after;
-  std::vector<Change> changes;   // largest gain first; none if nothing helps
-  std::vector<Fix> suggestions;  // one-off work on tables, not in `after`
-  std::string query;             // the hinted or rewritten SQL; empty if it is unchanged
-  scenario::Document scenario;   // the input with the changes applied
-  bool safe = true;              // it still succeeds with every table grown
-  bool is_withheld = false;      // any gain might rest on a faulty replay
+  std::vector<Change> changes;    // largest gain first; none if nothing helps
+  std::vector<Fix> suggestions;   // not in `after`: one-off work on tables, and SQL that gives other rows
+  std::vector<SizeOption> curve;  // fastest first; only if the cluster may change
+  std::optional<Seconds> deadline;
+  std::string query;            // the hinted or rewritten SQL; empty if it is unchanged
+  scenario::Document scenario;  // the input with the changes applied
+  bool safe = true;             // it still succeeds with every table grown
+  bool is_withheld = false;     // any gain might rest on a faulty replay
   int simulations = 0;
 
+  [[nodiscard]] bool is_late() const { return deadline && after.prediction.seconds > *deadline; }
   /// The places of an application's queries that take over a twentieth longer afterwards.
   [[nodiscard]] std::vector<std::size_t> slowed_queries() const;
 };

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "core/error.h"
 #include "prepare/catalog.h"
 #include "prepare/hint_text.h"
+#include "rephrase/rephrase.h"
 
 namespace joinsim::advise {
 namespace {
@@ -33,6 +35,22 @@ std::string hinted(const std::string& query, const Moves& moves, const prepare::
   return prepare::with_hints(query, hints);
 }
 
+bool rephrases(const Moves& moves) {
+  return std::ranges::any_of(moves, [](const Move& move) { return std::holds_alternative<moves::Rephrase>(move); });
+}
+
+/// What is assumed of a column follows from how the query uses it.
+bool assumes_the_same(const scenario::Scenario& before, const scenario::Scenario& after) {
+  return std::ranges::all_of(before.tables, [&](const scenario::Table& table) {
+    const scenario::Table* again = after.find(table.name);
+    const auto is_kept = [&](const scenario::Column& column) {
+      const scenario::Column* same = again->find(column.name);
+      return same == nullptr || *same == column;
+    };
+    return again == nullptr || table.is_measured() || std::ranges::all_of(table.columns, is_kept);
+  });
+}
+
 }  // namespace
 
 scenario::Document applied(const scenario::Document& document, const Trial& base, const Moves& moves) {
@@ -46,12 +64,34 @@ scenario::Document applied(const scenario::Document& document, const Trial& base
     if (const auto* order = std::get_if<moves::ReorderJoins>(&move)) query = order->query;
   }
   if (base.prepared.scenario.is_plan || base.is_application()) return result;
+  for (const Move& move : moves) {
+    if (const auto* phrase = std::get_if<moves::Rephrase>(&move))
+      query = rephrase::rephrased(query, base.prepared.scenario, phrase->recipe);
+  }
   query = hinted(query, moves, base.prepared);
   if (query == base.prepared.written_query) return result;
   auto json = result.json();
   json.erase("query_file");
   json["query"] = query;
   return scenario::Document(std::move(json), result.directory());
+}
+
+std::optional<Trial> attempt_moves(const scenario::Document& document, const Trial& base, const Moves& moves,
+                                   Evaluator& evaluator, double growth) {
+  try {
+    const scenario::Document changed = applied(document, base, moves);
+    Trial trial = evaluator.simulate(growth == 1 ? changed : with_tables_scaled(changed, growth));
+    if (growth == 1 && rephrases(moves) && !assumes_the_same(base.prepared.scenario, trial.prepared.scenario))
+      return std::nullopt;
+    return trial;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+Fix fix_of(Moves moves, const Trial& after) {
+  std::string query = rephrases(moves) ? after.prepared.written_query : "";
+  return {.moves = std::move(moves), .seconds_after = after.prediction.seconds, .query = std::move(query)};
 }
 
 scenario::Document with_tables_scaled(const scenario::Document& document, double factor) {

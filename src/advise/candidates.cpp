@@ -13,6 +13,7 @@
 #include "plan/print.h"
 #include "prepare/hint_text.h"
 #include "prepare/rewrite.h"
+#include "rephrase/rephrase.h"
 
 namespace joinsim::advise {
 namespace {
@@ -28,6 +29,37 @@ Bytes largest_shuffle(const sim::Prediction& prediction) {
   for (const auto& [node, size] : prediction.sizes)
     largest = std::max(largest, size.is_shuffled ? size.bytes : Bytes());
   return largest;
+}
+
+double rows_in(const std::vector<std::string>& tables, const scenario::Scenario& scenario) {
+  double most = 0;
+  for (const std::string& name : tables) {
+    if (const scenario::Table* table = scenario.find(name)) most = std::max(most, table->rows);
+  }
+  return most;
+}
+
+bool could_matter(const rephrase::Offer& offer, const Trial& trial) {
+  constexpr double kWorthSparing = 0.1;  // of the job
+  const sim::Prediction& prediction = trial.prediction;
+  const auto some_scan = [&](const auto& test) {
+    return std::ranges::any_of(prediction.stages, [&](const sim::StageResult& stage) {
+      const auto reads = [&](const std::string& table) { return std::ranges::count(stage.tables, table) > 0; };
+      return stage.input_bytes.value > 0 && std::ranges::any_of(offer.tables, reads) &&
+             stage.end - stage.start > prediction.seconds * kWorthSparing && test(stage);
+    });
+  };
+  if (offer.recipe.way == rephrase::Way::RepartitionInput)
+    return some_scan([&](const sim::StageResult& stage) { return busy_slots(stage) < 0.6 * slots_of(trial); });
+  if (offer.recipe.way == rephrase::Way::FilterByKeys) {
+    const scenario::Scenario& scenario = trial.prepared.scenario;
+    return rows_in(offer.by_tables, scenario) < rows_in(offer.tables, scenario) &&
+           (!trial.succeeds() || some_scan([](const sim::StageResult& stage) { return stage.shuffle_write > MiB; }));
+  }
+  return keeps_rows({offer.recipe}) || std::ranges::any_of(joins_of(prediction.final_plan), [&](const auto& entry) {
+           const auto lossy = lossy_cast(*entry.second->template as<Join>());
+           return lossy && mends({offer.recipe}, *lossy);
+         });
 }
 
 }  // namespace
@@ -178,24 +210,23 @@ std::vector<Moves> setting_dials(const Trial& trial) {
   return dials;
 }
 
-std::vector<Moves> resize_dials(const Trial& base) {
-  const Conf& conf = base.prepared.scenario.conf;
-  if (conf.is_local()) return {};
-  Moves counts, heaps;
-  const bool counts_cores = !conf.is_elastic() && conf.is_standalone() && conf.is_set(spark::kCoresMax);
-  const Setting* count = conf.is_elastic() ? &spark::kMaxExecutors : &spark::kExecutorInstances;
-  for (const double factor : {0.125, 0.25, 0.5, 0.75, 1.5, 2.0, 4.0}) {
-    const double executors = std::ceil(base.prediction.peak_executors * factor);
-    counts.emplace_back(moves::Set{counts_cores ? &spark::kCoresMax : count,
-                                   fmt::format("{:.0f}", executors * (counts_cores ? conf.executor_cores() : 1)),
-                                   Purpose::CountExecutors});
+std::vector<moves::Rephrase> rephrase_moves(const Trial& trial) {
+  const scenario::Scenario& scenario = trial.prepared.scenario;
+  std::vector<moves::Rephrase> all;
+  if (scenario.is_plan || trial.is_application() || !scenario.rewrites.empty()) return all;
+  for (const auto& offer :
+       rephrase::offers(trial.prepared.written_query, scenario, static_cast<int>(slots_of(trial)))) {
+    if (could_matter(offer, trial)) all.push_back({offer.recipe});
   }
-  for (const double factor : {2, 4}) {
-    heaps.emplace_back(moves::Set{&spark::kExecutorMemory, fmt::format("{:.0f}m", conf.executor_heap() / MiB * factor),
-                                  Purpose::SpillLess});
-  }
-  return {counts, values_of(spark::kExecutorCores, {"1", "2", "4", "8"}, Purpose::ShapeExecutors), heaps};
+  return all;
 }
+
+bool mends(const moves::Rephrase& move, const symptom::LossyKeyCast& cast) {
+  return !keeps_rows(move) &&
+         std::set{to_plain_string(cast.left), to_plain_string(cast.right)} == std::set{move.recipe.of, move.recipe.by};
+}
+
+bool keeps_rows(const moves::Rephrase& move) { return move.recipe.way != rephrase::Way::MendKeyCast; }
 
 std::optional<moves::RaiseLimit> limit_move(const Trial& trial) {
   const sim::Margin* tightest = nullptr;

@@ -20,7 +20,12 @@ Moves bin_moves(int join);
 Moves order_moves(const Trial& base, const std::string& query);
 /// One list for each other setting that could matter to this run.
 std::vector<Moves> setting_dials(const Trial& trial);
-std::vector<Moves> resize_dials(const Trial& base);
+
+/// Each other way to write the query that could matter to this run. Each is a dial of its own.
+std::vector<moves::Rephrase> rephrase_moves(const Trial& trial);
+bool mends(const moves::Rephrase& move, const symptom::LossyKeyCast& cast);
+/// Whether the move gives the very rows that the query gave.
+bool keeps_rows(const moves::Rephrase& move);
 
 /// Raises the limit that the run broke or came close to; nothing if no setting helps.
 std::optional<moves::RaiseLimit> limit_move(const Trial& trial);

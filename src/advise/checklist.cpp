@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "advise/candidates.h"
 #include "advise/plan_facts.h"
+#include "advise/slow_stages.h"
 #include "advise/table_work.h"
 #include "core/overloaded.h"
 #include "plan/join_keys.h"
@@ -13,6 +15,7 @@
 namespace joinsim::advise {
 namespace {
 
+using rephrase::Way;
 using WhyUnsplit = symptom::Skew::WhyUnsplit;
 
 std::optional<SplitBarrier> barrier_behind(const WhyUnsplit& why) {
@@ -32,11 +35,18 @@ std::optional<SplitBarrier> barrier_behind(const WhyUnsplit& why) {
 class Checklist {
  public:
   Checklist(const scenario::Document& document, const Trial& trial)
-      : document_(document), trial_(trial), prediction_(trial.prediction), scenario_(trial.prepared.scenario) {}
+      : document_(document),
+        trial_(trial),
+        prediction_(trial.prediction),
+        scenario_(trial.prepared.scenario),
+        rephrasings_(rephrase_moves(trial)) {}
 
   std::vector<Suspicion> run() {
     check_limits();
-    if (trial_.is_application()) return std::move(suspicions_);
+    if (trial_.is_application()) {
+      check_slow_stages();
+      return std::move(suspicions_);
+    }
     for (const auto& hint : ignored_hints(prediction_.initial_plan)) report(hint);
     for (const auto& table : scenario_.tables) check_statistics(table);
     for (const auto& entry : joins_of(prediction_.final_plan)) {
@@ -50,6 +60,11 @@ class Checklist {
     check_partitions();
     check_late_filters();
     check_order();
+    check_small_files();
+    check_slow_stages();
+    for (const moves::Rephrase& move : rephrasings_) {
+      if (keeps_rows(move)) suspect(symptom::NeedlessWork{move.recipe}, {move});
+    }
     return std::move(suspicions_);
   }
 
@@ -60,6 +75,19 @@ class Checklist {
   }
   /// A finding only if one does.
   void suspect(Symptom symptom, Moves fixes) { suspicions_.push_back({{std::move(symptom)}, std::move(fixes)}); }
+
+  /// The rephrasings of these kinds, which no later symptom then gets.
+  Moves claim(std::initializer_list<rephrase::Way> ways) {
+    const auto is_wanted = [&](const moves::Rephrase& move) { return std::ranges::count(ways, move.recipe.way) > 0; };
+    Moves claimed;
+    std::ranges::copy_if(rephrasings_, std::back_inserter(claimed), is_wanted);
+    std::erase_if(rephrasings_, is_wanted);
+    return claimed;
+  }
+
+  void note_explained(const sim::StageResult* stage) {
+    if (stage != nullptr) explained_.insert(stage->id);
+  }
 
   [[nodiscard]] const sim::NodeSize& size(const NodePtr& node) const { return prediction_.sizes.at(node.get()); }
   [[nodiscard]] bool is_slow(const sim::StageResult* stage) const {
@@ -146,6 +174,7 @@ class Checklist {
     if (trial_.succeeds()) found.times = {stage->longest_task, stage->median_task};
     if (found.input_ratio && !join.skew) found.unsplit = why_unsplit(join.number);
     report(found, skew_fixes(found));
+    note_explained(stage);
   }
 
   [[nodiscard]] WhyUnsplit why_unsplit(int join) const {
@@ -179,22 +208,28 @@ class Checklist {
   }
 
   void check_key_casts(const Join& join) {
-    const auto uncast = [](const ExprPtr& key) { return key->calls(Op::Cast) ? key->args[0] : key; };
-    for (std::size_t i = 0; i < join.left_keys.size(); ++i) {
-      const ExprPtr &left = join.left_keys[i], &right = join.right_keys[i];
-      if (is_cast_with_loss(left) || is_cast_with_loss(right))
-        return report(symptom::LossyKeyCast{join.number, uncast(left), uncast(right), left->type});
-    }
+    const auto found = lossy_cast(join);
+    if (!found) return;
+    Moves fixes;
+    std::ranges::copy_if(rephrasings_, std::back_inserter(fixes),
+                         [&](const auto& move) { return mends(move, *found); });
+    report(*found, std::move(fixes));
+    suspicions_.back().needs_gain = false;
   }
 
   void check_output(const NodePtr& node) {
     const Join& join = *node->as<Join>();
     const double left = size(node->children[0]).rows, right = size(node->children[1]).rows;
     if (!join.left_keys.empty() && multiplies(node))
-      report(symptom::Multiplies{join.number, left, right, size(node).rows});
+      report(symptom::Multiplies{join.number, left, right, size(node).rows},
+             claim({Way::SemiJoin, Way::AggregateFirst}));
     if (!join.left_keys.empty() || !join.condition || left * right < 1e8 || !split_join_keys(*node).left.empty())
       return;
-    report(symptom::NoEquality{join.number, left * right}, bin_moves(join.number));
+    Moves fixes = claim({Way::SplitOr, Way::ExplodeArray});
+    if (fixes.empty()) fixes = bin_moves(join.number);
+    report(symptom::NoEquality{join.number, left * right}, std::move(fixes));
+    const sim::StageResult* stage = stage_of_join(prediction_, node);
+    if (stage != nullptr && stage->tasks >= slots_of(trial_)) note_explained(stage);
   }
 
   /// Only where no one join is to blame.
@@ -282,10 +317,55 @@ class Checklist {
             order_moves(trial_, trial_.prepared.written_query));
   }
 
+  void check_small_files() {
+    const scenario::Table written{.size = prediction_.written_bytes, .files = prediction_.written_files};
+    if (has_small_files(written))
+      report(symptom::SmallFiles{"", written.files, written.size / written.files}, claim({Way::RebalanceWrite}));
+    for (const scenario::Table& table : scenario_.tables) {
+      const auto reads_it = [&](const sim::StageResult& stage) {
+        return std::ranges::count(stage.tables, table.name) > 0;
+      };
+      if (!trial_.succeeds() || !has_small_files(table) || std::ranges::none_of(prediction_.stages, reads_it)) continue;
+      suspicions_.push_back({{symptom::SmallFiles{table.name, table.files, table.size / table.files}},
+                             {},
+                             prediction_.planning > prediction_.seconds / 2,
+                             [&document = document_, &trial = trial_, &table](Evaluator& evaluator) {
+                               return compaction_for(document, trial, table, evaluator);
+                             }});
+    }
+  }
+
+  void check_slow_stages() {
+    using symptom::SlowStage;
+    const Overloaded fixes_for{[&](const SlowStage::HeavyKeys&) {
+                                 return claim({Way::JoinWindowTotals, Way::DistinctFirst, Way::RebalanceWrite});
+                               },
+                               [&](const SlowStage::FewTasks& few) {
+                                 Moves fixes =
+                                     claim({few.tables.empty() ? Way::RebalanceWrite : Way::RepartitionInput});
+                                 if (few.tables.empty() && scenario_.conf.get(spark::kShufflePartitions) < few.slots)
+                                   fixes.push_back(partitions_move(few.slots));
+                                 return fixes;
+                               },
+                               [&](const SlowStage::SlowTasks&) {
+                                 return Moves{moves::Set{&spark::kSpeculation, "true", Purpose::CopySlowTasks}};
+                               },
+                               [&](const SlowStage::WeakKeys&) {
+                                 return claim({Way::SplitOr, Way::ExplodeArray});
+                               },
+                               [](const SlowStage::DriverBuilds&) { return Moves(); },
+                               [](const SlowStage::Busy&) { return Moves(); }};
+    for (const SlowStage& slow : slow_stages(trial_)) {
+      if (!explained_.contains(slow.stage)) report(slow, std::visit(fixes_for, slow.cause));
+    }
+  }
+
   const scenario::Document& document_;
   const Trial& trial_;
   const sim::Prediction& prediction_;
   const scenario::Scenario& scenario_;
+  std::vector<moves::Rephrase> rephrasings_;  // that no symptom has claimed
+  std::set<int> explained_;                   // the stages whose time a finding accounts for
   std::vector<Suspicion> suspicions_;
 };
 

@@ -17,7 +17,8 @@ struct Suspicion {
   Moves fixes;
   bool stands_alone = false;  // it is reported even if no fix helps
   std::function<std::optional<Fix>(Evaluator&)> table_fix;
-  double stake = 1;  // the share of the tasks' time that its fixes could change
+  double stake = 1;        // the share of the tasks' time that its fixes could change
+  bool needs_gain = true;  // or else its fix is for the sake of the result
 };
 
 /// Reads the symptoms off one prediction. The result refers to both arguments.

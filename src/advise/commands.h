@@ -47,9 +47,15 @@ Sweep sweep(const scenario::Document& document, const std::vector<std::string>& 
 
 struct Goal {
   bool cost = false;    // least executor time, rather than least elapsed time
-  bool resize = false;  // the executors may change
+  bool resize = false;  // the executors and their hosts may change
+  std::optional<Seconds> deadline;
+
+  [[nodiscard]] bool is_met_by(Seconds time) const { return !deadline || time <= *deadline; }
 };
 Tuning tune(const scenario::Document& document, Goal goal, const Context& context);
+
+/// Whether the limit is fatal, and the job comes within `headroom` (a share) of it.
+bool is_within(double headroom, const sim::Margin& margin);
 
 /// Whether the prediction fails, or comes within `headroom` (a share) of a limit that is fatal.
 bool is_at_risk(const sim::Prediction& prediction, double headroom);

@@ -6,6 +6,7 @@
 #include "advise/apply.h"
 #include "advise/candidates.h"
 #include "advise/checklist.h"
+#include "advise/gain.h"
 
 namespace joinsim::advise {
 namespace {
@@ -17,11 +18,11 @@ bool helps(const Trial& before, Seconds seconds) {
 }
 
 /// Raising one limit often only reveals the next, so a move that does may be followed by more.
-std::optional<Fix> try_move(const Move& first, const scenario::Document& document, const Trial& trial,
+std::optional<Fix> try_move(const Move& first, bool needs_gain, const scenario::Document& document, const Trial& trial,
                             Evaluator& evaluator) {
   const bool raises_limit = std::holds_alternative<moves::RaiseLimit>(first);
   Moves moves{first};
-  auto after = evaluator.attempt(applied(document, trial, moves));
+  auto after = attempt_moves(document, trial, moves, evaluator);
   while (raises_limit && after && !after->succeeds() && moves.size() < 4) {
     const auto next = limit_move(*after);
     if (!next) break;
@@ -29,11 +30,14 @@ std::optional<Fix> try_move(const Move& first, const scenario::Document& documen
     if (std::erase_if(moves, [&](const Move& move) { return effect_of(move).dial == dial; }) > 0 && moves.empty())
       break;
     moves.emplace_back(*next);
-    after = evaluator.attempt(applied(document, trial, moves));
+    after = attempt_moves(document, trial, moves, evaluator);
   }
   if (!after || !after->succeeds() || (trial.succeeds() && is_at_risk(after->prediction, kHeadroom)))
     return std::nullopt;
-  return Fix{std::move(moves), after->prediction.seconds};
+  const Seconds doubted = doubted_time(elapsed_by_activity(trial.prediction), elapsed_by_activity(after->prediction),
+                                       evaluator.context().model.error);
+  if (needs_gain && !helps(trial, doubted)) return std::nullopt;
+  return fix_of(std::move(moves), *after);
 }
 
 /// Gives each suspicion the best of its fixes that work; of those that are about as good, the first. False if
@@ -55,10 +59,11 @@ bool try_fixes(std::vector<Suspicion>& suspicions, const scenario::Document& doc
   std::vector<std::optional<Fix>> results(jobs.size());
   evaluator.in_parallel(jobs.size(), [&](std::size_t i) {
     const auto [suspicion, move] = jobs[i];
-    results[i] = move == nullptr ? suspicion->table_fix(evaluator) : try_move(*move, document, trial, evaluator);
+    results[i] = move == nullptr ? suspicion->table_fix(evaluator)
+                                 : try_move(*move, suspicion->needs_gain, document, trial, evaluator);
   });
   for (std::size_t i = 0; i < jobs.size(); ++i) {
-    if (!results[i] || !helps(trial, *results[i]->seconds_after)) continue;
+    if (!results[i] || (jobs[i].first->needs_gain && !helps(trial, *results[i]->seconds_after))) continue;
     Fix& best = jobs[i].first->finding.fix;
     if (!best.seconds_after || *results[i]->seconds_after < *best.seconds_after * 0.95) best = std::move(*results[i]);
   }

@@ -60,6 +60,30 @@ struct EffectOf {
 
   Effect operator()(const moves::ReorderJoins&) const { return {{Dial::Kind::Order}, Reach::Query}; }
 
+  Effect operator()(const moves::Rephrase& move) const {
+    const rephrase::Recipe& recipe = move.recipe;
+    return {{Dial::Kind::Phrase,
+             fmt::format("{} {} {} {}", static_cast<int>(recipe.way), recipe.of, recipe.by, recipe.occurrence)},
+            Reach::Query};
+  }
+
+  Effect operator()(const moves::Resize& move) const {
+    const int count = move.executors * (move.counted_by == &spark::kCoresMax ? move.cores : 1);
+    Effect effect{{Dial::Kind::Cluster},
+                  Reach::Restart,
+                  {{move.counted_by->name(), std::to_string(count)},
+                   {spark::kExecutorCores.name(), std::to_string(move.cores)},
+                   {spark::kExecutorMemory.name(), fmt::format("{:.0f}m", move.heap / MiB)}}};
+    if (move.hosts > 0)
+      effect.scenario_keys = {{"cluster.hosts", std::to_string(move.hosts)}, {"cluster.executors_per_host", "null"}};
+    if (!move.instance.empty()) effect.scenario_keys.emplace_back("cluster.instance", move.instance);
+    return effect;
+  }
+
+  Effect operator()(const moves::CompactFiles& move) const {
+    return {.dial = {Dial::Kind::Table, move.table}, .reach = Reach::Table, .statements = {move.statement}};
+  }
+
   Effect operator()(moves::DropForcedStrategy) const {
     return {{Dial::Kind::Strategy}, Reach::Query, {}, {{"strategy", "null"}, {"strategy_join", "null"}}};
   }

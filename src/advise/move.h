@@ -8,6 +8,7 @@
 
 #include "conf/settings.h"
 #include "plan/join_choice.h"
+#include "rephrase/recipe.h"
 #include "sim/failure.h"
 
 // The changes that advice can make.
@@ -26,10 +27,7 @@ enum class Purpose {
   ShareHeapWithTasks,
   BroadcastOnceMeasured,
   SizeMergedPartitions,
-  HashSmallPartitions,
-  CountExecutors,
-  ShapeExecutors,
-  SpillLess
+  HashSmallPartitions
 };
 
 /// What keeps AQE from splitting a skewed partition, where a setting can lift it.
@@ -89,6 +87,18 @@ struct ReorderJoins {
   std::string query;
 };
 
+struct Rephrase {
+  rephrase::Recipe recipe;
+};
+
+struct Resize {
+  std::string instance;  // empty if the hosts' type stays as it is
+  int hosts = 0;         // 0 if there are simply as many as the executors need
+  int executors = 0, cores = 0;
+  Bytes heap;
+  const Setting* counted_by = nullptr;  // the setting that says how many executors there are
+};
+
 struct DropForcedStrategy {};
 
 struct Bucket {
@@ -101,6 +111,12 @@ struct Bucket {
   double buckets = 0;
 };
 
+struct CompactFiles {
+  std::string table;
+  double files = 0;  // afterwards
+  std::string statement;
+};
+
 struct RefreshStatistics {
   std::string table;
 };
@@ -108,12 +124,13 @@ struct RefreshStatistics {
 }  // namespace moves
 
 using Move = std::variant<moves::Set, moves::RaiseLimit, moves::LetAqeSplit, moves::HintJoin, moves::RewriteJoin,
-                          moves::ReorderJoins, moves::DropForcedStrategy, moves::Bucket, moves::RefreshStatistics>;
+                          moves::ReorderJoins, moves::Rephrase, moves::Resize, moves::CompactFiles,
+                          moves::DropForcedStrategy, moves::Bucket, moves::RefreshStatistics>;
 using Moves = std::vector<Move>;
 
 /// Moves on the same dial replace each other.
 struct Dial {
-  enum class Kind { Setting, SkewHandling, Hint, Rewrite, Order, Strategy, Table };
+  enum class Kind { Setting, SkewHandling, Hint, Rewrite, Order, Phrase, Cluster, Strategy, Table };
   Kind kind;
   std::string of;  // which setting, join or table
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plan/join_keys.h"
 #include "plan/subqueries.h"
 
 namespace joinsim::advise {
@@ -45,6 +46,20 @@ const sim::StageResult* shuffle_into(const sim::Prediction& prediction, const No
     return exchange != nullptr && stage.root->is<Exchange>() && stage.root->as<Exchange>()->label == exchange->label;
   });
   return found == prediction.stages.end() ? nullptr : &*found;
+}
+
+double busy_slots(const sim::StageResult& stage) {
+  return stage.longest_task.value > 0 ? stage.time.total() / stage.longest_task : stage.tasks;
+}
+
+std::optional<symptom::LossyKeyCast> lossy_cast(const Join& join) {
+  const auto uncast = [](const ExprPtr& key) { return key->calls(Op::Cast) ? key->args[0] : key; };
+  for (std::size_t i = 0; i < join.left_keys.size(); ++i) {
+    const ExprPtr &left = join.left_keys[i], &right = join.right_keys[i];
+    if (is_cast_with_loss(left) || is_cast_with_loss(right))
+      return {{join.number, uncast(left), uncast(right), left->type}};
+  }
+  return std::nullopt;
 }
 
 const Scan* lone_scan(NodePtr side) {

@@ -3,6 +3,7 @@
 #include <map>
 #include <vector>
 
+#include "advise/symptom.h"
 #include "plan/node.h"
 #include "sim/prediction.h"
 
@@ -19,6 +20,12 @@ const sim::StageResult* stage_of_join(const sim::Prediction& prediction, const N
 
 /// The stage that writes the shuffle that feeds one side of a join directly, or null.
 const sim::StageResult* shuffle_into(const sim::Prediction& prediction, const NodePtr& join, Side side);
+
+/// The most slots that a stage can keep busy: its tasks' time over that of the longest.
+double busy_slots(const sim::StageResult& stage);
+
+/// The first pair of keys that is cast with a loss of digits.
+std::optional<symptom::LossyKeyCast> lossy_cast(const Join& join);
 
 /// The scan that one side of a join reads with no other table in between, or null.
 const Scan* lone_scan(NodePtr side);

@@ -56,6 +56,7 @@ void hold_to(const ReplayCheck& check, Tuning& tuning, const scenario::Document&
   if (!rests_on_miss(check, tuning.before.prediction, tuning.after.prediction.seconds)) return;
   tuning = {.before = tuning.before,
             .after = tuning.before,
+            .deadline = tuning.deadline,
             .scenario = original,
             .safe = tuning.safe,
             .is_withheld = true,

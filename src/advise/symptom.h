@@ -7,6 +7,8 @@
 
 #include "plan/expression.h"
 #include "planner/aqe_note.h"
+#include "rephrase/recipe.h"
+#include "sim/activity.h"
 #include "sim/failure.h"
 
 // What can be wrong with a run, with the numbers that show it.
@@ -105,12 +107,65 @@ struct LateSelectiveJoin {
   double kept = 0;  // share
 };
 
+/// The query asks for work that its result does not need.
+struct NeedlessWork {
+  rephrase::Recipe recipe;
+};
+
+struct SmallFiles {
+  std::string table;  // empty for those that the query writes
+  double files = 0;
+  Bytes each;
+};
+
+/// One stage takes much of the job's time.
+struct SlowStage {
+  /// What the rows of one task were brought together for.
+  enum class Need { Window, Aggregate, Join, Sort, Write, Other };
+
+  /// The rows of one value, or of a few, cannot be shared among tasks.
+  struct HeavyKeys {
+    Need need = Need::Other;
+    Exprs keys;  // none if all rows go to one task
+    bool of_nulls = false;
+    double busy_slots = 0, slots = 0;
+    Seconds longest;
+  };
+  struct FewTasks {
+    std::vector<std::string> tables;  // whose files make the tasks; none if a shuffle does
+    double tasks = 0, slots = 0;
+  };
+  struct SlowTasks {
+    Seconds longest, median;
+  };
+  /// A join's keys bring together far more pairs than the rest of its condition keeps.
+  struct WeakKeys {
+    int join = 0;
+    ExprPtr rest;
+  };
+  struct DriverBuilds {
+    Seconds takes;
+  };
+  struct Busy {
+    sim::Activity mostly = sim::Activity::Scan;
+    double share = 0;  // of its tasks' time
+    double rows = 0;
+  };
+  using Cause = std::variant<HeavyKeys, FewTasks, SlowTasks, WeakKeys, DriverBuilds, Busy>;
+
+  int stage = 0;
+  std::string name;
+  double share = 0;  // of the job's time
+  Cause cause;
+};
+
 }  // namespace symptom
 
 using Symptom =
     std::variant<symptom::LittleHeadroom, symptom::LimitPassed, symptom::SideDoesNotFit, IgnoredHint,
                  symptom::WrongEstimate, symptom::MissedBroadcast, symptom::Skew, symptom::Multiplies,
                  symptom::MultipliesInTurn, symptom::LossyKeyCast, symptom::NoEquality, symptom::ShufflesStoredTables,
-                 symptom::Spill, symptom::SmallPartitions, symptom::LateFilter, symptom::LateSelectiveJoin>;
+                 symptom::Spill, symptom::SmallPartitions, symptom::LateFilter, symptom::LateSelectiveJoin,
+                 symptom::NeedlessWork, symptom::SmallFiles, symptom::SlowStage>;
 
 }  // namespace joinsim::advise

@@ -1,10 +1,13 @@
 #include "advise/table_work.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "advise/candidates.h"
 #include "advise/plan_facts.h"
+#include "core/text.h"
 
 namespace joinsim::advise {
 namespace {
@@ -20,6 +23,17 @@ std::vector<std::string> stored_keys(const Scan& scan, const Exprs& keys) {
     names.push_back(stored->name);
   }
   return names;
+}
+
+/// A copy of the table in files of about the size that one task reads.
+std::string compacting_copy(const scenario::Table& table, const Conf& conf) {
+  const std::string columns = joined(table.partitioned_by, ", ", quote_name);
+  const std::string hint =
+      columns.empty() ? fmt::format("REPARTITION({:.0f})", std::ceil(table.size / conf.get(spark::kMaxPartitionBytes)))
+                      : fmt::format("REBALANCE({})", columns);
+  return fmt::format("CREATE TABLE {} USING {}{} AS SELECT /*+ {} */ * FROM {}", quote_name(table.name + "_compact"),
+                     table.file_format(), columns.empty() ? "" : " PARTITIONED BY (" + columns + ")", hint,
+                     quote_name(table.name));
 }
 
 }  // namespace
@@ -59,6 +73,37 @@ std::optional<Fix> bucketing_for(const scenario::Document& document, const Trial
   }
   const Seconds time = after->prediction.seconds;
   return Fix{{std::move(move)}, time, std::ceil(writing / (trial.prediction.seconds - time))};
+}
+
+bool has_small_files(const scenario::Table& table) {
+  constexpr double kManyFiles = 200;
+  return table.files >= kManyFiles && table.size / table.files < MiB * 8;
+}
+
+std::optional<Fix> compaction_for(const scenario::Document& document, const Trial& trial, const scenario::Table& table,
+                                  Evaluator& evaluator) {
+  if (trial.prepared.scenario.is_plan || !has_small_files(table) || table.buckets) return std::nullopt;
+  scenario::Scenario copying = trial.prepared.scenario;
+  const std::string copy = copying.query = compacting_copy(table, copying.conf);
+  copying.rewrites.clear();
+  copying.strategy.clear();
+  const auto write = evaluator.attempt(std::move(copying), sim::Batching::LongStages);
+  if (!write || !write->succeeds() || write->prediction.written_files > table.files / 2) return std::nullopt;
+  const double files = std::max(1.0, std::round(write->prediction.written_files));
+  auto json = document.json();
+  json["tables"][table.name]["files"] = files;
+  const auto after = evaluator.attempt(scenario::Document(std::move(json), document.directory()));
+  if (!after || !after->succeeds() || !(after->prediction.seconds < trial.prediction.seconds * 0.9))
+    return std::nullopt;
+  // These two formats compact a table in place, which is the same work.
+  const std::string statement = table.format == "delta" ? "OPTIMIZE " + quote_name(table.name)
+                                : table.format == "iceberg"
+                                    ? fmt::format("CALL system.rewrite_data_files({})", quote_string(table.name))
+                                    : copy;
+  const Seconds time = after->prediction.seconds;
+  return Fix{{moves::CompactFiles{table.name, files, statement}},
+             time,
+             std::ceil(write->prediction.seconds / (trial.prediction.seconds - time))};
 }
 
 std::optional<Fix> statistics_for(const scenario::Document& document, const scenario::Table& table,

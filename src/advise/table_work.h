@@ -15,4 +15,11 @@ std::optional<Fix> bucketing_for(const scenario::Document& document, const Trial
 std::optional<Fix> statistics_for(const scenario::Document& document, const scenario::Table& table,
                                   Evaluator& evaluator);
 
+/// Whether the table lies in many files that cost more to open than to read.
+bool has_small_files(const scenario::Table& table);
+
+/// Rewriting such a table into large files, if that speeds up the job.
+std::optional<Fix> compaction_for(const scenario::Document& document, const Trial& trial, const scenario::Table& table,
+                                  Evaluator& evaluator);
+
 }  // namespace joinsim::advise

@@ -1,26 +1,20 @@
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cmath>
-#include <map>
-#include <mutex>
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "advise/apply.h"
 #include "advise/candidates.h"
+#include "advise/gain.h"
 #include "advise/hinges.h"
 #include "advise/plan_facts.h"
+#include "advise/sizing.h"
 #include "advise/table_work.h"
-#include "core/text.h"
-#include "plan/print.h"
+#include "advise/trial_book.h"
 
 namespace joinsim::advise {
 namespace {
 
 constexpr double kLeastGain = 0.003;  // to take a step in the search
 constexpr double kKeptGain = 0.015;   // the most that dropping changes may give back
-constexpr double kFails = HUGE_VAL;
 
 // The budget, in simulations of a small query, and how much of it may be gone after each part of the search. The rest
 // is for weighing the changes and the work on tables.
@@ -32,28 +26,6 @@ std::vector<Moves> thinned(std::vector<Moves> all, std::size_t most) {
   std::vector<Moves> kept;
   for (std::size_t i = 0; i < most; ++i) kept.push_back(std::move(all[(2 * i + 1) * all.size() / (2 * most)]));
   return kept;
-}
-
-Moves with_move(Moves moves, const Move& move) {
-  const Dial dial = effect_of(move).dial;
-  // Joins are numbered by their place, so a new order voids their rewrites.
-  std::erase_if(moves, [&](const Move& other) {
-    const Dial taken = effect_of(other).dial;
-    return taken == dial || (dial.kind == Dial::Kind::Order && taken.kind == Dial::Kind::Rewrite);
-  });
-  moves.push_back(move);
-  return moves;
-}
-
-/// Equal for moves that make the same change.
-std::string fingerprint(const Move& move) {
-  if (const auto* order = std::get_if<moves::ReorderJoins>(&move)) return order->query;
-  if (const auto* hint = std::get_if<moves::HintJoin>(&move))
-    return fmt::format("{} {} {} {}", hint->site, to_string(hint->strategy), to_string(hint->side),
-                       fmt::join(hint->tables, " "));
-  const Effect effect = effect_of(move);
-  const auto show = [](const Edit& edit) { return edit.first + '=' + edit.second; };
-  return effect.dial.of + joined(effect.settings, " ", show) + joined(effect.scenario_keys, " ", show);
 }
 
 const moves::ReorderJoins* order_among(const Moves& moves) {
@@ -73,53 +45,43 @@ class Tuner {
         evaluator_(context),
         base_(evaluator_.simulate(document_)),
         current_(base_),
+        book_(document_, base_, goal, evaluator_),
         budget_(base_.trials_for(kMostTrials)) {}
 
   Tuning run() {
-    constexpr int kMostPasses = 4;
-    best_ = is_safe({}) ? score({}) : kFails;
-    for (pass_ = 0; pass_ < kMostPasses; ++pass_) {
-      const double before = best_;
-      search_once();
-      if (best_ == kFails) raise_limits();
-      if (!(best_ < before * (1 - kKeptGain)) || trials_left(kForSearch) == 0) break;
+    best_ = book_.is_safe({}) ? book_.score({}) : kFails;
+    share_ = kForJoins;
+    rephrase_query();
+    // What suits the job is learnt on a cluster that can run it, and in time.
+    if (may_resize() && (best_ == kFails || !goal_.is_met_by(current_.prediction.seconds))) resize(0);
+    search();
+    if (may_resize()) {
+      constexpr std::size_t kMostTypes = 40, kMostCostlyTypes = 12;
+      resize(std::min(trials_left(kForSearch) + 1, is_costly() ? kMostCostlyTypes : kMostTypes));
+      turn_partitions();
     }
     drop_idle_moves();
-    return result();
+    if (book_.is_safe({}) && !is_sure_gain({}, moves_, error())) moves_.clear();
+    std::vector<SizeOption> curve;
+    if (may_resize()) curve = settle_size(book_, base_, goal_, moves_);
+    return result(std::move(curve));
   }
 
  private:
-  struct Outcome {
-    sim::Outcome outcome = sim::Outcome::Ok;
-    Seconds seconds;
-    double score = kFails;
-  };
+  [[nodiscard]] double error() const { return evaluator_.context().model.error; }
+  [[nodiscard]] bool may_resize() const { return goal_.resize && !base_.prepared.scenario.conf.is_local(); }
 
-  static std::string key_of(const Moves& moves, double growth) {
-    std::set<std::string> parts;
-    for (const auto& move : moves) parts.insert(fingerprint(move));
-    return fmt::format("{} {}", growth, fmt::join(parts, "\n"));
+  /// The score of `to`, if the model errs in favour of `from`.
+  double doubted_score(const Moves& from, const Moves& to) {
+    const Tried &before = book_.tried(from), &after = book_.tried(to);
+    // Another cluster does the same work at another pace, so an error in the work's price is on both sides.
+    if (before.score == kFails || after.score == kFails || after.seconds.value == 0 || !has_same_size(from, to))
+      return after.score;
+    return after.score * (doubted_time(before.elapsed, after.elapsed, error()) / after.seconds);
   }
 
-  std::optional<Trial> trial_of(const Moves& moves, double growth) {
-    const scenario::Document changed = applied(document_, base_, moves);
-    return evaluator_.attempt(growth == 1 ? changed : with_tables_scaled(changed, growth));
-  }
-
-  Outcome outcome_of(const Moves& moves, double growth = 1) {
-    const std::string key = key_of(moves, growth);
-    {
-      const std::lock_guard lock(mutex_);
-      if (const auto known = known_.find(key); known != known_.end()) return known->second;
-    }
-    Outcome outcome;
-    if (const auto trial = trial_of(moves, growth)) {
-      const sim::Prediction& prediction = trial->prediction;
-      outcome = {prediction.outcome, prediction.seconds,
-                 trial->succeeds() ? (goal_.cost ? trial->price() : prediction.seconds.value) : kFails};
-    }
-    const std::lock_guard lock(mutex_);
-    return known_[key] = outcome;
+  bool is_sure_gain(const Moves& from, const Moves& to, double share) {
+    return doubted_score(from, to) < book_.score(from) * (1 - share);
   }
 
   /// How many more simulations fit in this share of the budget. Only a query of dozens of joins runs out.
@@ -128,35 +90,24 @@ class Tuner {
     return allowed - std::min(allowed, evaluator_.trials_made());
   }
 
-  double score(const Moves& moves) { return outcome_of(moves).score; }
-  bool is_safe(const Moves& moves) { return score(moves) < kFails && outcome_of(moves, kGrowth).score < kFails; }
-
-  /// Each only once, or the trials spent would depend on the threads' timing.
-  void simulate_all(const std::vector<Moves>& candidates) {
-    std::set<std::string> keys;
-    std::vector<const Moves*> distinct;
-    for (const Moves& moves : candidates) {
-      if (keys.insert(key_of(moves, 1)).second) distinct.push_back(&moves);
-    }
-    evaluator_.in_parallel(distinct.size(), [&](std::size_t i) { score(*distinct[i]); });
+  void adopt(Moves moves) {
+    moves_ = std::move(moves);
+    best_ = book_.score(moves_);
+    current_ = *book_.trial_of(moves_);
   }
 
   /// Adopts the best safe candidate, if it beats what there is.
   bool try_candidates(std::vector<Moves> candidates) {
-    simulate_all(candidates);
-    if (const auto& progress = evaluator_.context().progress)
-      progress(1 - std::exp(-static_cast<double>(known_.size()) / 200));
+    book_.try_all(candidates);
+    // Doubt decides whether a step is taken. Among large gains it would hide which is the largest.
+    std::erase_if(candidates,
+                  [&](const Moves& moves) { return best_ < kFails && !is_sure_gain(moves_, moves, kLeastGain); });
     std::ranges::stable_sort(candidates, {}, [&](const Moves& moves) {
-      return score(moves) * (1 + kLeastGain * static_cast<double>(moves.size()));
+      return book_.score(moves) * (1 + kLeastGain * static_cast<double>(moves.size()));
     });
-    for (auto& candidate : candidates) {
-      if (!(score(candidate) < best_ * (1 - kLeastGain)) || !is_safe(candidate)) continue;
-      best_ = score(candidate);
-      moves_ = std::move(candidate);
-      current_ = *trial_of(moves_, 1);
-      return true;
-    }
-    return false;
+    const auto safe = std::ranges::find_if(candidates, [&](const Moves& moves) { return book_.is_safe(moves); });
+    if (safe != candidates.end()) adopt(*safe);
+    return safe != candidates.end();
   }
 
   /// One dial gets a quarter of what its part of the search has left.
@@ -168,6 +119,39 @@ class Tuner {
     return try_candidates(thinned(std::move(candidates), allowance()));
   }
 
+  /// Whether each simulation plays out so many tasks that the search must be sparing.
+  [[nodiscard]] bool is_costly() const {
+    constexpr double kManyTasks = 10'000;
+    return std::max(base_.prediction.tasks, current_.prediction.tasks) >
+           kManyTasks * static_cast<double>(std::max<std::size_t>(1, base_.prediction.queries.size()));
+  }
+
+  /// More partitions take longer to simulate. So a costly job strides up the counts only while they help, and then
+  /// looks beside the best.
+  void turn_partitions() {
+    constexpr std::size_t kStride = 3;
+    const Moves counts = partition_moves(current_);
+    if (!is_costly()) {
+      turn(counts);
+      return;
+    }
+    std::vector<Moves> candidates;
+    std::size_t best = 0;
+    const auto score_at = [&](std::size_t i) {
+      return book_.score(candidates.emplace_back(with_move(moves_, counts[i])));
+    };
+    double least = kFails;
+    for (std::size_t i = 0; i < counts.size() && allowance() > 0; i += kStride) {
+      const double score = score_at(i);
+      if (score > least) break;
+      std::tie(least, best) = std::pair(score, i);
+    }
+    for (const std::size_t i : {best - 1, best + 1}) {
+      if (i < counts.size() && least < kFails) candidates.push_back(with_move(moves_, counts[i]));
+    }
+    try_candidates(std::move(candidates));
+  }
+
   /// A strategy may only pay off, or only fit, with another number of partitions.
   void turn_with_partitions(const Moves& dial) {
     turn(dial);
@@ -177,9 +161,10 @@ class Tuner {
       const Moves alone = with_move(moves_, move);
       const auto* hint = std::get_if<moves::HintJoin>(&move);
       const bool is_hash = hint != nullptr && hint->strategy == Strategy::ShuffleHash;
-      const bool may_catch_up = score(alone) < 1.5 * best_ || (score(alone) == kFails && (is_hash || best_ == kFails));
-      const auto trial =
-          may_catch_up && pass_ < 2 && key_of(alone, 1) != key_of(moves_, 1) ? trial_of(alone, 1) : std::nullopt;
+      const double score = book_.score(alone);
+      const bool may_catch_up = score < 1.5 * best_ || (score == kFails && (is_hash || best_ == kFails));
+      const bool is_new = &book_.tried(alone) != &book_.tried(moves_);
+      const auto trial = may_catch_up && pass_ < 2 && is_new ? book_.trial_of(alone) : std::nullopt;
       const Moves counts = trial ? partition_moves(*trial) : Moves();
       const std::size_t stride = counts.size() > 8 ? 2 : 1;
       for (std::size_t i = 0; i < counts.size(); i += stride) candidates.push_back(with_move(alone, counts[i]));
@@ -200,7 +185,7 @@ class Tuner {
     const bool may_rewrite = !base_.prepared.scenario.is_plan && !base_.prepared.scenario.rewrites.contains(number);
     if (join->as<Join>()->left_keys.empty() && may_rewrite) turn(bin_moves(number));
     if (is_skewed) turn(Moves(skew_settings.begin(), skew_settings.end()));
-    if (joins.size() <= kFewJoins || !current_.succeeds()) {
+    if (!is_costly() && (joins.size() <= kFewJoins || !current_.succeeds())) {
       turn_with_partitions(hints);
     } else {
       turn(hints);
@@ -210,7 +195,7 @@ class Tuner {
 
   /// Those that shuffle come first, as they have most to gain.
   [[nodiscard]] std::vector<int> joins_to_tune() const {
-    const auto joins = joins_of(base_.prediction.initial_plan);
+    const auto joins = joins_of(current_.prediction.initial_plan);
     std::vector<int> numbers;
     numbers.reserve(joins.size());
     for (const auto& entry : joins) numbers.push_back(entry.first);
@@ -220,11 +205,25 @@ class Tuner {
     return numbers;
   }
 
+  void resize(std::size_t most_types) {
+    if (auto resized = best_size(book_, base_, goal_, moves_, most_types)) adopt(std::move(*resized));
+  }
+
+  void search() {
+    constexpr int kMostPasses = 4;
+    for (pass_ = 0; pass_ < kMostPasses; ++pass_) {
+      const double before = best_;
+      search_once();
+      if (best_ == kFails) raise_limits();
+      const bool is_enough = is_costly() && current_.succeeds() && book_.is_safe(moves_);
+      if (is_enough || !(best_ < before * (1 - kKeptGain)) || trials_left(kForSearch) == 0) break;
+    }
+  }
+
   void search_once() {
     share_ = kForJoins;
-    if (goal_.resize) {
-      for (const auto& dial : resize_dials(base_)) turn(dial);
-    }
+    // Until the partitions fit, every strategy is judged by its spill.
+    if (is_costly() && pass_ == 0) turn_partitions();
     if (base_.is_application()) {
       share_ = kForSearch;
       const auto skew_settings = skew_setting_moves(current_.prepared.scenario.conf);
@@ -233,8 +232,18 @@ class Tuner {
       search_joins();
     }
     share_ = kForSearch;
-    turn(partition_moves(current_));
+    turn_partitions();
     for (const auto& dial : setting_dials(current_)) turn(dial);
+  }
+
+  /// One rephrasing may make way for another.
+  void rephrase_query() {
+    constexpr int kMostRephrasings = 4;
+    for (int taken = 0; taken < kMostRephrasings; ++taken) {
+      Moves offered;
+      std::ranges::copy_if(rephrase_moves(current_), std::back_inserter(offered), keeps_rows);
+      if (!turn(offered)) break;
+    }
   }
 
   void search_joins() {
@@ -254,8 +263,8 @@ class Tuner {
   void raise_limits() {
     constexpr int kMostLimits = 8;
     Moves raised = moves_;
-    for (int step = 0; step < kMostLimits && !is_safe(raised); ++step) {
-      const auto trial = trial_of(raised, outcome_of(raised, kGrowth).score < kFails ? 1 : kGrowth);
+    for (int step = 0; step < kMostLimits && !book_.is_safe(raised); ++step) {
+      const auto trial = book_.trial_of(raised, book_.tried(raised, kGrowth).score < kFails ? 1 : kGrowth);
       const auto move = trial ? limit_move(*trial) : std::nullopt;
       if (!move) return;
       const bool is_disk_full = trial->prediction.outcome == sim::Outcome::DiskFull;
@@ -268,7 +277,7 @@ class Tuner {
   moves::RaiseLimit enough_disk(const Moves& others, moves::RaiseLimit move) {
     moves::RaiseLimit boundless = move;
     boundless.margin.safe_value = "1000000t";
-    const auto trial = trial_of(with_move(others, boundless), kGrowth);
+    const auto trial = book_.trial_of(with_move(others, boundless), kGrowth);
     if (!trial) return move;
     const auto& margins = trial->prediction.margins;
     const auto disk = std::ranges::find(margins, sim::Resource::Disk, &sim::Margin::what);
@@ -278,19 +287,17 @@ class Tuner {
     return move;
   }
 
-  static Moves without(Moves moves, std::size_t index) {
-    moves.erase(moves.begin() + static_cast<std::ptrdiff_t>(index));
-    return moves;
-  }
-
+  /// Drops the changes that give next to nothing, and those whose gain may be the model's error.
   void drop_idle_moves() {
     for (bool dropped = true; dropped && trials_left(1) >= moves_.size();) {
       std::vector<Moves> smaller;
       for (std::size_t i = 0; i < moves_.size(); ++i) smaller.push_back(without(moves_, i));
-      simulate_all(smaller);
-      std::ranges::stable_sort(smaller, {}, [&](const Moves& moves) { return score(moves); });
-      const auto lighter = std::ranges::find_if(
-          smaller, [&](const Moves& moves) { return score(moves) <= best_ * (1 + kKeptGain) && is_safe(moves); });
+      book_.try_all(smaller);
+      std::ranges::stable_sort(smaller, {}, [&](const Moves& moves) { return book_.score(moves); });
+      const auto lighter = std::ranges::find_if(smaller, [&](const Moves& moves) {
+        return (book_.score(moves) <= best_ * (1 + kKeptGain) || !is_sure_gain(moves, moves_, error() / 2)) &&
+               book_.is_safe(moves);
+      });
       dropped = lighter != smaller.end();
       if (dropped) moves_ = *lighter;
     }
@@ -302,6 +309,14 @@ class Tuner {
       if (auto fix = bucketing_for(tuned, after, entry.second, evaluator_))
         tuning.suggestions.push_back(std::move(*fix));
     }
+    for (const auto& table : after.prepared.scenario.tables) {
+      if (!after.succeeds() || trials_left(1) == 0) break;
+      if (auto fix = compaction_for(tuned, after, table, evaluator_)) tuning.suggestions.push_back(std::move(*fix));
+    }
+    for (const moves::Rephrase& move : rephrase_moves(after)) {
+      const auto mended = keeps_rows(move) ? std::nullopt : attempt_moves(tuned, after, {move}, evaluator_);
+      if (mended && mended->succeeds()) tuning.suggestions.push_back(fix_of({move}, *mended));
+    }
     // Fresh statistics are weighed against the query as it is, since they may make the hints needless.
     for (const auto& table : base_.prepared.scenario.tables) {
       if (trials_left(1) == 0) break;
@@ -311,21 +326,23 @@ class Tuner {
     }
   }
 
-  Tuning result() {
+  Tuning result(std::vector<SizeOption> curve) {
     const Context& context = evaluator_.context();
     const scenario::Document tuned = applied(document_, base_, moves_);
     Trial after = evaluator_.simulate(tuned, context.timeline);
     Tuning tuning{.before = tested_answer(original_, evaluator_.simulate(original_, context.timeline), evaluator_),
+                  .curve = std::move(curve),
+                  .deadline = goal_.deadline,
                   .scenario = tuned,
-                  .safe = is_safe(moves_)};
+                  .safe = book_.is_safe(moves_)};
     if (original_.json() != document_.json()) {
       const sim::Prediction& forced = tuning.before.prediction;
       tuning.changes.push_back({moves::DropForcedStrategy{}, forced.outcome, forced.seconds});
     }
     for (std::size_t i = 0; i < moves_.size(); ++i) {
-      const Outcome rest = outcome_of(without(moves_, i));
+      const Tried& rest = book_.tried(without(moves_, i));
       tuning.changes.push_back(
-          {moves_[i], rest.outcome, rest.seconds, rest.score < kFails && !is_safe(without(moves_, i))});
+          {moves_[i], rest.outcome, rest.seconds, rest.score < kFails && !book_.is_safe(without(moves_, i))});
       if (effect_of(moves_[i]).reach == Effect::Reach::Query && !after.prepared.scenario.is_plan)
         tuning.query = after.prepared.scenario.query;
     }
@@ -334,7 +351,7 @@ class Tuner {
     });
     if (!after.is_application()) add_suggestions(tuned, after, tuning);
     tuning.after = tuning.changes.empty() ? tuning.before : tested_answer(tuned, std::move(after), evaluator_);
-    tuning.simulations = static_cast<int>(known_.size());
+    tuning.simulations = static_cast<int>(book_.size());
     return tuning;
   }
 
@@ -344,13 +361,12 @@ class Tuner {
   Goal goal_;
   Evaluator evaluator_;
   Trial base_, current_;
+  TrialBook book_;
   std::size_t budget_;
   double share_ = 1;  // of the budget that the present part of the search may reach
   Moves moves_;
   double best_ = kFails;
   int pass_ = 0;
-  std::mutex mutex_;
-  std::map<std::string, Outcome> known_;
 };
 
 }  // namespace

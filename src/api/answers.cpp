@@ -1,5 +1,7 @@
 #include "api/answers.h"
 
+#include <nlohmann/json.hpp>
+
 #include "report/examples_report.h"
 
 namespace joinsim::api {
@@ -10,12 +12,27 @@ report::Report with_origin(report::Report report, const std::optional<report::Lo
   return report;
 }
 
+/// A check against a baseline, or of several jobs, is read as a summary. The JSON stays fit to be the next baseline.
+report::Report with_check(report::Report report, const std::optional<report::CheckResult>& check, bool summarises) {
+  if (!check) return report;
+  report::Json json = *report.json;
+  for (std::size_t i = 0; i < check->jobs.size(); ++i)
+    (json.is_array() ? json[i] : json.contains("rows") ? json["rows"][i] : json)["check"] = check_json(check->jobs[i]);
+  report.json = std::make_shared<const report::Json>(std::move(json));
+  if (!check->has_baseline && !(summarises && check->jobs.size() > 1)) return report;
+  std::vector<report::Block> blocks = check_page(*check).blocks;
+  if (!summarises) std::ranges::move(report.page.blocks, std::back_inserter(blocks));
+  report.page.blocks = std::move(blocks);
+  return report;
+}
+
 template <typename Answer, typename MakeReport>
 report::Report report_each(const Answers<Answer>& answers, MakeReport make_report) {
   std::vector<std::pair<std::string, report::Report>> reports;
   reports.reserve(answers.each.size());
   for (const auto& one : answers.each) reports.emplace_back(one.name, with_origin(make_report(one.answer), one.origin));
-  return answers.is_list ? report::combined(reports) : reports.front().second;
+  return with_check(answers.is_list ? report::combined(reports, answers.has_several_sources) : reports.front().second,
+                    answers.check, std::is_same_v<Answer, advise::Answer>);
 }
 
 }  // namespace
@@ -27,7 +44,7 @@ report::Report report_of(const Answers<advise::Explanation>& answers, report::Ex
 }
 
 report::Report report_of(const Compared& compared) {
-  return with_origin(report::compare_report(compared.comparison), compared.origin);
+  return with_check(with_origin(report::compare_report(compared.comparison), compared.origin), compared.check, false);
 }
 
 report::Report report_of(const Answers<advise::Sweep>& answers) { return report_each(answers, report::sweep_report); }

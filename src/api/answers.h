@@ -9,6 +9,7 @@
 #include "core/files.h"
 #include "describe/summary.h"
 #include "report/answers.h"
+#include "report/check_report.h"
 #include "report/exec_report.h"
 #include "report/logs.h"
 #include "scenario/document.h"
@@ -30,12 +31,15 @@ struct Answers {
   std::vector<Answered<Answer>> each;
   bool is_list = false;  // Several were asked for, even if there is only one.
   bool check_failed = false;
+  std::optional<report::CheckResult> check;
+  bool has_several_sources = false;
 };
 
 struct Compared {
   advise::Comparison comparison;
   std::optional<report::LogOrigin> origin;
   bool check_failed = false;
+  std::optional<report::CheckResult> check;
 };
 
 struct Rebuilt {

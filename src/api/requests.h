@@ -49,6 +49,7 @@ struct Simulation {
 struct Check {
   bool is_wanted = false;
   double headroom = 0.1;
+  std::optional<Path> baseline;  // an earlier answer as JSON, whose joins and time are to be kept
 };
 
 struct RunRequest {
@@ -57,6 +58,7 @@ struct RunRequest {
   Simulation simulation;
   Check check;
   std::optional<Path> trace;
+  std::vector<Source> more_sources;
 };
 
 struct ExplainRequest {

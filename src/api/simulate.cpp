@@ -2,20 +2,17 @@
 
 #include <ostream>
 
+#include "api/check.h"
 #include "api/inputs.h"
 #include "report/words.h"
 
 namespace joinsim::api {
 namespace {
 
-void validate(const Check& check) {
-  if (!(check.headroom >= 0 && check.headroom < 1)) {
-    throw InputError("--headroom", "it must be under 100%", "Write it like 0.1 or 10%.");
-  }
-}
-
-bool fails(const Check& check, const advise::Answer& answer) {
-  return check.is_wanted && advise::is_at_risk(answer.prediction, check.headroom);
+/// `answer` is an Answers or a Compared.
+void conclude(const Check& check, const Checker& checker, auto& answer) {
+  answer.check = checker.result();
+  answer.check_failed = check.is_wanted && answer.check && answer.check->has_failed();
 }
 
 bool asks_for_several(const Overrides& overrides) { return overrides.all_variants || overrides.variants.size() > 1; }
@@ -25,12 +22,29 @@ void hold_to_log(const Input& input, advise::Explanation& explained) { hold_to_l
 void hold_to_log(const Input& input, advise::Tuning& tuning) { hold_to(input.origin->check, tuning, input.document); }
 void hold_to_log(const Input&, advise::Sweep&) {}  // It has no range and no advice.
 
+/// With several sources, an input's name has its source.
+std::vector<Input> inputs_of(const std::vector<Source>& sources, const Overrides& overrides,
+                             const advise::Context& context, Workspace& workspace) {
+  std::vector<Input> all;
+  for (const Source& source : sources) {
+    for (Input& input : read_inputs(source, overrides, context, workspace)) {
+      if (sources.size() > 1) input.name = input.place;
+      all.push_back(std::move(input));
+    }
+  }
+  return all;
+}
+
 /// `answer` takes a document and a context.
 template <typename Answer, typename Request, typename Answerer>
 Answers<Answer> answer_each(const Request& request, Step step, Workspace& workspace, Answerer answer) {
   advise::Context context = workspace.context_for(request.simulation);
-  Answers<Answer> answers{.is_list = asks_for_several(request.overrides)};
-  for (const Input& input : read_inputs(request.source, request.overrides, context, workspace)) {
+  std::vector<Source> sources{request.source};
+  if constexpr (requires { request.more_sources; })
+    std::ranges::copy(request.more_sources, std::back_inserter(sources));
+  Answers<Answer> answers{.is_list = asks_for_several(request.overrides) || sources.size() > 1,
+                          .has_several_sources = sources.size() > 1};
+  for (const Input& input : inputs_of(sources, request.overrides, context, workspace)) {
     try {
       load_tables(input.document, workspace);
     } catch (const InputError&) {
@@ -44,20 +58,14 @@ Answers<Answer> answer_each(const Request& request, Step step, Workspace& worksp
   return answers;
 }
 
-/// Every variant of every source, unless some are asked for. With several sources, a row's name has its source.
+/// Every variant of every source, unless some are asked for.
 std::vector<Input> rows_to_compare(const CompareRequest& request, const advise::Context& context,
                                    Workspace& workspace) {
   Overrides overrides = request.overrides;
   overrides.all_variants = overrides.all_variants || overrides.variants.empty();
   if (!overrides.strategy) overrides.join = 0;
-  std::vector<Input> rows;
-  for (const Source& source : request.sources) {
-    for (Input& input : read_inputs(source, overrides, context, workspace)) {
-      within(input.place, [&] { load_tables(input.document, workspace); });
-      if (request.sources.size() > 1) input.name = input.place;
-      rows.push_back(std::move(input));
-    }
-  }
+  std::vector<Input> rows = inputs_of(request.sources, overrides, context, workspace);
+  for (const Input& input : rows) within(input.place, [&] { load_tables(input.document, workspace); });
   if (rows.empty()) throw InputError("compare", "there is nothing to compare");
   return rows;
 }
@@ -83,11 +91,11 @@ Compared compared(const std::vector<Input>& inputs, int join, const advise::Cont
 }  // namespace
 
 Answers<advise::Answer> Session::run(const RunRequest& request) {
-  validate(request.check);
-  if (request.trace && asks_for_several(request.overrides)) {
-    throw InputError("--trace", "a trace holds one run", "Name one variant.");
+  if (request.trace && (asks_for_several(request.overrides) || !request.more_sources.empty())) {
+    throw InputError("--trace", "a trace holds one run", "Name one input and one variant.");
   }
   Workspace workspace(*this);
+  Checker checker(request.check, workspace);
   auto answers = answer_each<advise::Answer>(request, Step::Simulating, workspace,
                                              [&](const scenario::Document& document, advise::Context context) {
                                                context.timeline = context.timeline || request.trace;
@@ -95,8 +103,9 @@ Answers<advise::Answer> Session::run(const RunRequest& request) {
                                              });
   for (const auto& one : answers.each) {
     workspace.warn(report::warnings_of(one.answer));
-    answers.check_failed = answers.check_failed || fails(request.check, one.answer);
+    checker.add(one.name, one.answer);
   }
+  conclude(request.check, checker, answers);
   if (request.trace) {
     workspace.write(*request.trace,
                     [&](std::ostream& file) { file << report::trace_json(answers.each.front().answer.prediction); });
@@ -112,8 +121,8 @@ Answers<advise::Explanation> Session::explain(const ExplainRequest& request) {
 }
 
 Compared Session::compare(const CompareRequest& request) {
-  validate(request.check);
   Workspace workspace(*this);
+  Checker checker(request.check, workspace);
   advise::Context context = workspace.context_for(request.simulation);
   const std::vector<Input> inputs = rows_to_compare(request, context, workspace);
   context.progress = workspace.begin(Step::Comparing);
@@ -121,8 +130,9 @@ Compared Session::compare(const CompareRequest& request) {
   for (advise::Answer& row : answer.comparison.rows) {
     if (answer.origin) hold_to(answer.origin->check, row);
     workspace.warn(report::warnings_of(row));
-    answer.check_failed = answer.check_failed || fails(request.check, row);
+    checker.add(row.name, row);
   }
+  conclude(request.check, checker, answer);
   return answer;
 }
 
@@ -142,16 +152,19 @@ Answers<advise::Sweep> Session::sweep(const SweepRequest& request) {
 }
 
 Answers<advise::Tuning> Session::tune(const TuneRequest& request) {
-  validate(request.check);
+  if (request.goal.deadline && !(request.goal.deadline->value > 0))
+    throw InputError("--deadline", "it must be longer than no time", "Write it like 20min.");
   Workspace workspace(*this);
+  Checker checker(request.check, workspace);
   auto answers = answer_each<advise::Tuning>(request, Step::Tuning, workspace,
                                              [&](const scenario::Document& document, const advise::Context& context) {
                                                return advise::tune(document, request.goal, context);
                                              });
   for (const auto& one : answers.each) {
     workspace.warn(report::warnings_of(one.answer.before));
-    answers.check_failed = answers.check_failed || fails(request.check, one.answer.after);
+    checker.add(one.name, one.answer.after, request.goal.deadline);
   }
+  conclude(request.check, checker, answers);
   return answers;
 }
 

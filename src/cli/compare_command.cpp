@@ -9,7 +9,7 @@ ExitStatus answer_compare(const Arguments& arguments, Console& console) {
   const api::Compared compared = open_session(console).compare(
       {sources_of(arguments, console), overrides_of(arguments), simulation_of(arguments), check});
   print_report(report_of(compared), arguments, console);
-  return status_after(check, compared.check_failed, console);
+  return status_after(compared.check, compared.check_failed, console);
 }
 
 }  // namespace

@@ -62,9 +62,9 @@ void print_report(const report::Report& report, const Arguments& arguments, Cons
   console.print(render(report, {format_of(arguments), console.has_colour()}));
 }
 
-ExitStatus status_after(const api::Check& check, bool has_failed, Console& console) {
-  if (!has_failed) return kAnswered;
-  console.tell("check failed: the job fails, or comes within " + format_share(check.headroom) + " of a fatal limit");
+ExitStatus status_after(const std::optional<report::CheckResult>& check, bool has_failed, Console& console) {
+  if (!check || !has_failed) return kAnswered;
+  for (const std::string& reason : breach_sentences(*check)) console.tell("check failed: " + reason);
   return kCheckFailed;
 }
 

@@ -17,6 +17,6 @@ report::Format format_of(const Arguments& arguments);
 void print_report(const report::Report& report, const Arguments& arguments, Console& console);
 
 /// The exit status, after saying why if it is not 0.
-ExitStatus status_after(const api::Check& check, bool has_failed, Console& console);
+ExitStatus status_after(const std::optional<report::CheckResult>& check, bool has_failed, Console& console);
 
 }  // namespace joinsim::cli

@@ -86,11 +86,14 @@ std::uint64_t seed_of(const Arguments& arguments) { return arguments.integer("se
 
 Options check_options() {
   return {{"check", "", "exit with status 1 if a prediction is a failure, or within the headroom of one"},
-          {"headroom", "SHARE", "how far from every fatal limit --check wants the job to stay (default 10%)"}};
+          {"headroom", "SHARE", "the distance to keep from fatal limits, and the slowdown to allow (default 10%)"},
+          {"baseline", "FILE",
+           "an earlier answer as JSON; --check then also fails on a changed join strategy or a slowdown"}};
 }
 
 api::Check check_of(const Arguments& arguments) {
-  return {arguments.has("check"), arguments.number("headroom").value_or(api::Check().headroom)};
+  return {arguments.has("check"), arguments.number("headroom").value_or(api::Check().headroom),
+          path_of(arguments, "baseline")};
 }
 
 std::optional<Path> path_of(const Arguments& arguments, const std::string& option) {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <functional>
 #include <set>
 
 #include "core/error.h"
@@ -12,6 +11,7 @@
 #include "plan/print.h"
 #include "prepare/catalog.h"
 #include "prepare/hint_text.h"
+#include "prepare/select_text.h"
 #include "profile/table.h"
 
 namespace joinsim::prepare {
@@ -26,35 +26,6 @@ struct Operand {
 
   [[nodiscard]] std::string name() const { return quote_name(attribute.name); }
 };
-
-/// Each `*` of a SELECT, changed so that it does not show the column `hidden`.
-std::vector<TextEdit> star_edits(const std::string& query, const sql::Analysis& analysis, const ast::Select& select,
-                                 SparkVersion version,
-                                 const std::function<std::vector<std::string>(const std::string& qualifier)>& hidden) {
-  std::vector<TextEdit> edits;
-  for (const auto& item : select.items) {
-    const ast::Expression& star = item.expression;
-    if (star.form != ast::Expression::Form::Star) continue;
-    const auto names = hidden(star.path.empty() ? "" : star.path.back());
-    if (names.empty()) continue;
-    const std::string text = edited(query, star.span, {});
-    const std::string excepted = star.args.empty() ? text + " EXCEPT (" : text.substr(0, text.size() - 1) + ", ";
-    edits.push_back({star.span, version == SparkVersion::V3_5 ? joined(analysis.stars.at(&star), ", ")
-                                                              : excepted + joined(names, ", ") + ")"});
-  }
-  return edits;
-}
-
-bool contains_span(ast::Span outer, ast::Span inner) { return outer.begin <= inner.begin && inner.end <= outer.end; }
-
-/// Whether each row that `from` gives comes from exactly one row of `relation`, whatever its other rows are.
-bool is_driven_by(const ast::Relation& from, const ast::Relation& relation) {
-  if (&from == &relation) return true;
-  if (from.form != ast::Relation::Form::Join) return !from.inputs.empty() && is_driven_by(from.inputs[0], relation);
-  const Side side = contains_span(from.inputs[0].span, relation.span) ? Side::Left : Side::Right;
-  return !preserves(from.type, opposite(side)) && can_hash_side(from.type, opposite(side)) &&
-         is_driven_by(from.inputs[position_of(side)], relation);
-}
 
 class JoinRewriter {
  public:

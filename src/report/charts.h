@@ -18,4 +18,7 @@ Figure partitions_figure(const std::string& whose, const std::vector<Bytes>& siz
 /// Time along the axis with the most values, one curve for each setting of the others.
 Figure sweep_figure(const advise::Sweep& sweep);
 
+/// Cost against time. `curve` has its fastest first.
+Figure cost_figure(const std::vector<advise::SizeOption>& curve);
+
 }  // namespace joinsim::report

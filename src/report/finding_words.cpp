@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "core/overloaded.h"
+#include "core/text.h"
 #include "plan/print.h"
 #include "report/phrases.h"
 #include "report/words.h"
@@ -19,6 +20,59 @@ struct UnsplitWords {
   }
   std::string operator()(symptom::Skew::NotTwoShuffles) const {
     return "AQE splits only a join that reads two shuffles of its own";
+  }
+};
+
+std::string need_words(symptom::SlowStage::Need need) {
+  using enum symptom::SlowStage::Need;
+  switch (need) {
+    case Window: return "its window";
+    case Aggregate: return "its aggregate";
+    case Join: return "its join";
+    case Sort: return "its sort";
+    case Write: return "the shuffle before its write";
+    case Other: break;
+  }
+  return "the shuffle before it";
+}
+
+struct SlowStageWords {
+  using SlowStage = symptom::SlowStage;
+
+  FindingWords operator()(const SlowStage::HeavyKeys& found) const {
+    const std::string keys = joined(found.keys, ", ", [](const ExprPtr& key) { return to_plain_string(key); });
+    const std::string rows = keys.empty()     ? "every row"
+                             : found.of_nulls ? fmt::format("all rows whose `{}` is NULL", keys)
+                                              : fmt::format("all rows with the same `{}`", keys);
+    return {"skewed stage",
+            fmt::format("{} sends {} to one task. The longest takes {}, and on average {} of the {} slots are at work",
+                        need_words(found.need), rows, format_duration(found.longest),
+                        format_count(std::round(found.busy_slots)), format_count(found.slots)),
+            found.of_nulls && found.need == SlowStage::Need::Window
+                ? "If the rows with a NULL key need no window, filter them out first and add them back with UNION ALL"
+                : ""};
+  }
+  FindingWords operator()(const SlowStage::FewTasks& found) const {
+    return {"few tasks",
+            fmt::format("{} only {} for {} slots",
+                        found.tables.empty() ? "it has" : "the files of " + tables_text(found.tables) + " make",
+                        counted(found.tasks, "task"), format_count(found.slots))};
+  }
+  FindingWords operator()(const SlowStage::SlowTasks& found) const {
+    return {"slow tasks", fmt::format("it waits for a task that takes {}, against a median of {}",
+                                      format_duration(found.longest), format_duration(found.median))};
+  }
+  FindingWords operator()(const SlowStage::WeakKeys& found) const {
+    return {"weak keys", fmt::format("join {} tests `{}` on every pair of rows whose keys are equal", found.join,
+                                     to_plain_string(found.rest))};
+  }
+  FindingWords operator()(const SlowStage::DriverBuilds& found) const {
+    return {"bottleneck",
+            fmt::format("the driver alone spends {} on building its broadcast", format_duration(found.takes))};
+  }
+  FindingWords operator()(const SlowStage::Busy& found) const {
+    return {"bottleneck", fmt::format("it handles {}, and the largest part of its tasks' time, {}, goes to \"{}\"",
+                                      counted(found.rows, "row"), format_share(found.share), name_of(found.mostly))};
   }
 };
 
@@ -115,13 +169,29 @@ struct SymptomWords {
                         format_share(found.kept)),
             "Move it earlier; `joinsim tune` prints the SQL"};
   }
+  FindingWords operator()(const symptom::NeedlessWork& found) const {
+    return {"rewrite", "Other SQL gives the same rows sooner. " + words(advise::moves::Rephrase{found.recipe}).reason};
+  }
+  FindingWords operator()(const symptom::SmallFiles& found) const {
+    const std::string files = fmt::format("{} of about {} each", counted(found.files, "file"), format_size(found.each));
+    return {"small files",
+            found.table.empty()
+                ? fmt::format("The query writes {}, and every later reader must list and open them", files)
+                : fmt::format("{} lies in {}", found.table, files)};
+  }
+  FindingWords operator()(const symptom::SlowStage& found) const {
+    FindingWords text = std::visit(SlowStageWords(), found.cause);
+    text.text = fmt::format("Stage {} ({}) takes {} of the time: {}", found.stage, found.name,
+                            format_share(found.share), text.text);
+    return text;
+  }
 };
 
 }  // namespace
 
 FindingWords words(const advise::Finding& finding) {
   FindingWords text = std::visit(SymptomWords{!finding.fix.moves.empty()}, finding.symptom);
-  if (text.fix.empty()) text.fix = instructions(finding.fix);
+  if (text.fix.empty() || !finding.fix.query.empty()) text.fix = instructions(finding.fix);
   return text;
 }
 

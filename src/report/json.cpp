@@ -202,9 +202,24 @@ Json move_json(const advise::Move& move, const MoveWords& worded, const std::opt
           {"title", worded.title},
           {"reason", worded.reason},
           {"conf", edits_json(effect.settings)},
+          {"set", edits_json(effect.scenario_keys)},
           {"statement", statements_of(move)},
           {"code", code_of(move)},
           {"runs_to_pay_off", or_null(runs_to_pay_off)}};
+}
+
+Json size_option_json(const advise::SizeOption& option) {
+  const auto cluster_json = [](const advise::moves::Resize& size) -> Json {
+    return {{"instance", size.instance.empty() ? Json() : Json(size.instance)},
+            {"hosts", size.hosts > 0 ? Json(size.hosts) : Json()},
+            {"executors", size.executors},
+            {"cores", size.cores},
+            {"memory_bytes", whole(size.heap)}};
+  };
+  return {{"cluster", or_null(option.size, cluster_json)},
+          {"seconds", option.seconds.value},
+          {"cost", option.price},
+          {"chosen", option.is_chosen}};
 }
 
 }  // namespace
@@ -297,6 +312,7 @@ SharedJson json_of(const advise::Tuning& tuning) {
   const auto suggestion_json = [](const advise::Fix& fix) {
     Json json = move_json(fix.moves.front(), words(fix.moves.front()), fix.runs_to_pay_off);
     json["seconds_after"] = fix.seconds_after->value;
+    if (!fix.query.empty()) json["code"] = fix.query;
     return json;
   };
   return shared(
@@ -306,6 +322,9 @@ SharedJson json_of(const advise::Tuning& tuning) {
        {"slowed_queries", array_of(tuning.slowed_queries(),
                                    [&](std::size_t i) -> Json { return tuning.before.prediction.queries[i].name; })},
        {"suggestions", array_of(tuning.suggestions, suggestion_json)},
+       {"curve", array_of(tuning.curve, size_option_json)},
+       {"meets_deadline",
+        tuning.deadline ? Json(tuning.after.prediction.outcome == sim::Outcome::Ok && !tuning.is_late()) : Json()},
        {"query", tuning.query.empty() ? Json() : Json(tuning.query)},
        {"safe", tuning.safe},
        {"simulations", tuning.simulations},

@@ -26,9 +26,6 @@ std::string purpose_words(advise::Purpose purpose) {
     case BroadcastOnceMeasured: return "AQE broadcasts a side once it has measured it";
     case SizeMergedPartitions: return "It sets how large AQE makes merged partitions";
     case HashSmallPartitions: return "AQE drops the sorts when every partition of one side is small";
-    case CountExecutors: return "It trades elapsed time against idle cores";
-    case ShapeExecutors: return "An executor's tasks share its memory, its link and its disk";
-    case SpillLess: return "Tasks spill less";
   }
   return {};
 }
@@ -79,6 +76,47 @@ struct RewriteWords {
   }
 };
 
+MoveWords recipe_words(const rephrase::Recipe& recipe) {
+  using enum rephrase::Way;
+  const auto title = [&](const char* pattern) { return fmt::format(fmt::runtime(pattern), recipe.of, recipe.by); };
+  switch (recipe.way) {
+    case SplitOr:
+      return {title("Split the OR between {0} and {1} into one join for each equality"),
+              "Spark matches rows by a key only where every branch of the condition demands it"};
+    case ExplodeArray:
+      return {title("Explode {0}, and join {1} on its elements"),
+              "An equality on each element replaces a search of every array for every row"};
+    case MapLookups:
+      return {title("Look up {0} in maps"), "A short map inside the query needs no join and no broadcast of its own"};
+    case FilterByKeys:
+      return {title("Filter {0} by the keys of {1} first"),
+              "A broadcast of the keys drops the rows that cannot match before they are shuffled"};
+    case AggregateFirst: return {title("Aggregate {0} before the join"), "The join then meets one row for each group"};
+    case SemiJoin:
+      return {title("Use a semi join with {0}"),
+              "The result depends on whether a row has a match, and not on how many"};
+    case AntiJoin:
+      return {title("Use an anti join with {0}"),
+              "It stops at a row's first match, and builds no pairs only to drop them"};
+    case MendKeyCast:
+      return {title("Cast {0} to a type that holds every digit of {1}"),
+              "It drops the pairs that matched only by rounding, and so changes the result"};
+    case RepartitionInput:
+      return {fmt::format("Repartition {} into {} parts as it is read", recipe.of, recipe.partitions),
+              "Its files make too few tasks to keep the slots busy"};
+    case RebalanceWrite:
+      return {title(recipe.by.empty() ? "REBALANCE the write to {0}" : "REBALANCE the write to {0} by {1}"),
+              "AQE then splits large partitions and merges small ones, so tasks write files of a like size"};
+    case JoinWindowTotals:
+      return {"Compute the window's totals with GROUP BY, and join them back",
+              "Every task can add up its own part of a group, whereas a window needs the whole group in one task"};
+    case DistinctFirst:
+      return {title("Drop the repeats of {0} before they are collected"),
+              "All tasks then share the work of finding the distinct values of a large group"};
+  }
+  return {};
+}
+
 struct WordsOfMove {
   static std::string set_to(std::string_view key, const std::string& value) {
     return fmt::format("Set {} to {}", key, value);
@@ -108,6 +146,14 @@ struct WordsOfMove {
   MoveWords operator()(const moves::ReorderJoins&) const {
     return {"Change the order of the joins",
             "Spark joins in the written order, and this one carries fewer bytes from join to join"};
+  }
+  MoveWords operator()(const moves::Rephrase& move) const { return recipe_words(move.recipe); }
+  MoveWords operator()(const moves::Resize& move) const {
+    return {"Run on " + cluster_text(move), "Of the clusters that were tried, it is nearest the goal"};
+  }
+  MoveWords operator()(const moves::CompactFiles& move) const {
+    return {fmt::format("Compact {} into {}", move.table, counted(move.files, "file")),
+            "Each file has to be listed and opened, however little it holds"};
   }
   MoveWords operator()(moves::DropForcedStrategy) const {
     return {"Drop the forced strategy", "The advice chooses a strategy for each join"};
@@ -146,8 +192,16 @@ MoveWords words(const advise::Change& change) {
 }
 
 std::string instructions(const advise::Fix& fix) {
-  if (!fix.runs_to_pay_off) return joined(fix.moves, " ", how_to_make);
+  if (!fix.runs_to_pay_off) return joined(fix.moves, " ", how_to_make) + (fix.query.empty() ? "" : ":\n" + fix.query);
   return fmt::format("{}; the write pays off after {:.0f} runs", words(fix.moves.front()).title, *fix.runs_to_pay_off);
+}
+
+std::string cluster_text(const moves::Resize& size) {
+  const std::string executors = fmt::format("{} of {} and {}", counted(size.executors, "executor"),
+                                            counted(size.cores, "core"), format_size(size.heap));
+  if (size.hosts == 0) return executors;
+  return fmt::format("{}, with {}", counted(size.hosts, size.instance.empty() ? "host" : size.instance + " host"),
+                     executors);
 }
 
 std::string code_of(const advise::Move& move) {

@@ -1,6 +1,6 @@
 #include "report/report.h"
 
-#include "report/json.h"
+#include "report/json_parts.h"
 #include "report/writers.h"
 
 namespace joinsim::report {
@@ -16,19 +16,22 @@ std::string render(const Report& report, Style style) {
   return write_json(*report.json);
 }
 
-Report combined(const std::vector<std::pair<std::string, Report>>& named) {
-  Page page{.title = "joinsim: every variant"};
+Report combined(const std::vector<std::pair<std::string, Report>>& named, bool are_inputs) {
+  const std::string kind = are_inputs ? "input" : "variant";
+  Page page{.title = "joinsim: every " + kind};
   std::vector<std::shared_ptr<const Json>> parts;
   for (const auto& [name, report] : named) {
-    page.add(Heading{"Variant " + name});
+    page.add(Heading{are_inputs ? name : "Variant " + name});
     page.blocks.insert(page.blocks.end(), report.page.blocks.begin(), report.page.blocks.end());
     page.sheet.header = report.page.sheet.header;
-    page.sheet.header.insert(page.sheet.header.begin(), "variant");
+    page.sheet.header.insert(page.sheet.header.begin(), kind);
     for (auto row : report.page.sheet.rows) {
       row.insert(row.begin(), name);
       page.sheet.rows.push_back(std::move(row));
     }
-    parts.push_back(report.json);
+    Json json = *report.json;
+    json["input"] = name;
+    parts.push_back(shared(std::move(json)));
   }
   return {std::move(page), json_array(parts)};
 }

@@ -26,7 +26,8 @@ struct Style {
 
 std::string render(const Report& report, Style style);
 
-/// Reports of one kind as one: their pages in turn, each under its name, one sheet and a JSON array.
-Report combined(const std::vector<std::pair<std::string, Report>>& named);
+/// Reports of one kind as one: their pages in turn, each under its name, one sheet and a JSON array. The names
+/// are those of variants, or else of inputs.
+Report combined(const std::vector<std::pair<std::string, Report>>& named, bool are_inputs = false);
 
 }  // namespace joinsim::report

@@ -91,17 +91,6 @@ Table time_table(const sim::TimeByActivity& time) {
   return table;
 }
 
-List findings_list(const advise::Answer& answer) {
-  List list;
-  for (const auto& finding : answer.findings) {
-    const FindingWords worded = words(finding);
-    const auto& after = finding.fix.seconds_after;
-    list.items.push_back(
-        {sentence(worded.text) + (after ? " With this change: " + format_duration(*after) + '.' : ""), worded.fix});
-  }
-  return list;
-}
-
 }  // namespace
 
 Report run_report(const advise::Answer& answer) {

@@ -87,4 +87,15 @@ std::string page_title(std::string_view command, const std::string& name) {
   return fmt::format("joinsim {}{}{}", command, name.empty() ? "" : ": ", name);
 }
 
+List findings_list(const advise::Answer& answer) {
+  List list;
+  for (const auto& finding : answer.findings) {
+    const FindingWords worded = words(finding);
+    const auto& after = finding.fix.seconds_after;
+    list.items.push_back(
+        {sentence(worded.text) + (after ? " With this change: " + format_duration(*after) + '.' : ""), worded.fix});
+  }
+  return list;
+}
+
 }  // namespace joinsim::report

@@ -26,4 +26,6 @@ Sheet answers_sheet(const std::vector<const advise::Answer*>& answers);
 
 std::string page_title(std::string_view command, const std::string& name);
 
+List findings_list(const advise::Answer& answer);
+
 }  // namespace joinsim::report

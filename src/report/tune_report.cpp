@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "report/answers.h"
 #include "report/application_parts.h"
+#include "report/charts.h"
 #include "report/json.h"
 #include "report/phrases.h"
 #include "report/sections.h"
@@ -20,6 +21,11 @@ Verdict tuning_verdict(const advise::Tuning& tuning) {
   if (after.outcome != sim::Outcome::Ok) {
     return {fmt::format("Nothing that was tried makes it succeed: {}", words(after.outcome)), Tone::Bad};
   }
+  if (tuning.is_late()) {
+    return {fmt::format("Nothing that was tried ends within {}: the fastest takes about {}",
+                        format_duration(*tuning.deadline), time),
+            Tone::Bad};
+  }
   if (tuning.changes.empty()) return {fmt::format("Nothing that was tried helps: it stays at about {}", time)};
   const std::string changes = counted(static_cast<double>(tuning.changes.size()), "change");
   if (before.outcome != sim::Outcome::Ok) {
@@ -27,7 +33,11 @@ Verdict tuning_verdict(const advise::Tuning& tuning) {
   }
   const std::string gain =
       after.seconds < before.seconds ? ", " + times(before.seconds / after.seconds) + " as fast" : "";
-  return {fmt::format("From {} to about {}{}, with {}", format_duration(before.seconds), time, gain, changes),
+  const std::string cost = tuning.before.cost && tuning.after.cost
+                               ? fmt::format(", and from a cost of {} to {}", cost_or_blank(tuning.before.cost),
+                                             cost_or_blank(tuning.after.cost))
+                               : "";
+  return {fmt::format("From {} to about {}{}{}, with {}", format_duration(before.seconds), time, gain, cost, changes),
           Tone::Good};
 }
 
@@ -57,14 +67,38 @@ List changes_list(const advise::Tuning& tuning) {
   return list;
 }
 
-List suggestions_list(const advise::Tuning& tuning) {
+Table curve_table(const advise::Tuning& tuning) {
+  Table table{{{"Cluster"}, {"Time", Align::Right}, {"Cost", Align::Right}, {""}, {""}}};
+  for (const advise::SizeOption& option : tuning.curve) {
+    const Tone tone = option.is_chosen ? Tone::Good : Tone::Plain;
+    const bool is_late = tuning.deadline && option.seconds > *tuning.deadline;
+    table.rows.push_back({Cell(option.size ? cluster_text(*option.size) : "as it is", tone),
+                          format_duration(option.seconds), cost_or_blank(option.price),
+                          Cell::bar_of(option.price / std::max(tuning.curve.front().price, 1e-12), tone),
+                          Cell(option.is_chosen ? "chosen"
+                               : is_late        ? "too late"
+                                                : "",
+                               tone)});
+  }
+  return table;
+}
+
+void add_curve(Page& page, const advise::Tuning& tuning) {
+  if (tuning.curve.empty()) return;
+  page.add_section(tuning.after.cost ? "Time against cost" : "Time against cost, at the usual prices of such hosts",
+                   curve_table(tuning));
+  page.add(cost_figure(tuning.curve));
+}
+
+List suggestions_list(const advise::Tuning& tuning, Reach reach) {
   List list;
   for (const auto& fix : tuning.suggestions) {
+    if (advise::effect_of(fix.moves.front()).reach != reach) continue;
     const auto [title, reason] = words(fix.moves.front());
     std::string text =
         fmt::format("{}: {} After it: {}.", title, sentence(reason), format_duration(*fix.seconds_after));
     if (fix.runs_to_pay_off) text += " It pays off after " + counted(*fix.runs_to_pay_off, "run") + '.';
-    list.items.push_back({text, statements_of(fix.moves.front())});
+    list.items.push_back({text, statements_of(fix.moves.front()) + fix.query});
   }
   return list;
 }
@@ -111,11 +145,18 @@ Report tune_report(const advise::Tuning& tuning) {
                     tuning.safe ? "still succeeds" : "fails", growth_text()),
         tuning.safe ? Tone::Plain : Tone::Caution});
   }
+  if (tuning.deadline && !tuning.is_late() && tuning.after.high > *tuning.deadline) {
+    page.add(Paragraph{fmt::format("The likely range of its time reaches {}, which is past the deadline.",
+                                   format_duration(tuning.after.high)),
+                       Tone::Caution});
+  }
   if (!tuning.changes.empty()) page.add(before_and_after(tuning));
   page.add_section("Changes, largest gain first", changes_list(tuning));
+  add_curve(page, tuning);
   add_slowed_queries(page, tuning);
   add_lines_to_paste(page, tuning);
-  page.add_section("One-off work on the tables", suggestions_list(tuning));
+  page.add_section("One-off work on the tables", suggestions_list(tuning, Reach::Table));
+  page.add_section("Changes that would correct the result", suggestions_list(tuning, Reach::Query));
   add_plan_figures(page, tuning.after.prediction);
   add_task_figures(page, tuning.after.prediction);
   add_assumptions(page, tuning.after.assumptions, tuning.after.hinges);

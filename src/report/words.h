@@ -37,6 +37,8 @@ MoveWords words(const advise::Move& move);
 MoveWords words(const advise::Change& change);
 /// What to paste or do, in one line.
 std::string instructions(const advise::Fix& fix);
+/// "2 m7g.4xlarge hosts, with 8 executors of 4 cores and 12 GiB".
+std::string cluster_text(const advise::moves::Resize& size);
 /// The SQL to run first; empty if there is none.
 std::string statements_of(const advise::Move& move);
 struct DifferenceWords {

@@ -98,7 +98,7 @@ TableMemory table_memory(const TableContents& contents, double expected_rows, By
 }
 
 std::string setting_above(Bytes needed) {
-  constexpr double kRoom = 1.15;
+  constexpr double kRoom = 1.3;  // enough to leave the last fifth of a limit, where advice warns
   const Bytes wanted = needed * kRoom;
   return wanted > GiB * 4 ? fmt::format("{:.0f}g", std::ceil(wanted / GiB))
                           : fmt::format("{:.0f}m", std::ceil(wanted / (MiB * 128)) * 128);

@@ -97,9 +97,17 @@ StepPtr StepBuilder::write(const NodePtr& node) {
   }
   const bool is_bucket_aligned = op.buckets > 0 && input->layout.partitions == op.buckets &&
                                  parts_of_groups(*input, node->child(), op.bucket_columns) == 1;
-  const double parts = parts_of_groups(*input, node->child(), op.partition_columns);
-  const double directories = std::max(1.0, profile::count_groups(rows, op.partition_columns, 1 / parts) * parts /
-                                               std::max(parts, input->layout.tasks()));
+  // The sort before a write orders each task's rows, and brings none together.
+  const auto* sort = node->child()->as<Sort>();
+  const NodePtr& dealt = sort != nullptr && !sort->global ? node->child()->child() : node->child();
+  // Each piece of a partition that AQE split holds the same keys as the whole.
+  Step unsplit = *input;
+  unsplit.layout.pieces = nullptr;
+  const double parts = parts_of_groups(unsplit, dealt, op.partition_columns);
+  const double groups = profile::count_groups(rows, op.partition_columns, 1 / parts);
+  const double holders = input->layout.pieces && parts == 1 ? profile::different_among(groups, input->layout.partitions)
+                                                            : input->layout.tasks();
+  const double directories = std::max(1.0, groups * parts / std::max(parts, holders));
   const double files = directories * (is_bucket_aligned ? 1 : std::max(1, op.buckets));
   Step step{input->layout, input->shares, {input->output.count}};
   const scenario::Store store = env_.scenario.cluster.store;

@@ -28,6 +28,12 @@ scenario::Document varied_scenario(std::uint64_t seed) {
                       {"cluster.network", pick({"1Gbit", "10Gbit"})}});
 }
 
+Context with_model_error(double error) {
+  Context context;
+  context.model.error = error;
+  return context;
+}
+
 bool succeeds(const scenario::Document& document) { return predicted(document).outcome == sim::Outcome::Ok; }
 
 Seconds best_on_grid(const scenario::Document& document) {
@@ -49,10 +55,11 @@ Seconds best_on_grid(const scenario::Document& document) {
 
 }  // namespace
 
-TEST_CASE("tune comes within 2% of the best safe point of a grid, and its advice is safe") {
+TEST_CASE(
+    "with a model that never errs, tune comes within 2% of the best safe point of a grid, and its advice is safe") {
   for (std::uint64_t seed = 0; seed < 20; ++seed) {
     CAPTURE(seed);
-    const Tuning tuning = tune(varied_scenario(seed), {}, {});
+    const Tuning tuning = tune(varied_scenario(seed), {}, with_model_error(0));
     CHECK(tuning.after.prediction.seconds / best_on_grid(varied_scenario(seed)) <= 1.02);
     CHECK(predicted(tuning.scenario).seconds == tuning.after.prediction.seconds);
     CHECK(succeeds(tuning.scenario));

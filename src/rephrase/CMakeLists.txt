@@ -1,0 +1,1 @@
+joinsim_library(rephrase USES core function conf plan sql scenario profile prepare)
