@@ -49,12 +49,11 @@ class Tuner {
         budget_(base_.trials_for(kMostTrials)) {}
 
   Tuning run() {
-    best_ = book_.is_safe({}) ? book_.score({}) : kFails;
-    share_ = kForJoins;
+    start();
     rephrase_query();
-    // What suits the job is learnt on a cluster that can run it, and in time.
-    if (may_resize() && (best_ == kFails || !goal_.is_met_by(current_.prediction.seconds))) resize(0);
+    const bool is_rephrased = !moves_.empty();
     search();
+    if (is_rephrased) search_as_written();
     if (may_resize()) {
       constexpr std::size_t kMostTypes = 40, kMostCostlyTypes = 12;
       resize(std::min(trials_left(kForSearch) + 1, is_costly() ? kMostCostlyTypes : kMostTypes));
@@ -209,8 +208,27 @@ class Tuner {
     if (auto resized = best_size(book_, base_, goal_, moves_, most_types)) adopt(std::move(*resized));
   }
 
+  void start() {
+    moves_.clear();
+    current_ = base_;
+    best_ = book_.is_safe({}) ? book_.score({}) : kFails;
+    share_ = kForJoins;
+  }
+
+  /// A hint may do all that other SQL does, which then has to be surely better to be worth the trouble.
+  void search_as_written() {
+    Moves rephrased = moves_;
+    budget_ += evaluator_.trials_made();
+    start();
+    search();
+    if (book_.is_safe(rephrased) && (best_ == kFails || is_sure_gain(moves_, rephrased, error() / 2)))
+      adopt(std::move(rephrased));
+  }
+
   void search() {
     constexpr int kMostPasses = 4;
+    // What suits the job is learnt on a cluster that can run it, and in time.
+    if (may_resize() && (best_ == kFails || !goal_.is_met_by(current_.prediction.seconds))) resize(0);
     for (pass_ = 0; pass_ < kMostPasses; ++pass_) {
       const double before = best_;
       search_once();

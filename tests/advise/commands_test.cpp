@@ -59,7 +59,7 @@ TEST_CASE("each item of the checklist is found, with a fix that helps where ther
             shop(product_join, {{"tables.products.columns.product_id", R"({"unique": null, "repeat": 3})"},
                                 {"tables.products.rows", "6000"}}),
             false},
-           {"key cast", shop("SELECT * FROM orders JOIN products ON order_id = price"), true},
+           {"key cast", shop("SELECT * FROM orders JOIN products ON order_id = price"), false},
            {"no equality", shop("SELECT * FROM orders JOIN products ON amount BETWEEN price AND price + 1"), true},
            {"filter",
             shop("SELECT * FROM orders o LEFT JOIN customers c USING (customer_id) WHERE coalesce(segment, 1) = 1"),

@@ -17,8 +17,8 @@ scenario::Document awkward_tables(const std::string& query, const char* version)
           "money": {"type": "decimal(9,2)"}, "ks": {"type": "array<bigint>", "length": 4, "distinct": 12, "nulls": 0.1}}},
     "r": {"rows": 50, "columns": {"k": {"distinct": 40, "nulls": 0.1}, "p": {"distinct": 45, "nulls": 0.2}, "y": {"distinct": 6, "nulls": 0.2}}},
     "codes": {"rows": 20, "columns": {"code": {"unique": true}, "label": {"type": "string", "width": 4}}},
-    "big": {"columns": {"id": "decimal(18,0)"}, "data": [["9007199254740992"], ["9007199254740993"], ["5"]]},
-    "texts": {"columns": {"id": "string"}, "data": [["9007199254740993"], ["5"], ["none"]]}}, "query": ""})json")
+    "big": {"columns": {"id": "bigint"}, "data": [[9007199254740992], [9007199254740993], [5]]},
+    "rounded": {"columns": {"id": "double"}, "data": [[9007199254740992], [5], [5.5]]}}, "query": ""})json")
       .with("query", query)
       .with("spark", version);
 }
@@ -139,12 +139,12 @@ TEST_CASE("whatever is offered for a random query keeps its rows") {
 }
 
 TEST_CASE("a mended cast drops just the pairs that matched by rounding") {
-  const auto original = awkward_tables("SELECT big.id FROM big JOIN texts ON big.id = texts.id", "3.5");
+  const auto original = awkward_tables("SELECT big.id FROM big JOIN rounded ON big.id = rounded.id", "3.5");
   const prepare::Prepared prepared = prepare::prepare(original.load());
   const std::string mended = rephrased(prepared.written_query, prepared.scenario, {MendKeyCast, "id", "id"});
   CHECK(rows_of(original).size() == 3);
   CHECK((rows_of(original.with("query", mended)) ==
-         rows_of(original.with("query", "SELECT id FROM big WHERE id % 2 = 1"))));
+         rows_of(original.with("query", "SELECT id FROM big WHERE id <= 9007199254740992"))));
 }
 
 }  // namespace joinsim::rephrase
