@@ -102,6 +102,10 @@ class AlternativesTo {
   Alternatives operator()(const guess::ExecutorStartup&) const { return {}; }
   Alternatives operator()(const guess::Files&) const { return {}; }
   Alternatives operator()(const guess::OrdinaryColumns&) const { return {}; }
+  Alternatives operator()(const OneOf<guess::Format, guess::ColumnsOfTarget, guess::MergeKey> auto&) const {
+    return {};
+  }
+  Alternatives operator()(const guess::OneConnection&) const { return counts({32}); }
   // These are no figures. They count where they leave no rows.
   Alternatives operator()(const guess::UniqueKey&) const { return {}; }
   Alternatives operator()(const guess::ForeignKey&) const { return {}; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 
 #include "core/error.h"
 #include "core/parallel.h"
@@ -22,6 +23,10 @@ double measured_effort(const prepare::Prepared& prepared) {
   double nodes = 0;
   for_each_node(prepared.optimized, [&](const NodePtr&) { ++nodes; });
   return std::pow(nodes / kSmallPlan, 1.5);
+}
+
+void name_stages(sim::Prediction& all) {
+  for (sim::StageResult& stage : all.stages) stage.name.insert(0, all.queries[stage.query].name + ": ");
 }
 
 }  // namespace
@@ -82,8 +87,34 @@ std::shared_ptr<profile::ProfileCache> Evaluator::profiles_for(const prepare::Pr
   return profiles;
 }
 
+Trial Evaluator::script_trial(prepare::Prepared prepared, sim::Options options) {
+  const auto profiles = profiles_for(prepared, 0);
+  std::deque<scenario::Scenario> sessions;
+  std::vector<sim::Submission> submissions;
+  for (const prepare::ScriptStep& step : prepared.steps) {
+    if (sessions.empty() || sessions.back().conf.settings() != step.conf.settings())
+      sessions.emplace_back(prepared.scenario).conf = step.conf;
+    submissions.push_back({.scenario = sessions.back(),
+                           .optimized = step.optimized,
+                           .profiles = profiles,
+                           .uncached = step.uncached,
+                           .gives_result = step.gives_result});
+  }
+  sim::Prediction all =
+      sim::simulate_script(std::move(submissions), model_for(prepared.scenario, context_.model), options);
+  for (std::size_t i = 0; i < all.queries.size(); ++i) {
+    all.queries[i].name = prepared.steps[i].name;
+    if (!all.queries[i].leads) continue;
+    prepared.optimized = prepared.steps[i].optimized;
+    prepared.optimizer_notes = prepared.steps[i].optimizer_notes;
+  }
+  name_stages(all);
+  return {std::move(prepared), std::move(all), profiles};
+}
+
 Trial Evaluator::trial_of(prepare::Prepared prepared, sim::Options options) {
   ++trials_made_;
+  if (!prepared.steps.empty()) return script_trial(std::move(prepared), options);
   const auto profiles = profiles_for(prepared, 0);
   auto predictions =
       sim::simulate_together({{.scenario = prepared.scenario, .optimized = prepared.optimized, .profiles = profiles}},
@@ -98,6 +129,10 @@ std::vector<sim::Submission> Evaluator::submit(const std::vector<scenario::Membe
   in_parallel(members.size(), [&](std::size_t i) {
     trials[i].prepared =
         within(members[i].name, [&] { return prepare::prepare(members[i].document.load(), *context_.tables); });
+    if (!trials[i].prepared.steps.empty()) {
+      throw InputError(members[i].name, "one of `queries` cannot be a script, a MERGE, an UPDATE or a DELETE",
+                       "Write all the statements as one `query`");
+    }
     trials[i].profiles = profiles_for(trials[i].prepared, i);
   });
   std::vector<sim::Submission> submissions;
@@ -123,7 +158,7 @@ Trial Evaluator::application_trial(const scenario::Document& document, sim::Opti
   sim::Prediction all =
       sim::simulate_application(submissions, model_for(submissions.front().scenario, context_.model), options);
   for (std::size_t i = 0; i < members.size(); ++i) all.queries[i].name = members[i].name;
-  for (sim::StageResult& stage : all.stages) stage.name.insert(0, members[stage.query].name + ": ");
+  name_stages(all);
   Trial& lead = trials[std::ranges::find(all.queries, true, &sim::QuerySummary::leads) - all.queries.begin()];
   lead.prediction = std::move(all);
   lead.prepared.scenario.name = scenario::name_of(document);

@@ -11,14 +11,15 @@
 
 namespace joinsim::advise {
 
-/// One simulated scenario. An application has the `prepared` of its leading query.
+/// One simulated scenario. An application has the `prepared` of its leading query, and a script the `optimized` of its
+/// leading step.
 struct Trial {
   prepare::Prepared prepared;
   sim::Prediction prediction;
   std::shared_ptr<profile::ProfileCache> profiles;
 
   [[nodiscard]] bool succeeds() const { return prediction.outcome == sim::Outcome::Ok; }
-  [[nodiscard]] bool is_application() const { return !prediction.queries.empty(); }
+  [[nodiscard]] bool is_application() const { return !prediction.queries.empty() && !prediction.is_script; }
   /// What its hosts cost, at the usual prices if the scenario names none.
   [[nodiscard]] double price() const;
   /// The same, only if it does.
@@ -57,6 +58,7 @@ class Evaluator {
 
  private:
   Trial trial_of(prepare::Prepared prepared, sim::Options options);
+  Trial script_trial(prepare::Prepared prepared, sim::Options options);
   Trial application_trial(const scenario::Document& document, sim::Options options);
   /// Prepares the members as `trials`, to which the result refers.
   std::vector<sim::Submission> submit(const std::vector<scenario::Member>& members, std::vector<Trial>& trials);

@@ -14,6 +14,10 @@ bool runs_join(const Node& node, int number) {
          std::ranges::any_of(node.children, [&](const NodePtr& child) { return runs_join(*child, number); });
 }
 
+bool is_in_lead(const sim::Prediction& prediction, const sim::StageResult& stage) {
+  return prediction.queries.empty() || prediction.queries[stage.query].leads;
+}
+
 }  // namespace
 
 std::map<int, NodePtr> joins_of(const NodePtr& plan) {
@@ -33,7 +37,7 @@ std::vector<IgnoredHint> ignored_hints(const NodePtr& physical) {
 
 const sim::StageResult* stage_of_join(const sim::Prediction& prediction, const NodePtr& join) {
   const auto found = std::ranges::find_if(prediction.stages, [&](const sim::StageResult& stage) {
-    return runs_join(*stage.root, join->as<Join>()->number);
+    return is_in_lead(prediction, stage) && runs_join(*stage.root, join->as<Join>()->number);
   });
   return found == prediction.stages.end() ? nullptr : &*found;
 }
@@ -43,7 +47,8 @@ const sim::StageResult* shuffle_into(const sim::Prediction& prediction, const No
   while (node->is<Sort, ShuffleRead, QueryStage>()) node = node->child();
   const auto* exchange = node->as<Exchange>();
   const auto found = std::ranges::find_if(prediction.stages, [&](const sim::StageResult& stage) {
-    return exchange != nullptr && stage.root->is<Exchange>() && stage.root->as<Exchange>()->label == exchange->label;
+    return exchange != nullptr && is_in_lead(prediction, stage) && stage.root->is<Exchange>() &&
+           stage.root->as<Exchange>()->label == exchange->label;
   });
   return found == prediction.stages.end() ? nullptr : &*found;
 }

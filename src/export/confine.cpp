@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "core/error.h"
 #include "core/text.h"
 #include "sql/parser.h"
 
@@ -94,6 +95,11 @@ std::string local_name(const scenario::Scenario& scenario, const std::string& do
 
 ConfinedQuery confined_query(const scenario::Scenario& scenario) {
   const ast::Statement statement = sql::parse(scenario.query);
+  const auto only_caches = [](const ast::Statement& earlier) { return earlier.cache.has_value(); };
+  if (statement.change || !std::ranges::all_of(statement.earlier, only_caches)) {
+    throw InputError("query", "an exported job runs one query, and no script, MERGE, UPDATE or DELETE",
+                     "Export one of its queries");
+  }
   const std::optional<ast::Target>& target = statement.target;
   ConfinedQuery query{.creates = target && target->creates};
   if (query.creates) {
@@ -110,7 +116,9 @@ ConfinedQuery confined_query(const scenario::Scenario& scenario) {
                        view.is_recursive ? fmt::format(" MAX RECURSION LEVEL {}", view.most_levels) : "",
                        splicer.confined(view.query->span));
   });
-  const std::string body = splicer.confined(statement.query.span);
+  const std::string body = statement.cache
+                               ? "TABLE " + quote_name(local_name(scenario, joined(statement.cache->path, ".")))
+                               : splicer.confined(statement.query.span);
   const bool recurs = std::ranges::any_of(statement.views, &ast::CommonTable::is_recursive);
   query.text += views.empty() ? body : fmt::format("WITH {}{} ({})", recurs ? "RECURSIVE " : "", views, body);
   return query;

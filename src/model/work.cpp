@@ -69,6 +69,8 @@ CostInfo describe(Cost cost) {
     case Cost::WriteValue: return {"write_value", "value encoded"};
     case Cost::WriteByte: return {"write_byte", "byte written to a table"};
     case Cost::FileWrite: return {"file_write", "file created and committed"};
+    case Cost::CacheValue: return {"cache_value", "value added to a cached batch"};
+    case Cost::JdbcValue: return {"jdbc_value", "value fetched over a JDBC connection"};
     case Cost::TableByte: return {"table_byte", "byte that a growing hash table allocates"};
     case Cost::BroadcastLoadByte: return {"broadcast_load_byte", "byte of a broadcast deserialised"};
     case Cost::Garbage: return {"garbage", "second of a task's CPU time, times the ratio of live heap to free", Ratio};
@@ -88,6 +90,8 @@ CostInfo describe(Cost cost) {
     case Cost::PlanNode: return {"plan_node", "operator of a query, to plan it", Pause};
     case Cost::StageStart: return {"stage_start", "stage, to submit it", Pause};
     case Cost::FileSplit: return {"file_split", "file that the driver deals to a scan's tasks", Pause};
+    case Cost::DeltaCommit: return {"delta_commit", "write to a Delta table, to read and add to its log", Pause};
+    case Cost::IcebergCommit: return {"iceberg_commit", "write to an Iceberg table, to add a snapshot", Pause};
     case Cost::Replan: return {"replan", "stage that AQE plans again", Pause};
     case Cost::DriverTask: return {"driver_task", "task, on the driver's one scheduling thread", Pause};
     case Cost::ResultByte: return {"result_byte", "collected byte that the driver receives", Pause};

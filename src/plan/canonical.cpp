@@ -55,6 +55,7 @@ class CanonicalForm {
     } else {
       for (const auto& child : node.children) append(*child, text);
       text += fmt::format("{}/{}", node_name(node), node.children.size());
+      if (node.is<Scan>() && node.as<Scan>()->found) text += " touched";
     }
     for (const auto& attribute : node.output) {
       if (node.is<Scan>()) text += attribute.name;

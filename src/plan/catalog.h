@@ -25,6 +25,13 @@ struct CatalogColumn {
   std::optional<ColumnStatistics> statistics;
 };
 
+/// The formats of rows that CACHE TABLE keeps, as far as they fit in memory or on the executors' disks alone.
+inline constexpr std::string_view kInMemory = "memory", kOnDisk = "disk";
+
+inline bool is_cache_format(std::string_view format) { return format == kInMemory || format == kOnDisk; }
+/// Delta and Iceberg list their files in a log, with each column's least and greatest value.
+inline bool is_lake_format(std::string_view format) { return format == "delta" || format == "iceberg"; }
+
 /// What Spark knows or believes about a table before it reads it.
 struct CatalogTable {
   std::string name;
@@ -41,8 +48,12 @@ struct CatalogTable {
   int buckets = 0;
   std::vector<std::string> bucket_columns;
   bool has_one_sorted_file_per_bucket = false;
+  bool merges_on_read = false;        // a changed row is marked as deleted, and its file stays
+  std::optional<double> listed_rows;  // that Iceberg's manifests count
+  /// How many values each partition column has, for a scan that keeps Iceberg's partitions apart.
+  std::vector<double> partition_values;
 
-  /// Lists the partitions that pass a filter on the partition columns, and gives their share of the bytes.
+  /// Lists the files that may hold a row which passes the filter, and gives their share of the bytes.
   std::function<double(const Node& scan, const ExprPtr& filter)> share_in_partitions;
 };
 

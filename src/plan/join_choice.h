@@ -53,8 +53,11 @@ struct MostlyEmpty {
   Side side;
 };
 
+/// The left side is the table of a MERGE that must find any row with two matches.
+struct MergeTarget {};
+
 struct NoSideToBroadcast {
-  std::vector<std::variant<CannotBuild, AgainstThreshold, MostlyEmpty>> obstacles;
+  std::vector<std::variant<CannotBuild, AgainstThreshold, MostlyEmpty, MergeTarget>> obstacles;
 };
 
 /// AQE found each of this side's partitions small enough to hash.

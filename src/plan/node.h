@@ -19,21 +19,38 @@
 namespace joinsim {
 
 struct Partitioning {
-  enum class Scheme { Unknown, Single, Hash, Range, RoundRobin };
+  enum class Scheme { Unknown, Single, Hash, Range, RoundRobin, Grouped };  // the last has a task for each key
   Scheme scheme = Scheme::Unknown;
   Exprs keys;
   int count = 0;
 };
 
-/// Its output is the columns read; each has the name of a column of the table.
+/// What a MERGE, UPDATE or DELETE does to its table. Only the profile reads these plans, whose rows have the table's
+/// columns.
+struct RowChange {
+  enum class Method { RewriteFiles, MarkRows, DropFiles, AddFiles };
+  std::string table;
+  Method method = Method::RewriteFiles;
+  NodePtr changed, inserted;  // either may be null
+  NodePtr found;              // the rows whose files it touches; null if it adds files alone
+};
+
+/// Its output is the columns read; each has the name of a column of the table. After those it may have the name of a
+/// row's file, which is a string, and the row's position.
 struct Scan {
   std::shared_ptr<const CatalogTable> table;
   Attributes all_columns;
   Attributes pruned_columns;  // those of which only some fields are read, with the types that are left
   int number = 0;             // in a plan that a log measured; see labels.h
+  NodePtr made_by;            // the plan whose rows an earlier statement cached or stored as this table
+  NodePtr found;              // it reads only the files that hold one of these rows: see RowChange
+  ExprPtr found_by;           // the test that those rows pass; null where a join finds them
   // Physical.
   ExprPtr partition_filter;  // applied by the scan itself; no Filter repeats it
   int bucket_tasks = 0;      // 0 unless it reads bucket by bucket
+
+  /// Whether those are Iceberg's partitions, and not Spark's own buckets.
+  [[nodiscard]] bool is_grouped() const { return bucket_tasks > 0 && table->format == "iceberg"; }
 };
 
 /// Rows written in the query (LocalRelation). A SELECT with no FROM reads one row of no columns.
@@ -71,10 +88,11 @@ struct Join {
   int number = 0;                   // from 1, in the order of the query's text
   std::optional<Strategy> left_hint, right_hint;
   std::array<Belief, 2> beliefs{};
-  Attribute exists;         // the column that an existence join adds
-  bool is_cross = false;    // written as CROSS JOIN
-  bool is_lateral = false;  // the right side reads the left side's columns, as outer references
-  bool is_single = false;   // LeftSingle: a left outer join that fails if a row has two matches
+  Attribute exists;             // the column that an existence join adds
+  bool is_cross = false;        // written as CROSS JOIN
+  bool is_lateral = false;      // the right side reads the left side's columns, as outer references
+  bool is_single = false;       // LeftSingle: a left outer join that fails if a row has two matches
+  bool counts_matches = false;  // of a MERGE, which must see each left row in one task alone
   // Physical.
   std::optional<JoinAlgorithm> algorithm;
   std::optional<Side> build;
@@ -176,6 +194,11 @@ struct Write {
   int buckets = 0;
   Attributes bucket_columns;
   Attributes sort_columns;
+  std::shared_ptr<const RowChange> change;
+  bool adds_rows = true;    // those of its input
+  bool marks_rows = false;  // the change's own, as deleted
+  bool commits = true;
+  bool hides_size = false;  // its readers go by what Spark believed of its input
 };
 
 /// An operator that is priced but not understood.
@@ -200,7 +223,8 @@ struct Exchange {
   enum class Origin { EnsureRequirements, RepartitionByColumn, RepartitionByCount, Rebalance };
   Partitioning partitioning;
   Origin origin = Origin::EnsureRequirements;
-  std::string label;  // its name under `observed`: "join 1 left", "aggregate 2 input"
+  std::string label;                   // its name under `observed`: "join 1 left", "aggregate 2 input"
+  std::optional<Bytes> advisory_size;  // that a write asks AQE for, in place of the setting
 };
 
 /// With no keys, the rows are broadcast as they are. Physical.

@@ -33,6 +33,8 @@ std::string partitioning_text(const Partitioning& partitioning) {
     case Partitioning::Scheme::Range:
       return fmt::format("rangepartitioning({}, {})", list_text(partitioning.keys), partitioning.count);
     case Partitioning::Scheme::RoundRobin: return fmt::format("RoundRobinPartitioning({})", partitioning.count);
+    case Partitioning::Scheme::Grouped:
+      return fmt::format("KeyGroupedPartitioning({}, {})", list_text(partitioning.keys), partitioning.count);
     case Partitioning::Scheme::Single:
     case Partitioning::Scheme::Unknown: break;
   }
@@ -67,6 +69,7 @@ std::string scan_arguments(const Scan& scan, const Attributes& output) {
                           return column.name + ":" + to_string(column.type);
                         }));
   }
+  if (scan.is_grouped()) return text + fmt::format(" Grouped: {} partitions", scan.bucket_tasks);
   if (scan.bucket_tasks > 0)
     text += fmt::format(" Bucketed: true, {} out of {}", scan.bucket_tasks, scan.table->buckets);
   return text;

@@ -131,7 +131,10 @@ NodePtr coalesce_partitions(const NodePtr& plan, const AdaptiveContext& context)
     const double wanted =
         std::max(1.0, std::round(least_partitions(conf) * (all_groups.value > 0 ? total / all_groups : 1)));
     Bytes least = conf.get(spark::kCoalesceMinPartitionSize);
-    Bytes advisory = conf.get(spark::kAdvisoryPartitionSize);
+    Bytes advisory = stage_of(group.members[0])
+                         ->child()
+                         ->as<Exchange>()
+                         ->advisory_size.value_or(conf.get(spark::kAdvisoryPartitionSize));
     if (group.feeds_loop && conf.version() != SparkVersion::V3_5) advisory = least;
     const Bytes target = std::max(least, std::min(advisory, Bytes(std::ceil(total.value / wanted))));
     for (const auto& member : group.members) {

@@ -8,6 +8,7 @@
 #include "planner/join_selection.h"
 #include "planner/physical.h"
 #include "planner/properties.h"
+#include "planner/storage_partitions.h"
 
 namespace joinsim::planner {
 namespace {
@@ -35,6 +36,8 @@ struct Requirement {
 };
 
 std::vector<SortKey> order_of_files(const Write& write) {
+  // Iceberg keeps a file open for each partition, and sorts only the places of deleted rows.
+  if (write.format == "iceberg") return ascending(columns(write.sort_columns));
   Exprs keys = columns(write.partition_columns);
   if (write.buckets > 0) {
     const ExprPtr hash = call(Op::Hash, kInt, columns(write.bucket_columns));
@@ -92,6 +95,16 @@ struct ShuffleSpec {
     return count == other.count && std::ranges::equal(positions, other.positions, overlap);
   }
 };
+
+NodePtr with_bucket_tasks(const NodePtr& plan, int tasks) {
+  if (plan->is<QueryStage, Exchange, Broadcast>()) return plan;
+  if (!plan->is<Scan>())
+    return map_children(plan, [&](const NodePtr& child) { return with_bucket_tasks(child, tasks); });
+  Scan scan = *plan->as<Scan>();
+  if (scan.bucket_tasks == 0 || scan.bucket_tasks == tasks) return plan;
+  scan.bucket_tasks = tasks;
+  return with_operator(plan, std::move(scan));
+}
 
 class EnsureRequirements {
  public:
@@ -238,7 +251,10 @@ class EnsureRequirements {
       return fmt::format("join {} {}", join.number, to_string(side == 0 ? Side::Left : Side::Right));
     };
     std::vector<NodePtr> children = node->children;
-    if (!join.skew && !std::ranges::all_of(children, [&](const NodePtr& child) { return fits_one_partition(child); })) {
+    if (const int tasks = common_partitions(join, properties_.of(children[0]), properties_.of(children[1]), conf_)) {
+      for (NodePtr& child : children) child = with_bucket_tasks(child, tasks);
+    } else if (!join.skew &&
+               !std::ranges::all_of(children, [&](const NodePtr& child) { return fits_one_partition(child); })) {
       for (const int side : {0, 1}) children[side] = clustered(children[side], *keys[side], label(side));
       const auto best = best_spec(children, keys);
       for (const int side : {0, 1}) {
@@ -263,20 +279,11 @@ class EnsureRequirements {
   int partitions_;
 };
 
-NodePtr with_bucket_tasks(const NodePtr& plan, int tasks) {
-  if (!plan->is<Scan>())
-    return map_children(
-        plan, [&](const NodePtr& child) { return child->is<QueryStage>() ? child : with_bucket_tasks(child, tasks); });
-  Scan scan = *plan->as<Scan>();
-  scan.bucket_tasks = scan.bucket_tasks > 0 ? tasks : 0;
-  return with_operator(plan, std::move(scan));
-}
-
 /// The buckets of a scan that feeds a join directly and is bucketed on exactly its keys, or 0.
 int joined_buckets(NodePtr input, const Exprs& keys) {
   while (input->is<Filter, Project>()) input = input->child();
   const auto* scan = input->as<Scan>();
-  if (scan == nullptr) return 0;
+  if (scan == nullptr || scan->is_grouped()) return 0;
   const Exprs hashed = bucket_keys(*scan->table, input->output);
   return std::is_permutation(keys.begin(), keys.end(), hashed.begin(), hashed.end(), same_expr) ? scan->bucket_tasks
                                                                                                 : 0;
@@ -303,8 +310,7 @@ NodePtr with_buckets_coalesced(const NodePtr& plan, int largest_ratio) {
 NodePtr without_idle_bucketing(const NodePtr& node, bool is_wanted, bool has_exchange, bool is_plain_path) {
   if (node->is<QueryStage>()) return node;
   if (const auto* scan = node->as<Scan>())
-    return scan->bucket_tasks > 0 && (!is_wanted || (has_exchange && is_plain_path)) ? with_bucket_tasks(node, 0)
-                                                                                     : node;
+    return !scan->is_grouped() && (!is_wanted || (has_exchange && is_plain_path)) ? with_bucket_tasks(node, 0) : node;
   const bool needs_clustering = is_shuffled_join(*node) || requirement_of(node->op).clustering;
   return map_children(node, [&](const NodePtr& child) {
     if (needs_clustering) return without_idle_bucketing(child, true, false, true);

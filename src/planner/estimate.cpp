@@ -131,11 +131,14 @@ Estimate Estimator::from_sizes(const NodePtr& node) {
       [&](const Filter& filter) {
         const auto* scan = node->child()->as<Scan>();
         if (scan == nullptr) return by_width();
-        Exprs on_partitions = partition_conditions(*scan, filter.condition);
+        const bool has_statistics = is_lake_format(scan->table->format);
+        Exprs on_partitions =
+            has_statistics ? conjuncts(filter.condition) : partition_conditions(*scan, filter.condition);
         std::erase_if(on_partitions, has_subquery);
         return Estimate{std::max<Magnitude>(1, of_scan(*node->child(), conjunction(on_partitions)).size)};
       },
       [&](const Project&) {
+        if (const auto narrowed = of_narrowed_scan(*node)) return *narrowed;
         if (lists_results(*node) && node->child()->as<Aggregate>()->keys.empty())
           return Estimate{size_of_rows(1, node->output), 1};
         // In Spark an aggregate includes the projection above it, so a stage's measurements pass through.
@@ -152,6 +155,14 @@ Estimate Estimator::of_scan(const Node& node, const ExprPtr& partition_filter) {
   if (table.is_values) return {*table.stored_rows * believed_width(node.output), *table.stored_rows};
   const Magnitude unknown = conf_.get(spark::kDefaultSizeInBytes).value;
   if (!table.size_is_known) return {unknown};
+  if (is_cache_format(table.format)) return {std::floor(table.stored_bytes->value), table.stored_rows};
+  if (is_lake_format(table.format) && !table.stored_bytes) {
+    const double share = partition_filter ? table.share_in_partitions(node, partition_filter) : 1;
+    if (!table.listed_rows)
+      return {std::floor(table.file_bytes.value * share * conf_.get(spark::kFileCompressionFactor))};
+    const Magnitude rows = std::round(*table.listed_rows * share);
+    return {rows * (believed_width(node.output) - believed_width({})), rows};
+  }
   const bool is_partitioned = table.in_catalog && !table.partition_columns.empty();
   if (is_partitioned && partition_filter) {
     return {std::floor(table.file_bytes.value * table.share_in_partitions(node, partition_filter))};
@@ -166,6 +177,20 @@ Estimate Estimator::of_scan(const Node& node, const ExprPtr& partition_filter) {
   }
   if (table.stored_bytes) return {std::floor(table.stored_bytes->value)};
   return {is_partitioned ? unknown : std::floor(table.file_bytes.value * conf_.get(spark::kFileCompressionFactor))};
+}
+
+/// Iceberg sizes a scan by its rows and by the columns that it reads alone (SparkScan).
+std::optional<Estimate> Estimator::of_narrowed_scan(const Node& project) {
+  const NodePtr& input = project.child();
+  const NodePtr& scan = input->is<Filter>() ? input->child() : input;
+  if (!scan->is<Scan>() || scan->as<Scan>()->table->format != "iceberg" || scan->as<Scan>()->table->stored_bytes)
+    return std::nullopt;
+  Exprs read = expressions_of(project);
+  if (input != scan) read.push_back(input->as<Filter>()->condition);
+  const Magnitude overhead = believed_width({}), width = believed_width(referenced(read));
+  const Magnitude rows = of(input).size / (believed_width(scan->output) - overhead);
+  return Estimate{
+      std::max<Magnitude>(1, std::floor(rows * (width - overhead) * believed_width(project.output) / width))};
 }
 
 Estimate Estimator::of_join(const Node& node) {

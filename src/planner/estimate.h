@@ -36,6 +36,7 @@ class Estimator {
  private:
   Estimate from_sizes(const NodePtr& node);
   Estimate of_scan(const Node& node, const ExprPtr& partition_filter);
+  std::optional<Estimate> of_narrowed_scan(const Node& project);
   Estimate of_join(const Node& node);
   Estimate of_planned(const Planned& planned);
   bool has_unique_side(const Node& join);

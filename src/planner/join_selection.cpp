@@ -101,6 +101,8 @@ class JoinSelection {
         refusal.obstacles.emplace_back(reason::CannotBuild{join_.type, s});
       } else if (!is_small(s)) {
         refusal.obstacles.emplace_back(against_threshold(s));
+      } else if (join_.counts_matches && s == Side::Left) {
+        refusal.obstacles.emplace_back(reason::MergeTarget{});
       } else if (hint_on(join_, s) == Strategy::NoBroadcastHash) {
         refusal.obstacles.emplace_back(reason::MostlyEmpty{s});
       } else {

@@ -7,6 +7,7 @@
 #include "planner/estimate.h"
 #include "planner/join_selection.h"
 #include "planner/properties.h"
+#include "planner/storage_partitions.h"
 
 namespace joinsim::planner {
 namespace {
@@ -125,6 +126,7 @@ class PhysicalPlanner {
     std::erase_if(output, [&](const Attribute& attribute) { return !needed.contains(attribute.id); });
     const bool reads_bucket_columns = bucket_keys(*scan.table, output).size() == scan.table->bucket_columns.size();
     if (reads_bucket_columns && conf_.get(spark::kBucketingEnabled)) scan.bucket_tasks = scan.table->buckets;
+    if (scan.table->format == "iceberg") scan.bucket_tasks = storage_partitions(Node{scan, {}, output}, conf_);
     NodePtr result = std::make_shared<Node>(Node{std::move(scan), {}, std::move(output), top});
     if (!conditions.empty()) result = make_node(Filter{conjunction(conditions), filter->number}, {result}, top);
     return project == nullptr || top->output == result->output ? result : make_node(*project, {result}, top);

@@ -4,6 +4,7 @@
 
 #include "core/text.h"
 #include "plan/join_keys.h"
+#include "planner/storage_partitions.h"
 
 namespace joinsim::planner {
 namespace {
@@ -95,7 +96,8 @@ bool Properties::is_single() const {
 bool Properties::is_clustered_by(const Exprs& keys) const {
   return std::ranges::any_of(partitionings, [&](const Partitioning& known) {
     return known.scheme != Scheme::RoundRobin &&
-           std::ranges::all_of(known.keys, [&](const ExprPtr& key) { return contains_expr(keys, key); });
+           std::ranges::all_of(known.scheme == Scheme::Grouped ? columns(referenced(known.keys)) : known.keys,
+                               [&](const ExprPtr& key) { return contains_expr(keys, key); });
   });
 }
 
@@ -146,9 +148,10 @@ Properties PropertyCache::derive(const Node& node) {
 Properties PropertyCache::of_scan(const Node& node) {
   const Scan& scan = *node.as<Scan>();
   if (scan.bucket_tasks == 0) return {};
+  if (scan.is_grouped()) return {{{Scheme::Grouped, storage_keys(*scan.table, node.output), scan.bucket_tasks}}};
   Properties result{{{Scheme::Hash, bucket_keys(*scan.table, node.output), scan.bucket_tasks}}};
   if (scan.table->has_one_sorted_file_per_bucket && scan.bucket_tasks == scan.table->buckets &&
-      conf_.get(spark::kBucketedScanOrdering)) {
+      (conf_.get(spark::kBucketedScanOrdering) || is_cache_format(scan.table->format))) {
     for (const auto& key : result.partitionings[0].keys) result.ordering.push_back({{key}});
   }
   return result;

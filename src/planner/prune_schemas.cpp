@@ -57,7 +57,7 @@ NodePtr with_pruned_scan(const NodePtr& project) {
   const auto* scan = source_of(*project)->as<Scan>();
   if (scan == nullptr || scan->table->is_values) return project;
   const std::string& format = scan->table->format;
-  if (format != "parquet" && format != "orc" && format != "delta" && format != "iceberg") return project;
+  if (format != "parquet" && format != "orc" && !is_lake_format(format)) return project;
   std::map<int, PartsRead> columns;
   for (const ExprPtr& expr : expressions_above_source(*project)) add_parts_read(expr, columns);
   Scan lean = *scan;

@@ -166,7 +166,8 @@ NodePtr split_skewed_rebalances(const NodePtr& plan, const AdaptiveContext& cont
   return transform_above_stages(plan, [&](const NodePtr& node) {
     const StageStatistics* statistics = context.stages.of_shuffle(*node);
     if (statistics == nullptr || node->child()->as<Exchange>()->origin != Exchange::Origin::Rebalance) return node;
-    const Bytes target = context.conf.get(spark::kAdvisoryPartitionSize);
+    const Bytes target =
+        node->child()->as<Exchange>()->advisory_size.value_or(context.conf.get(spark::kAdvisoryPartitionSize));
     const double small_factor = context.conf.get(spark::kRebalanceSmallPartitionFactor);
     std::vector<ReadSpec> specs;
     for (int reducer = 0; reducer < std::ssize(statistics->reducer_sizes); ++reducer) {

@@ -186,6 +186,9 @@ bool StagedPlan::is_ready(const NodePtr& node, bool only_broadcasts) const {
 
 NodePtr StagedPlan::final_stage() {
   if (!is_ready(physical_, false)) return nullptr;
+  // A cache must have the partitions that its readers are planned with (canChangeCachedPlanOutputPartitioning).
+  const auto* write = physical_->as<Write>();
+  if (write != nullptr && is_cache_format(write->format) && !write->hides_size) return physical_;
   return physical_ = with_reads_optimized(physical_);
 }
 

@@ -2,7 +2,10 @@
 
 #include <cmath>
 
+#include "planner/estimate.h"
+#include "profile/file_layout.h"
 #include "profile/filter.h"
+#include "profile/profiler.h"
 #include "profile/table.h"
 
 namespace joinsim::prepare {
@@ -10,9 +13,10 @@ namespace {
 
 CatalogTable schema_of(const scenario::Table& table) {
   CatalogTable entry{.name = table.name,
-                     .format = table.file_format(),
+                     .format = table.format,
                      .file_bytes = table.size,
-                     .partition_columns = table.partitioned_by};
+                     .partition_columns = table.partitioned_by,
+                     .merges_on_read = table.merges_on_read};
   for (const auto& column : table.columns) entry.columns.push_back({column.name, column.type});
   return entry;
 }
@@ -36,6 +40,8 @@ void add_statistics(const scenario::Scenario& scenario, const scenario::Table& t
   } else if (table.data) {
     entry.is_values = true;
     entry.stored_rows = table.rows;
+  } else if (table.is_jdbc()) {
+    entry.size_is_known = false;
   } else if (entry.in_catalog && scenario.conf.get(spark::kCboEnabled)) {
     entry.stored_bytes = table.size;
     entry.stored_rows = std::round(table.rows);
@@ -46,28 +52,46 @@ void add_statistics(const scenario::Scenario& scenario, const scenario::Table& t
   }
 }
 
-std::function<double(const Node&, const ExprPtr&)> partition_lister(const scenario::Scenario& scenario,
-                                                                    const scenario::Table& table) {
-  std::map<std::string, profile::DistributionPtr> partitions;
-  for (const auto& name : table.partitioned_by) {
-    const scenario::Column& column = *table.find(name);
-    partitions[column.name] = profile::share(profile::column_distribution(scenario, table, column));
+/// The share of the rows whose partitions pass what the filter says of those alone.
+double share_in_partitions(const std::map<std::string, profile::DistributionPtr>& partitions, double rows,
+                           const Node& scan, const ExprPtr& filter) {
+  profile::Slice all{rows};
+  for (const auto& attribute : scan.output) {
+    if (partitions.contains(attribute.name)) all.columns[attribute.id] = {partitions.at(attribute.name), attribute.id};
   }
-  return [partitions, rows = table.rows](const Node& scan, const ExprPtr& filter) {
-    profile::Slice all{rows};
-    for (const auto& attribute : scan.output) {
-      if (partitions.contains(attribute.name))
-        all.columns[attribute.id] = {partitions.at(attribute.name), attribute.id};
-    }
-    Exprs known = conjuncts(filter);
-    std::erase_if(known, [](const ExprPtr& part) { return has_subquery(part) || part->summary.has_constant_subquery; });
-    const scenario::Scenario nothing_described;
-    profile::Context context{nothing_described};
-    return rows > 0 ? profile::keep({{all}}, conjunction(known), context).rows() / rows : 0;
-  };
+  Exprs known = planner::partition_conditions(*scan.as<Scan>(), filter);
+  std::erase_if(known, [](const ExprPtr& part) { return has_subquery(part) || part->summary.has_constant_subquery; });
+  const scenario::Scenario nothing_described;
+  profile::Context context{nothing_described};
+  return rows > 0 ? profile::keep({{all}}, conjunction(known), context).rows() / rows : 0;
+}
+
+void add_lake_layout(const scenario::Scenario& scenario, const scenario::Table& table, CatalogTable& entry) {
+  if (table.format != "iceberg") return;
+  entry.listed_rows = table.rows;
+  for (const std::string& name : table.partitioned_by)
+    entry.partition_values.push_back(
+        profile::column_distribution(scenario, table, *table.find(name)).distinct(table.rows));
 }
 
 }  // namespace
+
+std::function<double(const Node&, const ExprPtr&)> file_lister(const scenario::Scenario& scenario,
+                                                               const scenario::Table& table, const NodePtr& made_by) {
+  std::map<std::string, profile::DistributionPtr> partitions;
+  for (const auto& name : table.partitioned_by) {
+    const scenario::Column& column = *table.find(name);
+    partitions[column.name] = profile::share(
+        made_by ? profile::Profiler(scenario).of(made_by).values_of(made_by->output[&column - table.columns.data()])
+                : profile::column_distribution(scenario, table, column));
+  }
+  const auto statistics =
+      table.is_lake() && !made_by ? std::make_shared<const profile::FileLayout>(scenario, table) : nullptr;
+  return [partitions, statistics, rows = table.rows](const Node& scan, const ExprPtr& filter) {
+    return share_in_partitions(partitions, rows, scan, filter) *
+           (statistics ? statistics->share_not_skipped(filter) : 1);
+  };
+}
 
 Catalog catalog_of_functions(const scenario::Scenario& scenario) {
   Catalog catalog;
@@ -91,6 +115,7 @@ Catalog outline_catalog_of(const scenario::Scenario& scenario) {
 Catalog catalog_of(const scenario::Scenario& scenario) {
   Catalog catalog = catalog_of_functions(scenario);
   for (const auto& table : scenario.tables) {
+    if (table.is_made) continue;
     CatalogTable entry = schema_of(table);
     entry.in_catalog = table.catalog;
     add_statistics(scenario, table, entry);
@@ -99,7 +124,10 @@ Catalog catalog_of(const scenario::Scenario& scenario) {
       entry.bucket_columns = table.buckets->by;
       entry.has_one_sorted_file_per_bucket = table.buckets->sorted && table.files <= table.buckets->count;
     }
-    entry.share_in_partitions = partition_lister(scenario, table);
+    entry.share_in_partitions = file_lister(scenario, table);
+    add_lake_layout(scenario, table, entry);
+    // A printed plan shows what Spark made of the table's log.
+    if (scenario.is_plan) entry.format = table.file_format();
     catalog.tables.push_back(std::make_shared<CatalogTable>(std::move(entry)));
   }
   return catalog;

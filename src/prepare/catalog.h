@@ -18,4 +18,9 @@ Catalog outline_catalog_of(const scenario::Scenario& scenario);
 /// A query resolved against a complete scenario's tables.
 sql::Analysis analyze(const std::string& query, const scenario::Scenario& scenario);
 
+/// As CatalogTable::share_in_partitions. A table that a script makes has the rows of `made_by`.
+std::function<double(const Node&, const ExprPtr&)> file_lister(const scenario::Scenario& scenario,
+                                                               const scenario::Table& table,
+                                                               const NodePtr& made_by = nullptr);
+
 }  // namespace joinsim::prepare

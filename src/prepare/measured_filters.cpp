@@ -50,7 +50,7 @@ void measure_filters(scenario::Scenario& scenario, const NodePtr& optimized) {
     if (table == nullptr || !table->stored) return;
     for (const Attribute& attribute : node->as<Scan>()->all_columns) {
       scenario::Column* column = table->find(attribute.name);
-      if (column->measurement && column->type.is_string() && !lists_all_text(*column))
+      if (column != nullptr && column->measurement && column->type.is_string() && !lists_all_text(*column))
         columns[attribute.id] = {table, column};
     }
   });

@@ -16,6 +16,7 @@
 #include "prepare/measured_filters.h"
 #include "prepare/printed_plan.h"
 #include "prepare/rewrite.h"
+#include "prepare/script.h"
 #include "prepare/stated_filters.h"
 #include "scenario/complete.h"
 
@@ -51,9 +52,16 @@ scenario::QueryUsage usage_of(const sql::Analysis& analysis) {
     std::ranges::transform(keys, std::back_inserter(usage.deduplicated_by.emplace_back()), named);
   IdSet read;
   add_columns_read(analysis.plan, read);
+  for (const NodePtr& plan : analysis.earlier_plans) add_columns_read(plan, read);
+  for (const sql::ChangeSite& site : analysis.changes) {
+    scenario::ChangedTable& changed =
+        usage.changed.emplace_back(scenario::ChangedTable{site.table, {}, site.copied_from, site.is_source_grouped});
+    for (const auto& [key, own] : site.keys) changed.keys.emplace_back(named(key), own);
+  }
   for (const auto& [id, origin] : analysis.origins) {
     if (read.contains(id)) usage.read.push_back({origin.table, origin.column});
   }
+  usage.has_statements = analysis.syntax && (analysis.syntax->cache || !analysis.syntax->earlier.empty());
   usage.fully_named = analysis.fully_named;
   usage.matched_whole = analysis.matched_whole;
   usage.reads_clock = !analysis.clock_readings.empty();
@@ -94,6 +102,7 @@ sql::Analysis analyze(const std::string& query, const scenario::Scenario& scenar
 
 scenario::QueryUsage usage_in(scenario::Scenario& scenario) {
   if (scenario.is_plan) return usage_of(outline_plan(scenario));
+  take_first_settings(scenario);
   return usage_of(sql::analyze(scenario.query, outline_catalog_of(scenario), semantics_of(scenario)));
 }
 
@@ -123,15 +132,26 @@ Prepared prepare_whole_tables(scenario::Scenario scenario, measure::TableCache& 
 
 Prepared prepare_query(scenario::Scenario scenario) {
   if (scenario.is_plan) return prepare_plan(std::move(scenario));
+  std::erase_if(scenario.tables, [](const scenario::Table& table) { return table.is_made; });
   std::string written = std::exchange(scenario.query, rewritten_query(scenario));
   sql::Analysis analysis = analyze(scenario.query, scenario);
   restate_filters(scenario, analysis.plan, semantics_of(scenario));
+  for (const NodePtr& plan : analysis.earlier_plans) restate_filters(scenario, plan, semantics_of(scenario));
   const auto forced = forced_strategy(scenario, analysis);
-  auto optimized = planner::optimize(analysis.plan, analysis.next_id, scenario.conf, forced);
-  measure_filters(scenario, optimized.plan);
+  const Optimizer optimize = [&](const NodePtr& plan, const Conf& conf) {
+    auto optimized = planner::optimize(plan, analysis.next_id, conf, forced);
+    measure_filters(scenario, optimized.plan);
+    return optimized;
+  };
+  auto optimized = optimize(analysis.plan, scenario.conf);
+  std::vector<ScriptStep> steps = prepare_steps(scenario, analysis, optimize);
   if (forced) scenario.query = with_strategy_hints(scenario.query, analysis, forced->strategy, forced->join);
-  return {std::move(scenario), std::move(optimized.plan), std::move(optimized.notes), std::move(written),
-          std::move(analysis)};
+  return {.scenario = std::move(scenario),
+          .optimized = std::move(optimized.plan),
+          .optimizer_notes = std::move(optimized.notes),
+          .written_query = std::move(written),
+          .analysis = std::move(analysis),
+          .steps = std::move(steps)};
 }
 
 std::string with_clock_stopped(const scenario::Scenario& scenario) {

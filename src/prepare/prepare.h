@@ -18,14 +18,25 @@ struct Warnings {
   std::vector<sql::Warning> of_query;
 };
 
+/// One of the queries that Spark runs for a script.
+struct ScriptStep {
+  std::string name;
+  NodePtr optimized;
+  std::vector<planner::OptimizerNote> optimizer_notes;
+  Conf conf;
+  std::vector<std::string> uncached;  // the made tables that are dropped before it
+  bool gives_result = true;
+};
+
 /// A scenario made ready for the simulator, the executor or export.
 struct Prepared {
   scenario::Scenario scenario;  // complete; its `query` has the rewrites and the strategy's hints written into it
   NodePtr optimized;
   std::vector<planner::OptimizerNote> optimizer_notes;
-  std::string written_query;  // as the user gave it
-  sql::Analysis analysis;     // of the query with its rewrites
-  bool is_measured = true;    // or else its real columns have types alone
+  std::string written_query;      // as the user gave it
+  sql::Analysis analysis;         // of the query with its rewrites
+  bool is_measured = true;        // or else its real columns have types alone
+  std::vector<ScriptStep> steps;  // if the query is a script or a change, whose `optimized` is only what it means
 
   [[nodiscard]] Warnings warnings() const { return {scenario.warnings, analysis.warnings}; }
 };

@@ -15,8 +15,8 @@ namespace {
 
 /// Whether the query or Spark's plan for it rests on what the real columns hold.
 bool plan_needs_values(scenario::Scenario& scenario, const scenario::QueryUsage& usage) {
-  return (usage.reads_clock && !scenario.today) || !scenario.rewrites.empty() ||
-         scenario.conf.get(spark::kCboEnabled) ||
+  return !usage.changed.empty() || usage.has_statements || (usage.reads_clock && !scenario.today) ||
+         !scenario.rewrites.empty() || scenario.conf.get(spark::kCboEnabled) ||
          !std::ranges::all_of(scenario::reachable_tables(scenario), &scenario::Table::has_real_rows);
 }
 

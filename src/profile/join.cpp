@@ -67,7 +67,7 @@ class JoinProfiler {
   JoinProfiler(Relation left, Relation right, const Node& node, Context& context)
       : sides_{std::move(left), std::move(right)}, node_(node), join_(*node.as<Join>()), context_(context) {}
 
-  JoinProfile run() {
+  JoinProfile run(const UnmatchedRule& rule) {
     if (!read_condition()) return {};
     if (!keys_.empty()) {
       apply_measured_match();
@@ -81,6 +81,7 @@ class JoinProfiler {
     for (const int side : {0, 1}) {
       if (!preserves(join_.type, static_cast<Side>(side))) continue;
       unmatched_[side].add(with_partner(side, false));
+      if (rule) rule(static_cast<Side>(side), unmatched_[side]);
       inner.add(join_.type == JoinType::Existence ? flagged(std::move(unmatched_[side]), false)
                                                   : padded(std::move(unmatched_[side]), 1 - side));
     }
@@ -362,8 +363,9 @@ class JoinProfiler {
 
 }  // namespace
 
-JoinProfile join_relations(Relation left, Relation right, const Node& join, Context& context) {
-  return JoinProfiler(std::move(left), std::move(right), join, context).run();
+JoinProfile join_relations(Relation left, Relation right, const Node& join, Context& context,
+                           const UnmatchedRule& rule) {
+  return JoinProfiler(std::move(left), std::move(right), join, context).run(rule);
 }
 
 }  // namespace joinsim::profile

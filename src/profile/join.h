@@ -10,6 +10,10 @@ struct JoinProfile {
   double key_matches = 0;  // pairs of rows with equal keys, before the rest of the condition
 };
 
-JoinProfile join_relations(Relation left, Relation right, const Node& join, Context& context);
+/// Changes the rows of one side that find no partner, before the join keeps them.
+using UnmatchedRule = std::function<void(Side, Relation&)>;
+
+JoinProfile join_relations(Relation left, Relation right, const Node& join, Context& context,
+                           const UnmatchedRule& rule = nullptr);
 
 }  // namespace joinsim::profile

@@ -12,9 +12,11 @@ constexpr std::size_t kMostSignatures = 20'000, kMostCachedColumns = 100'000;
 }  // namespace
 
 bool ProfileCache::suits(const scenario::Scenario& other) const {
+  // The rows that a change reads depend on its table's files.
+  static constexpr double kNoMatter = 0;
   const auto data_of = [](const scenario::Table& table) {
     return std::tie(table.name, table.rows, table.growth, table.buckets, table.partitioned_by, table.columns,
-                    table.references, table.measured);
+                    table.references, table.measured, table.clustered_by, table.is_lake() ? table.files : kNoMatter);
   };
   const auto bloom_filter_of = [](const Conf& conf) {
     return std::pair(conf.get(spark::kBloomFilterNumBits), conf.get(spark::kBloomFilterExpectedNumItems));

@@ -13,11 +13,13 @@
 #include "profile/derive.h"
 #include "profile/expand.h"
 #include "profile/explode.h"
+#include "profile/file_layout.h"
 #include "profile/filter.h"
 #include "profile/group.h"
 #include "profile/join.h"
 #include "profile/logged_rows.h"
 #include "profile/signature.h"
+#include "profile/stored_rows.h"
 #include "profile/subquery_value.h"
 #include "profile/table.h"
 #include "profile/written_rows.h"
@@ -53,6 +55,13 @@ bool holds_runtime_filter(const Node& node, int join_number) {
   return contains(condition, [&](const Expr& part) {
     return part.is<RuntimeFilter>() && part.as<RuntimeFilter>()->join_number == join_number;
   });
+}
+
+/// The scan beneath one side of a join, if it reads only the files in which a join found rows.
+NodePtr scan_of_touched_files(NodePtr side) {
+  while (side->children.size() == 1) side = side->child();
+  const auto* scan = side->as<Scan>();
+  return scan != nullptr && scan->found && !scan->found_by ? side : nullptr;
 }
 
 bool passes_rows_on(const Node& node) {
@@ -137,7 +146,15 @@ NodeProfile Profiler::profile_of(const NodePtr& node) {
   // A runtime filter drops only rows that its own join would drop, so the join is reckoned as if it had not run.
   const bool has_filter = any_node(node, [&](const Node& below) { return holds_runtime_filter(below, join->number); });
   Profiler& inputs = has_filter ? ignoring_filters_of(join->number) : *this;
-  JoinProfile profile = join_relations(inputs.of(node->children[0]), inputs.of(node->children[1]), *node, context_);
+  const auto of_inputs = [&] {
+    for (const Side side : {Side::Left, Side::Right}) {
+      if (const NodePtr scan = scan_of_touched_files(node->child(side));
+          scan && !ignored_filters_.contains(kTouchedFiles))
+        return inputs.joined_to_touched_files(node, side, scan);
+    }
+    return join_relations(inputs.of(node->children[0]), inputs.of(node->children[1]), *node, context_);
+  };
+  JoinProfile profile = of_inputs();
   if (join->is_single) profile.output = at_most(std::move(profile.output), inputs.rows(node->child()));
   apply_observation(*node, fmt::format("join {}", join->number), profile.output);
   return {std::make_shared<Relation>(std::move(profile.output)), profile.key_matches};
@@ -151,8 +168,7 @@ Relation Profiler::derive(const NodePtr& node) {
     return result;
   };
   return match<Relation>(
-      node->op,
-      [&](const Scan& scan) { return filtered(table_relation(context_.scenario, *node), scan.partition_filter); },
+      node->op, [&](const Scan&) { return scanned(node); },
       [&](const Filter& filter) { return filtered(input(), filter.condition); },
       [&](const Project& project) {
         Relation result = with_columns(project.items);
@@ -178,6 +194,51 @@ Relation Profiler::derive(const NodePtr& node) {
       [&](const GroupLimit&) { return top_of_groups(node); }, [](const Empty&) { return Relation(); },
       [](const OneOf<Join, Exchange, Broadcast, QueryStage, ShuffleRead, Coalesce, Write, Hint, Planned> auto&)
           -> Relation { throw std::logic_error("entry() deals with this operator, or no physical plan holds it"); });
+}
+
+double Profiler::share_touched(const std::string& table, const NodePtr& found) {
+  return FileLayout(context_.scenario, *context_.scenario.find(table)).share_holding(of(found), found->output);
+}
+
+Relation Profiler::scanned(const NodePtr& node) {
+  const Scan& scan = *node->as<Scan>();
+  Relation all = filtered(
+      scan.made_by ? read_back(of(scan.made_by), scan.made_by->output, scan) : table_relation(context_.scenario, *node),
+      scan.partition_filter);
+  if (!scan.found || ignored_filters_.contains(kTouchedFiles)) return all;
+  auto [found, bystanders] = scan.found_by ? partition(all, scan.found_by, context_) : std::pair(Relation(), all);
+  keep_in_touched_files(bystanders, scan, found.rows(), all.rows());
+  found.add(std::move(bystanders));
+  const double share = std::min(1.0, found.rows() / std::max(context_.scenario.find(scan.table->name)->rows, 1.0));
+  found.files_read = {share, share};
+  return std::move(found);
+}
+
+/// Leaves those of the rows that share a file with a row that was found, and so share its partition and cluster.
+void Profiler::keep_in_touched_files(Relation& bystanders, const Scan& scan, double found_rows, double all_rows) {
+  const scenario::Table& table = *context_.scenario.find(scan.table->name);
+  const double touched = share_touched(table.name, scan.found) * table.rows;
+  if (touched >= all_rows * (1 - 1e-9) || !(all_rows > found_rows)) return;
+  bystanders.scale(std::max(0.0, touched - found_rows) / (all_rows - found_rows));
+  for (const std::string& name : touched > 0 ? table.partitioned_by : std::vector<std::string>()) {
+    const auto place = static_cast<std::size_t>(table.find(name) - table.columns.data());
+    const Distribution values =
+        repeated(of(scan.found).values_of(scan.found->output[place]), rows(scan.found), touched / rows(scan.found));
+    for (Slice& slice : bystanders.slices) {
+      if (slice.columns.contains(scan.all_columns[place].id))
+        slice.set_values(slice.of(scan.all_columns[place]).variable, values);
+    }
+  }
+}
+
+/// The files were picked for their matches, so the join finds all that the whole table has, and fewer rows with none.
+JoinProfile Profiler::joined_to_touched_files(const NodePtr& join, Side side, const NodePtr& scan) {
+  Profiler& whole = ignoring_filters_of(kTouchedFiles);
+  const double found = rows(scan->as<Scan>()->found), all = context_.scenario.find(scan->as<Scan>()->table->name)->rows;
+  return join_relations(whole.of(join->children[0]), whole.of(join->children[1]), *join, context_,
+                        [&](Side of, Relation& unmatched) {
+                          if (of == side) keep_in_touched_files(unmatched, *scan->as<Scan>(), found, all);
+                        });
 }
 
 Relation Profiler::filtered(Relation input, const ExprPtr& condition) {

@@ -6,6 +6,7 @@
 
 #include "plan/node.h"
 #include "profile/group.h"
+#include "profile/join.h"
 #include "profile/partitions.h"
 #include "profile/profile_cache.h"
 
@@ -32,6 +33,9 @@ class Profiler {
   /// The rows that an Exchange sends to each partition.
   PartitionRows partition_rows(const NodePtr& exchange);
 
+  /// The share of a table that lies in the files which hold one of a plan's rows. Those have the table's columns.
+  double share_touched(const std::string& table, const NodePtr& found);
+
   /// Says among how many tasks the rows of a group are spread at a partial aggregate or limit. Call it before of().
   void set_parts(const NodePtr& partial, double parts) {
     parts_[partial] = parts;
@@ -50,6 +54,9 @@ class Profiler {
   NodePtr with_subquery_values(const NodePtr& node);
   NodeProfile profile_of(const NodePtr& node);
   Relation derive(const NodePtr& node);
+  Relation scanned(const NodePtr& node);
+  void keep_in_touched_files(Relation& bystanders, const Scan& scan, double found_rows, double all_rows);
+  JoinProfile joined_to_touched_files(const NodePtr& join, Side side, const NodePtr& scan);
   Relation filtered(Relation input, const ExprPtr& condition);
   Relation runtime_filtered(const Relation& input, const Expr& filter);
   std::vector<Grouping> groupings(const NodePtr& node, const Attributes& keys);

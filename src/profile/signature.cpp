@@ -55,6 +55,13 @@ Signature signature_of(const Node& node, double parts, const std::set<int>& igno
   signature.figures.insert(signature.figures.end(), {static_cast<double>(node.op.index()), parts});
   for (const Attribute& column : node.output) signature.figures.push_back(column.id);
   for (const NodePtr& child : node.children) signature.inputs.push_back(of(child));
+  if (const auto* scan = node.as<Scan>()) {
+    if (scan->made_by) signature.inputs.push_back(of(scan->made_by));
+    if (scan->found && !ignored.contains(kTouchedFiles)) {
+      signature.inputs.push_back(of(scan->found));
+      signature.expressions.push_back(scan->found_by);
+    }
+  }
   for (const ExprPtr& expr : expressions_of(node)) {
     for (const ExprPtr& part : expr && expr->calls(Op::And) && has_subquery(expr) ? conjuncts(expr) : Exprs{expr}) {
       const RuntimeFilter* filter = part ? part->as<RuntimeFilter>() : nullptr;

@@ -5,6 +5,7 @@
 
 #include "core/text.h"
 #include "profile/collection.h"
+#include "profile/file_layout.h"
 #include "profile/image.h"
 #include "profile/measured_column.h"
 
@@ -63,8 +64,12 @@ Distribution drawn_from_parent(const scenario::Scenario& scenario, const scenari
       values = values.blank();
       add_zipf(column, bounds->first, count > 1 ? (bounds->second - bounds->first) / (count - 1) : 1, count, values);
     } else {
-      for (auto& point : values.points) point.occupancy = {point.occupancy.presence(point.share * parent.rows)};
-      for (auto& range : values.ranges) range.occupancy = {range.occupancy.presence(range.each * parent.rows)};
+      const auto drawn = [&](const Occupancy& own, double share) {
+        const bool is_once = reference.is_one_to_one && share * parent.rows <= 1.5;
+        return Occupancy{own.presence(share * parent.rows), is_once ? 1 : kUnbounded};
+      };
+      for (auto& point : values.points) point.occupancy = drawn(point.occupancy, point.share);
+      for (auto& range : values.ranges) range.occupancy = drawn(range.occupancy, range.each);
     }
     if (reference.columns.size() > 1 || reference.match >= 1 || !bounds) return values;
     values.tidy();
@@ -115,10 +120,14 @@ Distribution pattern_distribution(const scenario::Scenario& scenario, const scen
   return values;
 }
 
-bool is_in_file_order(const scenario::Table& table, const scenario::Column& column) {
-  if (table.buckets && table.buckets->sorted) return same_name(table.buckets->by[0], column.name);
-  if (column.measurement) return column.measurement->is_sorted;
-  return column.pattern == Pattern::Sequence && column.step > 0;
+/// The path of a row's file, or its position.
+Column hidden_column(const scenario::Table& table, const Attribute& attribute) {
+  constexpr int kUsualPath = 120;
+  const bool is_file = attribute.type.is_string();
+  const double count = std::max(1.0, is_file ? table.files : table.rows);
+  Distribution values = uniform(attribute.type, 0, 1, count, {1, std::ceil(table.rows / count)});
+  values.width = is_file ? kUsualPath : 0;
+  return {.values = share(std::move(values)), .variable = attribute.id, .is_ordered = true};
 }
 
 }  // namespace
@@ -147,9 +156,14 @@ Relation table_relation(const scenario::Scenario& scenario, const Node& scan) {
   const Attributes& all = scan.as<Scan>()->all_columns;
   IdSet wanted = ids_of(scan.output);
   add_references(scan.as<Scan>()->partition_filter, wanted);
+  add_references(scan.as<Scan>()->found_by, wanted);
   Slice slice{table.rows};
   for (std::size_t i = 0; i < all.size(); ++i) {
     if (!wanted.contains(all[i].id)) continue;
+    if (i >= table.columns.size()) {
+      slice.columns[all[i].id] = hidden_column(table, all[i]);
+      continue;
+    }
     const scenario::Column& described = table.columns[i];
     Column& column = slice.columns[all[i].id];
     column = {.values = share(column_distribution(scenario, table, described)),

@@ -10,6 +10,7 @@ namespace joinsim::report {
 
 std::string runs_as(const sim::Prediction& prediction) {
   const std::size_t count = prediction.queries.size();
+  if (prediction.is_script) return counted(static_cast<double>(count), "step");
   return count == 0 ? joins_in(prediction.final_plan) : fmt::format("{} {}", count, count == 1 ? "query" : "queries");
 }
 

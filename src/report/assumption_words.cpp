@@ -56,6 +56,16 @@ struct GuessWords {
   std::string operator()(const guess::MoreColumns& it) const {
     return fmt::format("{} has {} more columns of {} bytes", it.table, it.count, it.width);
   }
+  std::string operator()(const guess::Format& it) const { return fmt::format("{} is a {} table", it.table, it.format); }
+  std::string operator()(const guess::OneConnection& it) const {
+    return fmt::format("{} is read over one connection, as it is without numPartitions", it.table);
+  }
+  std::string operator()(const guess::ColumnsOfTarget& it) const {
+    return fmt::format("{} has the columns of {}", it.table, it.target);
+  }
+  std::string operator()(const guess::MergeKey& it) const {
+    return fmt::format("the rows of {} match rows from all over {}", it.table, it.target);
+  }
   std::string operator()(const guess::OrdinaryColumns& it) const {
     return fmt::format("{} has ordinary values in {}", it.table, joined(it.columns, ", "));
   }

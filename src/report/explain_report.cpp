@@ -5,6 +5,7 @@
 #include "report/answers.h"
 #include "report/json.h"
 #include "report/phrases.h"
+#include "report/script_parts.h"
 #include "report/sections.h"
 #include "report/verdict.h"
 #include "report/words.h"
@@ -86,6 +87,8 @@ Report explain_report(const advise::Explanation& explanation, ExplainMode mode) 
   const advise::Answer& answer = explanation.answer;
   Page page{.title = page_title("explain", answer.name), .sheet = {{"join", "title", "initial", "final"}}};
   add_verdict(page, answer);
+  add_script(page, answer.prediction);
+  add_step_plans(page, answer.prediction, mode == ExplainMode::Formatted);
   add_trees(page, explanation, mode);
   add_plan_figures(page, answer.prediction);
   for (const auto& join : explanation.joins) add_join(page, join);

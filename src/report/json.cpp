@@ -6,6 +6,7 @@
 #include "plan/shape.h"
 #include "report/json_parts.h"
 #include "report/phrases.h"
+#include "report/script_parts.h"
 #include "report/verdict.h"
 #include "report/words.h"
 
@@ -160,6 +161,8 @@ Json answer_json(const advise::Answer& answer) {
           {"stages", array_of(prediction.stages, stage_json)},
           {"subqueries", array_of(prediction.subqueries, subquery_json)},
           {"queries", array_of(prediction.queries, query_json)},
+          {"changes", array_of(prediction.changes, change_json)},
+          {"caches", array_of(prediction.caches, cache_json)},
           {"time", time_json(prediction.time)},
           {"margins", array_of(prediction.margins, margin_json)},
           {"findings", array_of(answer.findings, finding_json)},

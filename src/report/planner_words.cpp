@@ -50,6 +50,9 @@ struct ReasonWords {
   std::string operator()(const reason::MostlyEmpty& why) const {
     return fmt::format("most shuffle partitions are empty, so AQE will not broadcast the {} side", to_string(why.side));
   }
+  std::string operator()(reason::MergeTarget) const {
+    return "Spark never broadcasts the table that this MERGE changes";
+  }
   std::string operator()(const reason::NoSideToBroadcast& why) const {
     return joined(why.obstacles, "; ", [this](const auto& obstacle) { return std::visit(*this, obstacle); });
   }

@@ -7,6 +7,7 @@
 #include "report/application_parts.h"
 #include "report/json.h"
 #include "report/phrases.h"
+#include "report/script_parts.h"
 #include "report/sections.h"
 #include "report/verdict.h"
 #include "report/words.h"
@@ -53,14 +54,17 @@ Table failure_table(const sim::Failure& failure) {
 
 Table stages_table(const sim::Prediction& prediction) {
   constexpr double kSkewed = 3, kOfStage = 0.5;
-  Table table{{{"#", Align::Right}, {"Stage"}}};
+  Table table{{{"#", Align::Right}, {"Step", Align::Right}, {"Stage"}}};
   for (const char* title : {"Tasks", "Start", "Takes", "Median task", "Longest task", "Shuffle write", "Spill"}) {
     table.columns.push_back({title, Align::Right});
   }
   for (const auto& stage : prediction.stages) {
     const Seconds takes = std::max(stage.end - stage.start, Seconds());
     const bool is_held_up = stage.longest_task > stage.median_task * kSkewed && stage.longest_task > takes * kOfStage;
-    table.rows.push_back({std::to_string(stage.id), stage.name, format_count(stage.tasks), format_duration(stage.start),
+    // In a script, a stage's name starts with its step's.
+    const std::size_t own = prediction.is_script ? prediction.queries[stage.query].name.size() + 2 : 0;
+    table.rows.push_back({std::to_string(stage.id), prediction.is_script ? std::to_string(stage.query + 1) : "",
+                          stage.name.substr(own), format_count(stage.tasks), format_duration(stage.start),
                           format_duration(takes), format_duration(stage.median_task),
                           Cell(format_duration(stage.longest_task), is_held_up ? Tone::Caution : Tone::Plain),
                           size_or_blank(stage.shuffle_write), Cell(size_or_blank(stage.spill_disk), Tone::Caution)});
@@ -100,7 +104,8 @@ Report run_report(const advise::Answer& answer) {
   page.add(Paragraph{totals_text(answer)});
   if (prediction.failure) page.add_section("The failure", failure_table(*prediction.failure));
   add_plan_figures(page, prediction);
-  if (prediction.queries.empty()) {
+  add_script(page, prediction);
+  if (prediction.queries.empty() || prediction.is_script) {
     page.add_section("Stages", stages_table(prediction));
   } else {
     add_queries(page, prediction);

@@ -15,7 +15,7 @@
 namespace joinsim::report {
 
 void add_plan_figures(Page& page, const sim::Prediction& prediction) {
-  if (!prediction.queries.empty()) return;
+  if (!prediction.queries.empty() && !prediction.is_script) return;
   for (const auto& graph : plan_graphs(prediction)) page.add(Figure{graph.title, plan_drawing(graph)});
 }
 

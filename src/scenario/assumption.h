@@ -74,6 +74,19 @@ struct MoreColumns {
   double count = 0, width = 0;
 };
 /// Columns that the query does not name.
+struct Format {
+  std::string table, format;
+};
+struct OneConnection {
+  std::string table;
+};
+/// Of the source of a MERGE.
+struct ColumnsOfTarget {
+  std::string table, target;
+};
+struct MergeKey {
+  std::string table, target;
+};
 struct OrdinaryColumns {
   std::string table;
   std::vector<std::string> columns;
@@ -169,10 +182,11 @@ struct ListLength {
 using Guess =
     std::variant<guess::NearestRelease, guess::Heap, guess::LocalCores, guess::ExecutorCores, guess::Executors,
                  guess::Speed, guess::DiskSpace, guess::ObjectStore, guess::DirectCommit, guess::ExecutorStartup,
-                 guess::Rows, guess::Size, guess::Files, guess::MoreColumns, guess::OrdinaryColumns, guess::UniqueKey,
-                 guess::ForeignKey, guess::CompositeKey, guess::EvenFlag, guess::Range, guess::Texts,
-                 guess::TestedTexts, guess::Identifier, guess::GrowingColumn, guess::Today, guess::FilterShare,
-                 guess::HotKeyPartner, guess::KeysMeet, guess::KeepsValuesApart, guess::ListLength>;
+                 guess::Rows, guess::Size, guess::Files, guess::MoreColumns, guess::OrdinaryColumns, guess::Format,
+                 guess::OneConnection, guess::ColumnsOfTarget, guess::MergeKey, guess::UniqueKey, guess::ForeignKey,
+                 guess::CompositeKey, guess::EvenFlag, guess::Range, guess::Texts, guess::TestedTexts,
+                 guess::Identifier, guess::GrowingColumn, guess::Today, guess::FilterShare, guess::HotKeyPartner,
+                 guess::KeysMeet, guess::KeepsValuesApart, guess::ListLength>;
 
 /// Something left out that touches the answer.
 struct Assumption {

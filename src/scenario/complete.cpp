@@ -14,6 +14,7 @@
 #include "scenario/identifiers.h"
 #include "scenario/keys.h"
 #include "scenario/limits.h"
+#include "scenario/merge_sources.h"
 #include "scenario/scale.h"
 #include "scenario/today.h"
 
@@ -55,7 +56,7 @@ double fewest_files(const Table& table) {
 /// One step towards rows, size and files that agree: each depends a little on the others.
 void fit_amounts(Table& table) {
   const double fewest = fewest_files(table);
-  if (table.files_given) {
+  if (table.files_given || table.is_jdbc()) {
     table.files = std::max(table.files, fewest);
   } else {
     table.files = fewest * std::max(1.0, std::ceil(table.size / kUsualFileSize / fewest));
@@ -94,6 +95,7 @@ void record_amounts(Scenario& scenario, const Table& table) {
   };
   if (!table.rows_given) assume("rows", guess::Rows{table.name, table.rows});
   if (!table.size_given) assume("size", guess::Size{table.name, table.size});
+  if (!table.files_given && table.is_jdbc()) assume("files", guess::OneConnection{table.name});
   if (!table.files_given && table.files > 1) assume("files", guess::Files{table.name, table.files});
 }
 
@@ -166,13 +168,16 @@ void complete(Scenario& scenario, const QueryUsage& usage) {
   };
 
   add_undescribed_columns(scenario, usage);
+  MergeSources sources(scenario, usage);
   resolve_references(scenario, usage);
   scale_key_ranges(scenario, usage);
   fit_ranges(scenario, {});
   for (Table* table : described) {
+    if (sources.copies_columns(*table)) continue;
     if (!table->more_columns_given && (table->columns.empty() || !usage.fully_named.contains(table->name)))
       assume_unnamed_columns(scenario, *table, usage.matched_whole.contains(table->name));
   }
+  sources.copy_unnamed_columns();
   std::vector<double> files_given;
   files_given.reserve(described.size());
   for (const Table* table : described) files_given.push_back(table->files);
@@ -182,6 +187,7 @@ void complete(Scenario& scenario, const QueryUsage& usage) {
   for (Table* table : described) guess_open_columns(scenario, *table, usage);
   for (int pass = 0; pass < 3; ++pass) {
     for (std::size_t i = 0; i < described.size(); ++i) described[i]->files = files_given[i];
+    sources.follow_targets();
     fit(followers);
   }
   for (Table* table : described) {

@@ -9,14 +9,24 @@
 
 namespace joinsim::scenario {
 
+/// A table that a MERGE, UPDATE or DELETE changes.
+struct ChangedTable {
+  std::string name;
+  std::vector<std::pair<ColumnName, std::string>> keys;  // the source's, each with the table's own
+  std::string copied_from;                               // the source's table, if SET * or INSERT * reads it
+  bool is_source_grouped = false;                        // so that its table may repeat a key
+};
+
 /// What the query shows about the tables.
 struct QueryUsage {
+  std::vector<ChangedTable> changed;
   std::vector<std::pair<ColumnName, DataType>> undescribed;  // named by the query alone, with the type its use implies
   std::vector<std::pair<ColumnName, ColumnName>> join_keys;  // left side first
   std::vector<std::pair<ColumnName, Value>> compared_with;   // constants that a column is tested against
   std::vector<std::vector<ColumnName>> deduplicated_by;
   std::vector<ColumnName> read;
-  bool reads_all = false;  // or else its answer needs no other column
+  bool reads_all = false;       // or else its answer needs no other column
+  bool has_statements = false;  // several, of which one may keep its rows for the next
   bool reads_clock = false;
   std::vector<ColumnName> compared_with_clock;
   std::set<std::string> fully_named;    // tables that it shows to have no further columns

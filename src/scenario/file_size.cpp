@@ -130,7 +130,7 @@ Bytes nested_bytes_on_disk(const Table& table, const Column& column) {
 
 Bytes bytes_on_disk(const Table& table, const Column& column) {
   if (std::ranges::find(table.partitioned_by, column.name) != table.partitioned_by.end()) return Bytes(0);
-  if (column.stored_bytes > Bytes(0) && table.is_columnar()) return *column.stored_bytes;
+  if (column.stored_bytes > Bytes(0) && (table.is_columnar() || table.is_made)) return *column.stored_bytes;
   if (column.pattern == Pattern::Collection) return nested_bytes_on_disk(table, column);
   if (!table.is_columnar()) return Bytes(text_bytes(table, column));
   const double rows = std::clamp(table.rows / std::max(table.files, 1.0), 1.0, kRowsPerGroup);

@@ -2,10 +2,10 @@
 
 #include <cstdio>
 
-#include "conf/keys.h"
 #include "core/error.h"
 #include "core/text.h"
 #include "scenario/read.h"
+#include "scenario/settings.h"
 
 namespace joinsim::scenario {
 namespace {
@@ -22,25 +22,6 @@ void read_version(const Field& field, Scenario& scenario) {
   const bool before_aqe = std::pair(major, minor) < std::pair(3, 2);
   if (before_aqe) scenario.conf.set(spark::kAdaptiveEnabled, "false");
   scenario.assumptions.push_back({"spark", guess::NearestRelease{typed, scenario.conf.version(), before_aqe}});
-}
-
-void read_settings(const Field& settings, Scenario& scenario) {
-  const SparkVersion version = scenario.conf.version();
-  for (const Field& setting : settings.members()) {
-    const std::string key(trim(setting.key()));
-    // Databricks then picks the number itself, from the data's size.
-    if (key == spark::kShufflePartitions.key && same_name(trim(setting.text()), "auto")) {
-      scenario.unmodelled_settings.push_back(key + "=auto");
-      continue;
-    }
-    scenario.conf.set(key, setting.text());
-    switch (status_of_key(key, version)) {
-      case KeyStatus::Modelled: break;
-      case KeyStatus::NotModelled: scenario.unmodelled_settings.push_back(key); break;
-      case KeyStatus::Unknown: scenario.warnings.emplace_back(warning::UnknownSetting{key, intended_key(key)}); break;
-      case KeyStatus::NotInRelease: scenario.warnings.emplace_back(warning::SettingOfOtherRelease{key, version});
-    }
-  }
 }
 
 void assume_resources(Scenario& scenario) {
@@ -64,7 +45,9 @@ void assume_resources(Scenario& scenario) {
 
 void read_conf(const Field& root, Scenario& scenario) {
   if (const auto version = root.get("spark")) read_version(*version, scenario);
-  if (const auto settings = root.get("conf")) read_settings(*settings, scenario);
+  const auto settings = root.get("conf");
+  for (const Field& setting : settings ? settings->members() : std::vector<Field>())
+    take_setting(std::string(trim(setting.key())), setting.text(), scenario.conf, scenario);
 }
 
 void settle_conf(Scenario& scenario) {

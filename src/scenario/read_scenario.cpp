@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "scenario/limits.h"
 #include "scenario/read.h"
+#include "scenario/settings.h"
 
 namespace joinsim::scenario {
 namespace {
@@ -85,15 +86,6 @@ std::array<std::string, 2> read_hints(const Field& field) {
 std::vector<Field> members_of(const Field& root, std::string_view key) {
   const auto field = root.get(key);
   return field ? field->members() : std::vector<Field>();
-}
-
-TimeZone session_zone(const Conf& conf) {
-  const std::string name = conf.get(spark::kSessionTimeZone);
-  const auto zone = TimeZone::named(trim(name));
-  if (!zone)
-    throw InputError(spark::kSessionTimeZone.name(), quote_string(name) + " is not a time zone",
-                     "Write it as Europe/Paris, UTC or +02:00");
-  return *zone;
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/error.h"
 #include "core/text.h"
@@ -70,15 +71,34 @@ Buckets read_buckets(const Field& field, Table& table) {
   return buckets;
 }
 
+/// A database has no files, so `files` stands for numPartitions, and `partitioned_by` for partitionColumn.
+void read_connections(const Field& field, Table& table) {
+  for (const char* key : {"path", "buckets", "clustered_by", "row_changes"}) {
+    if (field.get(key)) field.need(key).fail("a JDBC source cannot have this", "Remove it, or change `format`");
+  }
+  table.clustered_by = std::exchange(table.partitioned_by, {});
+  const auto is_text = [&](const std::string& name) { return table.find(name)->type.is_bytes(); };
+  if (table.clustered_by.size() > 1 || std::ranges::any_of(table.clustered_by, is_text))
+    field.need("partitioned_by").fail("Spark divides a JDBC source by one number, date or timestamp");
+  table.files = field.get("files") ? field.need("files").count(1, kMaxFiles) : 1;
+}
+
 void read_storage(const Field& field, Table& table) {
   if (const auto format = field.get("format")) {
-    table.format = format->choice({"parquet", "delta", "iceberg", "orc", "csv", "json", "csv.gz", "json.gz"});
+    table.format = format->choice({"parquet", "delta", "iceberg", "orc", "csv", "json", "csv.gz", "json.gz", "jdbc"});
+    table.format_given = true;
   }
   if (const auto catalog = field.get("catalog")) table.catalog = catalog->flag();
   if (const auto time = field.get("read_time")) table.read_time = time->duration();
   if (const auto stats = field.get("stats")) table.stats = read_statistics(*stats);
   if (const auto names = field.get("partitioned_by")) table.partitioned_by = read_column_names(*names, table);
   if (const auto buckets = field.get("buckets")) table.buckets = read_buckets(*buckets, table);
+  if (const auto names = field.get("clustered_by")) table.clustered_by = read_column_names(*names, table);
+  if (std::ranges::find_first_of(table.clustered_by, table.partitioned_by) != table.clustered_by.end())
+    field.need("clustered_by").fail("a partition has one value of that column", "Cluster by another column");
+  if (const auto changes = field.get("row_changes"))
+    table.merges_on_read = changes->choice({"copy-on-write", "merge-on-read"}) == "merge-on-read";
+  if (table.is_jdbc()) read_connections(field, table);
 }
 
 void read_more_columns(const Field& field, Table& table) {
@@ -106,7 +126,7 @@ std::vector<std::vector<Value>> read_rows(const Field& data, const Table& table)
 
 void read_source(const Field& field, Table& table, const Location& directory) {
   field.exclude("data", {"path", "measurements", "format", "rows", "size", "scale", "files", "references",
-                         "more_columns", "partitioned_by", "buckets"});
+                         "more_columns", "partitioned_by", "buckets", "clustered_by"});
   field.exclude("path", {"measurements", "references", "more_columns", "buckets"});
   field.exclude("measurements", {"more_columns"});
   if (const auto data = field.get("data")) table.data = read_rows(*data, table);
@@ -136,7 +156,8 @@ void check_after_columns(Table& table) {
 
 Table read_table(const Field& field, const Location& directory, const TimeZone& zone) {
   field.allow_keys({"rows", "size", "scale", "files", "format", "partitioned_by", "catalog", "read_time", "stats",
-                    "buckets", "columns", "references", "more_columns", "data", "path", "measurements"});
+                    "buckets", "columns", "references", "more_columns", "data", "path", "measurements", "clustered_by",
+                    "row_changes"});
   Table table{.name = field.key(), .zone = zone};
   if (const auto columns = field.get("columns")) {
     for (const Field& column : columns->named_members(kMaxColumns))

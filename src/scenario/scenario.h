@@ -87,6 +87,7 @@ struct Reference {
   std::vector<std::string> table_columns;  // pairwise with `columns`
   double match = 1;  // between measured tables, how many rows one with no NULL in its key finds, on average
   std::vector<Copy> copies;
+  bool is_one_to_one = false;  // no two rows take the same one, as in the source of a MERGE
   bool operator==(const Reference&) const = default;
 };
 
@@ -118,6 +119,9 @@ struct Table {
   double files = 1;
   std::string format = "parquet";
   std::vector<std::string> partitioned_by;
+  std::vector<std::string> clustered_by;  // within each partition; of a JDBC source, the column that divides it
+  bool merges_on_read = false;
+  bool is_made = false;  // by a statement of the script
   bool catalog = true;
   TimeZone zone;  // of timestamps that name none
   std::optional<Seconds> read_time;
@@ -135,14 +139,14 @@ struct Table {
   double growth = 1;  // its rows for each that was measured
 
   // What the file gave, with `scale` applied; complete() derives the rest.
-  bool rows_given = false, size_given = false, files_given = false, more_columns_given = false;
+  bool rows_given = false, size_given = false, files_given = false, more_columns_given = false, format_given = false;
   double scale = 1;  // already in rows, size and files; complete() carries it to the ranges of join keys
 
   [[nodiscard]] bool has_real_rows() const { return data || path; }
+  [[nodiscard]] bool is_lake() const { return format == "delta" || format == "iceberg"; }
+  [[nodiscard]] bool is_jdbc() const { return format == "jdbc"; }
   /// Delta and Iceberg keep their rows in Parquet files.
-  [[nodiscard]] std::string file_format() const {
-    return format == "delta" || format == "iceberg" ? "parquet" : format;
-  }
+  [[nodiscard]] std::string file_format() const { return is_lake() ? "parquet" : format; }
   [[nodiscard]] bool is_columnar() const { return file_format() == "parquet" || format == "orc"; }
   [[nodiscard]] bool is_measured() const { return has_real_rows() || measurements; }
   /// By name, ignoring case; null if there is none.
@@ -187,6 +191,7 @@ struct Scenario {
   std::vector<Table> tables;
   std::string query;
   bool is_plan = false;                             // `query` holds the tree of a plan that Spark printed
+  bool has_script_settings = false;                 // `conf` has taken those that the query SETs before anything runs
   TimeZone zone;                                    // spark.sql.session.timeZone
   std::optional<std::int64_t> today;                // complete() assumes it if the query reads the clock
   std::string strategy;                             // empty, or as --strategy spells it

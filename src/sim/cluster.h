@@ -2,6 +2,7 @@
 
 #include "sim/driver.h"
 #include "sim/executors.h"
+#include "sim/made_tables.h"
 #include "sim/simulate.h"
 
 namespace joinsim::sim {
@@ -34,6 +35,7 @@ struct Cluster {
   Hosts hosts;
   Driver driver;
   Executors executors;
+  MadeTables made{pool};
 };
 
 }  // namespace joinsim::sim

@@ -4,17 +4,25 @@
 #include <cmath>
 
 #include "core/text.h"
+#include "sim/made_tables.h"
 
 namespace joinsim::sim {
 
 Environment::Environment(const scenario::Scenario& described, const model::CostModel& cost_model,
-                         const MemoryPool& pool, const std::shared_ptr<profile::ProfileCache>& profiles)
+                         const MemoryPool& pool, MadeTables& made_tables,
+                         const std::shared_ptr<profile::ProfileCache>& profiles)
     : scenario(described),
       conf(described.conf),
       model(cost_model),
       profiler(described, profiles),
       executor_pool(pool),
+      made(made_tables),
       parallelism(conf.default_parallelism()) {}
+
+const scenario::Table& Environment::table_of(const Scan& scan) const {
+  const MadeTable* own = scan.made_by ? made.find(scan.table->name) : nullptr;
+  return own != nullptr ? own->table : *scenario.find(scan.table->name);
+}
 
 model::CompressionCurve Environment::compression(const NodePtr& rows, const profile::SampleRequest& request,
                                                  bool is_on) {

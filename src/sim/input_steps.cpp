@@ -2,6 +2,8 @@
 #include <cmath>
 
 #include "planner/properties.h"
+#include "planner/storage_partitions.h"
+#include "profile/file_layout.h"
 #include "profile/group.h"
 #include "profile/table.h"
 #include "scenario/complete.h"
@@ -53,7 +55,8 @@ double values_in(const scenario::Column& column) {
 double values_read(const scenario::Table& table, const Attributes& read) {
   double values = 0;
   for (const Attribute& own : read)
-    values += own.type.is_nested() ? values_in(scenario::narrowed_to(*table.find(own.name), own.type)) : 1;
+    values +=
+        own.type.is_nested() && !table.is_made ? values_in(scenario::narrowed_to(*table.find(own.name), own.type)) : 1;
   return std::max(values, 1.0);
 }
 
@@ -86,30 +89,40 @@ double share_of_pages_read(const profile::Relation& before, const profile::Relat
 
 StepPtr StepBuilder::scan(const NodePtr& node, const NodePtr& filter) {
   const Scan& op = *node->as<Scan>();
-  const scenario::Table& table = *env_.scenario.find(op.table->name);
+  const scenario::Table& table = env_.table_of(op);
   expression_cost(*node);
   needs_.operators.push_back("scan " + table.name);
+  if (is_cache_format(table.format)) return cache_scan(node);
+  if (table.is_jdbc()) return jdbc_scan(node, filter);
   const Encoding encoding = encoding_of(table);
   const auto& logged = profiler_.of(node).files_read;
-  const double listed = logged ? logged->of_size : table.rows > 0 ? profiler_.rows(node) / table.rows : 1;
-  const FileSet set{files_read(env_.scenario, *node, profiler_.of(node)), encoding != Encoding::GzippedText,
-                    encoding == Encoding::Columnar};
+  const double opened =
+      filter && table.is_lake() && !logged && !table.is_made
+          ? profile::FileLayout(env_.scenario, table).share_not_skipped(filter->as<Filter>()->condition)
+          : 1;
+  const double listed = opened * (logged ? logged->of_size : table.rows > 0 ? profiler_.rows(node) / table.rows : 1);
+  const FileSet set{files_read(env_.scenario, table, *node, profiler_.of(node), opened),
+                    encoding != Encoding::GzippedText, encoding == Encoding::Columnar};
   const double files = set.count();
   needs_.files += files;
   const bool skips_pages =
       filter && encoding == Encoding::Columnar && !table.read_time && conf_.get(spark::kParquetFilterPushdown);
-  const double pages = skips_pages && !logged ? share_of_pages_read(profiler_.of(node), profiler_.of(filter),
-                                                                    conjuncts(filter->as<Filter>()->condition), table)
-                                              : 1;
+  const double of_table = skips_pages && !logged
+                              ? share_of_pages_read(profiler_.of(node), profiler_.of(filter),
+                                                    conjuncts(filter->as<Filter>()->condition), table)
+                              : 1;
+  // Iceberg's reader has no use for the index of pages.
+  const double pages = opened > of_table && table.format != "iceberg" ? of_table / opened : 1;
 
-  Step step{
-      .output = {profiler_.rows(node) * pages, static_cast<double>(node->output.size()), profiler_.row_size(node)}};
+  Step step{.output = {profiler_.rows(node) * opened * pages, static_cast<double>(node->output.size()),
+                       profiler_.row_size(node)}};
   std::vector<SplitRun> runs;
   const bool is_stated_source = table.read_time && table.files_given;
   if (op.bucket_tasks > 0) {
     step.layout = {std::make_shared<const TaskCounts>(op.bucket_tasks, 1),
-                   {planner::bucket_keys(*op.table, node->output)},
+                   {(op.is_grouped() ? planner::storage_keys : planner::bucket_keys)(*op.table, node->output)},
                    op.bucket_tasks};
+    step.layout.is_grouped = op.is_grouped();
     const Shares by_bucket = hash_shares(filter ? filter : node, step.layout);
     for (const double share : *by_bucket) runs.push_back({1, files / op.bucket_tasks, share, files / op.bucket_tasks});
   } else if (is_stated_source || op.table->is_values) {

@@ -23,7 +23,7 @@ Seconds time_to_list(const scenario::Table& table, double share, const Environme
   model::Work unused;
   model::Meter meter(cluster.model, unused, 0);
   const double files = std::ceil(table.files * share);
-  const bool has_manifest = table.format == "delta" || table.format == "iceberg";
+  const bool has_manifest = table.is_lake();
   const double folders = has_manifest ? 1 : std::ceil(folders_of(env.scenario, table) * share);
   // Many folders are listed by a job, with a task for each.
   const scenario::Store store = cluster.hardware.store;
@@ -49,8 +49,9 @@ Listing list_files(const NodePtr& plan, Environment& environment, const Cluster&
   for_each_node_with_subqueries(plan, [&](const NodePtr& node) {
     const auto* scan = node->as<Scan>();
     if (scan == nullptr || scan->table->is_values) return;
-    const scenario::Table& table = *environment.scenario.find(scan->table->name);
-    if (!table.read_time) shares[&table] = std::max(shares[&table], share_listed(node, table, environment.profiler));
+    const scenario::Table& table = environment.table_of(*scan);
+    if (!table.read_time && !table.is_jdbc() && !is_cache_format(table.format))
+      shares[&table] = std::max(shares[&table], share_listed(node, table, environment.profiler));
   });
   Listing listing;
   for (const auto& [table, share] : shares) {

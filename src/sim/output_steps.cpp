@@ -2,11 +2,8 @@
 #include <cmath>
 #include <optional>
 
-#include "profile/group.h"
-#include "scenario/complete.h"
 #include "sim/shuffle_output.h"
 #include "sim/step.h"
-#include "sim/store.h"
 
 namespace joinsim::sim {
 
@@ -71,66 +68,6 @@ StepPtr StepBuilder::result(const NodePtr& root) {
     input->price(run, task);
     model::count_rows_written(input->rows(run), task.meter);
     task.charge(Activity::Compute);
-  };
-  return std::make_shared<Step>(std::move(step));
-}
-
-StepPtr StepBuilder::write(const NodePtr& node) {
-  const Write& op = *node->as<Write>();
-  const StepPtr input = build(node->child());
-  needs_.operators.push_back("write " + op.table);
-  const profile::Relation& rows = profiler_.of(node->child());
-  // Each column takes what a stored column with the same number of values would.
-  scenario::Table target{.rows = rows.rows(), .files = input->layout.tasks(), .format = op.format};
-  Bytes row_on_disk;
-  for (const auto& attribute : node->child()->output) {
-    const profile::Distribution values = rows.values_of(attribute);
-    const scenario::Column column{.name = attribute.name,
-                                  .type = attribute.type.has_fixed_width() ? attribute.type : kString,
-                                  .pattern = values.is_text || attribute.type.is_nested()
-                                                 ? scenario::Pattern::RandomText
-                                                 : scenario::Pattern::Drawn,
-                                  .distinct = std::max(1.0, values.distinct(target.rows)),
-                                  .nulls = values.nulls,
-                                  .width = static_cast<int>(std::min(values.mean_length(1), 1e9))};
-    row_on_disk += scenario::bytes_on_disk(target, column);
-  }
-  const bool is_bucket_aligned = op.buckets > 0 && input->layout.partitions == op.buckets &&
-                                 parts_of_groups(*input, node->child(), op.bucket_columns) == 1;
-  // The sort before a write orders each task's rows, and brings none together.
-  const auto* sort = node->child()->as<Sort>();
-  const NodePtr& dealt = sort != nullptr && !sort->global ? node->child()->child() : node->child();
-  // Each piece of a partition that AQE split holds the same keys as the whole.
-  Step unsplit = *input;
-  unsplit.layout.pieces = nullptr;
-  const double parts = parts_of_groups(unsplit, dealt, op.partition_columns);
-  const double groups = profile::count_groups(rows, op.partition_columns, 1 / parts);
-  const double holders = input->layout.pieces && parts == 1 ? profile::different_among(groups, input->layout.partitions)
-                                                            : input->layout.tasks();
-  const double directories = std::max(1.0, groups * parts / std::max(parts, holders));
-  const double files = directories * (is_bucket_aligned ? 1 : std::max(1, op.buckets));
-  Step step{input->layout, input->shares, {input->output.count}};
-  const scenario::Store store = env_.scenario.cluster.store;
-  const WriteRequests requests(store, op.format, conf_);
-  double all_files = 0;
-  for (std::size_t run = 0; run < input->shares->size(); ++run)
-    all_files += (*input->layout.counts)[run] * std::min(files, input->rows(run).count);
-  env_.prediction.written_files += all_files;
-  env_.prediction.written_bytes += row_on_disk * input->output.count;
-  model::Work commit;
-  model::Meter driver(env_.model, commit, 1);
-  count_store_wait(store, requests.on_driver(std::min(all_files, input->layout.tasks()), all_files), {}, driver);
-  needs_.commit = driver.take();
-  step.price = [=](std::size_t run, TaskState& task) {
-    input->price(run, task);
-    const model::Rows own = input->rows(run);
-    task.meter.add(model::Cost::WriteValue, own.count * own.fields);
-    task.meter.add(model::Cost::WriteByte, own.count * row_on_disk.value);
-    task.meter.add(model::Cost::FileWrite, std::min(files, own.count));
-    task.charge(Activity::Write);
-    count_store_wait(store, requests.in_task(std::min(files, own.count)), row_on_disk * own.count, task.meter);
-    task.charge_store_wait();
-    task.demand.storage_write += row_on_disk * own.count;
   };
   return std::make_shared<Step>(std::move(step));
 }

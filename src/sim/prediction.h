@@ -102,6 +102,23 @@ struct QuerySummary {
   bool is_critical = false;  // the application's end waits for it
   bool leads = false;        // the application's plans are its
   NodePtr final_plan;
+  NodePtr initial_plan;
+};
+
+/// What a MERGE, UPDATE or DELETE did.
+struct ChangeResult {
+  std::shared_ptr<const RowChange> change;
+  double changed_rows = 0, inserted_rows = 0;
+  double touched_files = 0, table_files = 0;
+  Bytes touched_bytes, written_bytes;
+  double written_files = 0;
+};
+
+struct CacheResult {
+  std::string name;
+  double rows = 0, reads = 0;
+  Bytes size;
+  Bytes least_in_memory;  // once joins and other caches had pushed the rest to disk
 };
 
 struct Prediction {
@@ -133,6 +150,9 @@ struct Prediction {
 
   /// Of an application, whose figures above are totals and whose plans are those of the query that matters most.
   std::vector<QuerySummary> queries;
+  bool is_script = false;  // they are the steps of one script
+  std::vector<ChangeResult> changes;
+  std::vector<CacheResult> caches;
 
   [[nodiscard]] Seconds logged_seconds() const { return seconds - planning; }
 };

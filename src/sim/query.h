@@ -14,7 +14,7 @@ class Query {
  public:
   /// `on_end` runs once, when it has succeeded or failed.
   Query(Cluster& cluster, const Submission& submission, std::function<void()> on_end)
-      : env(submission.scenario, cluster.model, cluster.pool, submission.profiles),
+      : env(submission.scenario, cluster.model, cluster.pool, cluster.made, submission.profiles),
         limits(cluster, env),
         driver_heap(cluster, env),
         cluster_(cluster),

@@ -71,6 +71,7 @@ QueryRun::QueryRun(Cluster& cluster, Scheduler& scheduler, const Submission& sub
     : cluster_(cluster),
       scheduler_(scheduler),
       on_end_(std::move(on_end)),
+      uncached_(submission.uncached),
       query_(cluster, submission, [this] { leave_cluster(); }),
       env_(query_.env),
       conf_(submission.scenario.conf),
@@ -81,6 +82,7 @@ QueryRun::QueryRun(Cluster& cluster, Scheduler& scheduler, const Submission& sub
 void QueryRun::begin() {
   query_.begin();
   scheduler_.admit(query_);
+  for (const std::string& name : uncached_) cluster_.made.drop(name);
   Listing listing = list_files(plan_.initial_plan(), env_, cluster_);
   if (anchor_.has_times()) listing.time = {};  // A log starts after it.
   env_.prediction.planning = listing.time;
@@ -116,8 +118,17 @@ void QueryRun::leave_cluster() {
   on_end_();
 }
 
+/// Keeps what the stage made, and evicts as much as its tasks needed room for.
+void QueryRun::settle_caches(const Stage& stage) {
+  const double tasks = stage.step->layout.tasks(), executors = std::max(1, cluster_.executors.expected());
+  if (stage.needs.made) cluster_.made.add(*stage.needs.made);
+  const double at_once = std::min(std::ceil(tasks / executors), static_cast<double>(cluster_.executors.slots_each()));
+  cluster_.made.make_room(stage.result.peak_task_memory * at_once);
+}
+
 void QueryRun::advance(Job& job) {
   env_.parallelism = cluster_.executors.parallelism();
+  env_.executors = std::max(1, cluster_.executors.expected());
   if (env_.parallelism != conf_.default_parallelism())
     conf_.set(spark::kDefaultParallelism, std::to_string(env_.parallelism));
   for (const auto& stage : job.plan.start_stages())
@@ -159,6 +170,7 @@ void QueryRun::start_final(const NodePtr& root, Job& job) {
   Stage& stage = add_stage(builder.result(root), builder.needs(), root, StageEnd::Result,
                            anchor_.claim(stage_label(StageEnd::Result, root)));
   stage.on_end = [this, &job, &stage] {
+    settle_caches(stage);
     last_ended_ = stage.result.id;
     job.has_ended = true;
     job.result.end = cluster_.loop.now();
@@ -183,7 +195,8 @@ void QueryRun::start(const NodePtr& query_stage, Job& job) {
     const auto& heavy = output->heavy_keys();
     stage.result.heaviest_key_is_null = !heavy.empty() && !heavy[0].parts.empty() && is_null(heavy[0].parts[0].value);
     stage.result.partition_sizes = output->partition_sizes();
-    stage.on_end = [this, id, output] {
+    stage.on_end = [this, id, output, &stage] {
+      settle_caches(stage);
       report(id, plan_.is_adaptive() ? output->statistics(conf_) : planner::StageStatistics());
     };
     stage_ids_[id] = stage.result.id;
@@ -226,7 +239,7 @@ Stage& QueryRun::add_stage(const StepPtr& step, const StageNeeds& needs, const N
   for (const auto* inputs : {&needs.shuffles, &needs.broadcasts}) {
     for (const int input : *inputs) stage.result.parents.push_back(stage_ids_.at(input));
   }
-  Bytes storage;
+  Bytes storage = cluster_.made.on_each_executor();
   for (const int id : needs.broadcasts) {
     const BroadcastOutput* broadcast = stage.broadcasts.emplace_back(env_.broadcasts.at(id).get());
     storage += broadcast->on_executor + broadcast->pieces;

@@ -22,6 +22,8 @@ class QueryRun {
     cluster_.loop.after(delay, [this] { begin(); });
   }
 
+  [[nodiscard]] bool has_failed() const { return env_.prediction.outcome != Outcome::Ok; }
+
   /// Call it once, after the clock has stopped.
   Prediction summary();
 
@@ -39,6 +41,7 @@ class QueryRun {
   void start_jobs();
   void keep_map_statuses(Stage& stage, int partitions);
   void leave_cluster();
+  void settle_caches(const Stage& stage);
   void advance(Job& job);
   void start(const NodePtr& query_stage, Job& job);
   void start_final(const NodePtr& root, Job& job);
@@ -55,6 +58,7 @@ class QueryRun {
   Cluster& cluster_;
   Scheduler& scheduler_;
   std::function<void()> on_end_;
+  std::vector<std::string> uncached_;
   Query query_;
   Environment& env_;
   Conf conf_;             // the planner's view: with dynamic allocation, the default parallelism changes

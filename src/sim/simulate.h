@@ -41,6 +41,10 @@ struct Submission {
   Seconds at;                                       // from the start, or from the end of the query below
   std::optional<std::size_t> after;                 // an earlier one, by its place
   std::shared_ptr<profile::ProfileCache> profiles;  // to share with other simulations
+
+  // Of a script's step.
+  std::vector<std::string> uncached;  // the made tables that are dropped before it
+  bool gives_result = true;           // or else its rows do not count as the script's
 };
 
 /// Runs several queries on one cluster, which is that of the first. Each has its own tables and session settings, and
@@ -52,5 +56,8 @@ std::vector<Prediction> simulate_together(const std::vector<Submission>& submiss
 /// takes longest. `queries` holds each one's part, but no names.
 Prediction simulate_application(const std::vector<Submission>& submissions, const model::CostModel& model,
                                 const Options& options = {});
+
+/// The same for steps that run one after another, and stop at the first that fails.
+Prediction simulate_script(std::vector<Submission> steps, const model::CostModel& model, const Options& options = {});
 
 }  // namespace joinsim::sim

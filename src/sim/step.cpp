@@ -15,6 +15,7 @@
 #include "scenario/columns.h"
 #include "sim/call_work.h"
 #include "sim/simulate.h"
+#include "sim/table_files.h"
 #include "sim/window_work.h"
 
 namespace joinsim::sim {
@@ -33,15 +34,15 @@ bool streams(const Node& node) {
                       Planned> auto&) { return inputs_stream(); });
 }
 
-bool hashes_on_subset(const TaskLayout& layout, const Attributes& keys) {
-  return !layout.pieces && std::ranges::any_of(layout.key_options, [&](const Exprs& hashed) {
-    return std::ranges::all_of(hashed, [&](const ExprPtr& key) { return reads_only(key, ids_of(keys)); });
-  });
-}
-
 }  // namespace
 
 double TaskLayout::tasks() const { return std::accumulate(counts->begin(), counts->end(), 0.0); }
+
+bool TaskLayout::is_hashed_within(const Attributes& keys) const {
+  return std::ranges::any_of(key_options, [&](const Exprs& hashed) {
+    return std::ranges::all_of(hashed, [&](const ExprPtr& key) { return reads_only(key, ids_of(keys)); });
+  });
+}
 
 std::pair<int, int> TaskLayout::partitions_of(std::size_t run) const {
   return reads ? std::pair((*reads)[run].first_reducer, (*reads)[run].end_reducer)
@@ -128,8 +129,41 @@ Step StepBuilder::regrouped(const NodePtr& node, const Step& input) {
   return step;
 }
 
+/// Each partition column divides the rows as its values do, and a bucket as its column's hashes do.
+std::vector<double> StepBuilder::rows_of_groups(const NodePtr& node, const TaskLayout& layout) {
+  const profile::Relation& relation = profiler_.of(node);
+  const auto tasks = static_cast<std::size_t>(layout.partitions);
+  const auto keys = std::ranges::find_if(layout.key_options, [&](const Exprs& option) {
+    return std::ranges::all_of(referenced(option), [&](const Attribute& key) {
+      return std::ranges::all_of(relation.slices,
+                                 [&](const profile::Slice& slice) { return slice.columns.contains(key.id); });
+    });
+  });
+  const bool is_known = keys != layout.key_options.end() && relation.rows() > 0;
+  std::vector<double> rows(is_known ? 1 : tasks, 1.0);
+  for (const ExprPtr& key : is_known ? *keys : Exprs()) {
+    const std::vector<double> parts =
+        key->is<Attribute>()
+            ? rows_of_partitions(relation.values_of(key->column()), relation.rows(), tasks)
+            : profiler_
+                  .hashed_rows(node, {key->args[0]->args}, static_cast<int>(*as_constant<std::int64_t>(key->args[1])))
+                  .rows;
+    std::vector<double> finer;
+    for (std::size_t i = 0; i < rows.size() && finer.size() < 2 * tasks; ++i) {
+      for (const double part : parts) finer.push_back(rows[i] * part);
+    }
+    rows = std::move(finer);
+  }
+  std::ranges::sort(rows, std::greater());
+  rows.resize(tasks);
+  const double sum = std::accumulate(rows.begin(), rows.end(), 0.0);
+  for (double& own : rows) own *= sum > 0 ? relation.rows() / sum : 0;
+  return rows;
+}
+
 Shares StepBuilder::hash_shares(const NodePtr& node, const TaskLayout& layout) {
-  const auto rows = profiler_.hashed_rows(node, layout.key_options, layout.partitions).rows;
+  const auto rows = layout.is_grouped ? rows_of_groups(node, layout)
+                                      : profiler_.hashed_rows(node, layout.key_options, layout.partitions).rows;
   const double total = std::max(profiler_.rows(node), 1e-300);
   std::vector<double> shares(layout.counts->size());
   for (std::size_t run = 0; run < shares.size(); ++run) {
@@ -196,7 +230,7 @@ double StepBuilder::parts_of_groups(const Step& input, const NodePtr& rows, cons
   const bool is_clustered = std::ranges::any_of(keys, [&](const Attribute& key) {
     return input.layout.partitions == 0 && profiler_.of(rows).ordered_share(key) > 0.5;
   });
-  if (is_clustered || hashes_on_subset(input.layout, keys)) return 1;
+  if (is_clustered || (!input.layout.pieces && input.layout.is_hashed_within(keys))) return 1;
   double busy = 0;
   for (std::size_t run = 0; run < input.shares->size(); ++run)
     busy += (*input.layout.counts)[run] * std::min(1.0, input.rows(run).count);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/environment.h"
+#include "sim/made_tables.h"
 #include "sim/task_state.h"
 
 // A stage's operators, ready to price any of its tasks.
@@ -21,9 +22,12 @@ struct TaskLayout {
   std::vector<Exprs> key_options;
   int partitions = 0;
   std::shared_ptr<const std::vector<ReadSpec>> reads;  // none if task i has partition i
-  Shares pieces;  // the part of its partitions that each task has, if AQE split them
+  Shares pieces;            // the part of its partitions that each task has, if AQE split them
+  bool is_grouped = false;  // each partition is one value of the keys, the largest first
 
   [[nodiscard]] double tasks() const;
+  /// Whether rows that agree on these columns lie in one partition.
+  [[nodiscard]] bool is_hashed_within(const Attributes& keys) const;
   [[nodiscard]] std::pair<int, int> partitions_of(std::size_t run) const;
 };
 
@@ -50,6 +54,7 @@ struct StageNeeds {
   double hdfs_blocks = 0;                 // that it scans
   Seconds commit;                         // of what it writes, on the driver
   Bytes python_worker;                    // memory, for each slot
+  std::shared_ptr<const MadeTable> made;  // that it writes for later statements
   std::vector<std::string> operators;     // those that give the stage its name
 };
 
@@ -74,6 +79,7 @@ class StepBuilder {
   Step same_tasks(const NodePtr& node, const Step& input);
   Step regrouped(const NodePtr& node, const Step& input);
   Shares hash_shares(const NodePtr& node, const TaskLayout& layout);
+  std::vector<double> rows_of_groups(const NodePtr& node, const TaskLayout& layout);
   StepPtr row_by_row(const NodePtr& node);
   StepPtr union_all(const NodePtr& node);
   StepPtr narrowed(const NodePtr& node, const StepPtr& input, double tasks);
@@ -115,8 +121,15 @@ class StepBuilder {
   std::array<StepPtr, 2> aligned_inputs(const NodePtr& node);
   Step shuffled_join(const NodePtr& node, const Step& left, const Step& right);
 
-  // output_steps.cpp
+  // write_step.cpp
   StepPtr write(const NodePtr& node);
+  double directories_in_task(const Step& input, const NodePtr& rows, const Attributes& partition_columns);
+  ChangeResult result_of(const std::shared_ptr<const RowChange>& change);
+
+  // source_steps.cpp
+  StepPtr cache_write(const NodePtr& node);
+  StepPtr cache_scan(const NodePtr& node);
+  StepPtr jdbc_scan(const NodePtr& node, const NodePtr& filter);
 
   Environment& env_;
   const Conf& conf_;

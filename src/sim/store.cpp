@@ -56,7 +56,7 @@ double ReadRequests::of(const SplitRun& run, Bytes size) const {
 }
 
 WriteRequests::WriteRequests(Store store, const std::string& format, const Conf& conf) {
-  const bool has_own_log = format == "delta" || format == "iceberg";
+  const bool has_own_log = is_lake_format(format);
   copies_ = !has_own_log && store == Store::S3 && same_name(conf.get(spark::kS3Committer).value_or(""), "file");
   renames_ = !has_own_log && store == Store::Hdfs;
 }

@@ -75,13 +75,13 @@ std::vector<LikeFiles> merged_by_size(const std::vector<LikeFiles>& files) {
 
 }  // namespace
 
-std::vector<LikeFiles> files_read(const scenario::Scenario& scenario, const Node& scan, const profile::Relation& rows) {
-  const scenario::Table& table = *scenario.find(scan.as<Scan>()->table->name);
+std::vector<LikeFiles> files_read(const scenario::Scenario& scenario, const scenario::Table& table, const Node& scan,
+                                  const profile::Relation& rows, double opened) {
   if (rows.files_read) {
     const double files = std::max(1.0, std::round(table.files * rows.files_read->of_files));
     return {{files, table.size * rows.files_read->of_size / files}};
   }
-  const double listed = table.rows > 0 ? rows.rows() / table.rows : 1;
+  const double listed = opened * (table.rows > 0 ? rows.rows() / table.rows : 1);
   if (table.partitioned_by.size() != 1 || !(table.rows * listed > 0)) {
     const double files = std::max(1.0, std::round(table.files * listed));
     return {{files, table.size * listed / files}};
@@ -95,9 +95,21 @@ std::vector<LikeFiles> files_read(const scenario::Scenario& scenario, const Node
   files.reserve(partitions.size());
   for (const LikePartitions& like : partitions) {
     const double each = per_partition.of(like.rows);
-    files.push_back({like.count * each, table.size * (like.rows / table.rows / each)});
+    files.push_back({like.count * each * opened, table.size * (like.rows / table.rows / each)});
   }
   return merged_by_size(files);
+}
+
+std::vector<double> rows_of_partitions(const profile::Distribution& values, double rows, std::size_t most) {
+  std::vector<LikePartitions> partitions = partitions_of(values, rows);
+  std::ranges::sort(partitions, std::greater(), &LikePartitions::rows);
+  std::vector<double> each;
+  double count = 0;
+  for (const LikePartitions& like : partitions) {
+    count += like.count;
+    each.resize(static_cast<std::size_t>(std::clamp(std::round(count), 1.0, static_cast<double>(most))), like.rows);
+  }
+  return each;
 }
 
 double folders_of(const scenario::Scenario& scenario, const scenario::Table& table) {

@@ -21,14 +21,15 @@ void TaskDemand::add(const TaskDemand& other, double times, bool alike) {
     same->streaming_cpu += fetch.streaming_cpu * times;
     same->later_cpu += fetch.later_cpu * times;
   }
-  for (const auto sum : {&TaskDemand::storage_read, &TaskDemand::storage_write, &TaskDemand::shuffle_write,
-                         &TaskDemand::spill_disk, &TaskDemand::spill_memory, &TaskDemand::result}) {
+  for (const auto sum :
+       {&TaskDemand::storage_read, &TaskDemand::storage_write, &TaskDemand::shuffle_write, &TaskDemand::spill_disk,
+        &TaskDemand::spill_memory, &TaskDemand::result, &TaskDemand::cache_read, &TaskDemand::cache_write}) {
     this->*sum += other.*sum * times;
   }
   input_rows += other.input_rows * times;
   shuffle_rows += other.shuffle_rows * times;
-  for (const auto peak :
-       {&TaskDemand::peak_memory, &TaskDemand::unspillable, &TaskDemand::untracked_heap, &TaskDemand::lone_heap})
+  for (const auto peak : {&TaskDemand::peak_memory, &TaskDemand::unspillable, &TaskDemand::untracked_heap,
+                          &TaskDemand::lone_heap, &TaskDemand::cache_beside})
     this->*peak = std::max(this->*peak, other.*peak);
   if (!shortage) shortage = other.shortage;
 }

@@ -40,6 +40,8 @@ struct TaskDemand {
   Seconds store_wait;  // for requests to the place where tables live, and for one stream's bytes
   std::vector<Fetch> fetches;
   Bytes storage_read, storage_write, shuffle_write, spill_disk, spill_memory, result;
+  Bytes cache_read, cache_write;  // of blocks on its own disk
+  Bytes cache_beside;             // all of that cache on that disk, which the page cache may hold
   double input_rows = 0, shuffle_rows = 0;
   Bytes peak_memory;     // of execution memory
   Bytes unspillable;     // the most that it needed at once for a hash table

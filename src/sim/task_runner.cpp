@@ -100,7 +100,9 @@ void TaskRunner::start_fetches(std::size_t slot, const Launch& launch, Seconds o
 void TaskRunner::start_other_transfers(std::size_t slot, const Launch& launch, Seconds duration, double load) {
   const TaskDemand& demand = launch.demand;
   Host& own = hosts_[launch.host];
-  Bytes on_own_disk = own.cache.write(demand.shuffle_write + demand.spill_disk, loop_.now()), on_other_disks;
+  Bytes on_own_disk = own.cache.write(demand.shuffle_write + demand.spill_disk + demand.cache_write, loop_.now()),
+        on_other_disks;
+  on_own_disk += demand.cache_read * own.cache.share_missed(demand.cache_beside);
   on_own_disk += demand.spill_disk * own.cache.share_missed(demand.spill_disk / launch.tasks * sharing_.slots_per_host);
   for (const Fetch& fetch : demand.fetches) {
     on_own_disk += fetch.bytes * load * (1 - remote_share(fetch, launch.host));

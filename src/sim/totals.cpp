@@ -53,17 +53,34 @@ void add_amounts(const Prediction& query, Prediction& all) {
   }
 }
 
+/// Several steps may write for one change.
+void add_changes(const Prediction& query, Prediction& all) {
+  for (const ChangeResult& result : query.changes) {
+    const auto known = std::ranges::find(all.changes, result.change, &ChangeResult::change);
+    if (known == all.changes.end()) {
+      all.changes.push_back(result);
+    } else {
+      known->written_bytes += result.written_bytes;
+      known->written_files += result.written_files;
+    }
+  }
+}
+
 }  // namespace
 
 Prediction totals_of(Played played, const std::vector<Submission>& submissions) {
   std::vector<Prediction>& queries = played.queries;
-  Prediction all{.core_time = played.core_time, .host_time = played.host_time};
+  Prediction all{.core_time = played.core_time, .host_time = played.host_time, .caches = std::move(played.caches)};
   for (Prediction& query : queries) {
     add_amounts(query, all);
     add_margins(query, all);
+    add_changes(query, all);
     add_stages(query, all);
-    all.queries.push_back(
-        {.outcome = query.outcome, .start = query.start, .seconds = query.seconds, .final_plan = query.final_plan});
+    all.queries.push_back({.outcome = query.outcome,
+                           .start = query.start,
+                           .seconds = query.seconds,
+                           .final_plan = query.final_plan,
+                           .initial_plan = query.initial_plan});
   }
   std::optional<std::size_t> awaited = std::ranges::max_element(queries, {}, end_of) - queries.begin();
   for (; awaited; awaited = submissions[*awaited].after) all.queries[*awaited].is_critical = true;
@@ -78,6 +95,7 @@ Prediction totals_of(Played played, const std::vector<Submission>& submissions) 
   all.initial_plan = lead->initial_plan;
   all.final_plan = lead->final_plan;
   all.sizes = std::move(lead->sizes);
+  all.aqe_notes = std::move(lead->aqe_notes);
   return all;
 }
 

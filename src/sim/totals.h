@@ -10,6 +10,7 @@ namespace joinsim::sim {
 struct Played {
   std::vector<Prediction> queries;
   Seconds core_time, host_time;  // to the end of the last, idle or not
+  std::vector<CacheResult> caches;
 };
 
 /// As simulate_application() describes.

@@ -17,6 +17,9 @@ Analysis analyze(std::string_view text, const Catalog& catalog, const Semantics&
       if (!analyzer.has_learned()) {
         analysis.syntax = statement;
         for (const auto& column : assumed) analysis.undescribed.emplace_back(column.name, column.type);
+        const bool is_script = statement->change || statement->cache || !statement->earlier.empty();
+        if (is_script && std::ranges::none_of(catalog.tables, [](const auto& table) { return table->is_open; }))
+          Analyzer(text, catalog, semantics, assumed).add_steps(analysis);
         return analysis;
       }
     } catch (const InputError&) {
@@ -26,17 +29,6 @@ Analysis analyze(std::string_view text, const Catalog& catalog, const Semantics&
     if (assumed.size() > kMaxAssumed)
       throw InputError("query", "it names more than the limit of 500 undescribed columns", "Describe them");
   }
-}
-
-Analysis Analyzer::run(const ast::Statement& statement) {
-  const CommonTables views{&statement.views, statement.views.size()};
-  NodePtr plan = query(statement.query, {&views}).plan;
-  if (statement.target) plan = written(*statement.target, plan);
-  std::optional<Strategy> stray;
-  result_.plan = without_hints(hints_moved_to_joins(plan), stray);
-  if (stray) result_.warnings.emplace_back(warning::HintWithoutJoin{});
-  ++result_.next_id;
-  return std::move(result_);
 }
 
 void Analyzer::fail(ast::Span span, const std::string& problem, const std::string& fix) const {

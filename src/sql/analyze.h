@@ -43,9 +43,32 @@ struct ClockReading {
   ExprPtr call;
 };
 
+/// One of the queries that Spark runs for a script. A MERGE takes several.
+struct Step {
+  std::string name;
+  NodePtr plan;
+  std::vector<ast::Setting> settings;
+  std::vector<std::string> uncached;          // the made tables that are dropped before it
+  std::shared_ptr<const CatalogTable> makes;  // for later steps to read
+  bool gives_result = true;                   // its rows are its statement's
+};
+
+/// What a MERGE, UPDATE or DELETE shows about its tables.
+struct ChangeSite {
+  const ast::Change* syntax = nullptr;
+  std::string table;
+  std::vector<std::pair<TableColumn, std::string>> keys;  // the source's, each with the table's own
+  std::string copied_from;                                // the source's table, if SET * or INSERT * reads it
+  bool is_source_grouped = false;
+};
+
 struct Analysis {
   std::shared_ptr<const ast::Statement> syntax;
+  /// What the last statement means, with every cache read as a view. A change gives its table's rows afterwards.
   NodePtr plan;
+  std::vector<NodePtr> earlier_plans;
+  std::vector<Step> steps;  // none for a lone query, or while a table is open
+  std::vector<ChangeSite> changes;
   int next_id = 0;                // above every attribute's id
   std::vector<Warning> warnings;  // may repeat
 

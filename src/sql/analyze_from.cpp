@@ -16,15 +16,6 @@ void append(std::vector<Item>& list, const std::vector<Item>& more) {
   list.insert(list.end(), more.begin(), more.end());
 }
 
-Scope side_by_side(Scope left, Scope right) {
-  for (auto& site : left.relations) site.side = Side::Left;
-  for (auto& site : right.relations) site.side = Side::Right;
-  append(left.columns, right.columns);
-  append(left.open_tables, right.open_tables);
-  append(left.relations, right.relations);
-  return left;
-}
-
 std::vector<std::string> using_names(const ast::Relation& syntax, const Scope& left, const Scope& right) {
   std::vector<std::string> names = syntax.column_names;
   for (const auto& entry : left.columns) {
@@ -35,6 +26,19 @@ std::vector<std::string> using_names(const ast::Relation& syntax, const Scope& l
 }
 
 }  // namespace
+
+Scope side_by_side(Scope left, Scope right) {
+  for (auto& site : left.relations) site.side = Side::Left;
+  for (auto& site : right.relations) site.side = Side::Right;
+  append(left.columns, right.columns);
+  append(left.open_tables, right.open_tables);
+  append(left.relations, right.relations);
+  return left;
+}
+
+bool is_named(const ast::CommonTable& common, const std::vector<std::string>& path) {
+  return path.size() == 1 ? same_name(common.name, path[0]) : std::ranges::equal(common.stored_as, path, same_name);
+}
 
 Scope Analyzer::relation(const ast::Relation& syntax, Block& block) {
   if (syntax.form == ast::Relation::Form::Join) return join(syntax, block);
@@ -108,12 +112,12 @@ std::shared_ptr<const CatalogTable> Analyzer::find_table(const std::vector<std::
 
 Scope Analyzer::table(const ast::Relation& syntax, Block& block) {
   std::vector<std::string> known;
-  for (const CommonTables* level = block.common_tables; level != nullptr && syntax.path.size() == 1;
-       level = level->outer) {
+  for (const CommonTables* level = block.common_tables; level != nullptr; level = level->outer) {
     for (std::size_t i = level->count; i-- > 0;) {
       const ast::CommonTable& common = (*level->list)[i];
       known.push_back(common.name);
-      if (!same_name(common.name, syntax.path[0])) continue;
+      if (!is_named(common, syntax.path)) continue;
+      if (auto made = read_made(common.query.get(), nullptr)) return std::move(*made);
       if (level->level_below && i + 1 == level->count) return scope_of(level->level_below());
       Enclosing* const at_use = std::exchange(enclosing_, level->enclosing);
       const CommonTables earlier{level->list, i, level->outer, enclosing_};
@@ -124,7 +128,10 @@ Scope Analyzer::table(const ast::Relation& syntax, Block& block) {
       return scope;
     }
   }
-  if (const auto described = find_table(syntax.path)) return scan(described);
+  if (const auto described = find_table(syntax.path)) {
+    auto made = read_made(nullptr, described.get());
+    return made ? std::move(*made) : scan(described);
+  }
   for (const auto& candidate : catalog_.tables) known.push_back(candidate->name);
   const std::string wanted = joined(syntax.path, ".");
   fail(syntax.span, fmt::format("there is no table '{}'", wanted), suggestion(wanted, known, "Add it to `tables`"));

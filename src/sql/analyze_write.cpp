@@ -47,7 +47,28 @@ NodePtr Analyzer::written(const ast::Target& target, const NodePtr& input) {
   std::vector<NamedExpr> transforms;
   for (const ast::Expression& transform : target.partition_transforms)
     write.partition_columns.push_back(transforms.emplace_back(named(partition_value(transform, scope), "")).as);
-  return make_node(std::move(write), {extended(input, transforms)});
+  NodePtr rows = extended(input, transforms);
+  if (write.format == "iceberg" && !(write.partition_columns.empty() && write.buckets == 0)) {
+    if (write.buckets > 0) {
+      const ExprPtr hash = typed(Op::Hash, columns(write.bucket_columns), target.span);
+      const NamedExpr bucket =
+          named(typed(Op::Pmod, {hash, literal(std::int64_t{write.buckets}, kInt)}, target.span), "");
+      rows = extended(rows, {bucket});
+      write.partition_columns.push_back(bucket.as);
+      write.buckets = 0;
+    }
+    rows = rebalanced_for_iceberg(rows, write.partition_columns);
+  }
+  return make_node(std::move(write), {rows});
+}
+
+NodePtr rebalanced_for_iceberg(const NodePtr& rows, const Attributes& keys, bool are_deletes) {
+  // SparkWriteConf: the size of file that it aims for, times what it expects Parquet to save over a shuffle.
+  constexpr Bytes kOfData = MiB * 384, kOfDeletes = MiB * 96;
+  return make_node(Exchange{.partitioning = {Partitioning::Scheme::Hash, columns(keys)},
+                            .origin = Exchange::Origin::Rebalance,
+                            .advisory_size = are_deletes ? kOfDeletes : kOfData},
+                   {rows});
 }
 
 /// A value that is alike for the rows of one partition, under days(placed), bucket(16, id) or truncate(4, code).

@@ -27,7 +27,9 @@ class Analyzer {
            std::vector<AssumedColumn>& assumed)
       : text_(text), catalog_(catalog), semantics_(semantics), assumed_(assumed) {}
 
-  Analysis run(const ast::Statement& statement);
+  Analysis run(const ast::Statement& last);
+  /// Adds the queries that Spark runs for the script to what another analyser found it to mean.
+  void add_steps(Analysis& meaning);
 
   /// Whether it met a new undescribed column, or found out the type of one. Earlier stars and casts depend on those, so
   /// its result or error is void. It went on only to learn as much as it could before the next attempt.
@@ -105,6 +107,67 @@ class Analyzer {
     std::span<const Attribute> variables;  // of the lambdas round it, the innermost last
     ExprPtr subject;                       // of the innermost ast::Expression::Form::About
   };
+
+  /// A view or a table whose rows a step keeps for later ones.
+  struct Made {
+    const ast::Query* view = nullptr;
+    const CatalogTable* table = nullptr;
+    const ast::Statement* cached_by = nullptr;
+    std::shared_ptr<const CatalogTable> as;  // null while a lazy cache waits for its first reader
+  };
+
+  /// How a change reads its table, and joins it to its source.
+  struct Reading {
+    JoinType type = JoinType::Inner;  // with the table on the left
+    bool source_first = false;
+    bool of_source_alone = false;  // the source's rows that have no match
+    bool keeps_others = false;     // the rows that WHERE does not pass
+    bool numbers_rows = false, counts_matches = false;
+    NodePtr found;  // it reads only the files that hold these rows
+    std::optional<Scope> source;
+  };
+
+  /// The rows of a changed table, each beside any row of the source that it matches.
+  struct Pairs {
+    NodePtr plan;
+    Attributes own, of_source;
+    Attribute file, position, row_number;
+    ExprPtr condition;
+    Exprs tests;                // for each action: whether a row comes under it, unless an earlier one takes the
+                                // row. Null if none can.
+    std::vector<Exprs> values;  // for each action and column
+  };
+
+  class ChangeSteps;
+
+  // analyze_script.cpp
+  NodePtr meaning_of(const ast::Statement& statement);
+  NodePtr finished(const NodePtr& plan);
+  void add_steps_of(const ast::Statement& statement);
+  void add_step(std::string name, const NodePtr& plan, bool gives_result = true);
+  std::shared_ptr<const CatalogTable> add_making_step(std::string name, const NodePtr& write);
+  Made made_for(const std::vector<std::string>& path, const ast::Statement& statement);
+  void fill_cache(std::size_t made);
+  void uncache(const std::vector<std::string>& path, const ast::Statement& statement);
+  void outdate_cache(const std::vector<std::string>& table);
+  std::optional<Scope> read_made(const ast::Query* view, const CatalogTable* table);
+
+  // analyze_change.cpp
+  NodePtr table_after(const ast::Change& change, Block& block);
+  std::shared_ptr<const CatalogTable> changed_table(const ast::Change& change, Block& block);
+  Pairs paired(const ast::Change& change, Block& block, const Reading& reading);
+  Scope changed_scan(const ast::Change& change, Block& block, const Reading& reading, Pairs& pairs);
+  void join_source(const ast::Change& change, Block& block, const Reading& reading, const Scope& target,
+                   const Scope& source, Pairs& pairs);
+  Exprs assigned_values(const ast::Action& action, const Scope& target, const Scope& source, const Clause& clause,
+                        const Attributes& own);
+  void learn_copied_columns(const Attributes& own, const Scope& source);
+  NodePtr rows_after(const ast::Change& change, const Pairs& pairs, bool keeps_unchanged, const Attributes& more = {});
+  static ExprPtr comes_under(const ast::Change& change, const Pairs& pairs,
+                             const std::function<bool(const ast::Action&)>& is_wanted);
+
+  // change_steps.cpp
+  void add_change_steps(const ast::Change& change, Block& block, const std::string& name);
 
   // analyze_query.cpp
   Scope query(const ast::Query& syntax, Surroundings around);
@@ -278,6 +341,9 @@ class Analyzer {
   std::map<int, const TableColumn*> variable_origins_;  // for the lambdas being analysed
   std::set<NodePtr> unfinished_series_;                 // each the union of its rows so far and an error
   Enclosing* enclosing_ = nullptr;
+  const ast::Statement* statement_ = nullptr;  // whose steps are being added
+  std::vector<Made> made_;
+  std::vector<std::string> uncached_;
   bool has_learned_ = false;
   int relations_ = 0, selects_ = 0, aggregates_ = 0;
 };
@@ -296,6 +362,15 @@ ExprPtr replace_parts(const ExprPtr& expr, const ExprRule& rule);
 
 /// The plan with more columns after its own.
 NodePtr extended(const NodePtr& plan, const std::vector<NamedExpr>& items);
+
+/// Whether the name in a FROM clause means that view, WITH name or created table.
+bool is_named(const ast::CommonTable& common, const std::vector<std::string>& path);
+
+/// The columns of both, side by side.
+Scope side_by_side(Scope left, Scope right);
+
+/// The rows as Iceberg asks for them to be dealt out before it writes them.
+NodePtr rebalanced_for_iceberg(const NodePtr& rows, const Attributes& keys, bool are_deletes = false);
 
 /// What a SELECT with no FROM reads.
 NodePtr one_row();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -15,6 +16,7 @@ inline constexpr std::size_t kMaxQueryBytes = 1 << 20;
 inline constexpr int kMaxNesting = 200;    // of expressions and subqueries
 inline constexpr int kMaxRelations = 250;  // tables and subqueries read, with each use of a WITH name counted
 inline constexpr int kMaxSelects = 2000;   // likewise
+inline constexpr std::size_t kMaxStatements = 500;
 inline constexpr std::size_t kMaxGroupingSets = 4096;
 
 struct Span {
@@ -176,8 +178,10 @@ struct CommonTable {
   std::string name;
   std::vector<std::string> column_names;
   std::shared_ptr<const Query> query;
-  bool is_recursive = false;  // it reads itself
-  int most_levels = 100;      // MAX RECURSION LEVEL
+  bool is_recursive = false;           // it reads itself
+  int most_levels = 100;               // MAX RECURSION LEVEL
+  std::vector<std::string> stored_as;  // the table's whole name, if CREATE TABLE made it
+  Span span;                           // of a view's statement
 };
 
 enum class SetOperator { Union, Intersect, Except };
@@ -218,6 +222,7 @@ struct Target {
   std::vector<std::string> partitioned_by, clustered_by, sorted_by;
   std::vector<Expression> partition_transforms;  // such as days(placed)
   int buckets = 0;
+  std::shared_ptr<const Query> rows;  // of a created table: the view by which later statements read it
 
   // INSERT only.
   std::vector<std::string> fixed_partitions;  // those that it gives a value
@@ -232,11 +237,54 @@ struct TableName {
   Span span;
 };
 
+struct Assignment {
+  Expression column, value;
+};
+
+/// One WHEN clause of a MERGE, or all that an UPDATE or a DELETE does.
+struct Action {
+  enum class When { Matched, NotMatched, NotMatchedBySource };
+  When when = When::Matched;
+  std::optional<Expression> condition;
+  bool deletes = false;
+  bool takes_all = false;  // SET * or INSERT *
+  std::vector<Assignment> assignments;
+  Span span;  // of its first word
+};
+
+/// A MERGE, or with no source an UPDATE or a DELETE.
+struct Change {
+  Relation target;
+  std::optional<Relation> source;
+  std::optional<Expression> condition;  // ON or WHERE
+  int join_number = 0;
+  std::vector<Action> actions;
+
+  [[nodiscard]] bool acts(Action::When when) const { return std::ranges::count(actions, when, &Action::when) > 0; }
+};
+
+/// CACHE TABLE. Its statement's query reads all of that table or view.
+struct Cache {
+  std::vector<std::string> path;
+  bool is_lazy = false, is_on_disk = false;
+};
+
+struct Setting {
+  std::string key, value;
+  Span span;
+};
+
 struct Statement {
+  std::string verb;                // "SELECT", "MERGE"
   std::vector<CommonTable> views;  // from earlier statements, and from a WITH before INSERT
   std::optional<Target> target;
+  std::optional<Change> change;  // the query then reads all of its table
+  std::optional<Cache> cache;
   Query query;
   std::vector<TableName> tables;
+  std::vector<Setting> settings;                   // every SET before it
+  std::vector<std::vector<std::string>> uncached;  // since the last statement that ran; an empty name for all
+  std::vector<Statement> earlier;                  // of a script's last statement: those that run before it
 };
 
 }  // namespace joinsim::sql::ast

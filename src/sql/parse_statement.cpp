@@ -1,83 +1,30 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "core/text.h"
 #include "sql/parser.h"
 
-// What may stand round a query: views defined before it, EXPLAIN, INSERT and CREATE.
+// One statement that runs: a query, with any INSERT or CREATE round it, or a change.
 namespace joinsim::sql {
 
-ast::Statement parse(std::string_view text, const TimeZone& zone) { return Parser(text, zone).statement(); }
-
-ast::Statement Parser::statement() {
-  ast::Statement result;
-  const auto at_end = [&] {
-    while (tokens_.take(";")) continue;
-    return tokens_.at(Token::Type::End);
-  };
-  for (;;) {
-    if (tokens_.at("USE")) {
-      while (!tokens_.at(Token::Type::End) && !tokens_.take(";")) tokens_.next();
-      continue;
-    }
-    if (tokens_.take("EXPLAIN") && tokens_.at_any({"LOGICAL", "FORMATTED", "EXTENDED", "CODEGEN", "COST"}))
-      tokens_.next();
-    auto view = view_definition();
-    if (!view) break;
-    if (!tokens_.at(";") && !tokens_.at(Token::Type::End)) tokens_.fail_expecting("the end of the query");
-    if (at_end()) {
-      result.query = *view->query;
-      result.tables = std::move(tables_);
-      return result;
-    }
-    check_nesting(++stacked_);
-    result.views.push_back(std::move(*view));
-  }
-  refuse_other_statements();
+void Parser::running_statement(ast::Statement& result) {
   const std::size_t begin = tokens_.here();
   auto with = with_clause();
-  refuse_other_statements();
-  if (tokens_.take("INSERT")) {
+  const bool changes = tokens_.at_any({"MERGE", "UPDATE", "DELETE"});
+  result.verb = changes || tokens_.at_any({"INSERT", "CREATE", "REPLACE"}) ? upper(tokens_.peek().text) : "SELECT";
+  if (changes) {
+    result.change = change();
+  } else if (tokens_.take("INSERT")) {
     result.target = insert_target();
   } else if (tokens_.at_any({"CREATE", "REPLACE"})) {
     result.target = create_target();
   }
-  result.query = query();
-  if (result.target) {
+  result.query = changes ? all_rows_of(result.change->target.path, result.change->target.span) : query();
+  if (result.target || changes) {
     std::ranges::move(with, std::back_inserter(result.views));
   } else {
     result.query.with.insert(result.query.with.begin(), with.begin(), with.end());
     result.query.span.begin = begin;
   }
-  if (!tokens_.at(";") && !tokens_.at(Token::Type::End)) tokens_.fail_expecting("the end of the query");
-  if (!at_end()) tokens_.fail("joinsim takes one query at a time", "Leave out the others, or make them views");
-  result.tables = std::move(tables_);
-  return result;
-}
-
-void Parser::refuse_other_statements() const {
-  if (tokens_.at_any({"MERGE", "UPDATE", "DELETE"})) {
-    tokens_.fail(fmt::format("joinsim does not support {}, which each table format plans in its own way",
-                             upper(tokens_.peek().text)),
-                 "Write the join that finds its rows as a SELECT");
-  }
-  if (tokens_.at("SET")) tokens_.fail("joinsim does not read SET", "Give the setting with --conf, or under `conf`");
-}
-
-/// CREATE VIEW or CACHE TABLE, which name a query and write nothing.
-std::optional<ast::CommonTable> Parser::view_definition() {
-  std::size_t length = 0;
-  while (tokens_.at_any({"CREATE", "OR", "REPLACE", "GLOBAL", "TEMP", "TEMPORARY", "CACHE", "LAZY"}, length)) ++length;
-  if (length == 0 || !tokens_.at(tokens_.at("CACHE") ? "TABLE" : "VIEW", length)) return std::nullopt;
-  for (++length; length > 0; --length) tokens_.next();
-  tokens_.take_all({"IF", "NOT", "EXISTS"});
-  ast::CommonTable view{.name = dotted_name().back()};
-  if (tokens_.at("(") && !at_query()) view.column_names = leading_names();
-  ast::Target unused;
-  table_clauses(unused);
-  view.query = std::make_shared<ast::Query>(query());
-  return view;
 }
 
 ast::Target Parser::insert_target() {

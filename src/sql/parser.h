@@ -7,14 +7,15 @@
 
 namespace joinsim::sql {
 
-/// A timestamp that names no zone is read in `zone`. Throws an InputError that points at the line and column.
+/// Gives a script's last statement. A timestamp that names no zone is read in `zone`. Throws an InputError that points
+/// at the line and column.
 ast::Statement parse(std::string_view text, const TimeZone& zone = {});
 
 /// Recursive descent, one method for each rule of the grammar.
 class Parser {
  public:
   Parser(std::string_view text, TimeZone zone) : tokens_(text), zone_(std::move(zone)) {}
-  ast::Statement statement();
+  ast::Statement script_of_statements();
 
  private:
   /// Counts one level of nesting for as long as it lives.
@@ -31,15 +32,31 @@ class Parser {
 
   using GroupingSets = std::vector<ast::GroupingSet>;
 
-  // parse_statement.cpp
+  // parse_script.cpp
+  bool session_command(ast::Statement& next);
+  ast::Setting setting();
+  [[nodiscard]] bool at_end_of_statement(std::size_t ahead = 0) const;
+  [[nodiscard]] bool at_definition_without_query() const;
   std::optional<ast::CommonTable> view_definition();
+  void cache_statement(ast::Statement& result);
+  static ast::Query all_rows_of(std::vector<std::string> path, ast::Span span);
+
+  // parse_change.cpp
+  ast::Change change();
+  ast::Relation changed_table();
+  ast::Action merge_action();
+  void assignments(ast::Action& action);
+  void inserted_values(ast::Action& action);
+  ast::Expression assigned_column();
+
+  // parse_statement.cpp
+  void running_statement(ast::Statement& result);
   ast::Target insert_target();
   void inserted_columns(ast::Target& target);
   ast::Target create_target();
   void table_clauses(ast::Target& target);
   void partition_fields(ast::Target& target);
   std::vector<std::string> leading_names();
-  void refuse_other_statements() const;
 
   // parse_query.cpp
   std::vector<ast::CommonTable> with_clause();

@@ -46,6 +46,10 @@ class Tokens {
   /// From `begin` to the end of the last token read.
   [[nodiscard]] ast::Span span_from(std::size_t begin) const { return {begin, tokens_[position_ - 1].span.end}; }
 
+  [[nodiscard]] std::string_view text_of(ast::Span span) const {
+    return text_.substr(span.begin, span.end - span.begin);
+  }
+
   [[noreturn]] void fail(const std::string& problem, const std::string& fix = "") const;
   [[noreturn]] void fail_expecting(const std::string& wanted) const;
 
