@@ -7,6 +7,7 @@
 #include "advise/candidates.h"
 #include "advise/plan_facts.h"
 #include "advise/slow_stages.h"
+#include "advise/storage_checks.h"
 #include "advise/table_work.h"
 #include "core/overloaded.h"
 #include "plan/join_keys.h"
@@ -61,6 +62,7 @@ class Checklist {
     check_late_filters();
     check_order();
     check_small_files();
+    std::ranges::move(storage_suspicions(trial_), std::back_inserter(suspicions_));
     check_slow_stages();
     for (const moves::Rephrase& move : rephrasings_) {
       if (keeps_rows(move)) suspect(symptom::NeedlessWork{move.recipe}, {move});

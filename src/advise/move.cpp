@@ -104,6 +104,35 @@ struct EffectOf {
             .reach = Reach::Table,
             .statements = {fmt::format("ANALYZE TABLE {} COMPUTE STATISTICS", quote_name(move.table))}};
   }
+
+  Effect operator()(const moves::JoinPartitions& move) const {
+    return {{Dial::Kind::Setting, spark::kPreserveDataGrouping.name()}, Reach::Session, move.settings};
+  }
+
+  Effect operator()(const moves::BoundMerge& move) const { return {{Dial::Kind::Phrase, move.table}, Reach::Input}; }
+
+  Effect operator()(const moves::ClusterTable& move) const {
+    const std::string statement =
+        move.format == "delta"
+            ? fmt::format("OPTIMIZE {} ZORDER BY ({})", quote_name(move.table), quote_name(move.column))
+            : fmt::format(
+                  "CALL system.rewrite_data_files(table => {}, strategy => 'sort', sort_order => {}, "
+                  "options => map('rewrite-all', 'true'))",
+                  quote_string(move.table), quote_string(quote_name(move.column)));
+    return {.dial = {Dial::Kind::Table, move.table}, .reach = Reach::Table, .statements = {statement}};
+  }
+
+  Effect operator()(const moves::MergeOnRead& move) const {
+    const char* properties = move.format == "delta"
+                                 ? "'delta.enableDeletionVectors' = 'true'"
+                                 : "'write.merge.mode' = 'merge-on-read', 'write.update.mode' = 'merge-on-read', "
+                                   "'write.delete.mode' = 'merge-on-read'";
+    return {.dial = {Dial::Kind::Table, move.table},
+            .reach = Reach::Table,
+            .statements = {fmt::format("ALTER TABLE {} SET TBLPROPERTIES ({})", quote_name(move.table), properties)}};
+  }
+
+  Effect operator()(const moves::DivideSource& move) const { return {{Dial::Kind::Table, move.table}, Reach::Input}; }
 };
 
 }  // namespace

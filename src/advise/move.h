@@ -121,11 +121,37 @@ struct RefreshStatistics {
   std::string table;
 };
 
+/// Lets Iceberg tables that are partitioned alike join partition by partition.
+struct JoinPartitions {
+  std::vector<Edit> settings;
+};
+
+/// Adds the values that a MERGE's source has of a column to its ON.
+struct BoundMerge {
+  std::string table, column;
+  bool is_implied = false;  // ON already equates the column with the source's
+};
+
+struct ClusterTable {
+  std::string table, format, column;
+};
+
+struct MergeOnRead {
+  std::string table, format;
+};
+
+/// Reads a JDBC source in stretches of a column.
+struct DivideSource {
+  std::string table, column;
+  int connections = 0;
+};
+
 }  // namespace moves
 
 using Move = std::variant<moves::Set, moves::RaiseLimit, moves::LetAqeSplit, moves::HintJoin, moves::RewriteJoin,
                           moves::ReorderJoins, moves::Rephrase, moves::Resize, moves::CompactFiles,
-                          moves::DropForcedStrategy, moves::Bucket, moves::RefreshStatistics>;
+                          moves::DropForcedStrategy, moves::Bucket, moves::RefreshStatistics, moves::JoinPartitions,
+                          moves::BoundMerge, moves::ClusterTable, moves::MergeOnRead, moves::DivideSource>;
 using Moves = std::vector<Move>;
 
 /// Moves on the same dial replace each other.
@@ -143,8 +169,9 @@ struct Effect {
     Session,
     Restart,
     Query,
-    Table
-  };  // a runtime setting, a start-up one, new SQL, or work on a table
+    Table,
+    Input
+  };  // a runtime setting, a start-up one, new SQL, work on a table, or bounds that each run takes from its input
   Dial dial;
   Reach reach;
   std::vector<Edit> settings, scenario_keys;  // for --conf, and for --set

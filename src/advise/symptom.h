@@ -118,6 +118,34 @@ struct SmallFiles {
   Bytes each;
 };
 
+/// A change to a table copies far more rows than it changes.
+struct RewritesFiles {
+  std::string table;
+  double changed_rows = 0, files = 0;
+  Bytes size;
+};
+
+/// The rows that change lie in many more files than they would fill.
+struct ScatteredRows {
+  std::string table;
+  double changed_rows = 0, files = 0, table_files = 0;
+};
+
+/// Nothing in a MERGE's ON lets Spark skip files of its table.
+struct SearchesWholeTable {
+  std::string table, column;  // by which it could
+};
+
+/// Both sides of a join are Iceberg tables with partitions.
+struct ShufflesPartitions {
+  int join = 0;
+};
+
+struct FewConnections {
+  std::string table;
+  double connections = 0, slots = 0;
+};
+
 /// One stage takes much of the job's time.
 struct SlowStage {
   /// What the rows of one task were brought together for.
@@ -161,11 +189,11 @@ struct SlowStage {
 
 }  // namespace symptom
 
-using Symptom =
-    std::variant<symptom::LittleHeadroom, symptom::LimitPassed, symptom::SideDoesNotFit, IgnoredHint,
-                 symptom::WrongEstimate, symptom::MissedBroadcast, symptom::Skew, symptom::Multiplies,
-                 symptom::MultipliesInTurn, symptom::LossyKeyCast, symptom::NoEquality, symptom::ShufflesStoredTables,
-                 symptom::Spill, symptom::SmallPartitions, symptom::LateFilter, symptom::LateSelectiveJoin,
-                 symptom::NeedlessWork, symptom::SmallFiles, symptom::SlowStage>;
+using Symptom = std::variant<
+    symptom::LittleHeadroom, symptom::LimitPassed, symptom::SideDoesNotFit, IgnoredHint, symptom::WrongEstimate,
+    symptom::MissedBroadcast, symptom::Skew, symptom::Multiplies, symptom::MultipliesInTurn, symptom::LossyKeyCast,
+    symptom::NoEquality, symptom::ShufflesStoredTables, symptom::Spill, symptom::SmallPartitions, symptom::LateFilter,
+    symptom::LateSelectiveJoin, symptom::NeedlessWork, symptom::SmallFiles, symptom::SlowStage, symptom::RewritesFiles,
+    symptom::ScatteredRows, symptom::SearchesWholeTable, symptom::ShufflesPartitions, symptom::FewConnections>;
 
 }  // namespace joinsim::advise

@@ -53,8 +53,10 @@ std::optional<Fix> bucketing_for(const scenario::Document& document, const Trial
     const Scan* scan = shuffle_into(trial.prediction, join, side) != nullptr ? lone_scan(join->child(side)) : nullptr;
     const auto keys = scan != nullptr ? stored_keys(*scan, side == Side::Left ? op.left_keys : op.right_keys)
                                       : std::vector<std::string>();
-    if (keys.empty() || !scan->table->in_catalog || !scan->table->partition_columns.empty() || scan->table->is_values)
-      continue;
+    // Only a plain table of files that the scenario describes can be stored in buckets.
+    const scenario::Table* table = keys.empty() ? nullptr : trial.prepared.scenario.find(scan->table->name);
+    if (table == nullptr || table->is_made || table->is_lake() || table->is_jdbc()) continue;
+    if (!scan->table->in_catalog || !scan->table->partition_columns.empty() || scan->table->is_values) continue;
     const std::string& name = scan->table->name;
     json["tables"][name]["buckets"] = {{"count", std::llround(buckets)}, {"by", keys}};
     json["tables"][name]["files"] = buckets;

@@ -7,6 +7,7 @@
 #include "advise/hinges.h"
 #include "advise/plan_facts.h"
 #include "advise/sizing.h"
+#include "advise/storage_checks.h"
 #include "advise/table_work.h"
 #include "advise/trial_book.h"
 
@@ -250,6 +251,7 @@ class Tuner {
       search_joins();
     }
     share_ = kForSearch;
+    turn(partition_join_moves(current_));
     turn_partitions();
     for (const auto& dial : setting_dials(current_)) turn(dial);
   }
@@ -334,6 +336,10 @@ class Tuner {
     for (const moves::Rephrase& move : rephrase_moves(after)) {
       const auto mended = keeps_rows(move) ? std::nullopt : attempt_moves(tuned, after, {move}, evaluator_);
       if (mended && mended->succeeds()) tuning.suggestions.push_back(fix_of({move}, *mended));
+    }
+    for (const Suspicion& suspicion : storage_suspicions(after)) {
+      auto fix = suspicion.table_fix && trials_left(1) > 0 ? suspicion.table_fix(evaluator_) : std::nullopt;
+      if (fix) tuning.suggestions.push_back(std::move(*fix));
     }
     // Fresh statistics are weighed against the query as it is, since they may make the hints needless.
     for (const auto& table : base_.prepared.scenario.tables) {

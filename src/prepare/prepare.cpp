@@ -166,6 +166,13 @@ NodePtr initial_plan(const Prepared& prepared) {
 }
 
 NodePtr executable_plan(const Prepared& prepared) {
+  for (const sql::Warning& warning : prepared.analysis.warnings) {
+    if (const auto* stale = std::get_if<sql::warning::ReadsAfterWrite>(&warning)) {
+      throw InputError("query",
+                       fmt::format("exec changes no table, and the script reads {} after a write to it", stale->table),
+                       "Run the statements one at a time");
+    }
+  }
   Conf conf = prepared.scenario.conf;
   conf.set(spark::kRemoveRedundantSorts, "false");
   return planner::StagedPlan(prepared.optimized, conf).initial_plan();

@@ -182,4 +182,12 @@ std::vector<ScriptStep> prepare_steps(scenario::Scenario& scenario, const sql::A
   return steps;
 }
 
+profile::Distribution values_in(const NodePtr& analyzed, const Attribute& column, const sql::Analysis& analysis,
+                                const scenario::Scenario& scenario) {
+  const NodePtr narrowed = make_node(Project{pass_through({column})}, {analyzed});
+  const NodePtr optimized = planner::optimize(narrowed, analysis.next_id, scenario.conf, std::nullopt).plan;
+  const NodePtr plan = planner::StagedPlan(optimized, scenario.conf).initial_plan();
+  return profile::Profiler(scenario).of(plan).values_of(plan->output[0]);
+}
+
 }  // namespace joinsim::prepare

@@ -16,6 +16,8 @@ enum class Way {
   MendKeyCast,
   RepartitionInput,
   RebalanceWrite,
+  AddCache,
+  DropCache,
   JoinWindowTotals,
   DistinctFirst
 };

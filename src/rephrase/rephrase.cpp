@@ -17,6 +17,10 @@ std::vector<Draft> drafts_for(const Statement& statement, int partitions) {
   rebalance_write(statement, drafts);
   // What a random call gives depends on how its rows are dealt out, and on how often it runs.
   const bool is_steady = statement.is_deterministic();
+  if (is_steady) {
+    add_caches(statement, drafts);
+    drop_caches(statement, drafts);
+  }
   for (const Block& block : statement.blocks()) {
     if (!is_steady || !block.is_plain()) continue;
     for (const auto rule : kRules) rule(block, drafts);

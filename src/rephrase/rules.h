@@ -51,4 +51,10 @@ void repartition_input(const Block& block, int partitions, Drafts& drafts);
 ///     INSERT ... SELECT   ->   INSERT ... SELECT /*+ REBALANCE(partition columns) */
 void rebalance_write(const Statement& statement, Drafts& drafts);
 
+///     SELECT ... FROM v; SELECT ... FROM v   ->   CACHE TABLE v; SELECT ... FROM v; SELECT ... FROM v
+void add_caches(const Statement& statement, Drafts& drafts);
+
+///     CACHE TABLE v AS ...   ->   CREATE OR REPLACE TEMP VIEW v AS ...
+void drop_caches(const Statement& statement, Drafts& drafts);
+
 }  // namespace joinsim::rephrase

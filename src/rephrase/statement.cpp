@@ -59,9 +59,11 @@ void Statement::add_expression(const ast::Expression& expression) {
 
 bool Statement::is_deterministic() const {
   bool holds = true;
-  for_each_node_with_subqueries(analysis_.plan, [&](const NodePtr& node) {
+  const auto check = [&](const NodePtr& node) {
     holds = holds && std::ranges::all_of(expressions_of(*node), joinsim::is_deterministic);
-  });
+  };
+  for_each_node_with_subqueries(analysis_.plan, check);
+  for (const NodePtr& plan : analysis_.earlier_plans) for_each_node_with_subqueries(plan, check);
   return holds;
 }
 

@@ -179,6 +179,33 @@ struct SymptomWords {
                 ? fmt::format("The query writes {}, and every later reader must list and open them", files)
                 : fmt::format("{} lies in {}", found.table, files)};
   }
+  FindingWords operator()(const symptom::RewritesFiles& found) const {
+    return {"rewritten files",
+            fmt::format(
+                "To change {} of {}, Spark rewrites {} ({}){}", counted(found.changed_rows, "row"), found.table,
+                counted(found.files, "file"), format_size(found.size),
+                has_fix ? ". Merge-on-read spares that, at some cost to readers until the table is compacted" : "")};
+  }
+  FindingWords operator()(const symptom::ScatteredRows& found) const {
+    return {"clustering", fmt::format("The changes to {} reach {} of its {}", found.table, format_count(found.files),
+                                      counted(found.table_files, "file"))};
+  }
+  FindingWords operator()(const symptom::SearchesWholeTable& found) const {
+    return {"merge condition",
+            fmt::format("The MERGE looks for matches in all of {}, since ON sets no bounds on {}", found.table,
+                        found.column),
+            fmt::format("If each batch matches only a narrow range of {0}, add that range to ON. Describe the source's "
+                        "{0} to see the gain",
+                        found.column)};
+  }
+  FindingWords operator()(const symptom::ShufflesPartitions& found) const {
+    return {"partitions",
+            fmt::format("Join {} shuffles Iceberg tables that are already partitioned alike", found.join)};
+  }
+  FindingWords operator()(const symptom::FewConnections& found) const {
+    return {"connections", fmt::format("All of {} comes through {}, for {} slots", found.table,
+                                       counted(found.connections, "JDBC connection"), format_count(found.slots))};
+  }
   FindingWords operator()(const symptom::SlowStage& found) const {
     FindingWords text = std::visit(SlowStageWords(), found.cause);
     text.text = fmt::format("Stage {} ({}) takes {} of the time: {}", found.stage, found.name,

@@ -195,6 +195,7 @@ const char* reach_name(advise::Effect::Reach reach) {
     case advise::Effect::Reach::Restart: return "restart";
     case advise::Effect::Reach::Query: return "query";
     case advise::Effect::Reach::Table: return "table";
+    case advise::Effect::Reach::Input: return "input";
   }
   return "";
 }

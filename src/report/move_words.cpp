@@ -107,6 +107,8 @@ MoveWords recipe_words(const rephrase::Recipe& recipe) {
     case RebalanceWrite:
       return {title(recipe.by.empty() ? "REBALANCE the write to {0}" : "REBALANCE the write to {0} by {1}"),
               "AQE then splits large partitions and merges small ones, so tasks write files of a like size"};
+    case AddCache: return {title("Cache {0}"), "Spark otherwise works it out anew for each query that reads it"};
+    case DropCache: return {title("Do not cache {0}"), "Filling the cache costs more than its readers save"};
     case JoinWindowTotals:
       return {"Compute the window's totals with GROUP BY, and join them back",
               "Every task can add up its own part of a group, whereas a window needs the whole group in one task"};
@@ -165,6 +167,32 @@ struct WordsOfMove {
   }
   MoveWords operator()(const moves::RefreshStatistics& move) const {
     return {"Refresh the statistics of " + move.table, "Spark plans with the stored size, however stale"};
+  }
+  MoveWords operator()(const moves::JoinPartitions&) const {
+    return {"Join the Iceberg tables partition by partition", "Tables that are partitioned alike need no shuffle"};
+  }
+  MoveWords operator()(const moves::BoundMerge& move) const {
+    const std::string premise =
+        move.is_implied ? "" : fmt::format(", provided that no row ever changes its {}", move.column);
+    return {fmt::format("Add each batch's own range of {} to ON{}", move.column, premise),
+            fmt::format("Spark then skips the other files of {}. A row outside the range finds no match, so work the "
+                        "range out before every run",
+                        move.table)};
+  }
+  MoveWords operator()(const moves::ClusterTable& move) const {
+    return {fmt::format("Cluster {} by {}", move.table, move.column),
+            "The rows that change then lie in few files, and queries that rely on today's order may skip fewer"};
+  }
+  MoveWords operator()(const moves::MergeOnRead& move) const {
+    return {fmt::format("Switch {} to merge-on-read", move.table),
+            "A change then marks the old rows and leaves their files. Readers apply the marks until the table is "
+            "compacted"};
+  }
+  MoveWords operator()(const moves::DivideSource& move) const {
+    return {
+        fmt::format("Read {} with numPartitions={}, partitionColumn={}, and that column's lowerBound and upperBound",
+                    move.table, move.connections, move.column),
+        "Each connection then fetches its own stretch, as long as the database keeps up"};
   }
 };
 

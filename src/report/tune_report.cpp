@@ -156,6 +156,7 @@ Report tune_report(const advise::Tuning& tuning) {
   add_slowed_queries(page, tuning);
   add_lines_to_paste(page, tuning);
   page.add_section("One-off work on the tables", suggestions_list(tuning, Reach::Table));
+  page.add_section("Changes that take bounds from each run's input", suggestions_list(tuning, Reach::Input));
   page.add_section("Changes that would correct the result", suggestions_list(tuning, Reach::Query));
   add_plan_figures(page, tuning.after.prediction);
   add_task_figures(page, tuning.after.prediction);

@@ -45,6 +45,10 @@ struct WarningWords {
         "as a job of its own, so the time is rough",
         it.name, it.levels);
   }
+  std::string operator()(const sql::warning::ReadsAfterWrite& it) const {
+    return fmt::format("The script writes to {} and reads it later. That read is taken to find the rows from before",
+                       it.table);
+  }
 };
 
 struct UnmodelledWords {

@@ -3,14 +3,47 @@
 
 #include "core/text.h"
 #include "plan/print.h"
+#include "plan/subqueries.h"
 #include "sql/analyzer.h"
 
 // Statements in turn: what each means, and the queries that Spark runs for them.
 namespace joinsim::sql {
+namespace {
+
+bool reads_table(const NodePtr& plan, const std::string& name) {
+  bool reads = false;
+  for_each_node_with_subqueries(
+      plan, [&](const NodePtr& node) { reads = reads || (node->is<Scan>() && node->as<Scan>()->table->name == name); });
+  return reads;
+}
+
+/// The table whose rows it adds to or changes; null if it makes a new one or only reads.
+const std::vector<std::string>* path_written_by(const ast::Statement& statement) {
+  if (statement.change) return &statement.change->target.path;
+  const bool inserts = statement.target && !statement.target->creates && !statement.target->path.empty();
+  return inserts ? &statement.target->path : nullptr;
+}
+
+}  // namespace
 
 Analysis Analyzer::run(const ast::Statement& last) {
-  for (const ast::Statement& statement : last.earlier) result_.earlier_plans.push_back(meaning_of(statement));
-  result_.plan = meaning_of(last);
+  std::vector<const std::vector<std::string>*> written;
+  const auto in_turn = [&](const ast::Statement& statement) {
+    NodePtr plan = meaning_of(statement);
+    for (const auto* path : written) {
+      const auto names_it = [&](const ast::TableName& read) {
+        return read.span.begin >= statement.span.begin && read.span.end <= statement.span.end &&
+               std::ranges::equal(read.path, *path, same_name);
+      };
+      const auto table = find_table(*path);
+      if (std::ranges::any_of(last.tables, names_it) || (table && reads_table(plan, table->name)))
+        result_.warnings.emplace_back(warning::ReadsAfterWrite{joined(*path, ".")});
+    }
+    if (const auto* path = path_written_by(statement)) written.push_back(path);
+    return plan;
+  };
+  for (const ast::Statement& statement : last.earlier) result_.earlier_plans.push_back(in_turn(statement));
+  result_.plan = in_turn(last);
   ++result_.next_id;
   return std::move(result_);
 }
@@ -118,6 +151,7 @@ void Analyzer::fill_cache(std::size_t made) {
   const std::string& name = statement.cache->path.back();
   const Write write{.table = name, .format = std::string(statement.cache->is_on_disk ? kOnDisk : kInMemory)};
   made_[made] = cache;
+  made_[made].rows = rows;
   made_[made].as = add_making_step("CACHE " + name, make_node(write, {rows}));
 }
 
@@ -131,11 +165,15 @@ void Analyzer::uncache(const std::vector<std::string>& path, const ast::Statemen
   });
 }
 
-/// A cached table that has been written is read again by the next statement that needs it.
+/// A cache that draws on a written table is filled again by the next statement that needs it.
 void Analyzer::outdate_cache(const std::vector<std::string>& table) {
+  const auto written = find_table(table);
+  std::vector<std::string> outdated{written ? written->name : table.back()};
   for (Made& made : made_) {
-    if (made.as && made.table != nullptr && made.table == find_table(table).get())
-      uncached_.push_back(std::exchange(made.as, nullptr)->name);
+    const auto is_read = [&](const std::string& name) { return reads_table(made.rows, name); };
+    if (made.cached_by == nullptr || !made.as || std::ranges::none_of(outdated, is_read)) continue;
+    outdated.push_back(made.as->name);
+    uncached_.push_back(std::exchange(made.as, nullptr)->name);
   }
 }
 

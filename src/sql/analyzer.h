@@ -114,6 +114,7 @@ class Analyzer {
     const CatalogTable* table = nullptr;
     const ast::Statement* cached_by = nullptr;
     std::shared_ptr<const CatalogTable> as;  // null while a lazy cache waits for its first reader
+    NodePtr rows;                            // with which a cache was last filled
   };
 
   /// How a change reads its table, and joins it to its source.

@@ -284,6 +284,7 @@ struct Statement {
   std::vector<TableName> tables;
   std::vector<Setting> settings;                   // every SET before it
   std::vector<std::vector<std::string>> uncached;  // since the last statement that ran; an empty name for all
+  Span span;                                       // up to its semicolon
   std::vector<Statement> earlier;                  // of a script's last statement: those that run before it
 };
 

@@ -15,12 +15,14 @@ ast::Statement Parser::script_of_statements() {
   ast::Statement next;
   std::shared_ptr<const ast::Query> last_view;
   const auto add = [&](ast::Statement statement) {
+    statement.span.end = tokens_.here();
     if (statements.size() == ast::kMaxStatements)
       tokens_.fail(fmt::format("the script has more than the limit of {} statements", ast::kMaxStatements));
     statements.push_back(std::move(statement));
     next.uncached.clear();
   };
   do {
+    next.span.begin = tokens_.here();
     if (tokens_.take("EXPLAIN") && tokens_.at_any({"LOGICAL", "FORMATTED", "EXTENDED", "CODEGEN", "COST"}))
       tokens_.next();
     if (session_command(next)) {

@@ -32,10 +32,15 @@ struct RecursionCut {
   std::string name;
   int levels = 0;
 };
+/// A statement reads a table that an earlier one wrote to, and gets the rows that it had before.
+struct ReadsAfterWrite {
+  std::string table;
+};
 
 }  // namespace warning
 
-using Warning = std::variant<warning::HintWithoutJoin, warning::HintOverridden, warning::HintOnUnknownTable,
-                             warning::UnknownHint, warning::ArgumentsDoNotFit, warning::RecursionCut>;
+using Warning =
+    std::variant<warning::HintWithoutJoin, warning::HintOverridden, warning::HintOnUnknownTable, warning::UnknownHint,
+                 warning::ArgumentsDoNotFit, warning::RecursionCut, warning::ReadsAfterWrite>;
 
 }  // namespace joinsim::sql

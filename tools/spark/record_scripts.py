@@ -1,14 +1,14 @@
 """Runs scripts and changes to Delta and Iceberg tables on real Spark, and prints what Spark did with each.
 
 Each input line is a scenario, or an earlier recording of one. Each output line is {"scenario": ..., "spark": ...}.
---jars is a folder that holds iceberg-spark-runtime, delta-spark and delta-storage for this Spark, from Maven Central.
+--jars is a folder that holds iceberg-spark-runtime, delta-spark and delta-storage for this Spark, and a JDBC driver.
+--jdbc names an empty database of your own, in which the JDBC tables are made.
 """
 
 import argparse
 import copy
 import json
 import re
-import statistics
 import sys
 import tempfile
 import time
@@ -64,8 +64,8 @@ def data_files(folder: Path) -> dict[Path, int]:
 class Tables:
     """Builds each table once, and takes it back to its first version after a case has changed it."""
 
-    def __init__(self, spark: SparkSession, folder: Path, joinsim: str):
-        self.spark, self.folder, self.joinsim = spark, folder, joinsim
+    def __init__(self, spark: SparkSession, folder: Path, options: argparse.Namespace):
+        self.spark, self.folder, self.options = spark, folder, options
         self.built: dict[str, tuple[str, Event]] = {}
 
     def get(self, table: Event) -> tuple[str, Event]:
@@ -78,12 +78,14 @@ class Tables:
 
     def build(self, table: Event, name: str) -> tuple[str, Event]:
         plain = {key: table[key] for key in ("rows", "files", "columns")}
-        script = exported({"tables": {"t": plain}, "query": "SELECT * FROM t"}, self.joinsim)
+        script = exported({"tables": {"t": plain}, "query": "SELECT * FROM t"}, self.options.joinsim)
         rows = script["rows_of"](self.spark, script["JOB"]["tables"][0]["files"])
         if "clustered_by" in table:
             rows = rows.repartitionByRange(table["files"], *table["clustered_by"])
             rows = rows.sortWithinPartitions(*table["clustered_by"])
         kind = table.get("format", "parquet")
+        if kind == "jdbc":
+            return name, self.load_into_database(rows, table, name)
         name = f"lake.db.{name}" if kind == "iceberg" else name
         writer = rows.writeTo(name).using(kind).option("distribution-mode", "none")
         if "partitioned_by" in table:
@@ -95,6 +97,16 @@ class Tables:
         writer.create()
         sizes = [size for path, size in data_files(self.folder).items() if path not in before]
         return name, {"size": sum(sizes), "files": len(sizes)}
+
+    def load_into_database(self, rows: Any, table: Event, name: str) -> Event:
+        rows.write.option("batchsize", 10000).jdbc(self.options.jdbc, name, mode="overwrite")
+        reader = self.spark.read.format("jdbc").options(url=self.options.jdbc, dbtable=name, fetchsize=10000)
+        for column in table.get("partitioned_by", []):
+            low, high = rows.selectExpr(f"min({column})", f"max({column})").first()
+            reader = reader.options(partitionColumn=column, lowerBound=low, upperBound=high)
+            reader = reader.options(numPartitions=table["files"])
+        reader.load().createTempView(name)
+        return {}
 
     def undo(self, name: str, kind: str) -> Event:
         """Returns the format's own count of the files that the change replaced."""
@@ -192,15 +204,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("cases", type=Path, help="a file of JSON lines")
     parser.add_argument("--jars", type=Path, required=True, metavar="DIR")
+    parser.add_argument("--jdbc", metavar="URL")
     parser.add_argument("--joinsim", default="build/joinsim")
-    parser.add_argument("--runs", type=int, default=3, metavar="N", help="the run of median time is kept")
+    parser.add_argument("--runs", type=int, default=3, metavar="N", help="the fastest run is kept")
     options = parser.parse_args()
     lines = [json.loads(line) for line in options.cases.read_text().splitlines() if line.strip()]
     scenarios = [copy.deepcopy(line.get("scenario", line)) for line in lines]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         spark = start_spark(options, folder)
-        tables, log = Tables(spark, folder, options.joinsim), folder / spark.sparkContext.applicationId
+        tables, log = Tables(spark, folder, options), folder / spark.sparkContext.applicationId
         runs: dict[str, list[dict[str, Any]]] = {scenario["name"]: [] for scenario in scenarios}
         for run in range(options.runs):
             for scenario in scenarios:
@@ -212,7 +225,7 @@ def main() -> None:
             events = [json.loads(line) for line in log_lines]
     for scenario in scenarios:
         seconds = [run["seconds"] for run in runs[scenario["name"]]]
-        kept = runs[scenario["name"]][seconds.index(statistics.median_low(seconds))]
+        kept = runs[scenario["name"]][seconds.index(min(seconds))]
         found = findings_of(events, kept.pop("group"), scenario["query"].startswith("CACHE"))
         print(json.dumps({"scenario": scenario, "spark": {**kept, **found, "runs": seconds}}))
 
