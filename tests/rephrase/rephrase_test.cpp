@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "random_query.h"
+#include "rephrase/merge_bounds.h"
 
 namespace joinsim::rephrase {
 namespace {
@@ -119,6 +120,14 @@ constexpr std::array kCases = std::to_array<Case>({
     {RebalanceWrite, true, "CREATE TABLE t USING parquet PARTITIONED BY (g) AS SELECT x, g FROM l DISTRIBUTE BY g"},
     {RebalanceWrite, false, "CREATE TABLE t USING parquet AS SELECT k FROM l ORDER BY k"},
     {RebalanceWrite, false, "SELECT k FROM l"},
+    {AddCache, true, "CREATE TEMP VIEW v AS SELECT * FROM l WHERE g > 1; SELECT max(x) FROM v; SELECT k FROM v"},
+    {AddCache, true, "CREATE TEMP VIEW v AS SELECT * FROM r; SELECT a.y FROM v a JOIN v b ON a.k = b.p"},
+    {AddCache, false, "CREATE TEMP VIEW v AS SELECT * FROM l; SELECT max(x) FROM l; SELECT k FROM v"},
+    {AddCache, false, "CREATE TEMP VIEW v AS SELECT rand() AS n FROM l; SELECT n FROM v; SELECT n FROM v; TABLE r"},
+    {AddCache, false, "CACHE TABLE v AS SELECT * FROM l; SELECT max(x) FROM v; SELECT k FROM v"},
+    {DropCache, true, "CACHE LAZY TABLE v AS SELECT * FROM l WHERE g > 1; SELECT k FROM v"},
+    {DropCache, true, "CREATE TEMP VIEW v AS SELECT * FROM l; CACHE TABLE v /* ; */; SELECT k FROM v"},
+    {DropCache, false, "CACHE TABLE v AS SELECT * FROM l"},
 });
 
 }  // namespace
@@ -145,6 +154,26 @@ TEST_CASE("a mended cast drops just the pairs that matched by rounding") {
   CHECK(rows_of(original).size() == 3);
   CHECK((rows_of(original.with("query", mended)) ==
          rows_of(original.with("query", "SELECT id FROM big WHERE id <= 9007199254740992"))));
+}
+
+TEST_CASE("a MERGE that is bounded by its source's values leaves the same table") {
+  const auto tables = scenario::Document::parse(R"json({"tables": {
+    "t": {"rows": 600, "format": "delta", "partitioned_by": ["day"],
+          "columns": {"id": {"unique": true}, "day": {"type": "date", "repeat": 20}, "n": {"distinct": 9}}},
+    "s": {"rows": 100, "columns": {"id": {"unique": true, "min": 541}, "day": {"type": "date", "repeat": 20, "min": "2024-01-28"},
+          "n": {"distinct": 9}}}}, "query": ""})json");
+  for (const std::string on : {"t.id = s.id", "t.id = s.id AND t.day = s.day", "s.day = t.day AND t.id + 0 = s.id"}) {
+    const auto original = tables.with(
+        "query", "MERGE INTO t USING s ON " + on + " WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *");
+    const prepare::Prepared prepared = prepare::prepare(original.load());
+    const std::vector<OpenMerge> merges = open_merges(prepared.written_query, prepared.scenario);
+    REQUIRE(merges.size() == 1);
+    CHECK(merges[0].bounds.size() == 2);
+    for (const MergeBound& bound : merges[0].bounds) {
+      CHECK_MESSAGE((rows_of(original.with("query", bound.query)) == rows_of(original)), bound.query);
+      CHECK(open_merges(bound.query, prepared.scenario).empty());
+    }
+  }
 }
 
 }  // namespace joinsim::rephrase
