@@ -7,6 +7,7 @@
 
 #include "conf/grammar.h"
 #include "scenario/columns.h"
+#include "scenario/merge_sources.h"
 
 namespace joinsim::advise {
 namespace {
@@ -95,6 +96,16 @@ class AlternativesTo {
     return others;
   }
 
+  Alternatives operator()(const guess::OneConnection&) const { return counts({32}); }
+  Alternatives operator()(const guess::MergeKey& key) const {
+    const auto change = [key](scenario::Scenario& scenario) {
+      scenario::match_newest_rows(*scenario.find(key.table), *scenario.find(key.target));
+    };
+    const double rows = scenario_.find(key.table)->rows;
+    if (!(rows < scenario_.find(key.target)->rows)) return {};
+    return {{{rows, Unit::NewestRows}, change}};
+  }
+
   // Speeds and counts of files move the time smoothly, which the range covers.
   Alternatives operator()(const guess::NearestRelease&) const { return {}; }
   Alternatives operator()(const guess::LocalCores&) const { return {}; }
@@ -102,10 +113,7 @@ class AlternativesTo {
   Alternatives operator()(const guess::ExecutorStartup&) const { return {}; }
   Alternatives operator()(const guess::Files&) const { return {}; }
   Alternatives operator()(const guess::OrdinaryColumns&) const { return {}; }
-  Alternatives operator()(const OneOf<guess::Format, guess::ColumnsOfTarget, guess::MergeKey> auto&) const {
-    return {};
-  }
-  Alternatives operator()(const guess::OneConnection&) const { return counts({32}); }
+  Alternatives operator()(const OneOf<guess::Format, guess::ColumnsOfTarget> auto&) const { return {}; }
   // These are no figures. They count where they leave no rows.
   Alternatives operator()(const guess::UniqueKey&) const { return {}; }
   Alternatives operator()(const guess::ForeignKey&) const { return {}; }

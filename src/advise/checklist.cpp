@@ -63,6 +63,8 @@ class Checklist {
     check_order();
     check_small_files();
     std::ranges::move(storage_suspicions(trial_), std::back_inserter(suspicions_));
+    for (const sim::StageResult& stage : prediction_.stages)
+      note_explained(waits_for_connections(trial_, stage) ? &stage : nullptr);
     check_slow_stages();
     for (const moves::Rephrase& move : rephrasings_) {
       if (keeps_rows(move)) suspect(symptom::NeedlessWork{move.recipe}, {move});

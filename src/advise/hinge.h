@@ -12,7 +12,7 @@ namespace joinsim::advise {
 
 /// A figure that was tried in place of an assumed one.
 struct OtherFigure {
-  enum class Unit { Count, Bytes, Rows, Columns, DistinctValues, ShareOfRows };
+  enum class Unit { Count, Bytes, Rows, NewestRows, Columns, DistinctValues, ShareOfRows };
   double amount = 0;
   Unit unit;
 };

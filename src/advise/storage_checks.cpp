@@ -13,6 +13,7 @@
 #include "profile/file_layout.h"
 #include "rephrase/merge_bounds.h"
 #include "rephrase/syntax.h"
+#include "sim/row_changes.h"
 
 namespace joinsim::advise {
 namespace {
@@ -24,6 +25,19 @@ Scenario as_written(const Trial& trial) {
   Scenario scenario = trial.prepared.scenario;
   scenario.query = trial.prepared.written_query;
   return scenario;
+}
+
+/// Those of every statement, also where the job fails before it.
+std::vector<sim::ChangeResult> changes_of(const Trial& trial) {
+  if (trial.succeeds()) return trial.prediction.changes;
+  profile::Profiler profiler(trial.prepared.scenario, trial.profiles);
+  std::vector<sim::ChangeResult> changes;
+  for (const prepare::ScriptStep& step : trial.prepared.steps) {
+    const auto* write = step.optimized->as<Write>();
+    if (write != nullptr && write->change && (changes.empty() || changes.back().change != write->change))
+      changes.push_back(sim::reach_of(write->change, profiler));
+  }
+  return changes;
 }
 
 /// Nothing unless it succeeds, and is faster by more than the model may err.
@@ -90,10 +104,11 @@ std::optional<Fix> clustering(const Trial& trial, const Table& table, Evaluator&
 }
 
 /// A condition that loses matches would be fast too.
-bool changes_as_many_rows(const sim::Prediction& before, const sim::Prediction& after) {
-  return std::ranges::equal(before.changes, after.changes, [](const sim::ChangeResult& a, const sim::ChangeResult& b) {
-    return std::abs(a.changed_rows - b.changed_rows) <= 0.01 * a.changed_rows;
-  });
+bool changes_as_many_rows(const Trial& before, const Trial& after) {
+  return std::ranges::equal(changes_of(before), changes_of(after),
+                            [](const sim::ChangeResult& a, const sim::ChangeResult& b) {
+                              return std::abs(a.changed_rows - b.changed_rows) <= 0.01 * a.changed_rows;
+                            });
 }
 
 std::optional<Fix> bounding(const Trial& trial, const rephrase::OpenMerge& merge, Evaluator& evaluator) {
@@ -101,9 +116,8 @@ std::optional<Fix> bounding(const Trial& trial, const rephrase::OpenMerge& merge
   for (const rephrase::MergeBound& bound : merge.bounds) {
     Scenario changed = as_written(trial);
     changed.query = bound.query;
-    if (!bound.is_implied && !trial.succeeds()) continue;
     const auto after = if_faster(std::move(changed), trial, evaluator);
-    if (!after || (!bound.is_implied && !changes_as_many_rows(trial.prediction, after->prediction)) ||
+    if (!after || (!bound.is_implied && !changes_as_many_rows(trial, *after)) ||
         (best && *best->seconds_after <= after->prediction.seconds))
       continue;
     best = Fix{.moves = {moves::BoundMerge{merge.table, bound.column, bound.is_implied}},
@@ -134,11 +148,13 @@ std::optional<Fix> dividing(const Trial& trial, const Table& table, Evaluator& e
 void check_changes(const Trial& trial, std::vector<Suspicion>& found) {
   constexpr double kFarMore = 10;
   constexpr Bytes kNotable = GiB;
+  if (trial.prepared.analysis.changes.empty()) return;
+  const std::vector<sim::ChangeResult> changes = changes_of(trial);
   std::set<std::string> seen;
   for (const sql::ChangeSite& site : trial.prepared.analysis.changes) {
     if (!seen.insert(site.table).second) continue;
     const Table& table = *trial.prepared.scenario.find(site.table);
-    for (const sim::ChangeResult& change : trial.prediction.changes) {
+    for (const sim::ChangeResult& change : changes) {
       const double touched_rows = table.rows * change.touched_files / std::max(change.table_files, 1.0);
       if (change.change->table != table.name || touched_rows <= kFarMore * change.changed_rows) continue;
       found.push_back({.finding = {symptom::ScatteredRows{table.name, change.changed_rows, change.touched_files,
@@ -152,7 +168,6 @@ void check_changes(const Trial& trial, std::vector<Suspicion>& found) {
       break;
     }
   }
-  if (seen.empty()) return;
   for (const rephrase::OpenMerge& merge :
        rephrase::open_merges(trial.prepared.written_query, trial.prepared.scenario)) {
     const Table& table = *trial.prepared.scenario.find(merge.table);
@@ -162,10 +177,19 @@ void check_changes(const Trial& trial, std::vector<Suspicion>& found) {
   }
 }
 
+bool has_few_connections(const Trial& trial, const Table& table) {
+  return table.is_jdbc() && table.files < slots_of(trial);
+}
+
 void check_connections(const Trial& trial, std::vector<Suspicion>& found) {
   for (const Table& table : trial.prepared.scenario.tables) {
-    if (!table.is_jdbc() || table.files >= slots_of(trial)) continue;
+    if (!has_few_connections(trial, table)) continue;
+    const auto is_long_wait = [&](const sim::StageResult& stage) {
+      return std::ranges::count(stage.tables, table.name) > 0 && waits_for_connections(trial, stage) &&
+             stage.end - stage.start > std::max(Seconds(1), trial.prediction.seconds / 4);
+    };
     found.push_back({.finding = {symptom::FewConnections{table.name, table.files, slots_of(trial)}},
+                     .stands_alone = std::ranges::any_of(trial.prediction.stages, is_long_wait),
                      .table_fix = [&](Evaluator& evaluator) { return dividing(trial, table, evaluator); }});
   }
 }
@@ -184,6 +208,14 @@ std::optional<int> join_of_partitioned_tables(const Trial& trial) {
 }
 
 }  // namespace
+
+bool waits_for_connections(const Trial& trial, const sim::StageResult& stage) {
+  return stage.shuffle_read.value == 0 && stage.tasks < slots_of(trial) &&
+         std::ranges::any_of(stage.tables, [&](const std::string& name) {
+           const Table* table = trial.prepared.scenario.find(name);
+           return table != nullptr && has_few_connections(trial, *table);
+         });
+}
 
 Moves partition_join_moves(const Trial& trial) {
   if (!join_of_partitioned_tables(trial)) return {};

@@ -8,6 +8,9 @@ namespace joinsim::advise {
 /// The result refers to the trial.
 std::vector<Suspicion> storage_suspicions(const Trial& trial);
 
+/// Whether a stage has so few tasks because a JDBC source has so few connections.
+bool waits_for_connections(const Trial& trial, const sim::StageResult& stage);
+
 /// The settings for a storage-partitioned join, if some join shuffles two partitioned Iceberg tables.
 Moves partition_join_moves(const Trial& trial);
 

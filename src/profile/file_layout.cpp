@@ -55,8 +55,10 @@ Regions regions_along(const Distribution& all, double all_rows, const Distributi
   }
   for (const auto& entry : by_cell) regions.push_back(entry.second);
   for (const Range& range : found.ranges) {
-    const double inside = all.share_below(range.last(), true) - all.share_below(range.first);
-    const double span = std::min(1.0, inside + std::min(cell, 1 - inside));
+    constexpr double kRounding = 1e-6;
+    const double from = all.share_below(range.first), to = all.share_below(range.last(), true), inside = to - from;
+    const double whole_cells = std::ceil(to * cells - kRounding) - std::floor(from * cells + kRounding);
+    const double span = std::min(1.0, std::max(inside, whole_cells * cell));
     const double present = range.count * range.occupancy.presence(range.each * found_rows);
     const double there = std::max({1.0, values * inside, present});
     const double missed = std::pow(1 - present / there, std::max(1.0, there / std::max(1.0, span * cells)));

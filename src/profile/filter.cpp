@@ -46,32 +46,6 @@ bool follows_row_number(const Column& column) {
          column.described->values.empty();
 }
 
-/// Columns that count up with the row number rise together, as a calendar's days and years do. A filter on one narrows
-/// the others.
-void narrow_sequences(Slice& slice, const Column& cut) {
-  if (!follows_row_number(cut)) return;
-  const scenario::Column& from = *cut.described;
-  for (const auto& entry : slice.columns) {
-    const Column& other = entry.second;
-    if (other.source != cut.source || other.variable == cut.variable || !follows_row_number(other)) continue;
-    const scenario::Column& to = *other.described;
-    Distribution allowed = other.values->blank();
-    const auto allow = [&](double first, double last, double coverage) {
-      const double from_index = std::floor(std::round((first - from.min) / from.step) * from.repeat / to.repeat);
-      const double to_index = std::ceil((std::round((last - from.min) / from.step) + 1) * from.repeat / to.repeat);
-      allowed.ranges.push_back({to.min + from_index * to.step, to.step, to_index - from_index, coverage, {1, 1}});
-    };
-    for (const auto& point : cut.values->points) allow(point.number, point.number, point.share > 0 ? 1 : 0);
-    for (const auto& range : cut.values->ranges) allow(range.first, range.last(), 1);
-    allowed.tidy();
-    Distribution narrowed = having_partner(*other.values, {allowed, kContinuum * kContinuum}, true);
-    narrowed.nulls = 0;
-    const double kept = narrowed.tidy();
-    narrowed.nulls = other.values->nulls / std::max(1 - other.values->nulls, 1e-9);
-    if (kept > 0 && narrowed.tidy() > 0) slice.set_values(other.variable, narrowed);
-  }
-}
-
 /// Whether the column's text is made up, so that a test of what it says finds nothing however true it is of real rows.
 bool has_made_up_text(const Distribution& values) { return !values.type.has_fixed_width() && !values.ranges.empty(); }
 
@@ -326,6 +300,30 @@ class Splitter {
 };
 
 }  // namespace
+
+void narrow_sequences(Slice& slice, const Column& cut) {
+  if (!follows_row_number(cut)) return;
+  const scenario::Column& from = *cut.described;
+  for (const auto& entry : slice.columns) {
+    const Column& other = entry.second;
+    if (other.source != cut.source || other.variable == cut.variable || !follows_row_number(other)) continue;
+    const scenario::Column& to = *other.described;
+    Distribution allowed = other.values->blank();
+    const auto allow = [&](double first, double last, double coverage) {
+      const double from_index = std::floor(std::round((first - from.min) / from.step) * from.repeat / to.repeat);
+      const double to_index = std::ceil((std::round((last - from.min) / from.step) + 1) * from.repeat / to.repeat);
+      allowed.ranges.push_back({to.min + from_index * to.step, to.step, to_index - from_index, coverage, {1, 1}});
+    };
+    for (const auto& point : cut.values->points) allow(point.number, point.number, point.share > 0 ? 1 : 0);
+    for (const auto& range : cut.values->ranges) allow(range.first, range.last(), 1);
+    allowed.tidy();
+    Distribution narrowed = having_partner(*other.values, {allowed, kContinuum * kContinuum}, true);
+    narrowed.nulls = 0;
+    const double kept = narrowed.tidy();
+    narrowed.nulls = other.values->nulls / std::max(1 - other.values->nulls, 1e-9);
+    if (kept > 0 && narrowed.tidy() > 0) slice.set_values(other.variable, narrowed);
+  }
+}
 
 Relation keep(const Relation& input, const ExprPtr& condition, Context& context) {
   return condition ? Splitter(context).split_whole(input, condition, {true, false}).passing : input;

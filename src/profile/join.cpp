@@ -226,6 +226,16 @@ class JoinProfiler {
     return own;
   }
 
+  /// A key that matches in one stretch of its table leaves only that stretch of the table's other rising columns.
+  void keep_to_stretch(Slice& slice, int side, const Distribution& matching) const {
+    Column key = slice.of(keys_[0].columns[side]);
+    if (key.described == nullptr || key.described->pattern != scenario::Pattern::Sequence ||
+        key.values->type != matching.type || key.values->bounds() == matching.bounds())
+      return;
+    key.values = share(matching);
+    narrow_sequences(slice, key);
+  }
+
   void add_matches(const Slice& left, const Slice& right, Relation& result) {
     Distribution key =
         keys_.empty() ? Distribution()
@@ -234,8 +244,10 @@ class JoinProfiler {
     if (!(partners > 0)) return;
     // The first key narrows what the other keys of its table can be, as a day does its week.
     std::array followed{left, right};
-    for (int side = 0; side < 2 && !keys_.empty(); ++side)
+    for (int side = 0; side < 2 && !keys_.empty(); ++side) {
       follow_column(followed[side], keys_[0].columns[side], key_values(followed[side], side), key);
+      keep_to_stretch(followed[side], side, key);
+    }
     Slice trial = keys_.size() > 1 ? side_by_side(followed[0], followed[1]) : Slice();
     const double pass_rate = apply_other_keys(trial, left, right);
     const double self_matches = keys_.empty() || !residual_.empty() ? 1 : self_match_boost(left, right, keys_);
@@ -311,12 +323,13 @@ class JoinProfiler {
       Relation partners;
       double passing = 0;
       for (const auto& other : sides_[1 - side].slices) {
-        Slice trial = keys_.size() > 1 ? side_by_side(own, other) : Slice();
-        const double rate = side == 0 ? apply_other_keys(trial, own, other) : apply_other_keys(trial, other, own);
         const Distribution values = key_values(other, 1 - side);
-        if (!(rate > 0) ||
-            !(paired(key_values(own, side), own.rows, values, other.rows, keys_[0].nulls_match).tidy() > 0))
-          continue;
+        Distribution common = paired(key_values(own, side), own.rows, values, other.rows, keys_[0].nulls_match);
+        if (!(common.tidy() > 0)) continue;
+        Slice trial = keys_.size() > 1 ? side_by_side(own, other) : Slice();
+        for (int each = 0; each < 2 && keys_.size() > 1; ++each) keep_to_stretch(trial, each, common);
+        const double rate = side == 0 ? apply_other_keys(trial, own, other) : apply_other_keys(trial, other, own);
+        if (!(rate > 0)) continue;
         passing += other.rows * rate;
         partners.add({other.rows, {{0, {share(values)}}}});
       }
@@ -331,6 +344,7 @@ class JoinProfiler {
       own.rows *= kept_share;
       if (splits_clumps(own, side)) own.thin_clumps(kept_share);
       if (own.rows > 0) follow_column(own, keys_[0].columns[side], key_values(own, side), kept);
+      if (own.rows > 0) keep_to_stretch(own, side, kept);
       own.set_values(own.of(keys_[0].columns[side]).variable, kept);
       result.add(std::move(own));
     }

@@ -128,6 +128,7 @@ std::string figure_words(const advise::OtherFigure& figure) {
     case Unit::Count: return format_count(figure.amount);
     case Unit::Bytes: return format_size(Bytes(figure.amount));
     case Unit::Rows: return counted(figure.amount, "row");
+    case Unit::NewestRows: return "matches in the newest " + counted(figure.amount, "row");
     case Unit::Columns: return counted(figure.amount, "column");
     case Unit::DistinctValues: return counted(figure.amount, "distinct value");
     case Unit::ShareOfRows: return format_share(figure.amount);

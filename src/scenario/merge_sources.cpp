@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "scenario/columns.h"
 #include "scenario/identifiers.h"
 
 namespace joinsim::scenario {
@@ -116,6 +118,31 @@ void MergeSources::follow_targets() {
     if (!pair.is_grouped && pair.source->rows > 0)
       reference.match = std::min(1.0, pair.target->rows / pair.source->rows);
   }
+}
+
+void match_newest_rows(Table& source, const Table& target) {
+  const auto rises = [&](const std::string& name) {
+    return target.find(name) != nullptr && target.find(name)->pattern == Pattern::Sequence &&
+           !target.find(name)->measurement;
+  };
+  const auto follow = [&](Column& column, const Column& own) {
+    Column newest = own;
+    newest.name = column.name;
+    newest.min += std::floor((target.rows - source.rows) / own.repeat) * own.step;
+    measure_range(newest, source.rows);
+    column = std::move(newest);
+  };
+  const auto reference = std::ranges::find(source.references, target.name, &Reference::table);
+  if (reference == source.references.end() || !std::ranges::all_of(reference->table_columns, rises)) return;
+  for (Column& column : source.columns) {
+    const auto key = std::ranges::find(reference->columns, column.name);
+    if (key != reference->columns.end()) {
+      follow(column, *target.find(reference->table_columns[key - reference->columns.begin()]));
+    } else if (!column.is_listed && rises(column.name)) {
+      follow(column, *target.find(column.name));
+    }
+  }
+  source.references.erase(reference);
 }
 
 }  // namespace joinsim::scenario

@@ -31,4 +31,7 @@ class MergeSources {
   std::vector<Pair> copies_, keys_;
 };
 
+/// Makes a complete source a copy of its target's last rows, if the keys that it refers to rise with those rows.
+void match_newest_rows(Table& source, const Table& target);
+
 }  // namespace joinsim::scenario

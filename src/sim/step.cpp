@@ -227,6 +227,9 @@ StepBuilder::ExpressionCost StepBuilder::expression_cost(const Node& node, std::
 
 /// Among how many tasks the rows of one group are spread.
 double StepBuilder::parts_of_groups(const Step& input, const NodePtr& rows, const Attributes& keys) {
+  // A sort within each task brings no rows together.
+  if (const auto* sort = rows->as<Sort>(); sort != nullptr && !sort->global)
+    return parts_of_groups(input, rows->child(), keys);
   const bool is_clustered = std::ranges::any_of(keys, [&](const Attribute& key) {
     return input.layout.partitions == 0 && profiler_.of(rows).ordered_share(key) > 0.5;
   });

@@ -124,7 +124,6 @@ class StepBuilder {
   // write_step.cpp
   StepPtr write(const NodePtr& node);
   double directories_in_task(const Step& input, const NodePtr& rows, const Attributes& partition_columns);
-  ChangeResult result_of(const std::shared_ptr<const RowChange>& change);
 
   // source_steps.cpp
   StepPtr cache_write(const NodePtr& node);

@@ -3,6 +3,7 @@
 
 #include "profile/group.h"
 #include "profile/stored_rows.h"
+#include "sim/row_changes.h"
 #include "sim/step.h"
 #include "sim/store.h"
 
@@ -27,14 +28,6 @@ Marks marks_of(const Write& write, const ChangeResult& change, double tasks) {
 }
 
 }  // namespace
-
-ChangeResult StepBuilder::result_of(const std::shared_ptr<const RowChange>& change) {
-  const scenario::Table& table = *env_.scenario.find(change->table);
-  const auto rows_of = [&](const NodePtr& plan) { return plan ? profiler_.rows(plan) : 0; };
-  const double share = change->found ? profiler_.share_touched(table.name, change->found) : 0;
-  return {change,      rows_of(change->changed), rows_of(change->inserted), std::round(table.files * share),
-          table.files, table.size * share};
-}
 
 /// The partitions of the table for which an average task has rows.
 double StepBuilder::directories_in_task(const Step& input, const NodePtr& rows, const Attributes& partition_columns) {
@@ -65,16 +58,13 @@ StepPtr StepBuilder::write(const NodePtr& node) {
   const double fields = op.adds_rows ? static_cast<double>(target.columns.size()) : 0;
   const bool is_bucket_aligned = op.buckets > 0 && input->layout.partitions == op.buckets &&
                                  parts_of_groups(*input, node->child(), op.bucket_columns) == 1;
-  // The sort before a write orders each task's rows, and brings none together.
-  const auto* sort = node->child()->as<Sort>();
-  const NodePtr& dealt = sort != nullptr && !sort->global ? node->child()->child() : node->child();
-  const double directories = directories_in_task(*input, dealt, op.partition_columns);
+  const double directories = directories_in_task(*input, node->child(), op.partition_columns);
   const double kinds = op.adds_rows ? directories * (is_bucket_aligned ? 1 : std::max(1, op.buckets)) : 0;
   const auto files_of = [=, rolls = op.format == "iceberg"](double own_rows) {
     return std::min(own_rows,
                     rolls && kinds > 0 ? kinds * std::ceil(row_on_disk * own_rows / kinds / kIcebergFile) : kinds);
   };
-  ChangeResult change = op.change ? result_of(op.change) : ChangeResult();
+  ChangeResult change = op.change ? reach_of(op.change, profiler_) : ChangeResult();
   const Marks marks = marks_of(op, change, input->layout.tasks());
   change.written_bytes = row_on_disk * input->output.count + marks.size;
   change.written_files = marks.files;

@@ -147,9 +147,17 @@ class Analyzer::ChangeSteps {
     add_write(analyzer_.rows_after(change_, pairs, true, is_delta_ ? Attributes() : Attributes{pairs.file}));
   }
 
+  /// A MERGE writes its new rows before the vectors, and an UPDATE after them.
   void mark_in_vectors() {
-    if (change_.source) find_files();
     const bool writes_rows = !std::ranges::all_of(change_.actions, &ast::Action::deletes);
+    const auto write_rows = [&] {
+      if (writes_rows)
+        add_write(new_rows(read({.type = type_for_changes(true), .source_first = true, .found = effect_->found})));
+    };
+    if (change_.source) {
+      find_files();
+      write_rows();
+    }
     const Pairs marked = read(
         {.type = type_for_changes(false), .source_first = true, .found = change_.source ? effect_->found : nullptr});
     const Write vectors{.table = table_->name,
@@ -160,8 +168,7 @@ class Analyzer::ChangeSteps {
                         .commits = !writes_rows};
     const NodePtr by_file = counted(changed_rows(marked), {marked.file}, marked.position);
     analyzer_.add_step(name_ + ", mark rows", make_node(vectors, {by_file}), false);
-    if (writes_rows)
-      add_write(new_rows(read({.type = type_for_changes(true), .source_first = true, .found = effect_->found})));
+    if (!change_.source) write_rows();
   }
 
   void mark_in_delete_files() {

@@ -161,10 +161,13 @@ def plans_in(plan: Event) -> Iterator[Event]:
 
 
 def without_side_work(plan: Event, fills_cache: bool) -> Event:
-    """Leaves out Delta's join to its own list of files, and what lies beneath a cache that is already full."""
+    """Leaves out Delta's join to its own list of files, a new cache's count, and what lies beneath a full cache."""
+    caches = [node for node in event_logs.nodes_of(plan) if node["nodeName"].startswith("Scan In-memory")]
+    if fills_cache and caches:
+        return without_side_work(caches[-1]["children"][0], False)
     if plan["nodeName"].endswith("Join") and "[filePath" in plan["simpleString"]:
         return without_side_work(plan["children"][0], fills_cache)
-    if plan["nodeName"].startswith("Scan In-memory") and not fills_cache:
+    if plan["nodeName"].startswith("Scan In-memory"):
         return {**plan, "children": []}
     return {**plan, "children": [without_side_work(child, fills_cache) for child in plan["children"]]}
 
