@@ -182,6 +182,14 @@ void take_listed_values(Column& column, const Column& from) {
   }
 }
 
+/// Whether the column is part of a reference that some column already makes unique.
+bool refers_to_unique_key(Scenario& scenario, const Key& key) {
+  const Reference* reference = key.table->reference_of(key.column->name);
+  return reference != nullptr && std::ranges::any_of(reference->table_columns, [&](const std::string& name) {
+           return is_unique(*scenario.find(reference->table)->find(name));
+         });
+}
+
 /// Fits an open key to the key that it is joined to. True if its range has to follow that one's.
 bool fit_key(Scenario& scenario, const Key& open, const Key& other) {
   Column& column = *open.column;
@@ -194,7 +202,7 @@ bool fit_key(Scenario& scenario, const Key& open, const Key& other) {
     return false;
   }
   if (origin.column == &column) {
-    assume_unique(scenario, open);
+    if (!refers_to_unique_key(scenario, other)) assume_unique(scenario, open);
     return false;
   }
   if (listed) take_listed_values(column, *origin.column);

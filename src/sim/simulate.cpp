@@ -76,11 +76,12 @@ Prediction simulate_script(std::vector<Submission> steps, const model::CostModel
   Played played = play_with_losses(steps, model, options, true);
   profile::Context guesses{steps.front().scenario};
   for (std::size_t i = 0; i < played.queries.size(); ++i) {
-    if (!steps[i].gives_result) played.queries[i].output_rows = 0;
+    if (!steps[i].gives_result || !played.queries[i].changes.empty()) played.queries[i].output_rows = 0;
     for (const scenario::Assumption& assumption : played.queries[i].assumed) guesses.note(assumption);
   }
   const Seconds planning = played.queries.front().planning;
   Prediction all = totals_of(std::move(played), steps);
+  for (const ChangeResult& change : all.changes) all.output_rows += change.changed_rows + change.inserted_rows;
   all.planning = planning;
   all.assumed = std::move(guesses.assumed);
   all.is_script = true;

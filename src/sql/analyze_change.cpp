@@ -33,14 +33,24 @@ NodePtr Analyzer::table_after(const ast::Change& change, Block& block) {
     if (home != nullptr && home->name != site.table && std::ranges::any_of(change.actions, &ast::Action::takes_all))
       site.copied_from = home->name;
   }
+  const std::size_t equated_before = result_.equated.size();
   const Pairs pairs = paired(change, block, reading);
-  for (const ExprPtr& part : change.source ? conjuncts(pairs.condition) : Exprs()) {
-    for (std::size_t side = 0; side < 2 && part->calls(Op::Equal, Op::NullSafeEqual); ++side) {
-      const TableColumn *own = origin_of(part->args[side]), *other = origin_of(part->args[1 - side]);
-      if (own != nullptr && other != nullptr && own->table == site.table && other->table != site.table &&
-          own->parts.empty() && other->parts.empty())
-        site.keys.emplace_back(*other, own->column);
-    }
+  const auto note_key = [&](const TableColumn* own, const TableColumn* other) {
+    if (own != nullptr && other != nullptr && other->table == site.table) std::swap(own, other);
+    if (own != nullptr && other != nullptr && own->table == site.table && other->table != site.table &&
+        own->parts.empty() && other->parts.empty())
+      site.keys.emplace_back(*other, own->column);
+  };
+  const Exprs tests = conjuncts(pairs.condition);
+  for (const ExprPtr& part : change.source ? tests : Exprs()) {
+    if (part->calls(Op::Equal, Op::NullSafeEqual)) note_key(origin_of(part->args[0]), origin_of(part->args[1]));
+  }
+  // The rows of IN or EXISTS name some of the table's, as a source does, but may name one twice.
+  const auto is_plain = [](const ExprPtr& part) { return !has_subquery(part) || subquery_of(*part) != nullptr; };
+  if (!change.source && std::ranges::all_of(tests, is_plain)) {
+    site.is_source_grouped = true;
+    for (std::size_t i = equated_before; i < result_.equated.size(); ++i)
+      note_key(&result_.equated[i].first, &result_.equated[i].second);
   }
   result_.changes.push_back(std::move(site));
   if (change.source) result_.joins[change.join_number] = {.number = change.join_number, .condition = pairs.condition};
