@@ -99,9 +99,7 @@ class Tuner {
   /// Adopts the best safe candidate, if it beats what there is.
   bool try_candidates(std::vector<Moves> candidates) {
     book_.try_all(candidates);
-    // Doubt decides whether a step is taken. Among large gains it would hide which is the largest.
-    std::erase_if(candidates,
-                  [&](const Moves& moves) { return best_ < kFails && !is_sure_gain(moves_, moves, kLeastGain); });
+    std::erase_if(candidates, [&](const Moves& moves) { return !(book_.score(moves) < best_ * (1 - kLeastGain)); });
     std::ranges::stable_sort(candidates, {}, [&](const Moves& moves) {
       return book_.score(moves) * (1 + kLeastGain * static_cast<double>(moves.size()));
     });

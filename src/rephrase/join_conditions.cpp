@@ -87,6 +87,7 @@ void filter_by_keys(const Block& block, Drafts& drafts) {
   for (const Equality& equality : block.equalities()) {
     const Source *a = equality.left.source, *b = equality.right.source;
     for (const auto& [large, small] : {std::pair(a, b), std::pair(b, a)}) {
+      if (a->name() == "_keys" || b->name() == "_keys") continue;  // It is this rule's own join.
       if (std::ranges::count(done, std::pair(large, small)) > 0 || !needs_match(block, *large, equality.join) ||
           !block.statement().is_repeatable(*small->syntax))
         continue;

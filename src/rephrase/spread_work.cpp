@@ -24,11 +24,11 @@ bool sizes_set(const ast::Expression& call) {
          collects_set(call.args[0]);
 }
 
-/// The hint of a SELECT, with `added` in place of all that deal out its rows.
-TextEdit with_partitioning_hint(const Statement& statement, const ast::Select& select, const std::string& added) {
+/// The hint of a SELECT, with one more. That may take the place of all that deal out its rows.
+TextEdit with_hint(const Statement& statement, const ast::Select& select, const std::string& added, bool deals_rows) {
   std::vector<std::string> hints{added};
   for (const ast::Expression& hint : select.hints) {
-    if (sql::strategy_of_hint(hint)) hints.push_back(statement.text(hint.span));
+    if (!deals_rows || sql::strategy_of_hint(hint)) hints.push_back(statement.text(hint.span));
   }
   return {select.hint_span, fmt::format(" /*+ {} */", joined(hints, ", "))};
 }
@@ -71,7 +71,10 @@ void join_window_totals(const Block& block, Drafts& drafts) {
                    tests.empty() ? fmt::format(" CROSS {}) _totals", totals)
                                  : fmt::format(" {} GROUP BY {}) _totals ON {}", totals, keys_of(calls[0]),
                                                joined(tests, " AND "))});
-  drafts.push_back({{{Way::JoinWindowTotals, keys_of(calls[0])}}, std::move(edits)});
+  drafts.push_back({{{Way::JoinWindowTotals, keys_of(calls[0])}}, edits});
+  // Spark expects the totals to be nearly as large as the rows, and so shuffles both.
+  edits.push_back(with_hint(statement, select, "BROADCAST(_totals)", false));
+  drafts.push_back({{{Way::JoinWindowTotals, keys_of(calls[0]), "a broadcast"}}, std::move(edits)});
 }
 
 void distinct_first(const Block& block, Drafts& drafts) {
@@ -113,7 +116,7 @@ void rebalance_write(const Statement& statement, Drafts& drafts) {
   const ast::Span terms{query.terms.front().span.begin, query.terms.back().span.end};
   Edits edits;
   if (const auto& select = query.terms[0].select; query.terms.size() == 1 && select && select->is_standard) {
-    edits.push_back(with_partitioning_hint(statement, *select, hint));
+    edits.push_back(with_hint(statement, *select, hint, true));
   } else {
     edits.push_back({terms, fmt::format("SELECT /*+ {} */ * FROM ({}) _rows", hint, statement.text(terms))});
   }

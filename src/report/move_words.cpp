@@ -87,7 +87,8 @@ MoveWords recipe_words(const rephrase::Recipe& recipe) {
       return {title("Explode {0}, and join {1} on its elements"),
               "An equality on each element replaces a search of every array for every row"};
     case MapLookups:
-      return {title("Look up {0} in maps"), "A short map inside the query needs no join and no broadcast of its own"};
+      return {title("Look up {0} in maps"),
+              "A short map inside the query needs no join and no broadcast of its own. Its keys must not repeat"};
     case FilterByKeys:
       return {title("Filter {0} by the keys of {1} first"),
               "A broadcast of the keys drops the rows that cannot match before they are shuffled"};
@@ -110,7 +111,8 @@ MoveWords recipe_words(const rephrase::Recipe& recipe) {
     case AddCache: return {title("Cache {0}"), "Spark otherwise works it out anew for each query that reads it"};
     case DropCache: return {title("Do not cache {0}"), "Filling the cache costs more than its readers save"};
     case JoinWindowTotals:
-      return {"Compute the window's totals with GROUP BY, and join them back",
+      return {fmt::format("Compute the window's totals with GROUP BY, and join them back{}",
+                          recipe.by.empty() ? "" : " as " + recipe.by),
               "Every task can add up its own part of a group, whereas a window needs the whole group in one task"};
     case DistinctFirst:
       return {title("Drop the repeats of {0} before they are collected"),

@@ -114,6 +114,58 @@ TEST_CASE("a predicted failure is an answer, unless --check is given") {
   CHECK(run({"run", "-", "--check"}).status == kAnswered);
 }
 
+TEST_CASE("against a baseline, the check fails for another strategy or a slowdown, and for nothing else") {
+  Scratch scratch;
+  const std::string baseline = scratch.write("baseline.json", answer({"run", "-"}).dump());
+  const std::vector<std::pair<Words, std::string>> cases{
+      {{}, ""},
+      {{"--set", "tables.orders.size=10GB"}, ""},
+      {{"--set", "tables.orders.size=40GB"}, "longer"},
+      {{"--set", "tables.orders.size=25GB", "--headroom", "60%"}, ""},
+      {{"--strategy", "shuffle_hash"}, "from SortMergeJoin to ShuffledHashJoin"},
+      {{"--strategy", "broadcast", "--set", "tables.products.size=15GB"}, "it fails"}};
+  for (const auto& [change, reason] : cases) {
+    const Words words = Words{"run", "-", "--baseline", baseline} + change;
+    const Result result = run(words + Words{"--check"});
+    INFO(result.out, result.err);
+    CHECK(result.status == (reason.empty() ? kAnswered : kCheckFailed));
+    CHECK(holds(result.err, reason));
+    CHECK(run(words).status == kAnswered);
+    CHECK(answer(words)["check"]["passes"] == reason.empty());
+  }
+}
+
+TEST_CASE("several jobs are matched to a baseline by name, and summed up in Markdown") {
+  Scratch scratch;
+  const std::string steady = scratch.write("steady.json", kJob), grown = scratch.write("a|grown.json", kJob),
+                    added = scratch.write("added.json", kJob);
+  const std::string baseline = scratch.write("baseline.json", answer({"run", grown, steady}).dump());
+  Json larger = Json::parse(kJob);
+  larger["tables"]["orders"]["size"] = "60GB";
+  scratch.write("a|grown.json", larger.dump());
+
+  const Result result = run({"run", steady, grown, added, "--check", "--baseline", baseline, "--format", "markdown"});
+  INFO(result.out);
+  CHECK(result.status == kCheckFailed);
+  for (const char* part : {"fails for 1 of 3 jobs", "steady.json | passes |", "a\\|grown.json | **FAILS** |",
+                           "added.json | passes | new |"})
+    CHECK_MESSAGE(holds(result.out, part), std::string(part));
+
+  const Result unmatched = run({"run", added, "--check", "--baseline", baseline});
+  CHECK(unmatched.status == kBadInput);
+  CHECK(holds(unmatched.err, "none of these jobs"));
+  for (const char* text : {"", "7", "[]", "{}", "[1]", kJob})
+    CHECK(run({"run", steady, "--check", "--baseline", scratch.write("bad.json", text)}).status == kBadInput);
+}
+
+TEST_CASE("tune fails the check only if no cluster meets its deadline") {
+  const Words tune{"tune", "-", "--resize", "--goal", "cost", "--check", "--deadline"};
+  CHECK(answer(tune + Words{"1min"})["meets_deadline"] == true);
+  const Result late = run(tune + Words{"10ms"});
+  CHECK(late.status == kCheckFailed);
+  CHECK(late.out.starts_with("Nothing that was tried ends within"));
+}
+
 TEST_CASE("bad input gets one message that names it, status 2 and no output") {
   const std::vector<std::pair<Words, std::string>> cases{
       {{"rnu"}, "Did you mean 'run'?"},

@@ -1,12 +1,13 @@
 """Asks `joinsim tune` about each job, and times it on real Spark with and without the advice, turn and turn about.
 
-Each input line is a scenario, or an earlier recording of one. Tables with a `path` are read where they lie, as Parquet.
-Where tune changes nothing, its first suggestion is tried in place of that.
+Each input line is {"scenario": ...}, or an earlier recording. With "suggestion", the first of tune's suggestions whose
+title starts with that text is followed too. Tables with a `path` are read where they lie, as Parquet.
 """
 
 import argparse
 import copy
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -18,6 +19,7 @@ from event_logs import Event
 from record import SESSION_SETTINGS, exported
 
 EMPTY_JOB = {"tables": {"t": {"rows": 1}}, "query": "SELECT * FROM t"}
+SIDES = ("before", "after")
 
 
 def tuned(scenario: Event, joinsim: str) -> Event:
@@ -25,18 +27,24 @@ def tuned(scenario: Event, joinsim: str) -> Event:
     return dict(json.loads(subprocess.check_output(command, input=json.dumps(scenario), text=True)))
 
 
-def set_up(session: Any, scenario: Event, options: argparse.Namespace) -> dict[str, Any]:
-    """Makes the tables, puts their measured files in the scenario, and returns the names of its job.py."""
-    is_stored = all("path" in table for table in scenario["tables"].values())
-    script = exported(EMPTY_JOB if is_stored else scenario, options.joinsim)
-    if is_stored:
+def is_stored(scenario: Event) -> bool:
+    return all("path" in table for table in scenario["tables"].values())
+
+
+def session_for(spark: Any, side: str, scenario: Event, script: dict[str, Any], directory: Path) -> Any:
+    """Each side has a database of its own, so that work on one's tables cannot help the other."""
+    session = spark.newSession()
+    session.sql(f"DROP DATABASE IF EXISTS {side} CASCADE")
+    session.sql(f"CREATE DATABASE {side}")
+    session.sql(f"USE {side}")
+    if is_stored(scenario):
         for name, table in scenario["tables"].items():
             session.catalog.createTable(name, table["path"], "parquet")
-        return script
-    for name, files in script["set_up"](session, script["JOB"], f"file://{options.dir}").items():
+        return session
+    for name, files in script["set_up"](session, script["JOB"], f"file://{directory}").items():
         if "rows" in scenario["tables"][name]:
             scenario["tables"][name].update(files)
-    return script
+    return session
 
 
 def follow(suggestion: Event, session: Any, advised: Event) -> None:
@@ -44,53 +52,61 @@ def follow(suggestion: Event, session: Any, advised: Event) -> None:
     advised["query"] = suggestion["code"] or advised["query"]
     for statement in filter(None, suggestion["statement"].split(";\n")):
         session.sql(statement)
-        made, source = statement.split()[2], statement.split()[-1]
-        session.table(made).createOrReplaceTempView(source)
-        advised["tables"][source]["files"] = len(session.table(made).inputFiles())
+        named, source = statement.split()[2], statement.split()[-1]
+        if statement.startswith("ANALYZE"):
+            advised["tables"][named]["stats"] = {"size": advised["tables"][named]["size"]}
+            continue
+        session.table(named).createOrReplaceTempView(source)
+        advised["tables"][source]["files"] = len(session.table(named).inputFiles())
+        if buckets := re.search(r"CLUSTERED BY \((.*?)\) INTO (\d+)", statement):
+            advised["tables"][source]["buckets"] = {"count": int(buckets[2]), "by": buckets[1].split(", ")}
 
 
 def digest(session: Any, job: Event) -> list[int]:
     """The number of rows and the sum of their hashes. Floating-point sums depend on the order, so they are rounded."""
     rows = session.table(job["target"]["local_name"]) if job["target"] else session.sql(job["query"])
     rows = rows.toDF(*(f"c{i}" for i in range(len(rows.columns))))
-    texts = [f"format_string('%.4e', {name})" if kind == "double" else name for name, kind in rows.dtypes]
-    total = functions.expr(f"coalesce(sum(CAST(xxhash64({', '.join(texts)}) AS decimal(38))), 0)")
+    values = [f"CAST({name} AS float)" if kind == "double" else name for name, kind in rows.dtypes]
+    total = functions.expr(f"coalesce(sum(CAST(xxhash64({', '.join(values)}) AS decimal(38))), 0)")
     return [int(value) for value in rows.agg(functions.count("*"), total).first()]
 
 
-def record(spark: Any, scenario: Event, options: argparse.Namespace) -> Event:
-    before, after = spark.newSession(), spark.newSession()
-    script = set_up(before, scenario, options)
-    tuning = tuned(scenario, options.joinsim)
-    advice = tuning["changes"] or [one for one in tuning["suggestions"] if not one["title"].startswith("Bucket")][:1]
-    if not advice:
-        return {"scenario": scenario, "advice": []}
-    advised = copy.deepcopy(tuning["scenario"])
-    advised.pop("rewrites", None)
-    advised["query"] = tuning["query"] or scenario["query"]
-    for session, conf in (before, scenario["conf"]), (after, advised["conf"]):
-        for key, value in {**script["DEFAULT_SETTINGS"], **conf, **script["SAFE_SETTINGS"]}.items():
-            if session.conf.isModifiable(key) or value != scenario["conf"].get(key, value):
-                session.conf.set(key, str(value).lower() if isinstance(value, bool) else str(value))
-    if not tuning["changes"]:
-        follow(advice[0], after, advised)
-    sides = [(before, {**script["JOB"], "query": scenario["query"]}), (after, {**script["JOB"], "query": advised["query"]})]
+def time_both(sides: list[tuple[Any, Event]], script: dict[str, Any], options: argparse.Namespace) -> Event:
     seconds: list[list[float]] = [[], []]
     digests = []
     for turn in range(-options.warm_up, options.runs):
         for side in (0, 1) if turn % 2 else (1, 0):
             session, job = sides[side]
-            taken = script["run_query"](session, job, scenario["name"])
+            taken = script["run_query"](session, job, SIDES[side])
             if turn >= 0:
                 seconds[side].append(round(taken, 3))
             elif turn == -options.warm_up:
                 digests.append(digest(session, job))
-    return {
-        "scenario": scenario,
-        "advice": [one["title"] for one in advice],
-        "advised": advised,
-        "spark": {"before": seconds[0], "after": seconds[1], "same_rows": digests[0] == digests[1]},
-    }
+    return {**dict(zip(SIDES, seconds)), "same_rows": digests[0] == digests[1]}
+
+
+def record(spark: Any, case: Event, options: argparse.Namespace) -> Event:
+    scenario = case["scenario"]
+    script = exported(EMPTY_JOB if is_stored(scenario) else scenario, options.joinsim)
+    before, after = (session_for(spark, side, scenario, script, options.dir) for side in SIDES)
+    tuning = tuned(scenario, options.joinsim)
+    advice, advised = tuning["changes"], {**tuning["scenario"], "query": tuning["query"] or scenario["query"]}
+    advised.pop("rewrites", None)
+    wanted = case.get("suggestion")
+    for suggestion in [one for one in tuning["suggestions"] if wanted and one["title"].startswith(wanted)][:1]:
+        if suggestion["statement"].startswith("ANALYZE"):  # tune weighs it against the job as it was.
+            advice, advised = [], copy.deepcopy(scenario)
+        follow(suggestion, after, advised)
+        advice.append(suggestion)
+    if not advice:
+        return {**case, "advice": []}
+    for session, conf in (before, scenario["conf"]), (after, advised["conf"]):
+        for key, value in {**script["DEFAULT_SETTINGS"], **conf, **script["SAFE_SETTINGS"]}.items():
+            if session.conf.isModifiable(key) or value != scenario["conf"].get(key, value):
+                session.conf.set(key, str(value).lower() if isinstance(value, bool) else str(value))
+    sides = [(session, {**script["JOB"], "query": job["query"]}) for session, job in ((before, scenario), (after, advised))]
+    titles = [one["title"] for one in advice]
+    return {**case, "advice": titles, "advised": advised, "spark": time_both(sides, script, options)}
 
 
 def parse_options() -> argparse.Namespace:
@@ -98,7 +114,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("cases", type=Path, help="a file of JSON lines")
     parser.add_argument("--joinsim", default="build/joinsim")
     parser.add_argument("--dir", type=lambda text: Path(text).resolve(), default="build/spark/work")
-    parser.add_argument("--runs", type=int, default=5, metavar="N", help="timed runs of each side")
+    parser.add_argument("--runs", type=int, default=3, metavar="N", help="timed runs of each side")
     parser.add_argument("--warm-up", type=int, default=1, choices=range(1, 10), metavar="N")
     return parser.parse_args()
 
@@ -106,16 +122,14 @@ def parse_options() -> argparse.Namespace:
 def main() -> None:
     options = parse_options()
     lines = [json.loads(line) for line in options.cases.read_text().splitlines() if line.strip()]
-    scenarios = [line.get("scenario", line) for line in lines]
-    settings = {key: value for key, value in scenarios[0]["conf"].items() if not key.startswith("spark.sql.")}
+    cases = [{key: line[key] for key in ("scenario", "suggestion") if key in line} for line in lines]
+    settings = {key: value for key, value in cases[0]["scenario"]["conf"].items() if not key.startswith("spark.sql.")}
     start_spark = exported(EMPTY_JOB, options.joinsim)["start_spark"]
     spark = start_spark({"name": "joinsim", "conf": {**settings, **SESSION_SETTINGS}}, f"file://{options.dir}")
     spark.sparkContext.setLogLevel("ERROR")
-    for scenario in scenarios:
-        print(scenario["name"], file=sys.stderr)
-        print(json.dumps(record(spark, scenario, options)), flush=True)
-        for row in spark.sql("SHOW TABLES").collect():
-            spark.sql(f"DROP TABLE `{row.tableName}`")
+    for case in cases:
+        print(case["scenario"]["name"], file=sys.stderr)
+        print(json.dumps(record(spark, case, options)), flush=True)
 
 
 if __name__ == "__main__":
