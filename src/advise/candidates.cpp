@@ -116,14 +116,14 @@ Moves partition_moves(const Trial& trial) {
   const Bytes largest = largest_shuffle(trial.prediction);
   if (largest.value == 0) return {};
   const double slots = slots_of(trial);
-  const double fewest = std::max(1.0, std::min(slots / 4, largest / MiB)),
-               most = std::clamp(largest / (MiB * 16), 4 * slots, kMost);
+  const double most = std::clamp(largest / (MiB * 16), 4 * slots, kMost);
   // The writer changes above 200 partitions, and the statistics above 2,000.
   std::set<double> counts{200};
   if (most > 2000) counts.insert(2000);
-  for (double waves = 1.0 / 1024; waves * slots <= most; waves *= 2) {
+  // Less than one wave saves little, and costs much if there are more rows than was thought.
+  for (double waves = 1; waves * slots <= most; waves *= 2) {
     for (const double count : {waves * slots, waves >= 2 ? 1.5 * waves * slots : 0}) {
-      if (count >= fewest && count <= most) counts.insert(std::round(count));
+      if (count > 0 && count <= most) counts.insert(std::round(count));
     }
   }
   Moves moves;

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "advise/apply.h"
-#include "advise/gain.h"
 #include "core/text.h"
 
 namespace joinsim::advise {
@@ -60,7 +59,8 @@ const Tried& TrialBook::tried(const Moves& moves, double growth) {
   Tried result{moves};
   if (const auto trial = trial_of(moves, growth)) {
     const Seconds time = trial->prediction.seconds;
-    result = {moves, trial->prediction.outcome, time, trial->price(), elapsed_by_activity(trial->prediction)};
+    result = {moves, trial->prediction.outcome, time, trial->price(),
+              elapsed_of(trial->prediction, evaluator_.context().model)};
     if (trial->succeeds())
       result.score = !goal_.is_met_by(time) ? kLate * time.value : goal_.cost ? result.price : time.value;
   }

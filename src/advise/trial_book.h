@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "advise/evaluator.h"
+#include "advise/gain.h"
 
 namespace joinsim::advise {
 
@@ -23,7 +24,7 @@ struct Tried {
   sim::Outcome outcome = sim::Outcome::Ok;
   Seconds seconds;
   double price = 0;
-  sim::TimeByActivity elapsed;
+  Elapsed elapsed;
   double score = kFails;  // less is nearer the goal
 };
 

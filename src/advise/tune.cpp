@@ -103,6 +103,10 @@ class Tuner {
     std::ranges::stable_sort(candidates, {}, [&](const Moves& moves) {
       return book_.score(moves) * (1 + kLeastGain * static_cast<double>(moves.size()));
     });
+    // A gain that is in doubt may be dropped in the end, so it must not stand in the way of a sure one.
+    const auto doubtful = std::ranges::stable_partition(
+        candidates, [&](const Moves& moves) { return best_ == kFails || is_sure_gain(moves_, moves, error() / 2); });
+    if (budget_ < kTrialsToWeigh) candidates.erase(doubtful.begin(), doubtful.end());
     const auto safe = std::ranges::find_if(candidates, [&](const Moves& moves) { return book_.is_safe(moves); });
     if (safe != candidates.end()) adopt(*safe);
     return safe != candidates.end();
@@ -378,6 +382,7 @@ class Tuner {
   }
 
   static constexpr std::size_t kFewJoins = 3, kTrialsOfStrategy = 10;
+  static constexpr std::size_t kTrialsToWeigh = 300;  // with fewer, doubtful steps could not all be weighed at the end
   const scenario::Document& original_;
   scenario::Document document_;
   Goal goal_;

@@ -44,12 +44,15 @@ Draft filtered_by_keys(const Block& block, const Source& large, const Source& sm
       {block.wrapped(large, "/*+ BROADCAST(_keys) */ *", semi)}};
 }
 
-/// A type that holds every value of the number's, and as many further places as there is room for.
-std::string exact_type_for(const DataType& number, const DataType& other) {
-  constexpr int kDigitsOfLong = 19;
-  if (number.is_integer() && other.is_string()) return "bigint";
-  const int whole = number.is_integer() ? kDigitsOfLong : number.precision - number.scale;
-  return fmt::format("decimal({}, {})", DataType::kMaxPrecision, DataType::kMaxPrecision - whole);
+/// The key in a type that holds every value of the number's, and NULL if it can equal none.
+std::string exactly(const std::string& key, const DataType& type, const DataType& number) {
+  // Spark joins on a bigint far sooner than on a long decimal, but the cast alone would cut off a fraction.
+  if (number.is_integer())
+    return fmt::format(
+        fmt::runtime(type.is_string() ? "try_cast({0} AS bigint)" : "try_cast(if({0} % 1 = 0, {0}, NULL) AS bigint)"),
+        key);
+  return fmt::format("try_cast({} AS decimal({}, {}))", key, DataType::kMaxPrecision,
+                     DataType::kMaxPrecision - (number.precision - number.scale));
 }
 
 }  // namespace
@@ -105,8 +108,7 @@ void mend_key_cast(const Block& block, Drafts& drafts) {
     const DataType& loose = other.column.type;
     if (equality.syntax == nullptr || !is_exact(number) || !(loose.is_string() || loose.is_floating())) continue;
     const Statement& statement = block.statement();
-    const std::string cast = fmt::format("try_cast({} AS {})", statement.text(other.syntax->span),
-                                         exact_type_for(number.column.type, loose));
+    const std::string cast = exactly(statement.text(other.syntax->span), loose, number.column.type);
     drafts.push_back(
         {{{Way::MendKeyCast, other.column.name, number.column.name}}, {statement.replacing(*other.syntax, cast)}});
   }

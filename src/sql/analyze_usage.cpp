@@ -118,8 +118,12 @@ void Analyzer::learn_from_set_operation(const Scope& first, const Scope& other) 
     const bool may_be_further = assumption_behind(column(own)) != nullptr || names.size() < other.columns.size();
     if (both_open && may_be_further && first.matches("", own.name).empty()) names.push_back(own.name);
   }
+  // Tables that stand on both sides alike match whatever columns they have.
+  const auto name_of_table = [](const OpenTable& open) { return open.table->name; };
+  const bool is_mirrored = std::ranges::equal(first.open_tables, other.open_tables, {}, name_of_table, name_of_table);
   for (const Scope* side : {&first, &other}) {
     learn_columns(*side, names);
+    if (is_mirrored) continue;
     for (const OpenTable& open : side->open_tables)
       (both_open ? result_.matched_whole : result_.fully_named).insert(open.table->name);
   }

@@ -147,8 +147,8 @@ TEST_CASE("several jobs are matched to a baseline by name, and summed up in Mark
   const Result result = run({"run", steady, grown, added, "--check", "--baseline", baseline, "--format", "markdown"});
   INFO(result.out);
   CHECK(result.status == kCheckFailed);
-  for (const char* part : {"fails for 1 of 3 jobs", "steady.json | passes |", "a\\|grown.json | **FAILS** |",
-                           "added.json | passes | new |"})
+  for (const char* part :
+       {"fails for 1 of 3 jobs", "steady.json | passes |", "a\\|grown.json | FAILS |", "added.json | passes | new |"})
     CHECK_MESSAGE(holds(result.out, part), std::string(part));
 
   const Result unmatched = run({"run", added, "--check", "--baseline", baseline});

@@ -31,6 +31,10 @@ def is_stored(scenario: Event) -> bool:
     return all("path" in table for table in scenario["tables"].values())
 
 
+def job_for(scenario: Event, joinsim: str) -> Event:
+    return {"query": scenario["query"], "target": None} if is_stored(scenario) else exported(scenario, joinsim)["JOB"]
+
+
 def session_for(spark: Any, side: str, scenario: Event, script: dict[str, Any], directory: Path) -> Any:
     """Each side has a database of its own, so that work on one's tables cannot help the other."""
     session = spark.newSession()
@@ -71,12 +75,22 @@ def digest(session: Any, job: Event) -> list[int]:
     return [int(value) for value in rows.agg(functions.count("*"), total).first()]
 
 
+def forget_compiled_code(session: Any) -> None:
+    """A job runs its query once, so no run may find that query's code compiled already."""
+    jvm = session._jvm
+    generator = getattr(getattr(jvm.org.apache.spark.sql.catalyst.expressions.codegen, "CodeGenerator$"), "MODULE$")
+    cache = generator.getClass().getDeclaredField("cache")
+    cache.setAccessible(True)
+    cache.get(generator).invalidateAll()
+
+
 def time_both(sides: list[tuple[Any, Event]], script: dict[str, Any], options: argparse.Namespace) -> Event:
     seconds: list[list[float]] = [[], []]
     digests = []
     for turn in range(-options.warm_up, options.runs):
         for side in (0, 1) if turn % 2 else (1, 0):
             session, job = sides[side]
+            forget_compiled_code(session)
             taken = script["run_query"](session, job, SIDES[side])
             if turn >= 0:
                 seconds[side].append(round(taken, 3))
@@ -104,7 +118,7 @@ def record(spark: Any, case: Event, options: argparse.Namespace) -> Event:
         for key, value in {**script["DEFAULT_SETTINGS"], **conf, **script["SAFE_SETTINGS"]}.items():
             if session.conf.isModifiable(key) or value != scenario["conf"].get(key, value):
                 session.conf.set(key, str(value).lower() if isinstance(value, bool) else str(value))
-    sides = [(session, {**script["JOB"], "query": job["query"]}) for session, job in ((before, scenario), (after, advised))]
+    sides = [(before, job_for(scenario, options.joinsim)), (after, job_for(advised, options.joinsim))]
     titles = [one["title"] for one in advice]
     return {**case, "advice": titles, "advised": advised, "spark": time_both(sides, script, options)}
 
