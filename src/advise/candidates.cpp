@@ -51,6 +51,11 @@ bool could_matter(const rephrase::Offer& offer, const Trial& trial) {
   };
   if (offer.recipe.way == rephrase::Way::RepartitionInput)
     return some_scan([&](const sim::StageResult& stage) { return busy_slots(stage) < 0.6 * slots_of(trial); });
+  if (offer.recipe.way == rephrase::Way::MapLookups) {
+    // Spark searches a map entry by entry, which is not simulated. At a probe for each entry, it must stay negligible.
+    const Seconds searching = prediction.time[sim::Activity::Join] * rows_in(offer.tables, trial.prepared.scenario);
+    return searching / slots_of(trial) < prediction.seconds * kWorthSparing / 2;
+  }
   if (offer.recipe.way == rephrase::Way::FilterByKeys) {
     const scenario::Scenario& scenario = trial.prepared.scenario;
     return rows_in(offer.by_tables, scenario) < rows_in(offer.tables, scenario) &&

@@ -6,6 +6,7 @@ namespace joinsim::advise {
 
 Elapsed elapsed_of(const sim::Prediction& prediction, const model::CostModel& model) {
   constexpr auto kCold = static_cast<std::size_t>(model::Cost::ColdField);
+  const double cold_field = model.costs[model::Cost::ColdField] * (1 + model.costs[model::Cost::Crowding]);
   // Stages that overlap share the slots, so each counts for what it would take alone.
   const double slots = std::max(1.0, prediction.core_time / std::max(prediction.seconds, Seconds(1e-9)));
   Elapsed alone;
@@ -15,8 +16,7 @@ Elapsed elapsed_of(const sim::Prediction& prediction, const model::CostModel& mo
     if (work.value == 0) continue;
     const double share = std::max(stage.longest_task / work, 1 / slots);
     alone.by_activity.add(stage.time, share);
-    if (kCold < stage.work.size())
-      alone.in_cold_code += Seconds(stage.work[kCold] * model.costs.amounts[kCold] * share);
+    if (kCold < stage.work.size()) alone.in_cold_code += Seconds(stage.work[kCold] * cold_field * share);
   }
   const Seconds total = alone.by_activity.total();
   const double overlap = total > prediction.seconds ? prediction.seconds / total : 1;

@@ -115,7 +115,7 @@ void map_lookups(const Block& block, Drafts& drafts) {
   if (removals.size() < 2) return;
   block.keep_names(edits);
   std::ranges::move(removals, std::back_inserter(edits));
-  drafts.push_back({{{Way::MapLookups, joined(tables, ", ")}}, std::move(edits)});
+  drafts.push_back({{{Way::MapLookups, joined(tables, ", ")}, tables}, std::move(edits)});
 }
 
 }  // namespace joinsim::rephrase

@@ -85,6 +85,36 @@ TEST_CASE("tune leaves a healthy job alone") {
   CHECK(tune(shop("SELECT * FROM orders JOIN products USING (product_id)"), {}, {}).changes.empty());
 }
 
+TEST_CASE("lookups become a map only where planning their joins is what takes the time") {
+  const auto advises_map = [](int lookups, const char* rows) {
+    std::string list = "order_id", joins;
+    for (int i = 0; i < lookups; ++i) {
+      list += fmt::format(", p{}.price", i);
+      joins += fmt::format(" LEFT JOIN products p{0} ON o.product_id = p{0}.product_id", i);
+    }
+    const auto job = shop(fmt::format("SELECT {} FROM orders o{}", list, joins),
+                          {{"tables.products.rows", "12"}, {"tables.orders.rows", rows}, {"tables.orders.files", "2"}});
+    return tune(job, {}, {}).query.find("try_element_at") != std::string::npos;
+  };
+  CHECK(advises_map(60, "2000"));
+  CHECK(!advises_map(12, "3e6"));
+}
+
+TEST_CASE("on the jobs that were timed on Spark, the median promised gain is within 20% of the measured one") {
+  const auto median = [](std::vector<double> values) {
+    std::ranges::sort(values);
+    return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
+  };
+  std::vector<double> promised, measured;
+  for (const TestJson& job : recordings("advice.jsonl")) {
+    const auto seconds = [&](const char* side) { return predicted(scenario::Document(job[side])).seconds; };
+    promised.push_back(seconds("scenario") / seconds("advised"));
+    measured.push_back(median(job["spark"]["before"]) / median(job["spark"]["after"]));
+  }
+  REQUIRE(promised.size() >= 15);
+  CHECK(std::abs(median(promised) / median(measured) - 1) < 0.2);
+}
+
 TEST_CASE("tune raises a limit only where nothing else can save the job") {
   const Tuning avoidable = tune(shop("SELECT /*+ BROADCAST(c) */ * FROM orders JOIN customers c USING (customer_id)",
                                      {{"spark.driver.memory", "600m"}}),
