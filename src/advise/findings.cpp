@@ -34,9 +34,7 @@ std::optional<Fix> try_move(const Move& first, bool needs_gain, const scenario::
   }
   if (!after || !after->succeeds() || (trial.succeeds() && is_at_risk(after->prediction, kHeadroom)))
     return std::nullopt;
-  const model::CostModel& model = evaluator.context().model;
-  const Seconds doubted =
-      doubted_time(elapsed_of(trial.prediction, model), elapsed_of(after->prediction, model), model.error);
+  const Seconds doubted = doubted_time(trial.prediction, after->prediction, evaluator.context().model);
   if (needs_gain && !helps(trial, doubted)) return std::nullopt;
   return fix_of(std::move(moves), *after);
 }

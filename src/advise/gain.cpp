@@ -40,4 +40,8 @@ Seconds doubted_time(const Elapsed& before, const Elapsed& after, double error) 
   return time;
 }
 
+Seconds doubted_time(const sim::Prediction& before, const sim::Prediction& after, const model::CostModel& model) {
+  return doubted_time(elapsed_of(before, model), elapsed_of(after, model), model.error);
+}
+
 }  // namespace joinsim::advise

@@ -16,5 +16,6 @@ Elapsed elapsed_of(const sim::Prediction& prediction, const model::CostModel& mo
 /// The time after a change, if each activity that it spares is cheaper than the model says and each that it adds to is
 /// dearer. What both runs do alike cancels. `error` is the model's mean relative error.
 Seconds doubted_time(const Elapsed& before, const Elapsed& after, double error);
+Seconds doubted_time(const sim::Prediction& before, const sim::Prediction& after, const model::CostModel& model);
 
 }  // namespace joinsim::advise

@@ -44,8 +44,7 @@ std::vector<sim::ChangeResult> changes_of(const Trial& trial) {
 std::optional<Trial> if_faster(Scenario changed, const Trial& before, Evaluator& evaluator) {
   auto after = evaluator.attempt(std::move(changed), sim::Batching::LongStages);
   if (!after || !after->succeeds()) return std::nullopt;
-  const Seconds doubted = doubted_time(elapsed_by_activity(before.prediction), elapsed_by_activity(after->prediction),
-                                       evaluator.context().model.error);
+  const Seconds doubted = doubted_time(before.prediction, after->prediction, evaluator.context().model);
   if (before.succeeds() && !(doubted < before.prediction.seconds * 0.9)) return std::nullopt;
   return after;
 }
