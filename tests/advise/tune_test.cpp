@@ -86,18 +86,16 @@ TEST_CASE("tune leaves a healthy job alone") {
 }
 
 TEST_CASE("lookups become a map only where planning their joins is what takes the time") {
-  const auto advises_map = [](int lookups, const char* rows) {
-    std::string list = "order_id", joins;
-    for (int i = 0; i < lookups; ++i) {
-      list += fmt::format(", p{}.price", i);
-      joins += fmt::format(" LEFT JOIN products p{0} ON o.product_id = p{0}.product_id", i);
-    }
-    const auto job = shop(fmt::format("SELECT {} FROM orders o{}", list, joins),
-                          {{"tables.products.rows", "12"}, {"tables.orders.rows", rows}, {"tables.orders.files", "2"}});
+  const auto jobs = recordings("advice.jsonl");
+  const auto lookups =
+      std::ranges::find(jobs, "many-lookups", [](const TestJson& job) { return job["scenario"].value("name", ""); });
+  REQUIRE(lookups != jobs.end());
+  const auto advises_map = [&](const char* scale) {
+    const auto job = scenario::Document((*lookups)["scenario"]).with("tables.forms.scale", scale);
     return tune(job, {}, {}).query.find("try_element_at") != std::string::npos;
   };
-  CHECK(advises_map(60, "2000"));
-  CHECK(!advises_map(12, "3e6"));
+  CHECK(advises_map("1"));
+  CHECK(!advises_map("1000"));
 }
 
 TEST_CASE("on the jobs that were timed on Spark, the median promised gain is within 20% of the measured one") {
