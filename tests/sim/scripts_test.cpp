@@ -78,4 +78,23 @@ TEST_CASE("the times of scripts are near those of real Spark") {
   CHECK(errors[errors.size() / 2] < 0.25);
 }
 
+TEST_CASE("no change to storage or to a script is promised much more than Spark gave") {
+  std::map<std::string, double> times_the_measured;
+  for (const auto& recorded : recordings("scripts.jsonl")) {
+    times_the_measured[recorded["scenario"]["name"]] =
+        predicted(scenario::Document(recorded["scenario"])).seconds.value / recorded["spark"]["seconds"].get<double>();
+  }
+  std::vector<std::pair<std::string, std::string>> pairs{{"partitions-shuffled", "partitions-joined"},
+                                                         {"view-read-four-times", "cache-read-four-times"},
+                                                         {"jdbc-one-connection", "jdbc-four-connections"}};
+  for (const std::string format : {"delta", "iceberg"}) {
+    pairs.emplace_back(format + "-merge-scattered", format + "-merge-scattered-on-read");
+    pairs.emplace_back(format + "-merge-other-order", format + "-merge-key-order");
+    pairs.emplace_back(format + "-update-scattered", format + "-update-clustered");
+    pairs.emplace_back(format + "-merge-recent", format + "-merge-recent-bounded");
+  }
+  for (const auto& pair : pairs)
+    CHECK_MESSAGE(times_the_measured.at(pair.first) / times_the_measured.at(pair.second) < 1.2, pair.second);
+}
+
 }  // namespace joinsim::sim
