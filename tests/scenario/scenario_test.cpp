@@ -172,9 +172,9 @@ TEST_CASE("a reference's range holds the other key's listed values, so that keys
 }
 
 TEST_CASE("an assumed column holds the constants that the query tests") {
-  const QueryUsage usage{{{{"orders", "status"}, kString}, {{"orders", "day"}, kDate}},
-                         {},
-                         {{{"orders", "status"}, std::string("NEW")}, {{"orders", "day"}, std::int64_t{10000}}}};
+  const QueryUsage usage{
+      .undescribed = {{{"orders", "status"}, kString}, {{"orders", "day"}, kDate}},
+      .compared_with = {{{"orders", "status"}, std::string("NEW")}, {{"orders", "day"}, std::int64_t{10000}}}};
   const Scenario scenario = completed(Document::parse(kSizesOnly), usage);
   CHECK(scenario.tables[0].find("status")->values[0].second == Approx(0.1));
   CHECK(scenario.tables[0].find("day")->min < 10000);

@@ -111,7 +111,7 @@ class Tables:
     def undo(self, name: str, kind: str) -> Event:
         """Returns the format's own count of the files that the change replaced."""
         if kind == "delta":
-            metrics = self.spark.sql(f"DESCRIBE HISTORY {name} LIMIT 1").first().operationMetrics
+            metrics = self.spark.sql(f"DESCRIBE HISTORY {name} LIMIT 1").collect()[0].operationMetrics
             self.spark.sql(f"RESTORE TABLE {name} TO VERSION AS OF 0")
             return {"removed_files": int(metrics.get("numTargetFilesRemoved", metrics.get("numRemovedFiles", 0)))}
         snapshots = self.spark.sql(f"SELECT * FROM {name}.snapshots ORDER BY committed_at").collect()
