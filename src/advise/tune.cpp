@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "advise/apply.h"
 #include "advise/candidates.h"
@@ -174,10 +175,22 @@ class Tuner {
     try_candidates(thinned(std::move(candidates), allowance()));
   }
 
+  /// Whether it is planned as a broadcast of so little that no other strategy is likely to do better.
+  [[nodiscard]] bool is_small_broadcast(int number) const {
+    constexpr Bytes kLittle = MiB * 10;
+    const auto planned = joins_of(current_.prediction.initial_plan);
+    const NodePtr join = joins_of(current_.prediction.final_plan).at(number);
+    const std::optional<Side> build = join->as<Join>()->build;
+    return build && planned.contains(number) &&
+           planned.at(number)->as<Join>()->algorithm == JoinAlgorithm::BroadcastHash &&
+           current_.prediction.sizes.at(join->child(*build).get()).bytes < kLittle;
+  }
+
   void tune_join(int number) {
     const auto joins = joins_of(current_.prediction.final_plan);
     if (!joins.contains(number)) return;
     const NodePtr& join = joins.at(number);
+    if (joins.size() > kFewJoins && best_ < kFails && is_small_broadcast(number)) return;
     const sim::StageResult* stage = stage_of_join(current_.prediction, join);
     const bool is_skewed =
         std::max(skew_of(current_.prediction, join, Side::Left), skew_of(current_.prediction, join, Side::Right)) > 2 ||
@@ -258,13 +271,23 @@ class Tuner {
     for (const auto& dial : setting_dials(current_)) turn(dial);
   }
 
-  /// One rephrasing may make way for another.
+  /// One rephrasing may make way for another, but one that did harm is not tried again.
   void rephrase_query() {
     constexpr int kMostRephrasings = 4;
+    std::set<std::string> harmful;
     for (int taken = 0; taken < kMostRephrasings; ++taken) {
       Moves offered;
-      std::ranges::copy_if(rephrase_moves(current_), std::back_inserter(offered), keeps_rows);
-      if (!turn(offered)) break;
+      std::ranges::copy_if(rephrase_moves(current_), std::back_inserter(offered), [&](const moves::Rephrase& move) {
+        return keeps_rows(move) && !harmful.contains(fingerprint(move));
+      });
+      std::vector<Moves> candidates;
+      for (const Move& move : offered) candidates.push_back(with_move(moves_, move));
+      candidates = thinned(std::move(candidates), allowance());
+      const double before = best_;
+      if (!try_candidates(candidates)) break;
+      for (const Moves& moves : candidates) {
+        if (book_.score(moves) > before) harmful.insert(fingerprint(moves.back()));
+      }
     }
   }
 
