@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -51,26 +53,38 @@ std::map<std::string, Difference::Input> inputs_in(const scenario::Document& doc
   return inputs;
 }
 
-/// Two runs number their queries differently, so queries pair up by their order.
-std::string query_prefix(const sim::Prediction& prediction, std::size_t place) {
-  return prediction.queries.empty() ? "" : "query in place " + std::to_string(place + 1) + ": ";
+/// Two runs number their queries differently, so queries pair up by their descriptions, and then by their order.
+std::vector<std::string> query_prefixes(const Run& run) {
+  if (run.prediction.queries.empty()) return {""};
+  std::vector<std::string> prefixes;
+  std::map<std::string, int> seen;
+  for (const sim::QuerySummary& query : run.prediction.queries) {
+    const std::string title = query.description.empty() ? "query" : query.description;
+    prefixes.push_back(++seen[title] == 1 ? title + ": " : fmt::format("{} ({}): ", title, seen[title]));
+  }
+  return prefixes;
 }
 
-std::map<std::string, Difference::Plan> plans_in(const sim::Prediction& prediction) {
-  if (prediction.queries.empty()) return {{"joins", {prediction.final_plan}}};
+const NodePtr& plan_at(const sim::Prediction& prediction, std::size_t query) {
+  return prediction.queries.empty() ? prediction.final_plan : prediction.queries[query].final_plan;
+}
+
+std::map<std::string, Difference::Plan> plans_in(const Run& run) {
   std::map<std::string, Difference::Plan> plans;
-  for (std::size_t i = 0; i < prediction.queries.size(); ++i)
-    plans[query_prefix(prediction, i) + "joins"] = {prediction.queries[i].final_plan};
+  for (const std::string& prefix : query_prefixes(run))
+    plans.emplace(prefix + "joins", Difference::Plan{plan_at(run.prediction, plans.size())});
   return plans;
 }
 
-std::map<std::string, Difference::Stage> stages_in(const sim::Prediction& prediction) {
+std::map<std::string, Difference::Stage> stages_in(const Run& run) {
+  const std::vector<std::string> prefixes = query_prefixes(run);
+  const sim::Prediction& prediction = run.prediction;
   std::map<std::string, Difference::Stage> stages;
   for (const sim::StageResult& stage : prediction.stages) {
     const std::size_t own = prediction.queries.empty() ? 0 : prediction.queries[stage.query].name.size() + 2;
-    const std::string name = query_prefix(prediction, stage.query) + stage.name.substr(own);
+    const std::string name = prefixes[stage.query] + stage.name.substr(own);
     std::string key = name;
-    for (int nth = 2; stages.contains(key); ++nth) key = name + " (" + std::to_string(nth) + ")";
+    for (int nth = 2; stages.contains(key); ++nth) key = fmt::format("{} ({})", name, nth);
     stages[key] = {stage.end - stage.start, stage.longest_task, stage.tasks, stage.spill_disk};
   }
   return stages;
@@ -89,7 +103,7 @@ double seconds_moved(const Difference& difference) {
 std::vector<Difference> differences(const Run& before, const Run& after) {
   constexpr std::size_t kMostStages = 12;
   constexpr double kOfRun = 0.01;
-  auto stages = paired(stages_in(before.prediction), stages_in(after.prediction),
+  auto stages = paired(stages_in(before), stages_in(after),
                        [](const auto& a, const auto& b) { return is_unlike(a.takes.value, b.takes.value); });
   std::erase_if(
       stages, [&](const Difference& stage) { return seconds_moved(stage) < kOfRun * before.prediction.seconds.value; });
@@ -104,7 +118,7 @@ std::vector<Difference> differences(const Run& before, const Run& after) {
                }),
         paired(settings_in(before.document), settings_in(after.document),
                [](const auto&a, const auto&b) { return a.value != b.value; }),
-        paired(plans_in(before.prediction), plans_in(after.prediction),
+        paired(plans_in(before), plans_in(after),
                [](const auto&a, const auto&b) { return shape_of(a.plan).joins != shape_of(b.plan).joins; }),
         stages})
     all.insert(all.end(), some.begin(), some.end());

@@ -8,17 +8,8 @@
 #include "plan_text/source_name.h"
 
 namespace joinsim::eventlog {
-namespace {
 
-/// AQE may change a join's algorithm and the order of its keys, but not the columns that it compares.
-std::vector<std::int64_t> join_signature(const LoggedNode& join) {
-  std::vector<std::int64_t> ids;
-  for (const auto& mention : plan_text::mentions_in(join.text)) ids.push_back(mention.id);
-  std::ranges::sort(ids);
-  return ids;
-}
-
-}  // namespace
+using plan_text::ids_in;
 
 std::optional<Metric> metric_named(std::string_view name) {
   static constexpr auto kNames =
@@ -98,19 +89,19 @@ int joins_computed(const LoggedNode& plan) {
 }
 
 const LoggedNode& counterpart(const LoggedNode& join, const LoggedNode& plan) {
-  const auto signature = join_signature(join);
+  const auto signature = ids_in(join.text);
   for (const LoggedNode* other : joins_of(plan)) {
-    if (join_signature(*other) == signature) return *other;
+    if (ids_in(other->text) == signature) return *other;
   }
   return join;
 }
 
 void take_metrics(LoggedNode& plan, const LoggedNode& later) {
   std::multimap<std::pair<std::string, std::vector<std::int64_t>>, const LoggedNode*> operators;
-  for_each_logged(later, [&](const LoggedNode& node) { operators.insert({{node.name, join_signature(node)}, &node}); });
+  for_each_logged(later, [&](const LoggedNode& node) { operators.insert({{node.name, ids_in(node.text)}, &node}); });
   const std::function<void(LoggedNode&)> visit = [&](LoggedNode& node) {
     std::ranges::for_each(node.children, visit);
-    const auto [first, last] = operators.equal_range({node.name, join_signature(node)});
+    const auto [first, last] = operators.equal_range({node.name, ids_in(node.text)});
     const auto same = std::find_if(
         first, last, [&](const auto& other) { return node.is_shuffle() || node.text == other.second->text; });
     if (same == last || same->first.second.empty()) return;
@@ -120,9 +111,12 @@ void take_metrics(LoggedNode& plan, const LoggedNode& later) {
   visit(plan);
 }
 
-std::string source_name(const LoggedNode& leaf) {
-  return plan_text::source_name(fmt::format("{} Location: {}", leaf.text, leaf.detail("Location")));
+std::string located_line(const LoggedNode& leaf) {
+  return leaf.detail("Location").empty() ? leaf.text
+                                         : fmt::format("{} Location: {}", leaf.text, leaf.detail("Location"));
 }
+
+std::string source_name(const LoggedNode& leaf) { return plan_text::source_name(located_line(leaf)); }
 
 const LoggedNode* shuffle_under(const LoggedNode& node) {
   if (node.is_shuffle()) return &node;

@@ -69,6 +69,8 @@ const LoggedNode& counterpart(const LoggedNode& join, const LoggedNode& plan);
 void take_metrics(LoggedNode& plan, const LoggedNode& later);
 
 std::string source_name(const LoggedNode& leaf);
+/// Its line, with the location that the log gives apart from it.
+std::string located_line(const LoggedNode& leaf);
 
 /// The shuffle that feeds `node` with nothing but sorting in between, or null.
 const LoggedNode* shuffle_under(const LoggedNode& node);

@@ -28,7 +28,7 @@ std::string_view output_list(std::string_view text) {
   return open == kNowhere || text.find('#') == kNowhere ? "" : plan_text::enclosed(text.substr(open), "[");
 }
 
-std::string leaf_line(const LoggedNode& leaf) {
+std::string leaf_line(const LoggedNode& leaf, plan_text::SourceNames& names) {
   if (leaf.name == "Range") return leaf.text;
   if (leaf.name == "EmptyRelation") return leaf.name;
   if (leaf.text.find("OneRowRelation") != kNowhere) return "Scan OneRowRelation[]";
@@ -40,7 +40,8 @@ std::string leaf_line(const LoggedNode& leaf) {
   if (format.empty()) format = plan_text::file_format(leaf.text);
   if (format.empty())
     return fmt::format("Scan {}[{}]", name == "rdd" ? "ExistingRDD" : name == "jdbc" ? "JDBCRelation" : name, list);
-  std::string line = fmt::format("FileScan {} {}[{}] Batched: true", format, name, list);
+  std::string line =
+      fmt::format("FileScan {} {}[{}] Batched: true", format, plain_word(names.name_of(located_line(leaf))), list);
   const auto add = [&](std::string_view key, std::string_view value) {
     line += value.empty() || value == "[]" ? "" : fmt::format(", {}: {}", key, value);
   };
@@ -128,7 +129,7 @@ class LineWriter {
                          id_of(node));
     }
     if (node.name == "EmptyRelation" || (node.name == "InMemoryTableScan" && !fills_cache(node))) children.clear();
-    return node.inputs().empty() || node.is({"EmptyRelation", "InMemoryTableScan"}) ? leaf_line(node)
+    return node.inputs().empty() || node.is({"EmptyRelation", "InMemoryTableScan"}) ? leaf_line(node, names_)
                                                                                     : operator_line(node);
   }
 
@@ -153,6 +154,7 @@ class LineWriter {
   std::vector<const LoggedNode*> nodes_;
   std::map<std::string, int> ids_;
   std::set<int> written_;
+  plan_text::SourceNames names_;
   std::set<std::string> subqueries_;
 };
 

@@ -23,7 +23,7 @@ using Json = nlohmann::ordered_json;
 /// A stage outside SQL is one source whose rows nobody counted.
 Query query_for(int id, const Stage& stage) {
   return {.id = id,
-          .description = fmt::format("stage {}, outside SQL", id),
+          .description = "outside SQL",
           .start = stage.submitted,
           .end = stage.end,
           .has_ended = true,
@@ -37,7 +37,7 @@ Replay replay_on(const LoggedCluster& cluster, const Application& application, c
   LoggedQuery query(run);
   Sources sources(query, application);
   const HotKeys hot_keys = fit_keys(query, sources);
-  const std::string name = logged.is_outside_sql ? logged.description : fmt::format("query {}", logged.id);
+  const std::string name = fmt::format("{} {}", logged.is_outside_sql ? "stage" : "query", logged.id);
   Json json{{"name", name}, {"description", logged.description}};
   fit_table_sizes(query, sources, cluster.write(logged, json));
   json["tables"] = tables_json(sources);

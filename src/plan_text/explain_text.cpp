@@ -28,24 +28,6 @@ void replace_all(std::string& text, std::string_view from, std::string_view to) 
 
 bool is_rule_of_table(std::string_view line) { return line.size() > 3 && line.find_first_not_of("+-=| ") == kNowhere; }
 
-/// Without what show(), a SQL shell, a chat or a mail puts around each line.
-std::vector<std::string> unframed_lines(std::string_view pasted) {
-  std::string text(without_byte_order_mark(pasted));
-  replace_all(text, "\xC2\xA0", " ");
-  replace_all(text, "\r\n", "\n");
-  // show() and collect() print the whole plan as one cell.
-  if (text.find("==\\n") != kNowhere) replace_all(text, "\\n", "\n");
-  std::vector<std::string> lines;
-  for (std::string_view line : lines_in(text)) {
-    while (line.starts_with("> ") || line == ">") line.remove_prefix(std::min<std::size_t>(2, line.size()));
-    if (is_rule_of_table(trim(line)) || trim(line).starts_with("```")) continue;
-    if (trim(line).starts_with('|')) line.remove_prefix(line.find('|') + 1);
-    if (trim(line).ends_with('|')) line = line.substr(0, line.rfind('|'));
-    lines.emplace_back(line.substr(0, line.find_last_not_of(" \t\r") + 1));
-  }
-  return lines;
-}
-
 bool is_branch(std::string_view line) { return line.substr(0, indent_of(line)).ends_with("- "); }
 
 /// The lines from `root` to the last that hangs from it.
@@ -96,6 +78,23 @@ bool is_operator(std::string_view line) {
 
 }  // namespace
 
+std::vector<std::string> unframed_lines(std::string_view pasted) {
+  std::string text(without_byte_order_mark(pasted));
+  replace_all(text, "\xC2\xA0", " ");
+  replace_all(text, "\r\n", "\n");
+  // show() and collect() print the whole plan as one cell.
+  if (text.find("==\\n") != kNowhere) replace_all(text, "\\n", "\n");
+  std::vector<std::string> lines;
+  for (std::string_view line : lines_in(text)) {
+    while (line.starts_with("> ") || line == ">") line.remove_prefix(std::min<std::size_t>(2, line.size()));
+    if (is_rule_of_table(trim(line)) || trim(line).starts_with("```")) continue;
+    if (trim(line).starts_with('|')) line.remove_prefix(line.find('|') + 1);
+    if (trim(line).ends_with('|')) line = line.substr(0, line.rfind('|'));
+    lines.emplace_back(line.substr(0, line.find_last_not_of(" \t\r") + 1));
+  }
+  return lines;
+}
+
 bool looks_like_plan(std::string_view text) {
   const std::string_view start = trim(without_byte_order_mark(text));
   if (start.starts_with('{') || start.starts_with("//") || start.starts_with("/*")) return false;
@@ -123,28 +122,6 @@ std::string physical_tree(std::string_view text) {
   const auto place = static_cast<std::size_t>(root - lines.begin());
   const auto trees_from = [&](std::size_t from) { return before_aqe(tree_from(lines, from)); };
   return joined(is_formatted(*root) ? unformatted(lines, place, trees_from) : trees_from(place), "\n");
-}
-
-StatedSize stated_size(std::string_view text, const std::string& table, std::int64_t column) {
-  for (const std::string_view line : lines_in(text)) {
-    const std::size_t at = line.rfind("Statistics(sizeInBytes=");
-    const std::string_view own = line.substr(indent_of(line));
-    const bool is_leaf = own.substr(0, own.find_first_of(" [")).find("Relation") != kNowhere;
-    const std::string_view head = own.substr(0, own.find('['));
-    const auto mentions = mentions_in(own);
-    const bool is_it = head.ends_with("." + table) || std::ranges::count(mentions, column, &Mention::id) > 0;
-    if (at == kNowhere || !is_leaf || !is_it) continue;
-    const Texts figures = split_outside(enclosed(line.substr(at), "("));
-    StatedSize stated;
-    for (const std::string_view figure : figures) {
-      const std::string_view value = figure.substr(std::min(figure.size(), figure.find('=') + 1));
-      if (figure.starts_with("sizeInBytes=") && !value.ends_with("EiB") && value.find('E') == kNowhere)
-        stated.size = parse_size(value);
-      if (figure.starts_with("rowCount=")) stated.rows = leading_number(value);
-    }
-    if (stated.size) return stated;
-  }
-  return {};
 }
 
 }  // namespace joinsim::plan_text

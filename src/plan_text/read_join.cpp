@@ -31,7 +31,7 @@ Scope Reader::join(const PrintedNode& node) {
   const JoinText text = join_text(node.text);
   std::array sides{read_required(node.inputs[0]), read_required(node.inputs[1])};
   Join join{.type = text.type, .number = number_for("join", node), .is_single = text.is_single};
-  result_.joins[join.number] = {node.line, text.algorithm, text.build, text.is_skew_split};
+  result_.joins[join.number] = {node.line, text.algorithm, text.build, text.is_skew_split, ids_in(node.text)};
 
   Exprs conditions;
   std::array<Exprs, 2> keys;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -7,6 +8,7 @@
 
 #include "plan/node.h"
 #include "plan_text/printed_node.h"
+#include "plan_text/source_name.h"
 #include "sql/analyze.h"
 
 // Spark's physical plan, as text, becomes the logical plan that it was made from. Exchanges, sorts and partial steps
@@ -24,6 +26,7 @@ struct PrintedTable {
   std::string name;
   std::string format;    // empty if it is no table of files
   bool is_sized = true;  // Spark knows no size for an RDD or a JDBC source
+  SourceAddress address;
   std::vector<Column> columns;
   int buckets = 0;
   std::vector<std::string> bucket_columns;
@@ -35,6 +38,7 @@ struct PrintedJoin {
   JoinAlgorithm algorithm = JoinAlgorithm::SortMerge;
   std::optional<Side> build;
   bool is_skew_split = false;
+  std::vector<std::int64_t> columns;  // see ids_in()
 };
 
 struct Reading {
@@ -49,6 +53,8 @@ struct ReadOptions {
   const Catalog& catalog;  // a table that it lacks has the columns that are printed
   sql::Semantics semantics;
   bool is_measured = false;  // scans and filters get numbers too, so that no two are taken for the same
+  /// Whether a table's size is already that of the partitions which its filters keep.
+  std::function<bool(const PrintedTable&)> is_size_pruned;
 };
 
 Reading read_plan(const PrintedNode& root, const ReadOptions& options);

@@ -82,22 +82,16 @@ Scope Reader::leaf(const PrintedNode& node) {
   return scope;
 }
 
-/// Scans of files with one name read one table. Every other leaf is a table of its own.
 PrintedTable& Reader::table_of(const PrintedNode& node) {
   std::vector<PrintedTable>& tables = result_.tables;
-  if (const auto known = table_of_line_.find(node.line); known != table_of_line_.end()) return tables[known->second];
   const std::string stem = source_name(node.text);
-  const bool is_unnamed =
-      stem == "rdd" || stem == "jdbc" || stem == "cached" || stem == "local_rows" || stem == "source";
-  const auto place_of = [&](const std::string& name) {
-    return std::ranges::find_if(tables, [&](const PrintedTable& table) { return has_name(table.name, name); });
-  };
-  std::string name = stem;
-  for (int copy = 2; is_unnamed && place_of(name) != tables.end(); ++copy) name = fmt::format("{}_{}", stem, copy);
-  table_of_line_[node.line] = place_of(name) - tables.begin();
-  if (place_of(name) != tables.end()) return *place_of(name);
+  std::string name = names_.name_of(node.text);
+  const auto known =
+      std::ranges::find_if(tables, [&](const PrintedTable& table) { return has_name(table.name, name); });
+  if (known != tables.end()) return *known;
   for (const auto& described : options_.catalog.tables) name = has_name(described->name, name) ? described->name : name;
-  return tables.emplace_back(PrintedTable{name, file_format(node.text), stem != "rdd" && stem != "jdbc"});
+  return tables.emplace_back(
+      PrintedTable{name, file_format(node.text), stem != "rdd" && stem != "jdbc", source_address(node.text)});
 }
 
 std::shared_ptr<const CatalogTable> Reader::catalog_entry(const PrintedTable& printed) {
@@ -167,12 +161,12 @@ Scope Reader::scan(const PrintedNode& node) {
     if (std::ranges::count(read, own) == 0) read.push_back(own);
     mention.id < 0 ? scope.loose.push_back({own}) : scope.bind(mention, own);
   }
-  filter_partitions(scope, node);
+  filter_partitions(scope, node, options_.is_size_pruned && options_.is_size_pruned(printed));
   scope.node = projected(read, scope.node);
   return scope;
 }
 
-void Reader::filter_partitions(Scope& scope, const PrintedNode& node) {
+void Reader::filter_partitions(Scope& scope, const PrintedNode& node, bool is_size_pruned) {
   const auto surroundings = surroundings_of(node);
   ExpressionReader reader(scope, surroundings);
   const int scan = scope.node->output[0].id;
@@ -184,7 +178,7 @@ void Reader::filter_partitions(Scope& scope, const PrintedNode& node) {
       const auto mentions = mentions_in(test);
       wanted_pruning_[scan].push_back(
           {mentions.empty() ? std::nullopt : scope.find(mentions[0]), source_key_of(node, test)});
-    } else if (item.find("...") == kNowhere) {
+    } else if (!is_size_pruned && item.find("...") == kNowhere) {
       note_constants(conditions.emplace_back(reader.condition(item)));
     }
   }

@@ -48,7 +48,7 @@ class Reader {
   Scope scan(const PrintedNode& node);
   PrintedTable& table_of(const PrintedNode& node);
   std::shared_ptr<const CatalogTable> catalog_entry(const PrintedTable& printed);
-  void filter_partitions(Scope& scope, const PrintedNode& node);
+  void filter_partitions(Scope& scope, const PrintedNode& node, bool is_size_pruned);
 
   // read_rows.cpp: operators that take one row at a time
   Scope filter(const PrintedNode& node);
@@ -84,7 +84,7 @@ class Reader {
   const ReadOptions& options_;
   Reading result_;
   std::map<std::string_view, std::map<int, int>> numbers_;  // by kind and line
-  std::map<int, std::size_t> table_of_line_;
+  SourceNames names_;
   std::map<int, NodePtr> subqueries_;                         // by line
   std::map<int, std::vector<WantedPruning>> wanted_pruning_;  // by the id of the scan's first column
 };

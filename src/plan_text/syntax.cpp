@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <set>
 
 #include "core/text.h"
 
@@ -163,6 +164,12 @@ std::optional<Definition> definition_of(std::string_view item) {
   return Definition{item.substr(0, length), std::move(*as)};
 }
 
+std::vector<std::int64_t> ids_in(std::string_view text) {
+  std::set<std::int64_t> ids;
+  for (const Mention& mention : mentions_in(text)) ids.insert(mention.id);
+  return {ids.begin(), ids.end()};
+}
+
 int items_left_out(std::string_view item) {
   constexpr double kMostColumns = 2000;
   if (!item.starts_with("... ") || item.find(" more field") == kNowhere) return 0;
@@ -186,6 +193,7 @@ std::vector<StructField> read_schema(std::string_view line) {
 }
 
 std::string operator_name(std::string_view line) {
+  if (line.starts_with("Scan In-memory table ")) return "InMemoryTableScan";  // as a cache with a name prints
   std::string_view name = line.substr(0, line.find_first_of(" (["));
   for (const auto& [prefix, engine] : kVendorPrefixes) {
     if (name.starts_with(prefix)) name.remove_prefix(prefix.size());

@@ -30,6 +30,10 @@ Texts lines_in(std::string_view text);
 /// Every column that `text` names, in order.
 std::vector<Mention> mentions_in(std::string_view text);
 
+/// Their ids, each once and in rising order. A join keeps them through planning and AQE, which tells it from the
+/// others.
+std::vector<std::int64_t> ids_in(std::string_view text);
+
 /// The parts between the separators that stand outside all brackets, trimmed.
 Texts split_outside(std::string_view text, std::string_view separator = ",");
 

@@ -10,6 +10,7 @@
 #include "plan/print.h"
 #include "plan/subqueries.h"
 #include "plan_text/explain_text.h"
+#include "plan_text/stated.h"
 #include "planner/estimate.h"
 #include "planner/join_selection.h"
 #include "prepare/catalog.h"
@@ -25,10 +26,23 @@ std::string side_label(int join, Side side) {
   return fmt::format("join {} {}", join, side == Side::Left ? "left" : "right");
 }
 
+plan_text::StatedSize stated_size(const plan_text::Stated& stated, const plan_text::PrintedTable& printed) {
+  return stated.size_of(printed.name, printed.columns.empty() ? -1 : printed.columns[0].id);
+}
+
+bool has_size(const scenario::Table& table) { return table.rows_given || table.size_given || table.is_measured(); }
+
 plan_text::Reading read(const scenario::Scenario& scenario, const Catalog& catalog) {
+  const plan_text::Stated stated(scenario.query);
+  // Spark prunes a catalog table's partitions before it prints its size.
+  const auto is_size_pruned = [&](const plan_text::PrintedTable& printed) {
+    const auto size = printed.address.table.empty() ? std::nullopt : stated_size(stated, printed).size;
+    const scenario::Table* table = scenario.find(printed.name);
+    return size && (table == nullptr || !has_size(*table) || table->size == *size * table->scale);
+  };
   return plan_text::read_plan(
       plan_text::parse_tree(plan_text::physical_tree(scenario.query)),
-      {catalog, {scenario.conf.get(spark::kAnsiEnabled), {scenario.zone}}, scenario.is_logged()});
+      {catalog, {scenario.conf.get(spark::kAnsiEnabled), {scenario.zone}}, scenario.is_logged(), is_size_pruned});
 }
 
 /// Children first, and in subqueries too. A pruning filter then follows its join's other side as it has become.
@@ -50,7 +64,7 @@ NodePtr transform_joins(const NodePtr& plan, const Rule& rule) {
 
 /// A table that nothing sizes is a small one if the plan broadcasts it, and otherwise a large one.
 void assume_size(scenario::Table& table, const plan_text::PrintedTable& printed, const plan_text::Reading& reading,
-                 scenario::Scenario& scenario) {
+                 const plan_text::StatedSize& stated, scenario::Scenario& scenario) {
   constexpr Bytes kSmall = MiB, kLarge = GiB * 10;
   bool is_broadcast = false;
   for (const auto& [number, join] : reading.joins) {
@@ -58,8 +72,6 @@ void assume_size(scenario::Table& table, const plan_text::PrintedTable& printed,
     const auto names = table_names(reading.rows_of_line.at(join.line)->child(*join.build));
     is_broadcast |= names.size() == 1 && names[0] == printed.name;
   }
-  const auto stated =
-      plan_text::stated_size(scenario.query, printed.name, printed.columns.empty() ? -1 : printed.columns[0].id);
   table.size = stated.size.value_or(is_broadcast ? kSmall : kLarge) * table.scale;
   table.rows = stated.rows.value_or(0) * table.scale;
   table.size_given = true;
@@ -110,6 +122,23 @@ std::optional<std::array<Magnitude, 2>> sizes_behind(const plan_text::PrintedJoi
 
 }  // namespace
 
+std::vector<PlanSource> sources_of_plan(const std::string& text) {
+  const plan_text::Reading reading =
+      plan_text::read_plan(plan_text::parse_tree(plan_text::physical_tree(text)), {Catalog()});
+  const plan_text::Stated stated(text);
+  std::vector<PlanSource> sources;
+  for (const plan_text::PrintedTable& printed : reading.tables) {
+    PlanSource& source = sources.emplace_back(
+        PlanSource{printed.name, printed.format, printed.address, stated_size(stated, printed).size});
+    for (const auto& [left, right] : reading.analysis.equated) {
+      for (const auto& key : {left, right}) {
+        if (key.table == printed.name) source.keys.insert(key.column);
+      }
+    }
+  }
+  return sources;
+}
+
 Strategy hint_for(JoinAlgorithm algorithm) {
   switch (algorithm) {
     case JoinAlgorithm::SortMerge: return Strategy::Merge;
@@ -123,11 +152,12 @@ Strategy hint_for(JoinAlgorithm algorithm) {
 
 sql::Analysis outline_plan(scenario::Scenario& scenario) {
   plan_text::Reading reading = read(scenario, outline_catalog_of(scenario));
+  const plan_text::Stated stated(scenario.query);
   for (const plan_text::PrintedTable& printed : reading.tables) {
     if (scenario.find(printed.name) == nullptr)
       scenario.tables.push_back({.name = printed.name, .zone = scenario.zone});
     scenario::Table& table = *scenario.find(printed.name);
-    if (!table.rows_given && !table.size_given && !table.is_measured()) assume_size(table, printed, reading, scenario);
+    if (!has_size(table)) assume_size(table, printed, reading, stated_size(stated, printed), scenario);
     add_columns(table, printed);
   }
   for_each_node_with_subqueries(reading.analysis.plan, [&](const NodePtr& node) {
@@ -185,6 +215,7 @@ scenario::Document reconciled(const scenario::Document& document, measure::Table
   const scenario::Scenario& scenario = prepared.scenario;
   if (joins.empty()) joins = read(scenario, catalog_of(scenario)).joins;
   planner::Estimator estimator(scenario.conf);
+  const plan_text::Stated stated(scenario.query);
   auto json = document.json();
   // Edits can then name the tables that only the plan has.
   for (const scenario::Table& table : scenario.tables) {
@@ -199,20 +230,31 @@ scenario::Document reconciled(const scenario::Document& document, measure::Table
       const Join chosen = planner::select_join(with_operator(node, join), estimator, scenario.conf);
       return chosen.algorithm == printed.algorithm && chosen.build == printed.build;
     };
-    if (is_as_printed()) return;
     const std::array expected{estimator.of(node->children[0]).size, estimator.of(node->children[1]).size};
-    const auto believed = sizes_behind(printed, expected, node, scenario.conf);
-    for (std::size_t side = 0; side < 2 && believed; ++side) join.beliefs[side] = {expected[side], (*believed)[side]};
-    if (!believed || !is_as_printed()) {
-      json["hints"][std::to_string(join.number)] = {
-          {printed.build == Side::Left ? "left" : "right", to_string(hint_for(printed.algorithm))}};
-      return;
+    std::array believed = expected;
+    const auto believe = [&](const std::array<Magnitude, 2>& sizes) {
+      for (std::size_t side = 0; side < 2; ++side) join.beliefs[side] = {expected[side], believed[side] = sizes[side]};
+    };
+    const auto told = stated.join_on(printed.columns).value_or(plan_text::StatedJoin());
+    auto hints = told.hints;
+    believe({told.sizes[0] ? told.sizes[0]->value : expected[0], told.sizes[1] ? told.sizes[1]->value : expected[1]});
+    for (const Side side : kSides) hint_on(join, side) = parse_strategy(hints[position_of(side)]);
+    if (!is_as_printed()) {
+      const std::array before = believed;
+      believe(sizes_behind(printed, before, node, scenario.conf).value_or(before));
+      if (!is_as_printed()) {
+        believe(before);
+        hints = {};
+        hints[position_of(printed.build.value_or(Side::Right))] = to_string(hint_for(printed.algorithm));
+      }
     }
     for (const Side side : kSides) {
-      const auto factor =
-          static_cast<double>((*believed)[position_of(side)] / std::max<Magnitude>(expected[position_of(side)], 1));
-      if (factor != 1)
-        json["observed"][side_label(join.number, side)]["belief"] = std::stod(fmt::format("{:.3g}", factor));
+      const std::size_t place = position_of(side);
+      if (!hints[place].empty())
+        json["hints"][std::to_string(join.number)][side == Side::Left ? "left" : "right"] = hints[place];
+      const auto factor = static_cast<double>(believed[place] / std::max<Magnitude>(expected[place], 1));
+      if (believed[place] != expected[place])
+        json["observed"][side_label(join.number, side)]["belief"] = std::stod(fmt::format("{:.4g}", factor));
     }
   });
   return document.with_json(std::move(json));

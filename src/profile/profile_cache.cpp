@@ -21,9 +21,16 @@ bool ProfileCache::suits(const scenario::Scenario& other) const {
   const auto bloom_filter_of = [](const Conf& conf) {
     return std::pair(conf.get(spark::kBloomFilterNumBits), conf.get(spark::kBloomFilterExpectedNumItems));
   };
-  // Functions and observations are seldom given, and reach a node by more than its inputs.
-  return !other.is_logged() && other.functions.empty() && other.observed.empty() && scenario_.functions.empty() &&
-         scenario_.observed.empty() && other.filters == scenario_.filters && other.today == scenario_.today &&
+  // A rewrite of the SQL moves the labels that observations hang on.
+  const auto rows_of = [](const auto& function) {
+    return std::tie(function.first, function.second.keeps, function.second.length);
+  };
+  const bool same_files = !other.is_logged() || std::ranges::equal(other.tables, scenario_.tables, {},
+                                                                   &scenario::Table::files, &scenario::Table::files);
+  return other.is_logged() == scenario_.is_logged() && same_files && (other.is_plan || other.observed.empty()) &&
+         other.observed == scenario_.observed &&
+         std::ranges::equal(other.functions, scenario_.functions, {}, rows_of, rows_of) &&
+         other.filters == scenario_.filters && other.today == scenario_.today &&
          other.zone.name() == scenario_.zone.name() && bloom_filter_of(other.conf) == bloom_filter_of(scenario_.conf) &&
          std::ranges::equal(other.tables, scenario_.tables, {}, data_of, data_of);
 }

@@ -15,14 +15,20 @@ std::string runs_as(const sim::Prediction& prediction) {
 }
 
 void add_queries(Page& page, const sim::Prediction& prediction) {
-  Table table{{{"Query"}, {"Start", Align::Right}, {"Takes", Align::Right}, {""}, {"Critical path"}, {"Runs as"}}};
+  Table table{{{"Query"},
+               {"Start", Align::Right},
+               {"Takes", Align::Right},
+               {""},
+               {"Critical path"},
+               {"Runs as"},
+               {"Description"}}};
   const Seconds longest = std::ranges::max(prediction.queries, {}, &sim::QuerySummary::seconds).seconds;
   Seconds critical;
   double on_path = 0;
   for (const sim::QuerySummary& query : prediction.queries) {
     table.rows.push_back({query.name, format_duration(query.start), time_cell(query.outcome, query.seconds),
                           Cell::bar_of(longest.value > 0 ? query.seconds / longest : 0), query.is_critical ? "yes" : "",
-                          joins_in(query.final_plan)});
+                          joins_in(query.final_plan), query.description});
     if (query.is_critical) critical += query.seconds, ++on_path;
   }
   page.add(Paragraph{fmt::format(

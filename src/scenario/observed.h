@@ -24,6 +24,8 @@ struct Observation {
   std::vector<int> pruned_by;
   double tasks = 1;   // partial aggregate: that shared its input
   double belief = 1;  // side of a join: what Spark believed of its size, over what joinsim expects it to
+
+  bool operator==(const Observation&) const = default;
 };
 
 /// Tasks that ran one after another in their stage's order, and took equally long.

@@ -96,7 +96,7 @@ using Unmodelled =
 
 /// One of an application's queries, as it ran among the others.
 struct QuerySummary {
-  std::string name;
+  std::string name, description;
   Outcome outcome = Outcome::Ok;
   Seconds start, seconds;
   bool is_critical = false;  // the application's end waits for it

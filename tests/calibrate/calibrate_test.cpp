@@ -15,9 +15,7 @@ std::vector<eventlog::Replay> three_small_queries() {
   for (const std::string name : {"a-nulls-inner-default", "a-large-merge", "a-star-threshold"}) {
     const eventlog::Application application =
         eventlog::read_log(on_disk(JOINSIM_ROOT "/tests/recordings/cluster/logs/" + name + ".zstd"));
-    replays.push_back(eventlog::replay_of(
-        application, application.queries.begin()->second,
-        [](const scenario::Document& document) { return prepare::initial_plan(prepare::prepare(document.load())); }));
+    replays.push_back(eventlog::replay_of(application, application.queries.begin()->second));
   }
   return replays;
 }
@@ -40,7 +38,7 @@ TEST_CASE("three small queries bring a model from another machine into line") {
 TEST_CASE("a cold task and a wild one do not spoil a fit") {
   auto replays = three_small_queries();
   const auto time_with = [&] {
-    return advise::predict(replays[1].scenario, {calibrate(replays, {}).model}).prediction.seconds;
+    return advise::predict(unanchored(replays[1], {}), {calibrate(replays, {}).model}).prediction.seconds;
   };
   const Seconds clean = time_with();
   const auto slow_down = [](eventlog::MeasuredTask& task, double times) {
@@ -54,15 +52,25 @@ TEST_CASE("a cold task and a wild one do not spoil a fit") {
   CHECK(time_with() / clean == doctest::Approx(1).epsilon(0.06).scale(0));
 }
 
-TEST_CASE("a replay is anchored by its tasks, and never by elapsed times") {
+TEST_CASE("a model that the logs cannot better is kept") {
+  advise::Context context;
+  context.model = calibrate(three_small_queries(), context).model;
+  const Calibration again = calibrate(three_small_queries(), context);
+  REQUIRE_FALSE(again.is_better());
+  CHECK(again.model.costs.amounts == context.model.costs.amounts);
+}
+
+TEST_CASE("a replay is anchored by its tasks, so that longer tasks make it longer whatever the elapsed time says") {
   eventlog::Replay replay = three_small_queries()[1];
   const advise::Context context = from_a_faster_machine();
-  const scenario::Document document = anchored(replay, context);
-  CHECK(advise::predict(document, context).prediction.seconds / replay.elapsed ==
-        doctest::Approx(1).epsilon(0.15).scale(0));
-  replay.elapsed = replay.elapsed * 5;
-  for (auto& stage : replay.stages) stage.end = stage.end * 5;
-  CHECK(anchored(replay, context).json() == document.json());
+  const auto time_of = [&](const scenario::Document& document) {
+    return advise::predict(document, context).prediction.seconds;
+  };
+  const scenario::Document document = anchored({replay}, {}, context).scenario;
+  CHECK(time_of(document) / replay.elapsed == doctest::Approx(1).epsilon(0.03).scale(0));
+  auto json = document.json();
+  json["observed"]["stages"][0]["tasks"] = "60000";
+  CHECK(time_of(document.with_json(json)).value > 50);
 }
 
 }  // namespace joinsim::calibrate

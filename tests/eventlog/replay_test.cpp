@@ -4,11 +4,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "calibrate/anchor.h"
 #include "core/error.h"
 #include "eventlog/inspection.h"
 #include "eventlog/logs.h"
-#include "eventlog/plan_text.h"
 #include "plan/shape.h"
+#include "plan_text/syntax.h"
 #include "prepare/prepare.h"
 
 namespace joinsim::eventlog {
@@ -18,7 +19,7 @@ NodePtr planned(const scenario::Document& document) { return prepare::initial_pl
 
 Replay replay_named(const std::string& name) {
   const Application application = read_log(recorded(name + ".zstd"));
-  return replay_of(application, chosen_query(application, std::nullopt), planned);
+  return replay_of(application, chosen_query(application, std::nullopt));
 }
 
 const scenario::Column& column_in(const scenario::Scenario& scenario, const std::string& table,
@@ -26,7 +27,14 @@ const scenario::Column& column_in(const scenario::Scenario& scenario, const std:
   return *scenario.find(table)->find(column);
 }
 
-bool has_hint(const Replay& replay) { return replay.scenario.load().query.find("/*+") != std::string::npos; }
+bool has_hint(const Replay& replay) { return calibrate::unanchored(replay, {}).json().contains("hints"); }
+
+std::vector<double> hot_keys_of(const std::string& log) {
+  std::vector<double> shares;
+  for (const auto& stage : replay_named(log).scenario.load().logged.stages)
+    shares.insert(shares.end(), stage.hot_keys.begin(), stage.hot_keys.end());
+  return shares;
+}
 
 TEST_CASE("every logged query is rebuilt into one that Spark would plan with the same joins") {
   const Application application = read_log(recorded("operators.zstd"));
@@ -35,11 +43,12 @@ TEST_CASE("every logged query is rebuilt into one that Spark would plan with the
     const Query& query = entry.second;
     if (query.stages.empty()) continue;
     CAPTURE(query.description);
-    const Replay replay = replay_of(application, query, planned);
+    const Replay replay = replay_of(application, query);
     CHECK(replay.scenario.json().dump().find("hunter2") == std::string::npos);
     std::vector<JoinAlgorithm> logged, ours;
-    for (const LoggedNode* join : joins_of(query.plans.front())) logged.push_back(join_text(*join).algorithm);
-    for (const auto& join : shape_of(planned(replay.scenario)).joins) ours.push_back(join.algorithm);
+    for (const LoggedNode* join : joins_of(query.plans.front()))
+      logged.push_back(plan_text::join_text(join->text).algorithm);
+    for (const auto& join : shape_of(planned(calibrate::unanchored(replay, {}))).joins) ours.push_back(join.algorithm);
     CHECK(ours == logged);
     rebuilt += logged.empty() ? 0 : 1;
   }
@@ -62,19 +71,16 @@ TEST_CASE("a string that was never shuffled gets its width from the files") {
   CHECK(std::abs(column_in(replay_named("small-broadcast").scenario.load(), "small", "label").width - 20) < 3);
 }
 
-TEST_CASE("a hot key of 80% is found, whether or not AQE split its partition") {
-  for (const char* name : {"hot-key-no-aqe", "hot-key-aqe-split"}) {
-    const scenario::Scenario scenario = replay_named(name).scenario.load();
-    REQUIRE(column_in(scenario, "hot", "medium_id").values.size() == 1);
-    CHECK(column_in(scenario, "hot", "medium_id").values[0].second == doctest::Approx(0.8).epsilon(0.002));
+TEST_CASE("a key with 80% of the rows is found: split by AQE or not, NULL, or in the task that died of it") {
+  for (const std::string name : {"hot-key-no-aqe", "hot-key-aqe-split", "nulls-left-default", "executor-hot-key"}) {
+    CAPTURE(name);
+    const std::vector<double> shares = hot_keys_of(name);
+    REQUIRE(shares.size() == 1);
+    CHECK(shares[0] == doctest::Approx(0.8).epsilon(0.005));
   }
 }
 
-TEST_CASE("a crowd in NULL's partition of an outer join is NULLs") {
-  const scenario::Scenario scenario = replay_named("nulls-left-default").scenario.load();
-  CHECK(column_in(scenario, "sparse", "medium_id").nulls == doctest::Approx(0.8).epsilon(0.002));
-  CHECK(column_in(scenario, "sparse", "medium_id").values.empty());
-}
+TEST_CASE("a stage that ran again has no hot key") { CHECK(hot_keys_of("lost-output").empty()); }
 
 TEST_CASE("a hint is written only where the settings do not explain the join") {
   CHECK(has_hint(replay_named("small-merge")));
@@ -92,32 +98,24 @@ TEST_CASE("buckets spare the same shuffle as they did in the log") {
 }
 
 TEST_CASE("a range join keeps its condition") {
-  CHECK(replay_named("range-broadcast-default").scenario.load().query.find("(amount >= cast(id as double))") !=
-        std::string::npos);
+  CHECK(replay_named("range-broadcast-default").scenario.load().query.find(" >= cast(id#") != std::string::npos);
 }
 
-TEST_CASE("stages and broadcasts are named by their tables") {
+TEST_CASE("each stage has its tasks, within the query") {
   const Replay replay = replay_named("star-threshold");
-  REQUIRE(replay.stages.size() == 4);
-  CHECK(replay.stages[2].tables == std::vector<std::string>{"facts", "large", "small"});
-  CHECK(replay.stages[2].tasks.size() == 3);
-  CHECK(replay.stages[2].first_launch >= replay.stages[2].submitted);
-  CHECK(replay.stages[3].end <= replay.elapsed);
-  REQUIRE(replay.broadcasts.size() == 2);
-  CHECK(replay.broadcasts[0].tables == std::vector<std::string>{"small"});
-  CHECK(replay.broadcasts[0].rows == 44'000);
+  const scenario::Scenario scenario = replay.scenario.load();
+  REQUIRE(scenario.logged.stages.size() == replay.stages.size());
+  for (std::size_t i = 0; i < replay.stages.size(); ++i) {
+    CHECK(scenario.logged.stages[i].tasks.size() == replay.stages[i].tasks.size());
+    CHECK(replay.stages[i].first_launch >= replay.stages[i].submitted);
+    CHECK(replay.stages[i].end <= replay.elapsed);
+  }
 }
 
 TEST_CASE("a slow link is found from the tasks' waits, and a fast one is left at its default") {
   const Rate link = replay_named("../../recordings/cluster/logs/a-slow-network-merge").scenario.load().cluster.network;
   CHECK(link.value == doctest::Approx(200e6 / 8).epsilon(0.2));
   CHECK_FALSE(replay_named("small-merge").scenario.json()["cluster"].contains("network"));
-}
-
-TEST_CASE("partial groups are not pinned where they follow the number of tasks") {
-  const scenario::Scenario scenario = replay_named("star-threshold").scenario.load();
-  CHECK(scenario.observed.at("aggregate 1").rows == 100);
-  CHECK_FALSE(scenario.observed.at("aggregate 1 input").input_rows);
 }
 
 TEST_CASE("a text file that was not split is compressed") {
@@ -140,12 +138,13 @@ TEST_CASE("a failed query is rebuilt from what it got to, and says so") {
   CHECK(replay.notes.at(1).find("never came to read probe") != std::string::npos);
 }
 
-TEST_CASE("the rows that no finished task read are the hot key of the one that failed") {
-  const scenario::Scenario scenario = replay_named("executor-hot-key").scenario.load();
-  REQUIRE(column_in(scenario, "lopsided", "id").values.size() == 1);
-  const auto hot = column_in(scenario, "lopsided", "id").values[0];
-  CHECK(hot.second == doctest::Approx(0.8).epsilon(0.005));
-  CHECK_MESSAGE(std::get<std::int64_t>(hot.first) < 0, "the join put out no rows, so the key matches nothing");
+TEST_CASE("a gzipped file beside another scan is not split") {
+  const Application application = read_log(recorded("tuesday.zstd"));
+  const auto query =
+      std::ranges::find(application.queries, "gzip", [](const auto& entry) { return entry.second.description; });
+  const scenario::Scenario scenario = replay_of(application, query->second).scenario.load();
+  CHECK(scenario.find("refunds")->format == "csv.gz");
+  CHECK(scenario.conf.get(spark::kMinExecutors) == 1);
 }
 
 TEST_CASE("a log with nothing to go on names what is missing") {
@@ -153,8 +152,7 @@ TEST_CASE("a log with nothing to go on names what is missing") {
       R"({"Event":"SparkListenerSQLExecutionStart","executionId":3,"sparkPlanInfo":{"nodeName":"Scan","simpleString":"Scan[a#1]"}})");
   CHECK_THROWS_WITH_AS(chosen_query(unread, std::nullopt), doctest::Contains("has a join"), InputError);
   CHECK_THROWS_WITH_AS(chosen_query(unread, 4), doctest::Contains("no query 4"), InputError);
-  CHECK_THROWS_WITH_AS(replay_of(unread, chosen_query(unread, 3), planned), doctest::Contains("size of none"),
-                       InputError);
+  CHECK_THROWS_WITH_AS(replays_of(unread), doctest::Contains("ran a task"), InputError);
 }
 
 }  // namespace

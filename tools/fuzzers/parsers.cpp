@@ -13,6 +13,9 @@
 #include "eventlog/inspection.h"
 #include "eventlog/read_log.h"
 #include "eventlog/replay.h"
+#include "plan_text/constants.h"
+#include "plan_text/explain_text.h"
+#include "plan_text/read_plan.h"
 #include "scenario/document.h"
 #include "sql/analyze.h"
 
@@ -55,37 +58,17 @@ void feed_csv(std::string_view text) { data::parse_csv(text, {.chunk_bytes = 64}
 
 void feed_scenario(std::string_view text) { static_cast<void>(scenario::Document::parse(text).load()); }
 
-void examine(const eventlog::Application& application) {
-  eventlog::inspect(application);
-  for (const auto& [id, query] : application.queries) {
-    eventlog::replay_of(application, query, [](const scenario::Document&) { return make_node(Empty{}); });
-  }
-}
-
 void feed_log(std::string_view text) {
   std::istringstream stream{std::string(text)};
-  examine(eventlog::read_log(stream));
+  const eventlog::Application application = eventlog::read_log(stream);
+  eventlog::inspect(application);
+  eventlog::replays_of(application);
 }
 
-/// Each line is an operator, beneath the last one that is indented less. Every count in it is measured.
 void feed_plan(std::string_view text) {
-  eventlog::Application application;
-  eventlog::Query& query = application.queries[0];
-  std::vector<eventlog::LoggedNode*> path{&query.plans.emplace_back(eventlog::LoggedNode{"AdaptiveSparkPlan"})};
-  std::istringstream lines{std::string(text)};
-  for (std::string line; std::getline(lines, line);) {
-    const std::size_t indent = std::min(line.find_first_not_of(' '), line.size());
-    path.resize(std::min(path.size(), indent + 1));
-    line.erase(0, indent);
-    const auto id = static_cast<eventlog::AccumulatorId>(query.driver_metrics.size());
-    query.driver_metrics[id] = static_cast<double>(line.size() * line.size());
-    path.push_back(&path.back()->children.emplace_back(eventlog::LoggedNode{
-        eventlog::operator_name(line),
-        line,
-        {{"Format", line}, {"ReadSchema", line}, {"Location", line}},
-        {{eventlog::Metric::Rows, id}, {eventlog::Metric::DataSize, id}, {eventlog::Metric::FileBytes, id}}}));
-  }
-  examine(application);
+  const std::string tree = plan_text::physical_tree(text);
+  plan_text::with_constants_hidden(tree);
+  plan_text::read_plan(plan_text::parse_tree(tree), {Catalog()});
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ APPLICATION_EVENTS = (
 JOINS = ("BroadcastHashJoin", "SortMergeJoin", "ShuffledHashJoin", "BroadcastNestedLoopJoin", "CartesianProduct")
 JOIN_TYPE = re.compile(r"\b(Inner|Cross|LeftOuter|RightOuter|FullOuter|LeftSemi|LeftAnti|ExistenceJoin)\b")
 SPARK_SETTING = re.compile(
-    r"spark\.(master|(driver|executor)\.(memory|cores|id)|sql\.(?!warehouse)|scheduler\.|default\.)"
+    r"spark\.(master|(driver|executor)\.(memory|cores|id)|sql\.(?!warehouse)|scheduler\.|default\.|dynamicAllocation\.)"
 )
 
 
@@ -54,12 +54,16 @@ def without_machine(event: Event) -> Event:
     return event
 
 
+def anonymous(text: str, directory: str) -> str:
+    return re.sub(r" at /[^\s\"]*/", " at ", text.replace(directory, "/data"))
+
+
 def cut_log(events: list[Event], query: list[Event], directory: str) -> str:
     """A log that holds the one query, with every path made anonymous."""
     end = {"Event": "SparkListenerApplicationEnd", "Timestamp": query[-1]["time"]}
     kept = [event for event in events if kind(event) in APPLICATION_EVENTS] + query + [end]
     text = "".join(json.dumps(without_machine(event), separators=(",", ":")) + "\n" for event in kept)
-    return re.sub(r" at /[^\s\"]*/", " at ", text.replace(directory, "/data"))
+    return anonymous(text, directory)
 
 
 def nodes_of(plan: Event) -> Iterator[Event]:

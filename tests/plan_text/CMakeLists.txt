@@ -1,0 +1,1 @@
+joinsim_test(plan_text prepare)
