@@ -16,6 +16,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   add_compile_options(-Wno-restrict)  # g++ 12 raises it falsely inside std::string
 endif()
 
+if(SKBUILD)
+  include(tools/wheel.cmake)
+endif()
+
 find_package(Boost 1.74 REQUIRED COMPONENTS graph program_options)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
@@ -31,17 +35,27 @@ find_library(MBEDCRYPTO_LIBRARY mbedcrypto REQUIRED)
 # Parquet is optional. Apache Arrow's makers publish its libraries and headers in the pyarrow wheel.
 set(JOINSIM_ARROW "" CACHE PATH "The folder of the pyarrow package; without it, joinsim cannot read Parquet")
 if(JOINSIM_ARROW)
-  file(GLOB ARROW_LIBRARIES ${JOINSIM_ARROW}/libarrow.so.* ${JOINSIM_ARROW}/libparquet.so.*)
+  file(GLOB ARROW_LIBRARIES ${JOINSIM_ARROW}/libarrow.so.* ${JOINSIM_ARROW}/libparquet.so.* ${JOINSIM_ARROW}/libarrow.*.dylib
+       ${JOINSIM_ARROW}/libparquet.*.dylib)
+  file(GLOB ARROW_LICENCES ${JOINSIM_ARROW}-*.dist-info/licenses/*)
   if(NOT ARROW_LIBRARIES)
     message(FATAL_ERROR "JOINSIM_ARROW is ${JOINSIM_ARROW}, which holds no libarrow or libparquet")
   endif()
 else()
   message(STATUS "Building without Parquet, since JOINSIM_ARROW is not set")
 endif()
+set(JOINSIM_ORIGIN $ORIGIN)
+if(APPLE)
+  set(JOINSIM_ORIGIN @loader_path)
+endif()
 set(JOINSIM_MODULES ${PROJECT_BINARY_DIR}/modules)
 set(CMAKE_BUILD_RPATH ${JOINSIM_MODULES})
 
 add_subdirectory(src)
+
+if(SKBUILD)
+  return()
+endif()
 
 enable_testing()
 add_subdirectory(tests EXCLUDE_FROM_ALL)

@@ -12,10 +12,9 @@ file(RELATIVE_PATH modules_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INS
 set_target_properties(joinsim PROPERTIES INSTALL_RPATH "$ORIGIN/modules;$ORIGIN/${modules_from_program}"
                                          BUILD_WITH_INSTALL_RPATH ON)
 if(JOINSIM_ARROW)
-  file(GLOB arrow_licences ${JOINSIM_ARROW}-*.dist-info/licenses/*)
   install(TARGETS joinsim_parquet DESTINATION ${modules})
   install(FILES ${ARROW_LIBRARIES} DESTINATION ${modules})
-  install(FILES ${arrow_licences} DESTINATION ${CMAKE_INSTALL_DOCDIR}/apache-arrow)
+  install(FILES ${ARROW_LICENCES} DESTINATION ${CMAKE_INSTALL_DOCDIR}/apache-arrow)
 endif()
 
 install(CODE "
@@ -27,7 +26,6 @@ install(CODE "
 install(FILES ${manuals}/joinsim.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${manuals}/joinsim DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(DIRECTORY scenarios models DESTINATION ${CMAKE_INSTALL_DATADIR}/joinsim)
-install(FILES tools/describe_table.py DESTINATION ${CMAKE_INSTALL_DATADIR}/joinsim)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)

@@ -131,6 +131,11 @@ std::vector<describe::Choice> choices_of(const DescribeRequest& request, const s
 
 }  // namespace
 
+data::Layout Session::layout_of(const Path& table) {
+  const Workspace workspace(*this);
+  return store::open_table({.path = workspace.input(table)})->layout();
+}
+
 describe::Summary Session::describe(const DescribeRequest& request) {
   if (request.output.empty()) throw InputError("describe", "the description has nowhere to go", "Add -o FILE.");
   if (request.output == "-") throw InputError("-o -", "a description is two files", "Name a file.");

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
 
@@ -9,6 +10,7 @@
 #include "conf/secrets.h"
 #include "core/text.h"
 #include "plan/print.h"
+#include "scenario/application.h"
 #include "scenario/limits.h"
 
 namespace joinsim::api {
@@ -88,6 +90,17 @@ std::vector<advise::Edit> edits_of(const Overrides& overrides, Workspace& worksp
 scenario::Document with_edits(scenario::Document document, const std::vector<advise::Edit>& edits) {
   for (const auto& [key, value] : edits) document = document.with(key, value);
   return document;
+}
+
+scenario::Document resized(scenario::Document document, const Overrides& overrides) {
+  if (!overrides.patch.empty()) document = document.with_patch(scenario::Document::parse(overrides.patch).json());
+  if (overrides.scale == 1) return document;
+  if (!(overrides.scale > 0) || std::isinf(overrides.scale)) throw InputError("scale", "it must be a number above 0");
+  nlohmann::ordered_json patch;
+  for (const scenario::Member& member : scenario::members_of(document)) {
+    for (const scenario::Table& table : member.document.load().tables) patch["tables"][table.name]["scale"] = table.scale * overrides.scale;
+  }
+  return patch.empty() ? document : document.with_patch(std::move(patch));
 }
 
 scenario::Document without_secrets(const scenario::Document& document) {

@@ -16,4 +16,7 @@ scenario::Document with_edits(scenario::Document document, const std::vector<adv
 /// With a mark in place of each setting's value that may be secret, in its variants too.
 scenario::Document without_secrets(const scenario::Document& document);
 
+/// With the overrides' patch and scale.
+scenario::Document resized(scenario::Document document, const Overrides& overrides);
+
 }  // namespace joinsim::api

@@ -39,6 +39,11 @@ std::unique_ptr<MappedFile> InputFiles::map(const Path& path) const {
   return files_->map(path);
 }
 
+std::unique_ptr<MappedFile> InputFiles::map_in_parts(const Path& path) const {
+  protect(path);
+  return files_->map_in_parts(path);
+}
+
 void InputFiles::write(const Path& path, const Producer& produce) {
   check_output(path);
   files_->write(path, produce);

@@ -22,6 +22,7 @@ class InputFiles final : public Files {
   [[nodiscard]] std::vector<Path> list(const Path& folder) const override;
   [[nodiscard]] std::unique_ptr<std::istream> open(const Path& path) const override;
   [[nodiscard]] std::unique_ptr<MappedFile> map(const Path& path) const override;
+  [[nodiscard]] std::unique_ptr<MappedFile> map_in_parts(const Path& path) const override;
   void write(const Path& path, const Producer& produce) override;
   void make_folder(const Path& path) override { files_->make_folder(path); }
 

@@ -8,6 +8,7 @@
 #include "api/listener.h"
 #include "api/requests.h"
 #include "core/resources.h"
+#include "data/stored_table.h"
 #include "measure/table_cache.h"
 #include "report/exec_rows.h"
 
@@ -42,6 +43,8 @@ class Session {
   calibrate::Calibration calibrate(const CalibrateRequest& request);
 
   describe::Summary describe(const DescribeRequest& request);
+  /// What a table's listing and footers say. It reads no rows.
+  data::Layout layout_of(const Path& table);
   Exported export_job(const ExportRequest& request);
 
   /// The built-in scenarios.

@@ -1,23 +1,3 @@
-#include <unistd.h>
+#include "cli/terminal.h"
 
-#include <cstdlib>
-#include <iostream>
-#include <string_view>
-
-#include "cli/program.h"
-#include "cli/signals.h"
-
-int main(int argc, char** argv) {
-  const auto variable = [](const char* name) {
-    const char* value = std::getenv(name);
-    return std::string_view(value != nullptr ? value : "");
-  };
-  const bool is_capable = variable("TERM") != "dumb";
-  joinsim::cli::remove_draft_on_signals();
-  std::ios::sync_with_stdio(false);
-  joinsim::cli::Console console(std::cin, std::cout, std::cerr,
-                                {.colour = is_capable && isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty(),
-                                 .progress = is_capable && isatty(STDERR_FILENO) != 0,
-                                 .terminal = isatty(STDOUT_FILENO) != 0});
-  return joinsim::cli::run_program({argv + 1, argv + argc}, console);
-}
+int main(int argc, char** argv) { return joinsim::cli::run_in_terminal({argv + 1, argv + argc}); }

@@ -23,6 +23,8 @@ std::vector<Path> Location::list() const { return files_of(*this).list(path); }
 std::unique_ptr<std::istream> Location::open() const { return files_of(*this).open(path); }
 std::unique_ptr<MappedFile> Location::map() const { return files_of(*this).map(path); }
 
+std::unique_ptr<MappedFile> Location::map_in_parts() const { return files_of(*this).map_in_parts(path); }
+
 std::string read_text(std::istream& stream) {
   std::string text;
   std::array<char, 1 << 16> chunk{};

@@ -28,6 +28,8 @@ class MappedFile {
  public:
   virtual ~MappedFile() = default;
   [[nodiscard]] virtual std::string_view bytes() const = 0;
+  /// Of a file from map_in_parts(), only the parts that were fetched may be read.
+  virtual void fetch(std::string_view /*part*/) const {}
   /// Says that a part has been read, so that it need not stay in memory. It can still be read again.
   virtual void release(std::string_view part) const = 0;
 };
@@ -47,6 +49,8 @@ class Files {
   [[nodiscard]] virtual std::unique_ptr<std::istream> open(const Path& path) const = 0;
   /// For reading in any order.
   [[nodiscard]] virtual std::unique_ptr<MappedFile> map(const Path& path) const = 0;
+  /// The same for a reader that needs little of the file, where each byte is dear.
+  [[nodiscard]] virtual std::unique_ptr<MappedFile> map_in_parts(const Path& path) const { return map(path); }
 
   /// Leaves the file either as it was or with all that `produce` writes. A path that cannot be written is an
   /// InputError; trouble with the device, such as a full disk, is a std::system_error.
@@ -66,6 +70,7 @@ struct Location {
   [[nodiscard]] std::vector<Path> list() const;
   [[nodiscard]] std::unique_ptr<std::istream> open() const;
   [[nodiscard]] std::unique_ptr<MappedFile> map() const;
+  [[nodiscard]] std::unique_ptr<MappedFile> map_in_parts() const;
 };
 
 /// The whole of a scenario, query, properties or model file.

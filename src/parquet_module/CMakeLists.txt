@@ -12,7 +12,7 @@ target_link_libraries(joinsim_parquet PRIVATE ${ARROW_LIBRARIES})
 set_target_properties(joinsim_parquet PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
 # It finds Arrow's libraries beside itself, here as it will once installed.
-set_target_properties(joinsim_parquet PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${JOINSIM_MODULES} INSTALL_RPATH $ORIGIN
+set_target_properties(joinsim_parquet PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${JOINSIM_MODULES} INSTALL_RPATH ${JOINSIM_ORIGIN}
                                                  BUILD_WITH_INSTALL_RPATH ON)
 file(MAKE_DIRECTORY ${JOINSIM_MODULES})
 foreach(library ${ARROW_LIBRARIES})

@@ -23,6 +23,14 @@ StatedSize statistics_of(std::string_view line) {
   return stated;
 }
 
+StatedSize relation_of(std::string_view line) {
+  StatedSize stated = statistics_of(line);
+  // Only this kind lists the columns that are not read.
+  if (!line.starts_with("Relation ")) return stated;
+  for (const std::string_view item : split_outside(enclosed(line, "["))) stated.columns += std::max(1, items_left_out(item));
+  return stated;
+}
+
 std::string strategy_in(std::string_view hint) {
   if (hint == "strategy=shuffle_replicate_nl") return "nested_loop";
   for (const char* name : {"broadcast", "merge", "shuffle_hash"}) {
@@ -50,8 +58,8 @@ StatedSize Stated::size_of(const std::string& table, std::int64_t column) const 
   for (const std::string& line : lines_) {
     const std::string_view own = own_text(line), kind = own.substr(0, own.find_first_of(" ["));
     if (kind.find("Relation") == kNowhere && kind != "LogicalRDD") continue;
-    if (std::ranges::binary_search(ids_in(own), column)) return statistics_of(own);
-    if (!by_name.size && own.substr(0, own.find('[')).ends_with("." + table)) by_name = statistics_of(own);
+    if (std::ranges::binary_search(ids_in(own), column)) return relation_of(own);
+    if (!by_name.size && own.substr(0, own.find('[')).ends_with("." + table)) by_name = relation_of(own);
   }
   return by_name;
 }

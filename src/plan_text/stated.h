@@ -17,6 +17,7 @@ namespace joinsim::plan_text {
 struct StatedSize {
   std::optional<Bytes> size;
   std::optional<double> rows;
+  int columns = 0;  // of a table, read or not
 };
 
 struct StatedJoin {

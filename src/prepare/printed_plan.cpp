@@ -16,6 +16,7 @@
 #include "prepare/catalog.h"
 #include "prepare/measured_filters.h"
 #include "scenario/columns.h"
+#include "scenario/limits.h"
 
 namespace joinsim::prepare {
 namespace {
@@ -157,8 +158,17 @@ sql::Analysis outline_plan(scenario::Scenario& scenario) {
     if (scenario.find(printed.name) == nullptr)
       scenario.tables.push_back({.name = printed.name, .zone = scenario.zone});
     scenario::Table& table = *scenario.find(printed.name);
-    if (!has_size(table)) assume_size(table, printed, reading, stated_size(stated, printed), scenario);
+    const plan_text::StatedSize told = stated_size(stated, printed);
+    if (!has_size(table)) assume_size(table, printed, reading, told, scenario);
     add_columns(table, printed);
+    // With both rows and size, the unread columns are whatever fills the files.
+    if (told.columns > 0 && !table.more_columns_given && !(table.rows_given && table.size_given)) {
+      constexpr int kUsualWidth = 12;
+      scenario::add_unnamed_columns(
+          table, std::clamp(told.columns - static_cast<int>(table.columns.size()), 0, scenario::kMaxColumns),
+          kUsualWidth);
+      table.more_columns_given = true;
+    }
   }
   for_each_node_with_subqueries(reading.analysis.plan, [&](const NodePtr& node) {
     if (!node->is<PythonEval>()) return;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "core/error.h"
@@ -20,7 +21,8 @@ constexpr const char* kScript =
 
 Json ask_python(const Location& table, const std::string& format) {
   const std::string package = format == "delta" ? "deltalake" : "pyiceberg";
-  const auto output = run_program({"python3", "-c", kScript, format, table.path.string()});
+  const char* const chosen = std::getenv("JOINSIM_PYTHON");
+  const auto output = run_program({chosen != nullptr ? chosen : "python3", "-c", kScript, format, table.path.string()});
   if (!output) {
     throw InputError("", fmt::format("its metadata needs the Python package {}, and there is no python3", package),
                      "Install Python, and run: python3 -m pip install " + package);

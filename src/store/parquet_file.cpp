@@ -13,6 +13,15 @@ namespace {
 
 constexpr std::string_view kMagic = "PAR1", kEncryptedMagic = "PARE";
 
+// A file ends with its footer, and then a trailer of the footer's length and the magic.
+constexpr std::int64_t kTrailer = 8;
+
+std::int64_t footer_length(std::string_view end) {
+  std::uint32_t length = 0;
+  std::memcpy(&length, &end[end.size() - kTrailer], sizeof length);
+  return length;
+}
+
 struct LoadedModule {
   LoadedModule() {
     // The program's own search path leads to it, in the build folder and once installed.
@@ -70,18 +79,21 @@ bool is_parquet_file(const Location& file) {
   return (start.starts_with(kMagic) || start.starts_with(kEncryptedMagic)) && std::ranges::any_of(start, is_binary);
 }
 
-ParquetFile::ParquetFile(const Location& file)
-    : mapped(file.map()), contents(parquet_library().open(mapped->bytes(), std::ssize(mapped->bytes()))) {}
+ParquetFile::ParquetFile(const Location& file) : mapped(file.map_in_parts()) {
+  const std::string_view bytes = mapped->bytes();
+  const auto end = [&](std::int64_t count) { return bytes.substr(std::max<std::int64_t>(std::ssize(bytes) - count, 0)); };
+  mapped->fetch(end(kTrailer));
+  mapped->fetch(end(std::ssize(bytes) < kTrailer ? 0 : footer_length(bytes) + kTrailer));
+  contents = parquet_library().open(bytes, std::ssize(bytes));
+}
 
 ParquetFooter::ParquetFooter(const Location& file) {
-  // A file ends with its footer, the footer's length, and the magic.
-  constexpr std::int64_t kTrailer = 8, kUsualFooter = 8 << 10;
+  constexpr std::int64_t kUsualFooter = 8 << 10;
   const auto stream = file.open();
   const auto file_size = std::max<std::int64_t>(stream->seekg(0, std::ios::end).tellg(), 0);
   bytes = last_bytes(*stream, std::min(file_size, kUsualFooter));
   if (file_size < kTrailer || !bytes.ends_with(kMagic)) fail_without_footer(read_start(file, kMagic.size()), bytes);
-  std::uint32_t length = 0;
-  std::memcpy(&length, &bytes[bytes.size() - kTrailer], sizeof length);
+  const std::int64_t length = footer_length(bytes);
   if (length + kTrailer > file_size) throw std::runtime_error("its footer is longer than the file");
   if (length + kTrailer > kUsualFooter) bytes = last_bytes(*stream, length + kTrailer);
   contents = parquet_library().open(bytes, file_size);

@@ -254,13 +254,15 @@ class ParquetTable final : public data::StoredTable {
     const ColumnSource& from = source(piece, column);
     naming(path, [&] {
       const auto file = shared.take({files_, path}, footer.version);
+      const std::string_view chunk = file->contents->bytes_of(piece.row_group, *from.index);
+      file->mapped->fetch(chunk);
       auto stream = file->contents->read(piece.row_group, *from.index, visit.runs);
       part.type = from.type;
       read_stream(stream, {&part, 1});
       // A large file stays open for long, and its pages would pile up.
       constexpr std::size_t kLargeFile = 32 << 20;
       if (file->mapped->bytes().size() > kLargeFile)
-        file->mapped->release(file->contents->bytes_of(piece.row_group, *from.index));
+        file->mapped->release(chunk);
     });
   }
 

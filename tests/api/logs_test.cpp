@@ -4,6 +4,7 @@
 #include <set>
 
 #include "api/fixture.h"
+#include "core/text.h"
 
 namespace joinsim::api {
 namespace {
@@ -18,7 +19,7 @@ const Overrides& whole_application() {
 }
 
 TEST_CASE("every recorded query replays with its outcome, and within a tenth of its time") {
-  const std::set<std::string> known_misses{};
+  const std::vector<std::string> known_misses{};
   std::set<std::string> misses;
   Session session = on_this_disk();
   for (const std::string folder : {"eventlog/logs", "recordings/logs", "recordings/cluster/logs"}) {
@@ -27,12 +28,12 @@ TEST_CASE("every recorded query replays with its outcome, and within a tenth of 
       if (file.path().extension() != ".zstd" || name == "thousand-tasks" || name == "operators") continue;
       for (const auto& query : session.inspect({{file.path()}}).queries) {
         if (query.joins.empty() && query.tasks == 0) continue;
-        if (session.rebuild({{file.path()}, {.query = query.id}}).origin.check.is_missed())
+        if (!session.rebuild({{file.path()}, {.query = query.id}}).origin.check.agrees())
           misses.insert(name + " " + std::to_string(query.id));
       }
     }
   }
-  CHECK(joined(misses, ", ") == joined(known_misses, ", "));
+  CHECK(joined(std::vector(misses.begin(), misses.end()), ", ") == joined(known_misses, ", "));
 }
 
 TEST_CASE("an application replays whole, with its overlapping queries, its idle time and its job outside SQL") {
@@ -40,7 +41,7 @@ TEST_CASE("an application replays whole, with its overlapping queries, its idle 
     CAPTURE(name);
     const auto answered = on_this_disk().run({log_named(name), whole_application()}).each.at(0);
     CHECK(answered.answer.prediction.seconds / answered.origin->elapsed == doctest::Approx(1).epsilon(0.03).scale(0));
-    const Json json = report_of(Answers<advise::Answer>{{answered}}).json();
+    const Json json = *report_of(Answers<advise::Answer>{{answered}}).json;
     CHECK(json.dump().find("outside SQL") != std::string::npos);
   }
 }

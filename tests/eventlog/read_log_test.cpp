@@ -5,7 +5,6 @@
 #include "eventlog/failure.h"
 #include "eventlog/inspection.h"
 #include "eventlog/logs.h"
-#include "eventlog/plan_text.h"
 #include "eventlog/redact.h"
 #include "scratch.h"
 

@@ -6,11 +6,12 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "core/disk_files.h"
 #include "core/text.h"
 #include "plan/shape.h"
+#include "plan_text/syntax.h"
 #include "prepare/printed_plan.h"
 #include "refusal.h"
+#include "scratch.h"
 
 namespace joinsim::plan_text {
 namespace {
