@@ -100,7 +100,8 @@ class Anchorer {
   void make_it_run_as_logged() {
     constexpr int kMostRepairs = 8;
     for (int repair = 0;
-         repair < kMostRepairs && (for_each_query(&Anchorer::lift_limit) || for_each_query(&Anchorer::keep_joins));
+         repair < kMostRepairs && (for_each_query(&Anchorer::lift_limit) ||
+                                   for_each_query(&Anchorer::outlast_timeout) || for_each_query(&Anchorer::keep_joins));
          ++repair)
       simulate();
   }
@@ -122,6 +123,23 @@ class Anchorer {
         fmt::format("The replay needs more of {} than the log shows, so it was raised", move->margin.setting));
     for (Json& each : queries_) set(each, {move->margin.setting, move->margin.safe_value});
     return true;
+  }
+
+  /// A broadcast that timed out has no logged time, but it would have taken longer than the limit.
+  bool outlast_timeout(const eventlog::Replay& replay, const advise::Trial& trial, Json& query) {
+    constexpr double kPast = 1.05;
+    if (replay.outcome != name_of(sim::Outcome::BroadcastTimeout) || !trial.succeeds()) return false;
+    const Seconds limit = trial.prepared.scenario.conf.get(spark::kBroadcastTimeout) * kPast;
+    for (const sim::StageResult& simulated : trial.prediction.stages) {
+      if (!simulated.logged || simulated.modelled.build.value <= 0) continue;
+      const MeasuredStage& measured = replay.stages[*simulated.logged];
+      if (measured.planned_tasks == 0 || measured.publish.value > 0) continue;
+      Json& stage = query["observed"]["stages"][*simulated.logged];
+      if (!measured.is_finished())
+        return scale_by(stage, "pace", std::max(limit / (simulated.end - simulated.start), kPast), 1e-6, 1e6, 0);
+      return std::exchange(stage["build"], figure(limit.value)) != figure(limit.value);
+    }
+    return false;
   }
 
   /// Spark rounds a block's size up by as much as a tenth, which can decide whether AQE splits a partition.

@@ -109,8 +109,7 @@ void set_executors(Settings& settings, const Fleet& fleet, bool is_local) {
   settings[spark::kExecutorInstances.name()] = std::to_string(is_dynamic ? fleet.at_start : fleet.most);
   if (!is_dynamic) return;
   settings[spark::kMaxExecutors.name()] = std::to_string(fleet.most);
-  // Any that had not arrived by the query's start must still be waited for.
-  if (least) settings[least.key()] = std::to_string(std::min(std::atoi(least.mapped().c_str()), fleet.at_start));
+  if (least) settings[least.key()] = std::to_string(std::min(std::atoi(least.mapped().c_str()), fleet.most));
 }
 
 /// "3.3" of "3.3.0-amzn-0".

@@ -41,7 +41,7 @@ double share_of_slots(const Stage& stage, const std::vector<const Turn*>& own, c
   std::set<int> used;
   for (const Turn* turn : own) used.insert(turn->task->executor);
   const auto was_there = [&](const Executor& executor) {
-    return executor.added <= first && !(executor.removed < stage.end) && executor.added;
+    return executor.added && *executor.added <= first && executor.removed.value_or(stage.end) >= stage.end;
   };
   const auto alive = static_cast<std::size_t>(std::ranges::count_if(application.executors, was_there));
   if (used.size() >= alive || own.size() <= used.size() * static_cast<std::size_t>(slots_each)) return 1;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "core/error.h"
 #include "core/text.h"
@@ -25,22 +26,28 @@ std::optional<Bytes> bytes_read(const QueryRun& run, const LoggedNode& leaf, con
 /// Other queries read other columns of the table, and gaps in the columns' ids give away some that none reads.
 double unread_width(const plan_text::PrintedTable& table, const Application& application) {
   constexpr double kUsualWidth = 8, kLargestGap = 100;
-  std::map<std::string, int> others;
+  std::map<std::string, int> widths;
+  std::set<std::string> names;
+  double most_columns = 0;
   for (const auto& [id, query] : application.queries) {
     for_each_logged(query.plans.front(), [&](const LoggedNode& node) {
       if (node.detail("ReadSchema").empty() || source_name(node) != table.name) return;
       for (const StructField& field : plan_text::read_schema("ReadSchema: " + std::string(node.detail("ReadSchema"))))
-        others[field.name] = default_size(field.type);
+        widths[field.name] = default_size(field.type);
+      const auto read = plan_text::mentions_in(plan_text::enclosed(node.text, "["));
+      double columns = 0;
+      for (std::size_t i = 0; i < read.size(); ++i) {
+        names.insert(read[i].name);
+        const auto step = i > 0 ? static_cast<double>(read[i].id - read[i - 1].id) : 1;
+        columns += step > 0 && step <= kLargestGap ? step : 1;
+      }
+      most_columns = std::max(most_columns, columns);
     });
   }
-  double width = 0, gaps = 0;
-  for (const auto& column : table.columns) others.erase(column.name);
-  for (const auto& entry : others) width += entry.second;
-  for (std::size_t i = 1; i < table.columns.size(); ++i) {
-    const auto gap = static_cast<double>(table.columns[i].id - table.columns[i - 1].id - 1);
-    gaps += table.columns[i - 1].id >= 0 && gap > 0 && gap < kLargestGap ? gap : 0;
-  }
-  return width + kUsualWidth * std::max(0.0, gaps - static_cast<double>(others.size()));
+  double width = kUsualWidth * std::max(0.0, most_columns - static_cast<double>(names.size()));
+  for (const auto& column : table.columns) widths.erase(column.name);
+  for (const auto& entry : widths) width += entry.second;
+  return width;
 }
 
 void add_scan(Source& source, const QueryRun& run, const LoggedNode& leaf) {

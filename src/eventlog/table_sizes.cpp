@@ -163,8 +163,9 @@ void fit_compression(Source& source, double budget) {
 
 /// Text files that Spark would have split, and did not, are compressed.
 bool was_read_whole(const Source& source, const Conf& conf) {
+  const Bytes opening = conf.get(spark::kOpenCostInBytes);
   const Bytes split = std::min(conf.get(spark::kMaxPartitionBytes),
-                               *source.size / conf.default_parallelism() + conf.get(spark::kOpenCostInBytes));
+                               std::max(opening, (*source.size + opening * source.files) / conf.default_parallelism()));
   return (source.format == "csv" || source.format == "json") && source.tasks > 0 && source.tasks <= source.files &&
          *source.size / source.files > split;
 }

@@ -121,7 +121,7 @@ NodePtr Reader::pruned(const NodePtr& node, const ExprPtr& key, const ExprPtr& s
                        const RuntimeFilter& filter) {
   if (!key || !key->summary.reads_columns) return node;
   const NodePtr& scan = node->is<Filter>() ? node->child() : node;
-  if (const auto* own = scan->as<Scan>()) {
+  if (const auto* own = scan->as<Scan>(); own != nullptr && !scan->output.empty()) {
     const Attribute read = referenced(key)[0];
     const auto entry = wanted_pruning_.find(scan->output[0].id);
     if (entry == wanted_pruning_.end()) return node;

@@ -167,6 +167,7 @@ Scope Reader::scan(const PrintedNode& node) {
 }
 
 void Reader::filter_partitions(Scope& scope, const PrintedNode& node, bool is_size_pruned) {
+  if (scope.node->output.empty()) return;
   const auto surroundings = surroundings_of(node);
   ExpressionReader reader(scope, surroundings);
   const int scan = scope.node->output[0].id;

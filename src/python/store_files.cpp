@@ -17,7 +17,11 @@ namespace {
 
 namespace nb = nanobind;
 
-bool is_in_store(const Path& path) { return path.generic_string().find("://") != std::string::npos; }
+/// Its first part is a scheme, such as "s3:". A drive's name has only one letter.
+bool is_in_store(const Path& path) {
+  const std::string first = path.empty() ? "" : path.begin()->string();
+  return first.size() > 2 && first.ends_with(':') && path.has_parent_path();
+}
 
 template <typename Result, typename... Arguments>
 Result ask(nb::handle stores, const char* method, const Path& path, Arguments... arguments) {
@@ -37,7 +41,8 @@ void refuse_store(const Path& path) {
 /// A file in a store, as Boost.Iostreams reads one.
 struct StoreDevice {
   using char_type = char;  // NOLINT(readability-identifier-naming)
-  struct category : boost::iostreams::input_seekable, boost::iostreams::device_tag {};  // NOLINT(readability-identifier-naming)
+  struct category : boost::iostreams::input_seekable,
+                    boost::iostreams::device_tag {};  // NOLINT(readability-identifier-naming)
 
   std::streamsize read(char* bytes, std::streamsize most) {
     const std::streamsize count = std::min<std::streamsize>(most, size - offset);
@@ -88,13 +93,15 @@ FileStatus StoreFiles::status(const Path& path) const {
   if (!is_in_store(path)) return disk_.status(path);
   const auto [kind, size, version] = ask<std::tuple<std::string, std::uint64_t, std::int64_t>>(stores_, "status", path);
   if (kind == "missing") return {};
-  return {kind == "file" ? FileStatus::Kind::File : FileStatus::Kind::Folder, size, path.lexically_normal().generic_string(), version};
+  return {kind == "file" ? FileStatus::Kind::File : FileStatus::Kind::Folder, size,
+          path.lexically_normal().generic_string(), version};
 }
 
 std::vector<Path> StoreFiles::list(const Path& folder) const {
   if (!is_in_store(folder)) return disk_.list(folder);
   std::vector<Path> entries;
-  for (const std::string& name : ask<std::vector<std::string>>(stores_, "names_in", folder)) entries.push_back(folder / name);
+  for (const std::string& name : ask<std::vector<std::string>>(stores_, "names_in", folder))
+    entries.push_back(folder / name);
   return entries;
 }
 
@@ -103,7 +110,8 @@ std::unique_ptr<std::istream> StoreFiles::open(const Path& path) const {
   if (!is_in_store(path)) return disk_.open(path);
   const FileStatus found = status(path);
   if (found.kind != FileStatus::Kind::File) throw InputError("", "cannot open it: the store has no such file");
-  auto stream = std::make_unique<boost::iostreams::stream<StoreDevice>>(StoreDevice{this, path, static_cast<std::int64_t>(found.size)}, kOneRequest);
+  auto stream = std::make_unique<boost::iostreams::stream<StoreDevice>>(
+      StoreDevice{this, path, static_cast<std::int64_t>(found.size)}, kOneRequest);
   stream->exceptions(std::ios::badbit);  // A request that fails must not pass for the file's end.
   return stream;
 }

@@ -23,12 +23,13 @@ Executors::Executors(EventLoop& loop, Hosts& hosts, const Conf& conf)
                                          format_count(kMaxExecutors), format_count(kMaxSlots)));
   }
   attempts_.reserve(wanted * slots_each_);
-  // Dynamic allocation had asked for them on top of those that it started with.
+  // Dynamic allocation had asked for them on top of those that were up at the start.
+  const int at_start = conf.is_set(spark::kExecutorInstances) ? conf.get(spark::kExecutorInstances) : wanted;
   arrivals_ = conf.is_local() ? std::vector<Seconds>() : hosts.hardware().arrivals;
   arrivals_.resize(
-      std::min<std::size_t>(arrivals_.size(), conf.is_elastic() ? conf.get(spark::kMaxExecutors) - wanted : wanted));
+      std::min<std::size_t>(arrivals_.size(), conf.is_elastic() ? conf.get(spark::kMaxExecutors) - at_start : wanted));
   on_their_way_ = static_cast<int>(arrivals_.size());
-  while (alive_ < wanted - (conf.is_elastic() ? 0 : on_their_way_)) add();
+  while (alive_ < std::max(wanted - on_their_way_, conf.is_elastic() ? at_start : 0)) add();
 }
 
 void Executors::add() {

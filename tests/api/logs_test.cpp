@@ -41,9 +41,30 @@ TEST_CASE("an application replays whole, with its overlapping queries, its idle 
     CAPTURE(name);
     const auto answered = on_this_disk().run({log_named(name), whole_application()}).each.at(0);
     CHECK(answered.answer.prediction.seconds / answered.origin->elapsed == doctest::Approx(1).epsilon(0.03).scale(0));
-    const Json json = *report_of(Answers<advise::Answer>{{answered}}).json;
-    CHECK(json.dump().find("outside SQL") != std::string::npos);
+    CHECK(render(report_of(Answers<advise::Answer>{{answered}}), {}).find("outside SQL") != std::string::npos);
   }
+}
+
+TEST_CASE("two runs of a job are told apart by their settings, joins and inputs") {
+  const std::string text =
+      render(report_of(on_this_disk().compare({{log_named("monday"), log_named("tuesday")}, whole_application()})), {});
+  for (const char* change : {"autoBroadcastJoinThreshold", "SortMergeJoin", "sales"})
+    CHECK_MESSAGE(text.find(change) != std::string::npos, change);
+}
+
+TEST_CASE("an application's tuning is one set of settings, and its scenario gives the promised time") {
+  Overrides slow = whole_application();
+  slow.conf = {{"spark.sql.shuffle.partitions", "5000"}, {"spark.sql.adaptive.enabled", "false"}};
+  const advise::Tuning tuning = on_this_disk().tune({log_named("tuesday"), slow}).each.at(0).answer;
+  CHECK(tuning.after.prediction.seconds < tuning.before.prediction.seconds * 0.8);
+  CHECK(tuning.query.empty());
+  CHECK(advise::predict(tuning.scenario, {}).prediction.seconds == tuning.after.prediction.seconds);
+}
+
+TEST_CASE("a scenario that the first release wrote from a log still opens") {
+  const auto answered = on_this_disk().run({{JOINSIM_ROOT "/tests/api/stored_from_log.json"}}).each.at(0);
+  CHECK(answered.answer.prediction.output_rows == doctest::Approx(11'442'000).epsilon(0.01));
+  CHECK(answered.answer.prediction.seconds.value == doctest::Approx(8.87).epsilon(0.2).scale(0));
 }
 
 }  // namespace

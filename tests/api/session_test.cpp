@@ -87,7 +87,9 @@ TEST_CASE_FIXTURE(Fixture, "a session reads a log's folder, rebuilds its query a
   files->put("rebuilt.json", session.rebuild({log}).scenario.json().dump());
   CHECK(session.run({{"rebuilt.json"}}).each[0].answer.prediction.seconds == replayed.answer.prediction.seconds);
 
-  session.calibrate({.logs = {log}, .output = "model.json"});
+  for (const std::string name : {"csv-all-columns", "csv-two-columns"})
+    files->put(name, read_file(JOINSIM_ROOT "/tests/recordings/logs/" + name + ".zstd"));
+  session.calibrate({.logs = {{"csv-all-columns"}, {"csv-two-columns"}}, .output = "model.json"});
   CHECK(session.run({.source = {"jobs/big.json"}, .simulation = {"model.json"}}).each[0].answer.prediction.seconds !=
         session.run({{"jobs/big.json"}}).each[0].answer.prediction.seconds);
 }

@@ -291,9 +291,9 @@ TEST_CASE("a log is replayed, answers what-if, and prints as a scenario that giv
 
 TEST_CASE("calibrate writes a model that run takes") {
   const Scratch scratch;
-  const std::string model = scratch.path() / "model.json", logs = JOINSIM_ROOT "/tests/eventlog/logs/";
-  const Json fit =
-      answer({"calibrate", kLog, logs + "small-broadcast.zstd", logs + "hot-key-no-aqe.zstd", "-o", model});
+  const std::string model = scratch.path() / "model.json", logs = JOINSIM_ROOT "/tests/recordings/logs/";
+  const Json fit = answer({"calibrate", logs + "csv-all-columns.zstd", logs + "csv-two-columns.zstd",
+                           logs + "count-distinct-default.zstd", "-o", model});
   CHECK(fit["queries"].size() == 3);
   CHECK_FALSE(fit["undetermined"].empty());
   CHECK(answer({"run", "-", "--model", model})["seconds"] != answer({"run", "-"})["seconds"]);

@@ -27,12 +27,18 @@ const scenario::Column& column_in(const scenario::Scenario& scenario, const std:
   return *scenario.find(table)->find(column);
 }
 
-bool has_hint(const Replay& replay) { return calibrate::unanchored(replay, {}).json().contains("hints"); }
+bool has_hint(const std::string& log) {
+  return calibrate::anchored({replay_named(log)}, {}, {}).scenario.json().contains("hints");
+}
 
 std::vector<double> hot_keys_of(const std::string& log) {
   std::vector<double> shares;
-  for (const auto& stage : replay_named(log).scenario.load().logged.stages)
-    shares.insert(shares.end(), stage.hot_keys.begin(), stage.hot_keys.end());
+  const auto leaves = replay_named(log).scenario.json().flatten();
+  for (const auto& [pointer, value] : leaves.items()) {
+    if (pointer.find("/values/") != std::string::npos || pointer.find("/hot_keys/") != std::string::npos ||
+        pointer.ends_with("/nulls"))
+      shares.push_back(value);
+  }
   return shares;
 }
 
@@ -83,9 +89,9 @@ TEST_CASE("a key with 80% of the rows is found: split by AQE or not, NULL, or in
 TEST_CASE("a stage that ran again has no hot key") { CHECK(hot_keys_of("lost-output").empty()); }
 
 TEST_CASE("a hint is written only where the settings do not explain the join") {
-  CHECK(has_hint(replay_named("small-merge")));
-  CHECK_FALSE(has_hint(replay_named("small-broadcast")));
-  CHECK_FALSE(has_hint(replay_named("star-threshold")));
+  CHECK(has_hint("small-merge"));
+  CHECK_FALSE(has_hint("small-broadcast"));
+  CHECK_FALSE(has_hint("star-threshold"));
 }
 
 TEST_CASE("a query's own settings outrank the application's") {
@@ -123,11 +129,10 @@ TEST_CASE("a text file that was not split is compressed") {
   CHECK(replay_named("../../recordings/logs/csv-all-columns").scenario.load().tables.at(0).format == "csv");
 }
 
-TEST_CASE("the sampling before a global sort counts with the stage that it samples, but not in the table's rows") {
-  const Replay replay = replay_named("../../recordings/logs/order-by-all");
-  REQUIRE(replay.stages.size() == 3);
-  CHECK(replay.scenario.load().find("events")->rows == 3'000'000);
-  CHECK(replay.stages[1].tasks.at(0).input_rows + replay.stages[1].tasks.at(1).input_rows == 6'000'000);
+TEST_CASE("the sampling before a global sort is a stage of its own, and does not count in the table's rows") {
+  const scenario::Scenario scenario = replay_named("../../recordings/logs/order-by-all").scenario.load();
+  CHECK(scenario.logged.stages.at(1).name == "sample of join 1");
+  CHECK(scenario.find("events")->rows == 3'000'000);
 }
 
 TEST_CASE("a failed query is rebuilt from what it got to, and says so") {
@@ -144,7 +149,12 @@ TEST_CASE("a gzipped file beside another scan is not split") {
       std::ranges::find(application.queries, "gzip", [](const auto& entry) { return entry.second.description; });
   const scenario::Scenario scenario = replay_of(application, query->second).scenario.load();
   CHECK(scenario.find("refunds")->format == "csv.gz");
+}
+
+TEST_CASE("dynamic allocation keeps its least executors, though none was up at the start") {
+  const auto scenario = replays_of(read_log(recorded("tuesday.zstd"))).at(0).scenario.load();
   CHECK(scenario.conf.get(spark::kMinExecutors) == 1);
+  CHECK(scenario.cluster.arrivals.size() == 2);
 }
 
 TEST_CASE("a log with nothing to go on names what is missing") {

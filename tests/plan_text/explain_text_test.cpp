@@ -91,6 +91,22 @@ TEST_CASE("a printed plan follows a new threshold") {
   CHECK(shape_from(document).broadcasts == 0);
 }
 
+TEST_CASE("a join keeps the hint that the text states, and tables of one name stay apart") {
+  const auto document = document_of(R"(== Optimized Logical Plan ==
+Join Inner, (k#1L = k#2L), rightHint=(strategy=broadcast)
+:- Relation [k#1L] parquet
++- Relation [k#2L] parquet
+
+== Physical Plan ==
+BroadcastHashJoin [k#1L], [k#2L], Inner, BuildRight, false
+:- FileScan parquet [k#1L] Format: Parquet, Location: InMemoryFileIndex(1 paths)[file:/old/sales], ReadSchema: struct<k:bigint>
++- BroadcastExchange HashedRelationBroadcastMode(List(input[0, bigint, false]),false)
+   +- FileScan parquet [k#2L] Format: Parquet, Location: InMemoryFileIndex(1 paths)[file:/new/sales], ReadSchema: struct<k:bigint>
+)");
+  CHECK(document.json()["tables"].size() == 2);
+  CHECK(shape_from(document.with("conf.spark.sql.autoBroadcastJoinThreshold", "-1")).broadcasts == 1);
+}
+
 TEST_CASE("a text that holds no single physical plan says so") {
   const std::string simple = printed("star", "simple before"), extended = printed("star", "extended before");
   CHECK(refusal_of([&] { physical_tree(simple + simple); }).find("several") != kNowhere);

@@ -49,15 +49,24 @@ def classic(lake):
 @pytest.fixture(scope="session")
 def connect(classic):
     port = classic.conf.get("spark.connect.grpc.binding.port")
-    return ConnectSession.builder.remote(f"sc://127.0.0.1:{port}").create()
+    spark = ConnectSession.builder.remote(f"sc://127.0.0.1:{port}").create()
+    yield spark
+    spark.stop()
 
 
 @pytest.fixture(params=["classic", "connect"])
-def spark(request):
-    return request.getfixturevalue(request.param)
+def spark(request, monkeypatch):
+    session = request.getfixturevalue(request.param)
+    # PySpark's functions make one kind of column or the other, by this variable.
+    monkeypatch.delenv("SPARK_CONNECT_MODE_ENABLED", raising=False)
+    if request.param == "connect":
+        monkeypatch.setenv("SPARK_CONNECT_MODE_ENABLED", "1")
+    return session
 
 
 @pytest.fixture
 def tables(spark, lake):
-    yield [spark.read.parquet(str(lake / name)) for name in ("orders", "customers", "shops")]
+    # With no schema given, Spark Connect runs a job to find it whenever it analyses the plan.
+    paths = [str(lake / name) for name in ("orders", "customers", "shops")]
+    yield [spark.read.schema(spark.read.parquet(path).schema).parquet(path) for path in paths]
     spark.catalog.clearCache()

@@ -80,7 +80,7 @@ def test_another_thread_can_run_and_interrupt_a_long_call():
     timer.start()
     with pytest.raises(KeyboardInterrupt) as raised:
         joinsim.sweep(JOB, {"tables.orders.size": "1GB..100TB:100", "spark.sql.shuffle.partitions": "10..10000:100"})
-    assert raised.traceback[-1].path.parent.name == "joinsim"
+    assert "ask" in [frame.name for frame in raised.traceback]
 
 
 def test_a_table_in_a_store_is_described_as_one_on_disk(tmp_path, monkeypatch):

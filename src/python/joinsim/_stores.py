@@ -40,8 +40,9 @@ class Stores:
     def _locate(self, address: str) -> tuple[Any, str]:
         from pyarrow import fs
 
-        scheme, _, rest = address.partition("://")
-        host, _, path = rest.partition("/")
+        # As a path, it may have lost the second slash after its scheme.
+        scheme, _, rest = address.partition(":")
+        host, _, path = rest.lstrip("/").partition("/")
         root = f"{HADOOP_SCHEMES.get(scheme, scheme)}://{host}/"
         if root not in self._systems:
             self._systems[root] = fs.FileSystem.from_uri(root)
