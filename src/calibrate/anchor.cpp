@@ -133,7 +133,7 @@ class Anchorer {
     for (const sim::StageResult& simulated : trial.prediction.stages) {
       if (!simulated.logged || simulated.modelled.build.value <= 0) continue;
       const MeasuredStage& measured = replay.stages[*simulated.logged];
-      if (measured.planned_tasks == 0 || measured.publish.value > 0) continue;
+      if (measured.publish.value > 0) continue;
       Json& stage = query["observed"]["stages"][*simulated.logged];
       if (!measured.is_finished())
         return scale_by(stage, "pace", std::max(limit / (simulated.end - simulated.start), kPast), 1e-6, 1e6, 0);

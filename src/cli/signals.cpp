@@ -23,17 +23,21 @@ void remove_draft_and_end(int signal) {
 }  // namespace
 
 void remove_draft_on_signals() {
-  for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU}) {
+  const auto watch = [](int signal) {
     // One that is ignored, as under nohup, stays so.
     if (std::signal(signal, remove_draft_and_end) == SIG_IGN) std::signal(signal, SIG_IGN);
-  }
+  };
+  for (const int signal : {SIGINT, SIGTERM}) watch(signal);
+#ifndef _WIN32
+  for (const int signal : {SIGHUP, SIGQUIT, SIGPIPE, SIGXCPU}) watch(signal);
   std::signal(SIGXFSZ, SIG_IGN);  // The write then fails, as on a full disk.
+#endif
 }
 
 void note_draft(const Path& draft) {
   has_draft = false;
-  if (draft.empty() || draft.native().size() >= draft_path.size()) return;
-  draft_path[draft.native().copy(draft_path.data(), draft_path.size())] = '\0';
+  if (draft.empty() || draft.string().size() >= draft_path.size()) return;
+  draft_path[draft.string().copy(draft_path.data(), draft_path.size())] = '\0';
   has_draft = true;
 }
 

@@ -1,13 +1,12 @@
 #include "cli/terminal.h"
 
-#include <unistd.h>
-
 #include <cstdlib>
 #include <iostream>
 #include <string_view>
 
 #include "cli/program.h"
 #include "cli/signals.h"
+#include "core/platform.h"
 
 namespace joinsim::cli {
 
@@ -20,9 +19,9 @@ int run_in_terminal(const std::vector<std::string>& words) {
   remove_draft_on_signals();
   std::ios::sync_with_stdio(false);
   Console console(std::cin, std::cout, std::cerr,
-                                {.colour = is_capable && isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty(),
-                                 .progress = is_capable && isatty(STDERR_FILENO) != 0,
-                                 .terminal = isatty(STDOUT_FILENO) != 0});
+                  {.colour = is_capable && is_terminal(platform::Stream::Output) && variable("NO_COLOR").empty(),
+                   .progress = is_capable && is_terminal(platform::Stream::Errors),
+                   .terminal = is_terminal(platform::Stream::Output)});
   return run_program(words, console);
 }
 

@@ -1,10 +1,6 @@
 #include "core/disk_files.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <fstream>
@@ -12,6 +8,7 @@
 #include <system_error>
 
 #include "core/error.h"
+#include "core/platform.h"
 
 namespace joinsim {
 namespace {
@@ -26,7 +23,9 @@ std::error_code last_error() { return {errno, std::generic_category()}; }
 [[noreturn]] void fail_to_write(const Path& path, std::error_code error) {
   switch (error.value()) {
     case ENOSPC:
+#ifdef EDQUOT
     case EDQUOT:
+#endif
     case EFBIG:
     case EPIPE:
     case EIO: throw std::system_error(error, path.string() + ": cannot write it");
@@ -38,33 +37,26 @@ class DiskMapping final : public MappedFile {
  public:
   explicit DiskMapping(const Path& path) {
     std::error_code error;
-    size_ = fs::file_size(path, error);
+    const std::size_t size = fs::file_size(path, error);
+    if (!error && size > 0) mapped_ = platform::map_file(path, size, error);
     if (error) fail_to_read(error);
-    if (size_ == 0) return;
-    const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-    if (file < 0) fail_to_read(last_error());
-    void* const start = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, file, 0);
-    error = last_error();
-    close(file);
-    if (start == MAP_FAILED) fail_to_read(error);
-    start_ = static_cast<char*>(start);
   }
   DiskMapping(const DiskMapping&) = delete;
   DiskMapping& operator=(const DiskMapping&) = delete;
   ~DiskMapping() override {
-    if (size_ > 0) munmap(start_, size_);
+    if (!mapped_.empty()) platform::unmap_file(mapped_);
   }
 
-  [[nodiscard]] std::string_view bytes() const override { return size_ > 0 ? std::string_view(start_, size_) : ""; }
+  [[nodiscard]] std::string_view bytes() const override {
+    return mapped_.empty() ? "" : std::string_view(mapped_.data(), mapped_.size());
+  }
 
   void release(std::string_view part) const override {
-    const std::size_t offset = (part.data() - start_) / getpagesize() * getpagesize();
-    madvise(start_ + offset, part.data() + part.size() - start_ - offset, MADV_DONTNEED);
+    if (!mapped_.empty()) platform::drop_pages(mapped_, part);
   }
 
  private:
-  char* start_ = nullptr;
-  std::size_t size_ = 0;
+  std::span<char> mapped_;
 };
 
 /// A file beside its target, which is removed unless it has taken the target's place.
@@ -77,7 +69,8 @@ class Draft {
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
   ~Draft() {
-    unlink(path_.c_str());
+    std::error_code ignored;
+    fs::remove(path_, ignored);
     watch_({});
   }
 
@@ -111,15 +104,7 @@ Path past_links(Path path) {
 
 }  // namespace
 
-FileStatus DiskFiles::status(const Path& path) const {
-  using Kind = FileStatus::Kind;
-  struct stat found {};
-  if (stat(path.c_str(), &found) != 0) return {};
-  const Kind other = S_ISDIR(found.st_mode) ? Kind::Folder : Kind::Stream;
-  return {S_ISREG(found.st_mode) ? Kind::File : other, static_cast<std::uint64_t>(found.st_size),
-          fmt::format("{}:{}", found.st_dev, found.st_ino),
-          found.st_mtim.tv_sec * std::int64_t{1'000'000'000} + found.st_mtim.tv_nsec};
-}
+FileStatus DiskFiles::status(const Path& path) const { return platform::status_of(path); }
 
 std::vector<Path> DiskFiles::list(const Path& folder) const {
   std::error_code error;
@@ -144,10 +129,11 @@ void DiskFiles::write(const Path& path, const Producer& produce) {
     std::ofstream stream(path, std::ios::binary);
     return fill_file(stream, path, produce);
   }
-  if (replaces && (old.identity == status("/dev/stdout").identity || old.identity == status("/dev/stderr").identity)) {
+  if (replaces && (old.identity == identity_of(platform::Stream::Output) ||
+                   old.identity == identity_of(platform::Stream::Errors))) {
     throw InputError("", "standard output or standard error goes there, and would be lost", "Write to another file.");
   }
-  if (replaces && access(path.c_str(), W_OK) != 0) fail_to_write(path, last_error());
+  if (replaces && !platform::may_write(path)) fail_to_write(path, last_error());
   const Path target = past_links(path);
   const Draft draft(target, watch_draft_);
   std::ofstream file(draft.path(), std::ios::binary);

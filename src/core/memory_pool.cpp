@@ -1,10 +1,10 @@
 #include "core/memory_pool.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <fstream>
 #include <limits>
+
+#include "core/platform.h"
 
 namespace joinsim {
 namespace {
@@ -44,7 +44,7 @@ bool huge_pages_pay() {
 Bytes default_memory_limit() { return free_memory() * kUsableShareOfFree; }
 
 MemoryPool::~MemoryPool() {
-  for (const auto region : regions_) munmap(region.data(), region.size());
+  for (const auto region : regions_) platform::release_memory(region);
 }
 
 std::shared_ptr<std::byte> MemoryPool::allocate(std::size_t bytes) {
@@ -78,10 +78,9 @@ void MemoryPool::give_back(std::byte* start, std::size_t bytes) {
 
 MemoryPool::Gaps::iterator MemoryPool::map_region(std::size_t bytes) {
   for (const std::size_t size : {std::max(bytes, kRegionBytes), bytes}) {
-    void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (start == MAP_FAILED) continue;
-    if (huge_pages_pay()) madvise(start, size, MADV_HUGEPAGE);
-    regions_.emplace_back(static_cast<std::byte*>(start), size);
+    const auto region = platform::reserve_memory(size, huge_pages_pay());
+    if (region.empty()) continue;
+    regions_.push_back(region);
     return gaps_.emplace(regions_.back().data(), size).first;
   }
   throw std::bad_alloc();

@@ -1,6 +1,6 @@
 #include "core/thread_pool.h"
 
-#include <sched.h>
+#include "core/platform.h"
 
 #include <chrono>
 
@@ -16,14 +16,9 @@ void wait_for_change(const std::atomic<unsigned>& word, unsigned old) {
   word.wait(old);
 }
 
-int usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
 }  // namespace
 
-ThreadPool::ThreadPool(int threads) : size_(threads > 0 ? threads : usable_cores()) {}
+ThreadPool::ThreadPool(int threads) : size_(threads > 0 ? threads : platform::usable_cores()) {}
 
 ThreadPool::~ThreadPool() {
   stopping_ = true;

@@ -7,8 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "core/error.h"
+#include "core/platform.h"
 #include "store/lake.h"
-#include "store/run_program.h"
 
 namespace joinsim::store {
 namespace {
@@ -22,7 +22,8 @@ constexpr const char* kScript =
 Json ask_python(const Location& table, const std::string& format) {
   const std::string package = format == "delta" ? "deltalake" : "pyiceberg";
   const char* const chosen = std::getenv("JOINSIM_PYTHON");
-  const auto output = run_program({chosen != nullptr ? chosen : "python3", "-c", kScript, format, table.path.string()});
+  const auto output =
+      platform::run_program({chosen != nullptr ? chosen : "python3", "-c", kScript, format, table.path.string()});
   if (!output) {
     throw InputError("", fmt::format("its metadata needs the Python package {}, and there is no python3", package),
                      "Install Python, and run: python3 -m pip install " + package);

@@ -1,11 +1,10 @@
 #include "store/parquet_file.h"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <cstring>
 #include <istream>
 
+#include "core/platform.h"
 #include "core/text.h"
 
 namespace joinsim::store {
@@ -24,12 +23,8 @@ std::int64_t footer_length(std::string_view end) {
 
 struct LoadedModule {
   LoadedModule() {
-    // The program's own search path leads to it, in the build folder and once installed.
-    if (void* const module = dlopen("libjoinsim_parquet.so", RTLD_LAZY)) {
-      library = reinterpret_cast<decltype(&joinsim_parquet_library)>(dlsym(module, "joinsim_parquet_library"))();
-    } else {
-      failure = dlerror();
-    }
+    if (void* const entry = platform::load_function("libjoinsim_parquet.so", "joinsim_parquet_library", failure))
+      library = reinterpret_cast<decltype(&joinsim_parquet_library)>(entry)();
   }
 
   const parquet_module::Library* library = nullptr;
@@ -81,7 +76,9 @@ bool is_parquet_file(const Location& file) {
 
 ParquetFile::ParquetFile(const Location& file) : mapped(file.map_in_parts()) {
   const std::string_view bytes = mapped->bytes();
-  const auto end = [&](std::int64_t count) { return bytes.substr(std::max<std::int64_t>(std::ssize(bytes) - count, 0)); };
+  const auto end = [&](std::int64_t count) {
+    return bytes.substr(std::max<std::int64_t>(std::ssize(bytes) - count, 0));
+  };
   mapped->fetch(end(kTrailer));
   mapped->fetch(end(std::ssize(bytes) < kTrailer ? 0 : footer_length(bytes) + kTrailer));
   contents = parquet_library().open(bytes, std::ssize(bytes));

@@ -47,8 +47,9 @@ TEST_CASE("an application replays whole, with its overlapping queries, its idle 
 
 TEST_CASE("two runs of a job are told apart by their settings, joins and inputs") {
   const std::string text =
-      render(report_of(on_this_disk().compare({{log_named("monday"), log_named("tuesday")}, whole_application()})), {});
-  for (const char* change : {"autoBroadcastJoinThreshold", "SortMergeJoin", "sales"})
+      render(report_of(on_this_disk().compare({{log_named("monday"), log_named("tuesday")}, whole_application()})),
+             {report::Format::Markdown});
+  for (const std::string change : {"autoBroadcastJoinThreshold", "SortMergeJoin", "sales"})
     CHECK_MESSAGE(text.find(change) != std::string::npos, change);
 }
 

@@ -86,7 +86,11 @@ TEST_CASE("a key with 80% of the rows is found: split by AQE or not, NULL, or in
   }
 }
 
-TEST_CASE("a stage that ran again has no hot key") { CHECK(hot_keys_of("lost-output").empty()); }
+TEST_CASE("a stage that ran again shows its one hot key, and no other") {
+  const std::vector<double> shares = hot_keys_of("lost-output");
+  REQUIRE(shares.size() == 1);
+  CHECK(shares[0] == doctest::Approx(0.5).epsilon(0.01));
+}
 
 TEST_CASE("a hint is written only where the settings do not explain the join") {
   CHECK(has_hint("small-merge"));

@@ -22,7 +22,9 @@ FRAMES = {
     "hint": lambda o, c, s: o.join(F.broadcast(c), "customer_id", "left").join(s.hint("shuffle_hash"), "shop_id"),
     "udf": lambda o, c, s: o.withColumn("k", doubled("customer_id")).join(c, F.col("k") == c.customer_id),
     "udf in a filter": lambda o, c, s: o.where(doubled("order_id") > 10).join(s, "shop_id"),
-    "apply in pandas": lambda o, c, s: s.groupBy("region").applyInPandas(lambda rows: rows, s.schema).join(o, "shop_id"),
+    "apply in pandas": lambda o, c, s: (
+        s.groupBy("region").applyInPandas(lambda rows: rows, s.schema).join(o, "shop_id")
+    ),
     "map in arrow": lambda o, c, s: c.mapInArrow(lambda rows: rows, c.schema).join(o, "customer_id"),
     "cache": lambda o, c, s: o.join(c.where("customer_id < 100").cache(), "customer_id").join(s.cache(), "shop_id"),
     "window": lambda o, c, s: o.withColumn("n", latest_first()).where("n = 1").join(c, "customer_id"),
@@ -30,7 +32,9 @@ FRAMES = {
     "explode": lambda o, c, s: o.select(F.explode("tags").alias("customer_id")).join(c, "customer_id"),
     "self join": lambda o, c, s: c.alias("a").join(c.alias("b"), "name").select("a.customer_id", "b.customer_id"),
     "no equality": lambda o, c, s: o.join(s, o.amount < s.shop_id).groupBy("region").count(),
-    "union and anti": lambda o, c, s: c.union(c).distinct().join(o, "customer_id", "left_anti").orderBy("name").limit(5),
+    "union and anti": lambda o, c, s: (
+        c.union(c).distinct().join(o, "customer_id", "left_anti").orderBy("name").limit(5)
+    ),
     "pivot": lambda o, c, s: o.join(s, "shop_id").groupBy("day").pivot("region", ["0", "1"]).sum("amount"),
     "repartition": lambda o, c, s: o.repartition(7, "customer_id").join(c, "customer_id").coalesce(2),
     "typed in": lambda o, c, s: o.join(o.sparkSession.createDataFrame([(1, "a")], "shop_id int, x string"), "shop_id"),

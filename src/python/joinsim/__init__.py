@@ -19,6 +19,20 @@ if sys.executable:
     os.environ.setdefault("JOINSIM_PYTHON", sys.executable)
 
 __all__ = [
-    "Answer", "Description", "InputError", "Job", "Options", "Prediction", "Tuning", "__version__",
-    "check", "compare", "describe", "explain", "inspect", "run", "sweep", "tune",
+    "Answer",
+    "Description",
+    "InputError",
+    "Job",
+    "Options",
+    "Prediction",
+    "Tuning",
+    "__version__",
+    "check",
+    "compare",
+    "describe",
+    "explain",
+    "inspect",
+    "run",
+    "sweep",
+    "tune",
 ]

@@ -38,7 +38,11 @@ class Answer:
         if table is None:
             header, rows = self._report.sheet()
             return pandas.DataFrame([[None if cell == "" else cell for cell in row] for row in rows], columns=header)
-        tables = {key: rows for key, rows in self._json.items() if isinstance(rows, list) and all(isinstance(row, dict) for row in rows)}
+        tables = {
+            key: rows
+            for key, rows in self._json.items()
+            if isinstance(rows, list) and all(isinstance(row, dict) for row in rows)
+        }
         if table not in tables:
             raise _core.InputError(f"this answer has no table '{table}'. It has: {', '.join(tables)}")
         return pandas.json_normalize(tables[table])
@@ -61,7 +65,7 @@ class Prediction(Answer):
 
     @property
     def outcome(self) -> str:
-        """"ok", or the kind of failure, such as "executor_oom"."""
+        """ "ok", or the kind of failure, such as "executor_oom"."""
         return str(self._json["outcome"])
 
     @property
@@ -91,8 +95,16 @@ class Tuning(Answer):
             for key, value in change["conf"].items():
                 arguments = f"{json.dumps(key)}, {json.dumps(str(value))}"
                 is_live = key.startswith("spark.sql.")
-                lines.append(f"spark.conf.set({arguments})" if is_live else f"builder.config({arguments})  # before the session starts")
-            lines += [line.removeprefix("DataFrame:").strip() for line in change["code"].splitlines() if line.startswith("DataFrame:")]
+                lines.append(
+                    f"spark.conf.set({arguments})"
+                    if is_live
+                    else f"builder.config({arguments})  # before the session starts"
+                )
+            lines += [
+                line.removeprefix("DataFrame:").strip()
+                for line in change["code"].splitlines()
+                if line.startswith("DataFrame:")
+            ]
         if self._json["query"]:
             lines.append(f"df = spark.sql({self._json['query']!r})")
         return "\n".join(lines)

@@ -16,9 +16,14 @@ def description_of(spark: Any, table: str, column: str | None = None) -> list[tu
     """The rows of DESCRIBE, or none if the catalog cannot give them."""
     from pyspark.errors import PySparkException
 
-    parts = [part[1:-1].replace("``", "`") if part[0] == "`" else part for part in re.findall(r"`(?:[^`]|``)+`|[^.`]+", table)]
+    parts = [
+        part[1:-1].replace("``", "`") if part[0] == "`" else part
+        for part in re.findall(r"`(?:[^`]|``)+`|[^.`]+", table)
+    ]
     try:
-        rows = spark.sql(f"DESCRIBE TABLE EXTENDED {'.'.join(map(quoted, parts))} {quoted(column) if column else ''}").collect()
+        rows = spark.sql(
+            f"DESCRIBE TABLE EXTENDED {'.'.join(map(quoted, parts))} {quoted(column) if column else ''}"
+        ).collect()
     except PySparkException:
         return []
     return [(row[0], row[1]) for row in rows]
@@ -54,7 +59,11 @@ def catalog_layout(spark: Any, table: str) -> Entry:
         entry["partitioned_by"] = below[: below.index("")]
     if "Num Buckets" in details:
         by = re.findall(r"`([^`]+)`", details["Bucket Columns"])
-        entry["buckets"] = {"count": int(details["Num Buckets"]), "by": by, "sorted": "`" in details.get("Sort Columns", "")}
+        entry["buckets"] = {
+            "count": int(details["Num Buckets"]),
+            "by": by,
+            "sorted": "`" in details.get("Sort Columns", ""),
+        }
     return entry
 
 
@@ -65,6 +74,12 @@ def catalog_columns(spark: Any, table: str, names: list[str], rows: int) -> dict
         told = {key: value for key, value in description_of(spark, table, name) if value != "NULL"}
         if rows and "distinct_count" in told:
             present = max(rows - int(told.get("num_nulls", 0)), 0)
-            measures = Measures(present, int(told["distinct_count"]), float(told.get("avg_col_len", 0)), told.get("min"), told.get("max"))
+            measures = Measures(
+                present,
+                int(told["distinct_count"]),
+                float(told.get("avg_col_len", 0)),
+                told.get("min"),
+                told.get("max"),
+            )
             columns[name] = column_entry(told["data_type"], measures, rows)
     return columns

@@ -25,7 +25,9 @@ def compare(job: Job, *others: Job, **options: Unpack[Options]) -> Answer:
 
 def sweep(job: Job, vary: Mapping[str, str | Iterable[Any]], **options: Unpack[Options]) -> Answer:
     """How does it move? `vary` gives each key a list of values, or a range such as "10MB..10GB"."""
-    axes = [f"{key}={values if isinstance(values, str) else ','.join(map(typed, values))}" for key, values in vary.items()]
+    axes = [
+        f"{key}={values if isinstance(values, str) else ','.join(map(typed, values))}" for key, values in vary.items()
+    ]
     return Answer(ask([job], options, lambda call: call.sweep(axes)))
 
 
@@ -74,5 +76,7 @@ def check(
     if max_seconds is not None and answer.seconds > max_seconds:
         reasons.append(f"it does not end within {max_seconds:g} s")
     if reasons:
-        raise AssertionError(f"{answer.verdict} The check fails: {'; '.join(reason.rstrip('.') for reason in reasons)}.")
+        raise AssertionError(
+            f"{answer.verdict} The check fails: {'; '.join(reason.rstrip('.') for reason in reasons)}."
+        )
     return answer

@@ -71,7 +71,13 @@ class Call:
     def tune(self, cost: bool, resize: bool, deadline: str | None, /) -> Report: ...
     def inspect(self) -> Report: ...
     def describe(
-        self, paths: Sequence[_Path], output: _Path, queries: Sequence[_Path], keep: Sequence[str], hide: Sequence[str], /
+        self,
+        paths: Sequence[_Path],
+        output: _Path,
+        queries: Sequence[_Path],
+        keep: Sequence[str],
+        hide: Sequence[str],
+        /,
     ) -> Report: ...
     def layout_of(self, table: _Path, /) -> Layout: ...
 

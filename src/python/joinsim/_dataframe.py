@@ -88,7 +88,9 @@ def table_of(spark: Any, source: _core.PlanSource, call: _core.Call, measure: bo
             size = listed.get("size") or (None if source.table else source.stated_size) or None
             return measured_table(frame, sorted(source.keys)) | {"size": size, "format": source.format or None}
     if measure and source.keys:
-        warnings.warn(f"{source.name} is not measured, since Spark's plan does not say how to read it again", stacklevel=2)
+        warnings.warn(
+            f"{source.name} is not measured, since Spark's plan does not say how to read it again", stacklevel=2
+        )
     entry = listed | files
     if "rows" in listed and source.keys:
         entry["columns"] = catalog_columns(spark, source.table, sorted(source.keys), listed["rows"])

@@ -61,7 +61,9 @@ def format_for_spark(address: str, stores: Stores) -> str | None:
     if local_path(address) is not None:
         return None
     try:
-        return next((kind for folder, kind in LAKE_FOLDERS.items() if stores.status(f"{address}/{folder}")[0] == "folder"), None)
+        return next(
+            (kind for folder, kind in LAKE_FOLDERS.items() if stores.status(f"{address}/{folder}")[0] == "folder"), None
+        )
     except OSError as error:
         raise _core.InputError(f"{address}: {error}") from None
 
@@ -70,10 +72,14 @@ def by_spark(spark: Any, source: str, file_format: str | None, columns: Sequence
     from pyspark.errors import AnalysisException
 
     try:
-        table = spark.read.load(source, file_format, header=True, inferSchema=True) if file_format else spark.table(source)
+        table = (
+            spark.read.load(source, file_format, header=True, inferSchema=True) if file_format else spark.table(source)
+        )
         all_columns = table.columns
     except AnalysisException as error:
-        raise _core.InputError(f"{source}: it is no file here, and Spark cannot read it: {str(error).splitlines()[0]}") from None
+        raise _core.InputError(
+            f"{source}: it is no file here, and Spark cannot read it: {str(error).splitlines()[0]}"
+        ) from None
     entry = {"format": file_format, "catalog": False} if file_format else catalog_layout(spark, source)
     needed = [*(columns or all_columns), *entry.get("partitioned_by", []), *entry.get("buckets", {}).get("by", [])]
     entry |= measured_table(table, needed)
@@ -119,7 +125,11 @@ def describe(
         if is_path and not file_format:
             paths.append(local_path(source) or source)
             continue
-        spark = session(spark, f"{source}: " + (f"joinsim cannot read this {file_format} table itself" if is_path else "there is no such file"))
+        spark = session(
+            spark,
+            f"{source}: "
+            + (f"joinsim cannot read this {file_format} table itself" if is_path else "there is no such file"),
+        )
         name = source.rstrip("/").rsplit("/", 1)[-1].split(".")[0] if is_path else source
         tables[name] = by_spark(spark, source, file_format, columns)
     if not paths and not tables:

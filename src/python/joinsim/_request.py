@@ -72,12 +72,16 @@ def add_job(call: _core.Call, name: str, job: Job, options: Options) -> None:
         if leaves_laptop(scenario, options):
             call.overrides.conf = [("spark.master", "null"), *call.overrides.conf]
     else:
-        raise _core.InputError(f"joinsim takes a DataFrame, a dict, a plan's text or a path, and this is a {type(job).__name__}")
+        raise _core.InputError(
+            f"joinsim takes a DataFrame, a dict, a plan's text or a path, and this is a {type(job).__name__}"
+        )
 
 
 def leaves_laptop(scenario: Mapping[str, Any], options: Options) -> bool:
     """A local session has no executors or hosts, so to name some is to ask about a cluster."""
-    names_executors = any(key.startswith(("spark.executor.", "spark.dynamicAllocation.")) for key in options.get("conf", {}))
+    names_executors = any(
+        key.startswith(("spark.executor.", "spark.dynamicAllocation.")) for key in options.get("conf", {})
+    )
     names_cluster = "properties_file" in options or not {"instance", "hosts"}.isdisjoint(options.get("cluster", {}))
     return scenario["conf"].get("spark.master", "").startswith("local") and (names_executors or names_cluster)
 
@@ -85,7 +89,9 @@ def leaves_laptop(scenario: Mapping[str, Any], options: Options) -> bool:
 def set_options(call: _core.Call, options: Options) -> None:
     overrides = call.overrides
     overrides.conf = [(key, typed(value)) for key, value in options.get("conf", {}).items()]
-    edits = {f"cluster.{key}": value for key, value in options.get("cluster", {}).items()} | dict(options.get("set", {}))
+    edits = {f"cluster.{key}": value for key, value in options.get("cluster", {}).items()} | dict(
+        options.get("set", {})
+    )
     overrides.set = [(key, typed(value)) for key, value in edits.items()]
     overrides.patch = json_text({"tables": options["tables"]}) if "tables" in options else ""
     overrides.scale = float(options.get("scale", 1))
@@ -104,14 +110,18 @@ def set_options(call: _core.Call, options: Options) -> None:
 
 def ask(jobs: Sequence[Job], options: Options, command: Callable[[_core.Call], _core.Report]) -> _core.Report:
     if unknown := options.keys() - Options.__optional_keys__:
-        raise TypeError(f"there is no option '{min(unknown)}'. There are: {', '.join(sorted(Options.__optional_keys__))}")
+        raise TypeError(
+            f"there is no option '{min(unknown)}'. There are: {', '.join(sorted(Options.__optional_keys__))}"
+        )
     call = _core.Call(Stores())
     try:
         set_options(call, options)
     except _core.InputError:
         raise
     except (TypeError, ValueError, AttributeError):
-        raise _core.InputError(f"one of these options has a value of the wrong type: {', '.join(options)}. See joinsim.Options") from None
+        raise _core.InputError(
+            f"one of these options has a value of the wrong type: {', '.join(options)}. See joinsim.Options"
+        ) from None
     for place, job in enumerate(jobs, 1):
         add_job(call, f"#{place} " if len(jobs) > 1 else "", job, options)
     report = command(call)

@@ -23,10 +23,14 @@ def measures_of(column: str, kind: str) -> str:
 def frequent_shares(table: Any, columns: list[str], rows: int) -> list[list[float]]:
     """For each column, the shares of its most frequent values. The values themselves stay on the cluster."""
     fraction = min(1.0, SAMPLE_ROWS / rows)
-    cells = table.sample(fraction=fraction, seed=1).selectExpr(f"posexplode(array({', '.join(f'string({column})' for column in columns)}))")
+    cells = table.sample(fraction=fraction, seed=1).selectExpr(
+        f"posexplode(array({', '.join(f'string({column})' for column in columns)}))"
+    )
     counts = cells.where("col IS NOT NULL").groupBy("pos", "col").count()
     shares: list[list[float]] = [[] for _ in columns]
-    for place, count in counts.where(f"count >= {max(LEAST_SHARE * rows * fraction, 2)}").select("pos", "count").collect():
+    for place, count in (
+        counts.where(f"count >= {max(LEAST_SHARE * rows * fraction, 2)}").select("pos", "count").collect()
+    ):
         shares[place].append(count / (rows * fraction))
     return [sorted(each, reverse=True)[:MOST_VALUES] for each in shares]
 
@@ -41,4 +45,9 @@ def measured_table(table: Any, names: list[str]) -> Entry:
     if not rows or not kinds:
         return {"rows": rows, "columns": kinds}
     entries = zip(kinds.items(), measured, frequent_shares(table, columns, rows), strict=True)
-    return {"rows": rows, "columns": {name: column_entry(kind, Measures(*figures), rows, shares) for (name, kind), figures, shares in entries}}
+    return {
+        "rows": rows,
+        "columns": {
+            name: column_entry(kind, Measures(*figures), rows, shares) for (name, kind), figures, shares in entries
+        },
+    }
