@@ -103,10 +103,17 @@ void Reader::name_results(Scope& scope, const PrintedNode& node, const Aggregate
       std::ranges::any_of(functions_of(node), [](std::string_view item) { return item.starts_with("merge_"); });
   if (output.empty() || hands_on_state) return;
   // Keys that keep their ids are not there for a later name to claim.
+  std::vector<Mention> new_names;
   for (const std::string_view item : output) {
     const auto mention = column_named(item);
-    if (mention && scope.find(*mention)) scope.claim(*mention, Use::Key);
+    if (!mention) continue;
+    if (scope.find(*mention)) {
+      scope.claim(*mention, Use::Key);
+    } else {
+      new_names.push_back(*mention);
+    }
   }
+  scope.claim_renamed_keys(std::move(new_names));
   select(scope, node, output);
 }
 

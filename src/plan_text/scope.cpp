@@ -65,6 +65,19 @@ std::optional<Attribute> Scope::claim(const Mention& mention, Use use) {
   return note_claim(best.column);
 }
 
+void Scope::claim_renamed_keys(std::vector<Mention> new_names) {
+  const auto results = std::ranges::count_if(loose, &Loose::is_result);
+  for (Loose& key : loose) {
+    if (key.is_result || key.is_claimed || std::ssize(new_names) <= results) continue;
+    const auto best =
+        std::ranges::max_element(new_names, {}, [&](const Mention& name) { return likeness(name, Use::Key, key); });
+    if (likeness(*best, Use::Key, key) <= 0) continue;
+    bind(*best, key.column);
+    key.is_claimed = true;
+    new_names.erase(best);
+  }
+}
+
 void Scope::move_to(NodePtr above) {
   node = std::move(above);
   const IdSet kept = ids_of(node->output);

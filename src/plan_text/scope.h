@@ -38,6 +38,10 @@ struct Scope {
   /// The same, or else the loose column that it most likely means, which then keeps that id.
   std::optional<Attribute> claim(const Mention& mention, Use use);
 
+  /// An aggregate that puts out more new names than it has results must have renamed keys. Each key takes the
+  /// likeliest.
+  void claim_renamed_keys(std::vector<Mention> new_names);
+
   /// Moves up to a node over this one, and forgets the columns that it drops.
   void move_to(NodePtr above);
 

@@ -107,6 +107,19 @@ BroadcastHashJoin [k#1L], [k#2L], Inner, BuildRight, false
   CHECK(shape_from(document.with("conf.spark.sql.autoBroadcastJoinThreshold", "-1")).broadcasts == 1);
 }
 
+TEST_CASE("a group's key that is renamed stays the key, so its join needs no further shuffle") {
+  const auto document = document_of(R"(== Physical Plan ==
+SortMergeJoin [s_when#5L], [k#9L], Inner
+:- HashAggregate(keys=[day#1L], functions=[sum(s_units#2L)], output=[s_when#5L, s_sold#6L])
+:  +- Exchange hashpartitioning(day#1L, 200), ENSURE_REQUIREMENTS
+:     +- HashAggregate(keys=[day#1L], functions=[partial_sum(s_units#2L)], output=[day#1L, sum#7L])
+:        +- FileScan parquet [day#1L,s_units#2L] Location: InMemoryFileIndex(1 paths)[file:/a], ReadSchema: struct<day:bigint,s_units:bigint>
++- Exchange hashpartitioning(k#9L, 200), ENSURE_REQUIREMENTS
+   +- FileScan parquet [k#9L] Location: InMemoryFileIndex(1 paths)[file:/b], ReadSchema: struct<k:bigint>
+)");
+  CHECK(shape_from(document).exchanges == 2);
+}
+
 TEST_CASE("a text that holds no single physical plan says so") {
   const std::string simple = printed("star", "simple before"), extended = printed("star", "extended before");
   CHECK(refusal_of([&] { physical_tree(simple + simple); }).find("several") != kNowhere);

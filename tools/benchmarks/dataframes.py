@@ -78,9 +78,8 @@ def main() -> int:
                 print(f"{name}\n  Spark   {sparks_shape(plan)}\n  joinsim {our_shape(answer)}")
     slow = {name: round(seconds, 2) for name, seconds in added.items() if seconds > 0.3}
     print(f"Spark's plan in {len(added) - len(misses)} of {len(added)} queries")
-    print(
-        f"Spark plans in {statistics.median(planning):.3f} s at the median, and a call adds {statistics.median(added.values()):.3f} s"
-    )
+    print(f"Spark plans in {statistics.median(planning):.3f} s at the median")
+    print(f"A call adds {statistics.median(added.values()):.3f} s at the median")
     print(f"It adds over 0.3 s to {len(slow)}: {slow}")
     return int(len(misses) > (1 - options.at_least) * len(added))
 

@@ -57,7 +57,8 @@ class Answer:
     def _repr_html_(self) -> str:
         # In a frame, the page's styles and the notebook's leave each other alone.
         page = html.escape(self.render("html"))
-        return f'<iframe sandbox title="joinsim" style="width:100%;height:40em;border:0;resize:vertical" srcdoc="{page}"></iframe>'
+        style = "width:100%;height:40em;border:0;resize:vertical"
+        return f'<iframe sandbox title="joinsim" style="{style}" srcdoc="{page}"></iframe>'
 
 
 class Prediction(Answer):

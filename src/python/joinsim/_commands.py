@@ -59,9 +59,9 @@ def check(
     baseline: Path | None = None,
     **options: Unpack[Options],
 ) -> Prediction:
-    """For tests. Raises an AssertionError if the job fails, comes within `headroom` of a fatal limit, or takes too long.
+    """For tests. Raises an AssertionError if the job fails, comes within `headroom` of a fatal limit, or is too slow.
 
-    `baseline` is a file with an earlier answer's JSON. The job must then keep its joins, and its time within `headroom`.
+    `baseline` is a file with an earlier answer's JSON. The job must keep those joins, and that time within `headroom`.
     """
     __tracebackhide__ = True  # so that pytest points at the caller
 

@@ -80,7 +80,7 @@ def by_spark(spark: Any, source: str, file_format: str | None, columns: Sequence
         raise _core.InputError(
             f"{source}: it is no file here, and Spark cannot read it: {str(error).splitlines()[0]}"
         ) from None
-    entry = {"format": file_format, "catalog": False} if file_format else catalog_layout(spark, source)
+    entry: Entry = {"format": file_format, "catalog": False} if file_format else catalog_layout(spark, source)
     needed = [*(columns or all_columns), *entry.get("partitioned_by", []), *entry.get("buckets", {}).get("by", [])]
     entry |= measured_table(table, needed)
     if entry.get("format") != "iceberg" and (files := len(table.inputFiles())):
@@ -113,13 +113,15 @@ def describe(
     keep: Sequence[str] = (),
     hide: Sequence[str] = (),
 ) -> Description:
-    """What is in my tables? Each source is a path, on this machine or in a store, or a table's name in Spark's catalog.
+    """What is in my tables? Each source is a path, here or in a store, or a table's name in Spark's catalog.
 
-    Spark measures a catalog's tables, and paths of the given `format`: all their columns, or those in `columns`. joinsim reads the other
-    paths as the `describe` command does, with `queries`, `keep` and `hide`. With `output`, the description is also kept in that file.
+    Spark measures a catalog's tables, and paths of the given `format`: all their columns, or those in `columns`.
+    joinsim reads the other paths as the `describe` command does, with `queries`, `keep` and `hide`.
+    With `output`, the description is also kept in that file.
     """
     stores, paths, tables = Stores(), [], {}
-    for source in map(os.fspath, [sources] if isinstance(sources, str | os.PathLike) else sources):
+    for given in [sources] if isinstance(sources, str | os.PathLike) else sources:
+        source = os.fspath(given)
         is_path = "/" in source or os.path.exists(source)
         file_format = (format or format_for_spark(source.rstrip("/"), stores)) if is_path else None
         if is_path and not file_format:
