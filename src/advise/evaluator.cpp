@@ -157,7 +157,7 @@ Trial Evaluator::application_trial(const scenario::Document& document, sim::Opti
   const auto submissions = submit(members, trials);
   sim::Prediction all =
       sim::simulate_application(submissions, model_for(submissions.front().scenario, context_.model), options);
-for (std::size_t i = 0; i < members.size(); ++i)
+  for (std::size_t i = 0; i < members.size(); ++i)
     all.queries[i].name = members[i].name, all.queries[i].description = trials[i].prepared.scenario.description;
   name_stages(all);
   Trial& lead = trials[std::ranges::find(all.queries, true, &sim::QuerySummary::leads) - all.queries.begin()];

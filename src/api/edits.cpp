@@ -98,7 +98,8 @@ scenario::Document resized(scenario::Document document, const Overrides& overrid
   if (!(overrides.scale > 0) || std::isinf(overrides.scale)) throw InputError("scale", "it must be a number above 0");
   nlohmann::ordered_json patch;
   for (const scenario::Member& member : scenario::members_of(document)) {
-    for (const scenario::Table& table : member.document.load().tables) patch["tables"][table.name]["scale"] = table.scale * overrides.scale;
+    for (const scenario::Table& table : member.document.load().tables)
+      patch["tables"][table.name]["scale"] = table.scale * overrides.scale;
   }
   return patch.empty() ? document : document.with_patch(std::move(patch));
 }

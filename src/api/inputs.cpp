@@ -118,7 +118,8 @@ std::vector<Input> read_inputs(const Source& source, const Overrides& overrides,
   protect_files_of(base.document, workspace);
   std::vector<Input> inputs = within(base.place, [&] { return variants_of(base, overrides); });
   for (Input& input : inputs) {
-    input.document = within(input.place, [&] { return without_secrets(resized(with_edits(input.document, edits), overrides)); });
+    input.document =
+        within(input.place, [&] { return without_secrets(resized(with_edits(input.document, edits), overrides)); });
     protect_files_of(input.document, workspace);
   }
   return inputs;

@@ -36,7 +36,7 @@ struct Overrides {
   std::vector<Path> properties_files;
   std::vector<Edit> conf, set;
   std::optional<Strategy> strategy;
-  int join = 0;  // the one that the strategy applies to, or 0 for all
+  int join = 0;       // the one that the strategy applies to, or 0 for all
   std::string patch;  // JSON, laid over the scenario as a variant is
   double scale = 1;   // of every table
 };

@@ -27,7 +27,8 @@ StatedSize relation_of(std::string_view line) {
   StatedSize stated = statistics_of(line);
   // Only this kind lists the columns that are not read.
   if (!line.starts_with("Relation ")) return stated;
-  for (const std::string_view item : split_outside(enclosed(line, "["))) stated.columns += std::max(1, items_left_out(item));
+  for (const std::string_view item : split_outside(enclosed(line, "[")))
+    stated.columns += std::max(1, items_left_out(item));
   return stated;
 }
 

@@ -8,7 +8,8 @@
 
 namespace joinsim::python {
 
-/// This machine's files, and for a path such as s3://bucket/key those of a `joinsim._stores.Stores`, which it only reads.
+/// This machine's files, and for a path such as s3://bucket/key those of a `joinsim._stores.Stores`, which it only
+/// reads.
 class StoreFiles final : public Files {
  public:
   /// `stores` must outlive it.

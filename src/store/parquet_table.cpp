@@ -261,8 +261,7 @@ class ParquetTable final : public data::StoredTable {
       read_stream(stream, {&part, 1});
       // A large file stays open for long, and its pages would pile up.
       constexpr std::size_t kLargeFile = 32 << 20;
-      if (file->mapped->bytes().size() > kLargeFile)
-        file->mapped->release(chunk);
+      if (file->mapped->bytes().size() > kLargeFile) file->mapped->release(chunk);
     });
   }
 
