@@ -147,6 +147,17 @@ TEST_CASE("whatever is offered for a random query keeps its rows") {
   CHECK(checked > 300);
 }
 
+TEST_CASE("a union of the same tables' stars is assumed no more columns than the query that it replaces") {
+  const auto job = scenario::Document::parse(R"({"query": "SELECT * FROM a JOIN b ON k = j OR p = q", "tables": {
+    "a": {"rows": 1e6, "size": "3MB", "columns": {"k": "bigint", "p": "bigint"}},
+    "b": {"rows": 1e6, "size": "300MB", "columns": {"j": "bigint", "q": "bigint"}}}})");
+  const prepare::Prepared before = prepare::prepare(job.load());
+  const std::string split = rephrased(before.written_query, before.scenario, {SplitOr, "a", "b"});
+  const prepare::Prepared after = prepare::prepare(job.with("query", split).load());
+  for (const char* table : {"a", "b"})
+    CHECK(after.scenario.find(table)->columns.size() == before.scenario.find(table)->columns.size());
+}
+
 TEST_CASE("a mended cast drops just the pairs that matched by rounding") {
   const auto original = awkward_tables("SELECT big.id FROM big JOIN rounded ON big.id = rounded.id", "3.5");
   const prepare::Prepared prepared = prepare::prepare(original.load());
