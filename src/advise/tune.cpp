@@ -105,9 +105,10 @@ class Tuner {
       return book_.score(moves) * (1 + kLeastGain * static_cast<double>(moves.size()));
     });
     // A gain that is in doubt may be dropped in the end, so it must not stand in the way of a sure one.
-    const auto doubtful = std::ranges::stable_partition(
-        candidates, [&](const Moves& moves) { return best_ == kFails || is_sure_gain(moves_, moves, error() / 2); });
-    if (budget_ < kTrialsToWeigh) candidates.erase(doubtful.begin(), doubtful.end());
+    const auto doubtful = std::stable_partition(candidates.begin(), candidates.end(), [&](const Moves& moves) {
+      return best_ == kFails || is_sure_gain(moves_, moves, error() / 2);
+    });
+    if (budget_ < kTrialsToWeigh) candidates.erase(doubtful, candidates.end());
     const auto safe = std::ranges::find_if(candidates, [&](const Moves& moves) { return book_.is_safe(moves); });
     if (safe != candidates.end()) adopt(*safe);
     return safe != candidates.end();
