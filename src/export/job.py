@@ -307,8 +307,9 @@ def report_differences(spark: SparkSession, job: Spec, measured: dict[str, Spec]
     context = spark.sparkContext
     if not spark.version.startswith(job["spark"]):
         say(f"The scenario is for Spark {job['spark']}, and this is {spark.version}.")
-    if re.match(r"local(\[|$)", context.master) and job["conf"].get("spark.master") != context.master:
-        say(f"To predict this run, add --conf 'spark.master={context.master}'")
+    master = str(context.master)
+    if re.match(r"local(\[|$)", master) and job["conf"].get("spark.master") != master:
+        say(f"To predict this run, add --conf 'spark.master={master}'")
     heap = context.getConf().get("spark.driver.memory", "1g")
     if heap != job["conf"].get("spark.driver.memory", "1g").strip():
         say(f"To predict this run, add --conf spark.driver.memory={heap}")
@@ -328,7 +329,7 @@ def main() -> None:
 
     spark = start_spark(JOB, directory)
     try:
-        if not options.dir and not spark.sparkContext.master.startswith("local"):
+        if not options.dir and not str(spark.sparkContext.master).startswith("local"):
             sys.exit("On a cluster, add --dir with a place that every host can reach, such as hdfs:///tmp/joinsim")
         spark.sparkContext.setLogLevel("WARN")
         report_differences(spark, JOB, set_up(spark, JOB, directory))
