@@ -32,7 +32,9 @@ def is_stored(scenario: Event) -> bool:
 
 
 def job_for(scenario: Event, joinsim: str) -> Event:
-    return {"query": scenario["query"], "target": None} if is_stored(scenario) else exported(scenario, joinsim)["JOB"]
+    if is_stored(scenario):
+        return {"query": scenario["query"], "target": None}
+    return dict(exported(scenario, joinsim)["JOB"])
 
 
 def session_for(spark: Any, side: str, scenario: Event, script: dict[str, Any], directory: Path) -> Any:
@@ -54,7 +56,7 @@ def session_for(spark: Any, side: str, scenario: Event, script: dict[str, Any], 
 def follow(suggestion: Event, session: Any, advised: Event) -> None:
     """Runs its statements, and puts each table that they make in the place of its source."""
     advised["query"] = suggestion["code"] or advised["query"]
-    for statement in filter(None, suggestion["statement"].split(";\n")):
+    for statement in filter(None, str(suggestion["statement"]).split(";\n")):
         session.sql(statement)
         named, source = statement.split()[2], statement.split()[-1]
         if statement.startswith("ANALYZE"):

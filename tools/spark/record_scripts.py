@@ -142,7 +142,7 @@ def run_once(spark: SparkSession, tables: Tables, scenario: Event, group: str) -
     found.update(written_files=len(written), written_bytes=sum(written))
     if text.startswith("CACHE"):
         caches = spark.sparkContext._jsc.sc().getRDDStorageInfo()
-        newest = max(caches, key=lambda cache: cache.id())
+        newest = max(caches, key=lambda cache: int(cache.id()))
         found.update(cached_bytes=newest.memSize() + newest.diskSize())
     for key in settings:
         spark.conf.unset(key)
