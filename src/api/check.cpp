@@ -71,7 +71,7 @@ void Checker::read_baseline(const std::string& text) {
 
 void Checker::add(const std::string& name, const advise::Answer& answer, std::optional<Seconds> deadline) {
   if (!check_.is_wanted && !check_.baseline) return;
-  report::CheckedJob& job = jobs_.emplace_back(name, answer);
+  report::CheckedJob& job = jobs_.emplace_back(report::CheckedJob{name, answer});
   const sim::Prediction& prediction = answer.prediction;
   if (prediction.outcome != sim::Outcome::Ok) {
     job.breaches.emplace_back(breach::Fails{prediction.outcome});

@@ -114,9 +114,8 @@ class LineWriter {
       return (is_new ? "" : "ReusedSubquery ") + node.text;
     }
     if (node.name == "ReusedExchange" && !children.empty()) {
-      const std::string line =
-          fmt::format("ReusedExchange [{}], [plan_id={}]", output_list(node.text.substr(0, node.text.find("], ") + 1)),
-                      id_of(*children[0]));
+      std::string line = fmt::format("ReusedExchange [{}], [plan_id={}]",
+                                     output_list(node.text.substr(0, node.text.find("], ") + 1)), id_of(*children[0]));
       if (written_.contains(id_of(*children[0]))) children.clear();
       return line;
     }

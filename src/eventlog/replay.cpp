@@ -118,6 +118,7 @@ std::vector<Replay> replays_of(const Application& application) {
   }
   if (runs.empty()) throw InputError("", "nothing in the log ran a task");
   std::vector<const QueryRun*> ordered;
+  ordered.reserve(runs.size());
   for (const QueryRun& run : runs) ordered.push_back(&run);
   std::ranges::stable_sort(ordered, {}, [](const QueryRun* run) { return run->query().start.value; });
   const LoggedCluster cluster(application, ordered);

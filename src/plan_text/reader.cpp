@@ -151,7 +151,7 @@ ExpressionReader::Surroundings Reader::surroundings_of(const PrintedNode& node) 
 }
 
 Attribute Reader::new_column(std::string name, DataType type) {
-  return {++result_.analysis.next_id, std::move(name), type == kVoid ? kInt : std::move(type)};
+  return {++result_.analysis.next_id, std::move(name), type == kVoid ? kInt : type};
 }
 
 Attribute Reader::provide(Scope& scope, const Mention& mention, Use use) {

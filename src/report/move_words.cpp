@@ -227,8 +227,8 @@ std::string instructions(const advise::Fix& fix) {
 }
 
 std::string cluster_text(const moves::Resize& size) {
-  const std::string executors = fmt::format("{} of {} and {}", counted(size.executors, "executor"),
-                                            counted(size.cores, "core"), format_size(size.heap));
+  std::string executors = fmt::format("{} of {} and {}", counted(size.executors, "executor"),
+                                      counted(size.cores, "core"), format_size(size.heap));
   if (size.hosts == 0) return executors;
   return fmt::format("{}, with {}", counted(size.hosts, size.instance.empty() ? "host" : size.instance + " host"),
                      executors);
