@@ -20,17 +20,11 @@ if(SKBUILD)
   include(tools/wheel.cmake)
 endif()
 
-find_package(Boost 1.74 REQUIRED COMPONENTS graph program_options)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json 3.10 REQUIRED)
-find_package(PkgConfig REQUIRED)
-find_package(simdjson 3 REQUIRED)
-find_package(Threads REQUIRED)
-pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET liblz4 libzstd snappy zlib)
-find_library(CCTZ_LIBRARY cctz REQUIRED)
-pkg_check_modules(TEXT_TOOLS REQUIRED IMPORTED_TARGET libpcre2-8 libutf8proc libxxhash zlib)
-find_library(MBEDCRYPTO_LIBRARY mbedcrypto REQUIRED)
+if(EMSCRIPTEN)
+  include(tools/browser_libraries.cmake)
+else()
+  include(tools/libraries.cmake)
+endif()
 
 # Parquet is optional. Apache Arrow's makers publish its libraries and headers in the pyarrow wheel.
 set(JOINSIM_ARROW "" CACHE PATH "The folder of the pyarrow package; without it, joinsim cannot read Parquet")
@@ -53,7 +47,7 @@ set(CMAKE_BUILD_RPATH ${JOINSIM_MODULES})
 
 add_subdirectory(src)
 
-if(SKBUILD)
+if(SKBUILD OR EMSCRIPTEN)
   return()
 endif()
 

@@ -23,7 +23,7 @@ install_missing() {
 install_build_tools() {
   install_missing g++ cmake make pkg-config libboost-dev libboost-graph-dev libboost-program-options-dev libeigen3-dev \
     libcctz-dev tzdata libfmt-dev nlohmann-json3-dev libsimdjson-dev liblz4-dev libzstd-dev libsnappy-dev zlib1g-dev \
-    libpcre2-dev libutf8proc-dev libxxhash-dev libmbedtls-dev
+    libpcre2-dev libutf8proc-dev libxxhash-dev libmbedtls-dev libfast-float-dev
 }
 
 # usage: quietly COMMAND...   Shows the command's output only if it fails.

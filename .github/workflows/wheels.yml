@@ -30,7 +30,7 @@ jobs:
 
       - if: runner.os == 'macOS'
         run: |
-          brew install boost cctz eigen@3 fmt lz4 mbedtls@3 nlohmann-json pcre2 pkgconf simdjson snappy utf8proc xxhash zstd
+          brew install boost cctz eigen@3 fast_float fmt lz4 mbedtls@3 nlohmann-json pcre2 pkgconf simdjson snappy utf8proc xxhash zstd
           export CMAKE_PREFIX_PATH="$(brew --prefix eigen@3):$(brew --prefix mbedtls@3)" MACOSX_DEPLOYMENT_TARGET=26.0
           python -m pip wheel --no-deps --wheel-dir build/plain .
           pipx run --spec delocate delocate-wheel --exclude libarrow --exclude libparquet --wheel-dir build/wheel build/plain/*.whl
@@ -43,7 +43,7 @@ jobs:
           msystem: ucrt64
           pacboy: >-
             gcc:p pkgconf:p boost:p cctz:p eigen3:p fmt:p lz4:p mbedtls:p nlohmann-json:p pcre2:p simdjson:p snappy:p
-            libutf8proc:p xxhash:p zlib:p zstd:p
+            fast_float:p libutf8proc:p xxhash:p zlib:p zstd:p
       - if: runner.os == 'Windows'
         env:
           PREFIX: ${{ steps.msys.outputs.msys2-location }}/ucrt64

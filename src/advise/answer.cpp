@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "advise/evaluator.h"
+#include "plan/print.h"
 
 namespace joinsim::advise {
 namespace {
@@ -41,9 +43,21 @@ void set_range(const scenario::Scenario& scenario, const model::CostModel& model
 
 }  // namespace
 
+Subject Trial::subject() const {
+  std::set<std::string> read;
+  for (const sim::StageResult& stage : prediction.stages) read.insert(stage.tables.begin(), stage.tables.end());
+  if (prediction.initial_plan) std::ranges::move(table_names(prediction.initial_plan), std::inserter(read, read.end()));
+  auto subject = std::make_shared<scenario::Scenario>(prepared.scenario);
+  subject->query = prepared.written_query;
+  std::erase_if(subject->tables,
+                [&](const scenario::Table& table) { return table.is_made || !read.contains(table.name); });
+  return subject;
+}
+
 Answer answer_of(Trial trial, const model::CostModel& model) {
   const scenario::Scenario& scenario = trial.prepared.scenario;
   Answer answer{.name = scenario.name,
+                .subject = trial.subject(),
                 .cost = trial.cost(),
                 .assumptions = trial.assumptions(),
                 .warnings = trial.prepared.warnings(),

@@ -50,8 +50,12 @@ struct BeyondMeasurements {
 using Doubt =
     std::variant<doubt::ModelOfOtherMachine, doubt::RowsAssumed, doubt::FarFromLog, doubt::BeyondMeasurements>;
 
+/// A complete scenario, with its query as it was written and only the tables that it reads.
+using Subject = std::shared_ptr<const scenario::Scenario>;
+
 struct Answer {
   std::string name;  // of the scenario, variant or strategy
+  Subject subject;
   sim::Prediction prediction;
   Seconds low, high;  // the likely range of prediction.seconds
   std::vector<Doubt> doubts;
@@ -86,10 +90,17 @@ struct Explanation {
   std::vector<JoinExplanation> joins;
 };
 
+/// Rows whose tables have the same sizes. Only those can be ranked together.
+struct League {
+  std::vector<std::size_t> rows;
+  std::optional<std::size_t> best;  // the fastest that succeeds
+};
+
 struct Comparison {
   std::vector<Answer> rows;
   std::vector<std::vector<IgnoredHint>> ignored_hints;  // of each row
-  std::optional<std::size_t> best;                      // the fastest row that succeeds
+  std::vector<League> leagues;                          // the verdict's first: the largest in which some row succeeds
+  std::optional<std::size_t> best;                      // of that one
   std::vector<Difference> differences;                  // only between two logs
 };
 
@@ -147,6 +158,7 @@ struct Sweep {
   std::vector<SweepAxis> axes;
   std::vector<SweepPoint> points;  // the last axis varies fastest
   std::vector<Flip> flips;
+  Subject subject;  // at the first point
   std::vector<scenario::Assumption> assumptions;
   prepare::Warnings warnings;
 };

@@ -281,7 +281,8 @@ class Checklist {
       const Bytes each = stage.shuffle_read / stage.tasks;
       if (stage.spill_disk > stage.shuffle_read * 0.2 && stage.longest_task < stage.median_task * 4) {
         const double overflow = stage.spill_memory / stage.tasks / stage.peak_task_memory + 1;
-        return suspect(symptom::Spill{stage.id, stage.tasks, stage.spill_disk, each, stage.peak_task_memory},
+        return suspect(symptom::Spill{stage.id, stage.tasks, stage.spill_disk, each, stage.peak_task_memory,
+                                      stage.spill_memory / stage.tasks + stage.peak_task_memory},
                        {in_waves(current * overflow * 1.5)});
       }
       if (each < MiB * 2 && stage.tasks > 2 * slots) {

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <cmath>
+
 #include "advise/evaluator.h"
 #include "advise/hinges.h"
 #include "advise/plan_facts.h"
@@ -5,6 +8,36 @@
 #include "plan/print.h"
 
 namespace joinsim::advise {
+namespace {
+
+/// Other columns or another format change one of a table's rows and size, and leave the other. Two logs are two runs of
+/// one job, whatever they read.
+bool has_same_data(const scenario::Scenario& one, const scenario::Scenario& other) {
+  const auto is_near = [](double a, double b) { return std::abs(a - b) <= 0.01 * std::max(a, b); };
+  return (one.is_logged() && other.is_logged()) || std::ranges::all_of(one.tables, [&](const scenario::Table& table) {
+           const scenario::Table* twin = other.find(table.name);
+           return twin == nullptr || is_near(table.rows, twin->rows) || is_near(table.size.value, twin->size.value);
+         });
+}
+
+std::vector<League> leagues_of(const std::vector<Trial>& trials) {
+  std::vector<League> leagues;
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    auto league = std::ranges::find_if(leagues, [&](const League& known) {
+      return has_same_data(trials[known.rows.front()].prepared.scenario, trials[i].prepared.scenario);
+    });
+    if (league == leagues.end()) league = leagues.emplace(league);
+    league->rows.push_back(i);
+    if (trials[i].succeeds() &&
+        (!league->best || trials[i].prediction.seconds < trials[*league->best].prediction.seconds))
+      league->best = i;
+  }
+  std::ranges::stable_sort(leagues, std::greater(),
+                           [](const League& league) { return league.best ? league.rows.size() : 0; });
+  return leagues;
+}
+
+}  // namespace
 
 Comparison compare(const std::vector<std::pair<std::string, scenario::Document>>& rows, const Context& context) {
   Evaluator evaluator(context);
@@ -19,16 +52,13 @@ Comparison compare(const std::vector<std::pair<std::string, scenario::Document>>
         }
       },
       true);
-  Comparison comparison;
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (trials[i].succeeds() &&
-        (!comparison.best || trials[i].prediction.seconds < trials[*comparison.best].prediction.seconds))
-      comparison.best = i;
-  }
+  Comparison comparison{.leagues = leagues_of(trials)};
+  if (rows.empty()) return comparison;
+  comparison.best = comparison.leagues.front().best;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     comparison.ignored_hints.push_back(ignored_hints(trials[i].prediction.initial_plan));
     // The verdict speaks of these two.
-    const bool decides = i == 0 || i == comparison.best;
+    const bool decides = i == comparison.leagues.front().rows.front() || i == comparison.best;
     comparison.rows.push_back(decides ? tested_answer(rows[i].second, std::move(trials[i]), evaluator)
                                       : answer_of(std::move(trials[i]), context.model));
     comparison.rows.back().name = rows[i].first;

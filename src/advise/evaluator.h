@@ -26,6 +26,7 @@ struct Trial {
   [[nodiscard]] std::optional<double> cost() const;
   /// The scenario's, then those that its plan brought up.
   [[nodiscard]] std::vector<scenario::Assumption> assumptions() const;
+  [[nodiscard]] Subject subject() const;
   /// How many trials like this one take as long as `small_trials` of a small query. It reads no clock, so that answers
   /// repeat.
   [[nodiscard]] std::size_t trials_for(double small_trials) const;

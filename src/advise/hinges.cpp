@@ -60,7 +60,7 @@ std::optional<Trial> trial_with(const Alternative& alternative, const std::strin
 
 Answer tested_answer(const scenario::Document& document, Trial trial, Evaluator& evaluator) {
   constexpr double kMostTrials = 300;
-  if (trial.is_application() || trial.prepared.scenario.is_logged())
+  if (trial.is_application() || trial.prepared.scenario.is_logged() || evaluator.context().is_quick)
     return answer_of(std::move(trial), evaluator.context().model);
   const std::vector<scenario::Assumption> assumptions = trial.assumptions();
   std::vector<Hinge> hinges = guesses_behind_emptiness(trial, assumptions);

@@ -5,6 +5,7 @@
 namespace joinsim::advise {
 
 Answer run(const scenario::Document& document, const Context& context) {
+  if (context.is_quick) return predict(document, context);
   Evaluator evaluator(context);
   Trial trial = evaluator.simulate(document, context.timeline);
   auto findings = find_findings(document, trial, evaluator);

@@ -79,6 +79,7 @@ class Sweeper {
       }
       const Trial trial = evaluator_.simulate(document);
       if (keeps_remarks) {
+        sweep_.subject = trial.subject();
         sweep_.assumptions = trial.assumptions();
         sweep_.warnings = trial.prepared.warnings();
       }

@@ -87,6 +87,7 @@ struct Spill {
   int stage = 0;
   double tasks = 0;
   Bytes spilled, read_by_each, memory;
+  Bytes unpacked;  // what one task would need, not to spill
 };
 
 struct SmallPartitions {

@@ -7,9 +7,21 @@
 namespace joinsim::api {
 namespace {
 
-report::Report with_origin(report::Report report, const std::optional<report::LogOrigin>& origin) {
+report::Report with_question(report::Report report, const std::vector<report::Question>& questions,
+                             const std::optional<report::LogOrigin>& origin) {
+  add_questions(report, questions);
   if (origin) add_origin(report, *origin);
   return report;
+}
+
+advise::Subject subject_of(const advise::Answer& answer) { return answer.subject; }
+advise::Subject subject_of(const advise::Explanation& explanation) { return explanation.answer.subject; }
+advise::Subject subject_of(const advise::Sweep& sweep) { return sweep.subject; }
+advise::Subject subject_of(const advise::Tuning& tuning) { return tuning.before.subject; }
+
+template <typename Answer>
+report::Report with_question(report::Report report, const Answered<Answer>& one) {
+  return with_question(std::move(report), {{one.name, subject_of(one.answer), one.overrides}}, one.origin);
 }
 
 /// A check against a baseline, or of several jobs, is read as a summary. The JSON stays fit to be the next baseline.
@@ -30,7 +42,7 @@ template <typename Answer, typename MakeReport>
 report::Report report_each(const Answers<Answer>& answers, MakeReport make_report) {
   std::vector<std::pair<std::string, report::Report>> reports;
   reports.reserve(answers.each.size());
-  for (const auto& one : answers.each) reports.emplace_back(one.name, with_origin(make_report(one.answer), one.origin));
+  for (const auto& one : answers.each) reports.emplace_back(one.name, with_question(make_report(one.answer), one));
   return with_check(answers.is_list ? report::combined(reports, answers.has_several_sources) : reports.front().second,
                     answers.check, std::is_same_v<Answer, advise::Answer>);
 }
@@ -44,7 +56,16 @@ report::Report report_of(const Answers<advise::Explanation>& answers, report::Ex
 }
 
 report::Report report_of(const Compared& compared) {
-  return with_check(with_origin(report::compare_report(compared.comparison), compared.origin), compared.check, false);
+  return with_check(with_question(report::compare_report(compared.comparison), compared.questions, compared.origin),
+                    compared.check, false);
+}
+
+report::Report strategies_report_of(const Compared& compared) {
+  return with_question(report::strategies_report(compared.comparison), compared.questions, compared.origin);
+}
+
+report::Report report_of(const Answered<advise::Answer>& answered, const Compared& strategies) {
+  return with_question(report::overview_report(answered.answer, strategies.comparison), answered);
 }
 
 report::Report report_of(const Answers<advise::Sweep>& answers) { return report_each(answers, report::sweep_report); }

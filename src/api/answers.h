@@ -12,6 +12,7 @@
 #include "report/check_report.h"
 #include "report/exec_report.h"
 #include "report/logs.h"
+#include "report/question.h"
 #include "scenario/document.h"
 
 // What a Session answers, and each answer's report.
@@ -23,6 +24,7 @@ struct Answered {
   std::string name;  // of the variant, or else of the source
   Answer answer;
   std::optional<report::LogOrigin> origin;
+  std::vector<advise::Edit> overrides;
 };
 
 /// An answer for each variant that was asked for, or else one for the scenario itself.
@@ -40,11 +42,17 @@ struct Compared {
   std::optional<report::LogOrigin> origin;
   bool check_failed = false;
   std::optional<report::CheckResult> check;
+  std::vector<report::Question> questions;  // one for each row, or one for all the strategies
 };
 
 struct Rebuilt {
   scenario::Document scenario;
   report::LogOrigin origin;
+};
+
+struct Opened {
+  scenario::Document scenario;
+  std::optional<report::LogOrigin> origin;
 };
 
 struct Exported {
@@ -60,6 +68,9 @@ struct Example {
 report::Report report_of(const Answers<advise::Answer>& answers);
 report::Report report_of(const Answers<advise::Explanation>& answers, report::ExplainMode mode);
 report::Report report_of(const Compared& compared);
+report::Report strategies_report_of(const Compared& compared);
+/// One scenario's answer, with its strategies side by side.
+report::Report report_of(const Answered<advise::Answer>& answered, const Compared& strategies);
 report::Report report_of(const Answers<advise::Sweep>& answers);
 report::Report report_of(const Answers<advise::Tuning>& answers);
 report::Report report_of(const std::vector<Example>& examples);

@@ -55,7 +55,28 @@ void hide_secrets(nlohmann::ordered_json& part) {
   }
 }
 
+void add_edits(const std::string& path, const nlohmann::ordered_json& before, const nlohmann::ordered_json& after,
+               std::vector<advise::Edit>& edits) {
+  static const nlohmann::ordered_json kMissing;
+  if (before == after || path == "query" || path == "plan" || path == "variants" || path == "description") return;
+  if (!after.is_object())
+    return void(edits.emplace_back(path, after.is_string() ? after.get<std::string>() : after.dump()));
+  const auto below = [&](const std::string& key) { return path.empty() || path == "conf" ? key : path + '.' + key; };
+  for (const auto& item : after.items())
+    add_edits(below(item.key()), before.contains(item.key()) ? before[item.key()] : kMissing, item.value(), edits);
+  if (!before.is_object()) return;
+  for (const auto& item : before.items()) {
+    if (!after.contains(item.key())) add_edits(below(item.key()), item.value(), kMissing, edits);
+  }
+}
+
 }  // namespace
+
+std::vector<advise::Edit> edits_between(const scenario::Document& before, const scenario::Document& after) {
+  std::vector<advise::Edit> edits;
+  add_edits("", before.json(), after.json(), edits);
+  return edits;
+}
 
 std::string read_sql(const Path& path, const Workspace& workspace) {
   const std::string text = within(path.string(), [&] { return workspace.read(path); });

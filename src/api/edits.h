@@ -19,4 +19,7 @@ scenario::Document without_secrets(const scenario::Document& document);
 /// With the overrides' patch and scale.
 scenario::Document resized(scenario::Document document, const Overrides& overrides);
 
+/// What sets `after` apart from `before`, but for its query and its variants.
+std::vector<advise::Edit> edits_between(const scenario::Document& before, const scenario::Document& after);
+
 }  // namespace joinsim::api

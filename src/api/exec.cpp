@@ -246,6 +246,18 @@ report::Execution Session::exec(const ExecRequest& request) {
   return execution;
 }
 
+std::vector<std::pair<std::string, report::Execution>> Session::exec_each(const ExecRequest& request) {
+  if (request.output) throw InputError("--output", "a file holds the rows of one variant", "Name one.");
+  Workspace workspace(*this);
+  std::vector<std::pair<std::string, report::Execution>> each;
+  for (const Input& input : read_inputs(request.source, request.overrides, workspace.context_for({}), workspace)) {
+    refuse_plan(input, "exec");
+    each.emplace_back(input.name,
+                      within(input.place, [&] { return ExecRun(input.document, request, workspace).held(); }));
+  }
+  return each;
+}
+
 void Session::write_rows(const report::Execution& execution, report::RowFormat format, const report::Output& output) {
   const UseResources resources(resources_);
   report::write_rows(execution, format, output);

@@ -121,6 +121,7 @@ std::vector<Input> read_inputs(const Source& source, const Overrides& overrides,
     input.document =
         within(input.place, [&] { return without_secrets(resized(with_edits(input.document, edits), overrides)); });
     protect_files_of(input.document, workspace);
+    input.overrides = edits_between(without_secrets(base.document), input.document);
   }
   return inputs;
 }

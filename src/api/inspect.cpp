@@ -1,5 +1,9 @@
+#include <nlohmann/json.hpp>
+
+#include "api/edits.h"
 #include "api/inputs.h"
 #include "api/logs.h"
+#include "prepare/query_secrets.h"
 
 namespace joinsim::api {
 
@@ -14,6 +18,19 @@ eventlog::Inspection Session::inspect(const InspectRequest& request) {
     }
     return inspection;
   });
+}
+
+Opened Session::open(const Source& source, const Overrides& overrides) {
+  Workspace workspace(*this);
+  const Input input = read_input(source, overrides, workspace.context_for({}), workspace);
+  return {input.document, input.origin};
+}
+
+scenario::Document Session::without_secrets(const scenario::Document& document) {
+  auto json = api::without_secrets(document).json();
+  if (json.contains("query") && json["query"].is_string())
+    json["query"] = prepare::without_secrets(json["query"].get<std::string>());
+  return document.with_json(std::move(json));
 }
 
 Rebuilt Session::rebuild(const RebuildRequest& request) {

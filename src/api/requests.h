@@ -45,6 +45,7 @@ struct Simulation {
   std::optional<Path> model;
   std::uint64_t seed = 0;
   bool timeline = false;  // record each task's span, which a page draws
+  bool is_quick = false;  // try no fix, and no other value for a guess
 };
 
 /// Whether to fail an answer that predicts a failure, or comes within `headroom` of one.

@@ -11,6 +11,7 @@
 #include "data/stored_table.h"
 #include "measure/table_cache.h"
 #include "report/exec_rows.h"
+#include "report/film.h"
 
 namespace joinsim::api {
 
@@ -31,14 +32,22 @@ class Session {
   Answers<advise::Answer> run(const RunRequest& request);
   Answers<advise::Explanation> explain(const ExplainRequest& request);
   Compared compare(const CompareRequest& request);
+  /// Spark's own choice and each strategy, for one scenario.
+  Compared strategies(const ExplainRequest& request);
   Answers<advise::Sweep> sweep(const SweepRequest& request);
   Answers<advise::Tuning> tune(const TuneRequest& request);
 
   report::Execution exec(const ExecRequest& request);
+  /// The same for each of the variants that are asked for, by name.
+  std::vector<std::pair<std::string, report::Execution>> exec_each(const ExecRequest& request);
+  /// A dozen rows of one join, step by step through each strategy.
+  report::Walks walk(const ExecRequest& request);
   /// Every row of an execution, piece by piece.
   void write_rows(const report::Execution& execution, report::RowFormat format, const report::Output& output);
 
   eventlog::Inspection inspect(const InspectRequest& request);
+  /// Any input as a scenario.
+  Opened open(const Source& source, const Overrides& overrides);
   Rebuilt rebuild(const RebuildRequest& request);
   calibrate::Calibration calibrate(const CalibrateRequest& request);
 
@@ -46,6 +55,9 @@ class Session {
   /// What a table's listing and footers say. It reads no rows.
   data::Layout layout_of(const Path& table);
   Exported export_job(const ExportRequest& request);
+
+  /// With whatever may be secret hidden, in its settings and in its SQL.
+  static scenario::Document without_secrets(const scenario::Document& document);
 
   /// The built-in scenarios.
   static std::vector<Example> examples();

@@ -51,8 +51,8 @@ Answers<Answer> answer_each(const Request& request, Step step, Workspace& worksp
       // A sweep may supply what is missing. If not, the first trial says the same.
     }
     context.progress = workspace.begin(step);
-    answers.each.push_back(
-        {input.name, within(input.place, [&] { return answer(input.document, context); }), input.origin});
+    answers.each.push_back({input.name, within(input.place, [&] { return answer(input.document, context); }),
+                            input.origin, input.overrides});
     if (input.origin) hold_to_log(input, answers.each.back().answer);
   }
   return answers;
@@ -61,9 +61,8 @@ Answers<Answer> answer_each(const Request& request, Step step, Workspace& worksp
 /// Every variant of every source, unless some are asked for.
 std::vector<Input> rows_to_compare(const CompareRequest& request, const advise::Context& context,
                                    Workspace& workspace) {
-  Overrides overrides = request.overrides;
+  Overrides overrides = with_join_alone(request.overrides);
   overrides.all_variants = overrides.all_variants || overrides.variants.empty();
-  if (!overrides.strategy) overrides.join = 0;
   std::vector<Input> rows = inputs_of(request.sources, overrides, context, workspace);
   for (const Input& input : rows) within(input.place, [&] { load_tables(input.document, workspace); });
   if (rows.empty()) throw InputError("compare", "there is nothing to compare");
@@ -72,20 +71,36 @@ std::vector<Input> rows_to_compare(const CompareRequest& request, const advise::
 
 Compared compared(const std::vector<Input>& inputs, int join, const advise::Context& context) {
   if (const Input& only = inputs.front(); inputs.size() == 1) {
-    return {within(only.place, [&] { return advise::compare_strategies(only.document, join, context); }), only.origin};
+    Compared answer{within(only.place, [&] { return advise::compare_strategies(only.document, join, context); }),
+                    only.origin};
+    answer.questions = {{only.name, answer.comparison.rows.front().subject, only.overrides}};
+    return answer;
   }
   std::vector<std::pair<std::string, scenario::Document>> rows;
   rows.reserve(inputs.size());
   for (const Input& input : inputs) rows.emplace_back(input.name, input.document);
   advise::Comparison comparison = advise::compare(rows, context);
+  std::vector<report::Question> questions;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
+    questions.push_back({inputs[i].name, comparison.rows[i].subject, inputs[i].overrides});
     if (inputs[i].origin) hold_to(inputs[i].origin->check, comparison.rows[i]);
   }
   if (inputs.size() == 2 && inputs[0].origin && inputs[1].origin) {
     comparison.differences = advise::differences({inputs[0].document, comparison.rows[0].prediction},
                                                  {inputs[1].document, comparison.rows[1].prediction});
   }
-  return {std::move(comparison)};
+  return {.comparison = std::move(comparison), .questions = std::move(questions)};
+}
+
+Compared compared_with_warnings(const std::vector<Input>& inputs, int join, advise::Context context,
+                                Workspace& workspace) {
+  context.progress = workspace.begin(Step::Comparing);
+  Compared answer = compared(inputs, join, context);
+  for (advise::Answer& row : answer.comparison.rows) {
+    if (answer.origin) hold_to(answer.origin->check, row);
+    workspace.warn(report::warnings_of(row));
+  }
+  return answer;
 }
 
 }  // namespace
@@ -123,17 +138,20 @@ Answers<advise::Explanation> Session::explain(const ExplainRequest& request) {
 Compared Session::compare(const CompareRequest& request) {
   Workspace workspace(*this);
   Checker checker(request.check, workspace);
-  advise::Context context = workspace.context_for(request.simulation);
-  const std::vector<Input> inputs = rows_to_compare(request, context, workspace);
-  context.progress = workspace.begin(Step::Comparing);
-  Compared answer = compared(inputs, request.overrides.join, context);
-  for (advise::Answer& row : answer.comparison.rows) {
-    if (answer.origin) hold_to(answer.origin->check, row);
-    workspace.warn(report::warnings_of(row));
-    checker.add(row.name, row);
-  }
+  const advise::Context context = workspace.context_for(request.simulation);
+  Compared answer =
+      compared_with_warnings(rows_to_compare(request, context, workspace), request.overrides.join, context, workspace);
+  for (const advise::Answer& row : answer.comparison.rows) checker.add(row.name, row);
   conclude(request.check, checker, answer);
   return answer;
+}
+
+Compared Session::strategies(const ExplainRequest& request) {
+  Workspace workspace(*this);
+  const advise::Context context = workspace.context_for(request.simulation);
+  const Input input = read_input(request.source, with_join_alone(request.overrides), context, workspace);
+  within(input.place, [&] { load_tables(input.document, workspace); });
+  return compared_with_warnings({input}, request.overrides.join, context, workspace);
 }
 
 Answers<advise::Sweep> Session::sweep(const SweepRequest& request) {

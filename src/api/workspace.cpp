@@ -25,7 +25,10 @@ void Workspace::make_folder(const Path& path) {
 }
 
 advise::Context Workspace::context_for(const Simulation& simulation) const {
-  advise::Context context{.seed = simulation.seed, .timeline = simulation.timeline, .tables = session_.tables_};
+  advise::Context context{.seed = simulation.seed,
+                          .timeline = simulation.timeline,
+                          .is_quick = simulation.is_quick,
+                          .tables = session_.tables_};
   if (const auto& path = simulation.model) {
     context.model = within(path->string(), [&] { return model::CostModel::parse(read(*path)); });
   }

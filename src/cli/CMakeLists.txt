@@ -1,3 +1,7 @@
+if(EMSCRIPTEN)
+  return()
+endif()
+
 joinsim_library(cli USES core conf plan api report LINKS Boost::program_options)
 target_compile_definitions(joinsim_cli PRIVATE JOINSIM_VERSION="${PROJECT_VERSION}")
 

@@ -10,6 +10,7 @@
 #include <cmath>
 
 #include "core/error.h"
+#include "core/read_number.h"
 #include "core/text.h"
 
 namespace joinsim::cli {
@@ -94,7 +95,7 @@ std::optional<double> Arguments::number(const std::string& option) const {
   if (!has(option)) return std::nullopt;
   const std::string given = text(option);
   double value = 0;
-  const auto [end, error] = std::from_chars(given.data(), given.data() + given.size(), value);
+  const auto [end, error] = read_number(given, value);
   const std::string_view rest(end);
   if (error != std::errc() || !std::isfinite(value) || value < 0 || !(rest.empty() || rest == "%")) {
     throw InputError("--" + option, fmt::format("'{}' is not a number", given), "Write it like 0.1 or 10%.");

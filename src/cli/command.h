@@ -70,6 +70,7 @@ const std::vector<Command>& all_commands();
 Command run_command();
 Command explain_command();
 Command compare_command();
+Command strategies_command();
 Command sweep_command();
 Command tune_command();
 Command describe_command();

@@ -9,18 +9,19 @@ Options operator+(Options first, const Options& second) {
 
 const std::vector<Command>& all_commands() {
   static const std::vector<Command> commands{
-      run_command(),        //
-      explain_command(),    //
-      compare_command(),    //
-      sweep_command(),      //
-      tune_command(),       //
-      describe_command(),   //
-      exec_command(),       //
-      inspect_command(),    //
-      calibrate_command(),  //
-      export_command(),     //
-      example_command(),    //
-      manual_command(),     //
+      run_command(),         //
+      explain_command(),     //
+      compare_command(),     //
+      strategies_command(),  //
+      sweep_command(),       //
+      tune_command(),        //
+      describe_command(),    //
+      exec_command(),        //
+      inspect_command(),     //
+      calibrate_command(),   //
+      export_command(),      //
+      example_command(),     //
+      manual_command(),      //
   };
   return commands;
 }

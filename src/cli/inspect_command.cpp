@@ -32,7 +32,7 @@ Command inspect_command() {
                   {"set", "PATH=VALUE", "with --scenario, a key of it, such as cluster.network=10Gbit"},
                   {"model", "FILE", "with --scenario, the cost model that the log's own costs start from"}} +
               format_option(),
-          {"joinsim inspect /var/log/spark/app-20260301", "joinsim inspect LOG --query 12 --scenario > job.json"},
+          {"joinsim inspect LOG", "joinsim inspect LOG --query 12 --scenario > job.json"},
           answer_inspect};
 }
 

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <cmath>
 #include <optional>
 
 #include "core/error.h"
+#include "core/read_number.h"
 #include "core/text.h"
 
 namespace joinsim {
@@ -18,7 +18,7 @@ template <typename Number>
 std::optional<double> java_number(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
   Number number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const auto [end, error] = read_number(text, number);
   const auto result = static_cast<double>(number);
   if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(result)) return std::nullopt;
   return result;

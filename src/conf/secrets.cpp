@@ -16,11 +16,6 @@ bool holds_any(std::string_view text, std::initializer_list<std::string_view> wo
   return std::ranges::any_of(words, [&](std::string_view word) { return lowered.find(word) != std::string::npos; });
 }
 
-bool speaks_of_secrets(std::string_view text) {
-  return holds_any(text, {"secret", "passw", "passphrase", "pwd", "token", "credential", "key", "auth", "user",
-                          "account", "principal", "acls", "env."});
-}
-
 /// "200", "0.5", "64m", "120s".
 bool is_small_amount(std::string_view value) {
   const std::string_view unit = value.substr(std::min(value.size(), value.find_first_not_of("-0123456789.")));
@@ -40,6 +35,11 @@ bool is_plain_words(std::string_view value) {
 }
 
 }  // namespace
+
+bool speaks_of_secrets(std::string_view text) {
+  return holds_any(text, {"secret", "passw", "passphrase", "pwd", "token", "credential", "key", "auth", "user",
+                          "account", "principal", "acls", "env."});
+}
 
 bool may_be_secret(std::string_view key, std::string_view value) {
   value = trim(value);

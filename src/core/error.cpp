@@ -16,7 +16,8 @@ std::size_t characters_in(std::string_view utf8) {
 InputError::InputError(const std::string& place, const std::string& problem, const std::string& fix,
                        const std::string& excerpt)
     : std::runtime_error((place.empty() ? "" : place + ": ") + problem + (fix.empty() ? "" : ". " + fix) +
-                         (excerpt.empty() ? "" : "\n" + excerpt)) {}
+                         (excerpt.empty() ? "" : "\n" + excerpt)),
+      spot_(std::make_shared<const Spot>(Spot{place})) {}
 
 InputError InputError::at(std::string_view what_text, std::string_view text, std::size_t offset,
                           const std::string& problem, const std::string& fix) {
@@ -28,11 +29,18 @@ InputError InputError::at(std::string_view what_text, std::string_view text, std
   const std::size_t to = std::min({text.find_first_of("\r\n", offset), text.size(), offset + kContext});
   std::string line(text.substr(from, to - from));
   std::ranges::replace(line, '\t', ' ');
-  return {fmt::format("{}{}line {}, column {}", what_text, what_text.empty() ? "" : ", ",
-                      std::ranges::count(before, '\n') + 1, characters_in(before.substr(line_start)) + 1),
-          problem, fix, fmt::format("  {}\n  {}^", line, std::string(characters_in(before.substr(from)), ' '))};
+  const Spot spot{std::string(what_text), static_cast<std::size_t>(std::ranges::count(before, '\n')) + 1,
+                  characters_in(before.substr(line_start)) + 1};
+  InputError error(
+      fmt::format("{}{}line {}, column {}", what_text, what_text.empty() ? "" : ", ", spot.line, spot.column), problem,
+      fix, fmt::format("  {}\n  {}^", line, std::string(characters_in(before.substr(from)), ' ')));
+  error.spot_ = std::make_shared<const Spot>(spot);
+  return error;
 }
 
-InputError InputError::inside(const std::string& outer) const { return InputError(outer + ": " + what()); }
+InputError InputError::inside(const std::string& outer) const {
+  const bool is_placed = !spot_->place.empty() || spot_->line > 0;
+  return {outer + ": " + what(), is_placed ? spot_ : std::make_shared<const Spot>(Spot{outer})};
+}
 
 }  // namespace joinsim

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -20,8 +21,18 @@ class InputError : public std::runtime_error {
   /// The same error, placed inside a file or a variant.
   [[nodiscard]] InputError inside(const std::string& outer) const;
 
+  /// The innermost place, for an editor to point at.
+  struct Spot {
+    std::string place;                 // a key, or the name of a text
+    std::size_t line = 0, column = 0;  // in that text, from 1 and in characters; 0 for a key
+  };
+  [[nodiscard]] const Spot& spot() const { return *spot_; }
+
  private:
-  explicit InputError(const std::string& message) : std::runtime_error(message) {}
+  InputError(const std::string& message, std::shared_ptr<const Spot> spot)
+      : std::runtime_error(message), spot_(std::move(spot)) {}
+
+  std::shared_ptr<const Spot> spot_;  // shared, since copying an exception must not throw
 };
 
 /// The result of `work`, with `place` put in front of any InputError that it throws.

@@ -41,8 +41,8 @@ std::span<const UnitName> fields_of(const DataType& type) {
 
 const UnitName* find_unit(std::string_view word) {
   if (word.ends_with('s') || word.ends_with('S')) word.remove_suffix(1);
-  const auto* found = std::ranges::find(kUnitNames, lower(word), &UnitName::name);
-  return found == kUnitNames.end() ? nullptr : found;
+  const auto found = std::ranges::find(kUnitNames, lower(word), &UnitName::name);
+  return found == kUnitNames.end() ? nullptr : &*found;
 }
 
 /// So many of a unit, in months or microseconds.

@@ -9,8 +9,8 @@
 namespace joinsim {
 namespace {
 
-// The sanitizers must see each buffer by itself.
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+// The sanitizers must see each buffer by itself, and a browser cannot reserve memory without taking it.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || defined(__EMSCRIPTEN__)
 constexpr std::size_t kSmallestReused = std::numeric_limits<std::size_t>::max();
 #else
 constexpr std::size_t kSmallestReused = 48 << 10;

@@ -91,6 +91,9 @@ int usable_cores() {
   return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
 }
 
+#ifdef __EMSCRIPTEN__
+std::optional<std::string> run_program(std::vector<std::string> /*arguments*/) { return std::nullopt; }
+#else
 std::optional<std::string> run_program(std::vector<std::string> arguments) {
   std::vector<char*> pointers(arguments.size() + 1);
   std::ranges::transform(arguments, pointers.begin(), [](std::string& argument) { return argument.data(); });
@@ -116,6 +119,7 @@ std::optional<std::string> run_program(std::vector<std::string> arguments) {
   past_signals([&] { return waitpid(child, nullptr, 0); });
   return output;
 }
+#endif
 
 void* load_function(const char* module, const char* name, std::string& failure) {
   void* const loaded = dlopen(module, RTLD_LAZY);

@@ -11,6 +11,9 @@ namespace joinsim {
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 inline bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
+/// The end() of a string_view need not be a pointer.
+inline const char* end_of(std::string_view text) { return text.data() + text.size(); }
+
 std::string lower(std::string_view text);
 std::string upper(std::string_view text);
 std::string_view trim(std::string_view text);

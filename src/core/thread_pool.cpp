@@ -23,6 +23,7 @@ ThreadPool::ThreadPool(int threads) : size_(threads > 0 ? threads : platform::us
 ThreadPool::~ThreadPool() {
   stopping_ = true;
   announce();
+  for (std::thread& helper : helpers_) helper.join();
 }
 
 void ThreadPool::share(const std::function<void()>& work) {

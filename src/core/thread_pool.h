@@ -30,7 +30,7 @@ class ThreadPool {
   std::atomic<bool> busy_{false}, stopping_{false};
   std::atomic<unsigned> round_{0}, working_{0};
   std::atomic<const std::function<void()>*> work_{nullptr};
-  std::vector<std::jthread> helpers_;
+  std::vector<std::thread> helpers_;
 };
 
 }  // namespace joinsim

@@ -62,7 +62,7 @@ class TypeReader {
  private:
   std::optional<DataType> type(int depth) {
     const std::string name = lower(word());
-    const auto* spelling = std::ranges::find(kSpellings, name, [](const auto& entry) { return entry.first; });
+    const auto spelling = std::ranges::find(kSpellings, name, [](const auto& entry) { return entry.first; });
     if (spelling == kSpellings.end() || depth > DataType::kMaxNesting) return std::nullopt;
     const DataType plain{
         .kind = spelling->second, .is_zoneless = name == "timestamp_ntz", .is_variant = name == "variant"};
@@ -117,7 +117,7 @@ class TypeReader {
 
   std::string word() {
     const bool is_quoted = take('`');
-    const auto* const end = std::ranges::find_if(
+    const auto end = std::ranges::find_if(
         rest_, [&](unsigned char c) { return is_quoted ? c == '`' : std::isalnum(c) == 0 && c != '_'; });
     std::string text(rest_.begin(), end);
     rest_.remove_prefix(text.size());

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <initializer_list>
 #include <utility>
 
+#include "core/read_number.h"
 #include "core/text.h"
 
 namespace joinsim {
@@ -22,7 +22,7 @@ struct Measure {
 std::optional<Measure> split_measure(std::string_view text) {
   text = trim(text);
   double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const auto [end, error] = read_number(text, number);
   if (error != std::errc() || !std::isfinite(number) || number < 0) return std::nullopt;
   return Measure{number, lower(trim(text.substr(end - text.data())))};
 }
@@ -64,7 +64,8 @@ std::optional<Bytes> parse_size(std::string_view text) {
 }
 
 std::optional<double> parse_count(std::string_view text) {
-  return scaled<double>(text, {{"", 1}, {"k", 1e3}, {"m", 1e6}, {"b", 1e9}, {"g", 1e9}, {"t", 1e12}});
+  return scaled<double>(
+      text, {{"", 1}, {"k", 1e3}, {"m", 1e6}, {"b", 1e9}, {"bn", 1e9}, {"g", 1e9}, {"t", 1e12}, {"tn", 1e12}});
 }
 
 std::optional<Rate> parse_rate(std::string_view text) {
@@ -109,8 +110,8 @@ std::string format_size(Bytes bytes) {
 
 std::string format_count(double count) {
   if (count >= 1e15) return fmt::format("{:.2e}", count);
-  if (count >= 999.5e9) return three_digits(count / 1e12) + "T";
-  if (count >= 999.5e6) return three_digits(count / 1e9) + "B";
+  if (count >= 999.5e9) return three_digits(count / 1e12) + "tn";
+  if (count >= 999.5e6) return three_digits(count / 1e9) + "bn";
   if (count >= 999999.5) return three_digits(count / 1e6) + "M";
   const auto whole = std::llround(count);
   return whole < 1000 ? std::to_string(whole) : fmt::format("{},{:03}", whole / 1000, whole % 1000);

@@ -43,7 +43,7 @@ std::optional<Rate> parse_rate(std::string_view text);         // "10Gbit", "500
 std::optional<Seconds> parse_duration(std::string_view text);  // "50us", "2 min"
 
 std::string format_size(Bytes bytes);          // "1.5 GiB"
-std::string format_count(double count);        // "12,345", "1.2M"
+std::string format_count(double count);        // "12,345", "1.2M", "3bn"
 std::string format_rate(Rate rate);            // "250 MiB/s"
 std::string format_duration(Seconds seconds);  // "850 ms", "12.3 s", "4 min 10 s"
 std::string format_share(double share);        // "12%"

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <boost/locale/utf.hpp>
-#include <charconv>
 
+#include "core/read_number.h"
 #include "core/text.h"
 
 namespace joinsim::data {
@@ -16,8 +16,8 @@ bool spells_null(std::string_view text) { return text.empty() || text == "\\N" |
 
 template <typename Number>
 bool store_plain_number(std::string_view text, const Column& column, std::size_t row) {
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), column.as<Number>()[row]);
-  return error == std::errc() && end == text.end();
+  const auto [end, error] = read_number(text, column.as<Number>()[row]);
+  return error == std::errc() && end == end_of(text);
 }
 
 /// Where a semicolon separates fields, "1,5" is one and a half. Elsewhere "1,500" could be either, and is left alone.
@@ -41,7 +41,7 @@ int month_named(std::string_view name) {
   constexpr auto kMonths =
       std::to_array<std::string_view>({"january", "february", "march", "april", "may", "june", "july", "august",
                                        "september", "october", "november", "december"});
-  const auto* const month = std::ranges::find_if(
+  const auto month = std::ranges::find_if(
       kMonths, [&](std::string_view full) { return name.size() >= 3 && same_name(name, full.substr(0, name.size())); });
   return month == kMonths.end() ? 0 : static_cast<int>(month - kMonths.begin()) + 1;
 }
@@ -118,7 +118,7 @@ bool has_leading_zero(std::string_view text) { return text.size() > 1 && text[0]
 
 /// A double would round it.
 bool is_long_code(std::string_view text) {
-  return text.size() > 18 && std::all_of(text.begin() + 1, text.end(), is_digit);
+  return text.size() > 18 && std::all_of(text.data() + 1, end_of(text), is_digit);
 }
 
 }  // namespace
@@ -127,8 +127,8 @@ bool is_utf8(std::string_view text) {
   namespace utf = boost::locale::utf;
   unsigned char bits = 0;
   for (const char c : text) bits |= c;
-  for (const char* at = text.begin(); bits >= 0x80 && at != text.end();) {
-    if (!utf::is_valid_codepoint(utf::utf_traits<char>::decode(at, text.end()))) return false;
+  for (const char* at = text.data(); bits >= 0x80 && at != end_of(text);) {
+    if (!utf::is_valid_codepoint(utf::utf_traits<char>::decode(at, end_of(text)))) return false;
   }
   return true;
 }

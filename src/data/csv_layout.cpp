@@ -31,7 +31,7 @@ struct SniffedRecord {
 
 std::vector<SniffedRecord> sniff(std::string_view text, Dialect dialect) {
   std::vector<SniffedRecord> records;
-  RecordReader reader(text.begin(), text.end(), dialect);
+  RecordReader reader(text.data(), end_of(text), dialect);
   try {
     for (bool was_blank = false; records.size() < kSniffedRecords && !reader.at_end();) {
       SniffedRecord record{reader.position(), {}, was_blank};
@@ -150,12 +150,12 @@ CsvLayout find_layout(std::string_view text, const std::vector<std::string>& kno
   }
   CsvLayout layout{{.separator = best.separator, .backslashes = backslashes},
                    {},
-                   best.header != nullptr ? best.header : text.begin(),
+                   best.header != nullptr ? best.header : text.data(),
                    nullptr};
-  RecordReader reader(layout.header, text.end(),
+  RecordReader reader(layout.header, end_of(text),
                       {.separator = best.separator, .padded = true, .backslashes = backslashes});
   std::vector<Field> fields;
-  if (!reader.read(fields)) throw CsvFault{text.begin(), "the file is empty", "It needs a header line of column names"};
+  if (!reader.read(fields)) throw CsvFault{text.data(), "the file is empty", "It needs a header line of column names"};
   layout.first_record = reader.position();
   layout.names = header_names(fields, layout.dialect);
   layout.dialect.quotes_all = std::ranges::all_of(fields, &Field::quoted);

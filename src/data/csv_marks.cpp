@@ -24,7 +24,7 @@ void DecimalMarks::see(const Field& field, Dialect dialect) {
       point_.doubtful.empty() && field.text.size() > 4 && field.text[field.text.size() - 4] == '.';
   if (dialect.separator == ',' && !field.quoted && point_.is_decimal && !may_be_first_doubt) return;
   const std::string_view text = trim(field.text);
-  const auto* const at = std::ranges::find_if(text, [](char c) { return c == '.' || c == ','; });
+  const auto at = std::ranges::find_if(text, [](char c) { return c == '.' || c == ','; });
   if (at == text.end()) return;
   Mark& mark = *at == '.' ? point_ : comma_;
   if (!could_group_thousands({text.begin(), at}, {at + 1, text.end()})) {

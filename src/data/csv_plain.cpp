@@ -1,9 +1,10 @@
 #include "data/csv_plain.h"
 
-#include <charconv>
 #include <chrono>
 #include <limits>
 
+#include "core/read_number.h"
+#include "core/text.h"
 #include "data/byte_masks.h"
 #include "data/csv_cells.h"
 #include "data/digits.h"
@@ -55,8 +56,8 @@ struct PlainFraction {
 
 /// Such as a double with all of its 17 digits.
 bool read_long_fraction(std::string_view text, double& number) {
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number, std::chars_format::fixed);
-  return error == std::errc() && end == text.end() && is_typical({text}, kDouble);
+  const auto [end, error] = fast_float::from_chars(text.data(), end_of(text), number, fast_float::fixed);
+  return error == std::errc() && end == end_of(text) && is_typical({text}, kDouble);
 }
 
 /// The first ten bytes, as "2024-01-31".

@@ -84,7 +84,7 @@ class CsvReader {
   /// Whole lines, about this many in each.
   [[nodiscard]] std::vector<std::string_view> slices(std::size_t lines) const {
     const std::string_view start(layout_.first_record,
-                                 std::min<std::size_t>(kLeastChunkBytes, text_.end() - layout_.first_record));
+                                 std::min<std::size_t>(kLeastChunkBytes, end_of(text_) - layout_.first_record));
     if (start.empty()) return {start};
     return split(std::min(lines * start.size() / count_lines(start), text_.size() / Slices::kLeast));
   }
@@ -127,7 +127,7 @@ class CsvReader {
   }
 
   void guess_types() {
-    RecordReader reader(layout_.first_record, text_.end(), layout_.dialect);
+    RecordReader reader(layout_.first_record, end_of(text_), layout_.dialect);
     std::vector<Field> fields;
     std::vector<std::vector<Field>> samples(types_.size());
     const std::size_t records = std::ranges::count(is_read_, 1) > 0 ? kRecordsForFirstGuess : kRecordsForUnreadColumn;
@@ -145,7 +145,7 @@ class CsvReader {
 
   [[nodiscard]] std::vector<std::string_view> split(std::size_t bytes) const {
     std::vector<std::string_view> parts;
-    for (std::size_t begin = layout_.first_record - text_.begin(); begin < text_.size(); begin += parts.back().size())
+    for (std::size_t begin = layout_.first_record - text_.data(); begin < text_.size(); begin += parts.back().size())
       parts.push_back(text_.substr(begin, std::min(text_.find('\n', begin + bytes), text_.size() - 1) + 1 - begin));
     return parts;
   }
@@ -153,7 +153,7 @@ class CsvReader {
   void take_chunks(const std::vector<std::string_view>& parts) {
     chunks_.resize(parts.size());
     parallel_for(parts.size(), [&](std::size_t i) {
-      chunks_[i] = {parts[i].begin(), parts[i].end(), count_lines(parts[i])};
+      chunks_[i] = {parts[i].data(), end_of(parts[i]), count_lines(parts[i])};
       if (file_ != nullptr && parts.size() > 1) file_->release(parts[i]);
     });
     for (Chunk& chunk : chunks_) chunk.first_row = std::exchange(lines_, lines_ + chunk.lines);
@@ -197,11 +197,11 @@ class CsvReader {
     RecordGrid grid(layout_.dialect, types_.size());
     try {
       for (chunk.stopped_at = start; chunk.stopped_at < chunk.end;) {
-        const std::string_view rest(chunk.stopped_at, text_.end());
+        const std::string_view rest(chunk.stopped_at, end_of(text_));
         const std::string_view block =
-            rest.substr(0, std::min({RecordGrid::kBlockBytes, static_cast<std::size_t>(chunk.end - rest.begin()),
+            rest.substr(0, std::min({RecordGrid::kBlockBytes, static_cast<std::size_t>(chunk.end - rest.data()),
                                      rest.size() - std::min(rest.size(), RecordGrid::kSlack)}));
-        if (!request_.uses_grid || !grid.split(block) || !store_grid(grid, chunk)) store_records(block.end(), chunk);
+        if (!request_.uses_grid || !grid.split(block) || !store_grid(grid, chunk)) store_records(end_of(block), chunk);
       }
     } catch (const CsvFault& fault) {
       chunk.fault = fault;
@@ -233,7 +233,7 @@ class CsvReader {
 
   /// One record, and all that start before `end`.
   void store_records(const char* end, Chunk& chunk) const {
-    RecordReader reader(chunk.stopped_at, text_.end(), layout_.dialect);
+    RecordReader reader(chunk.stopped_at, end_of(text_), layout_.dialect);
     std::vector<Field> fields;
     do {
       if (reader.read(fields)) {
@@ -264,7 +264,7 @@ class CsvReader {
     const std::size_t width = types_.size();
     const bool is_long = fields.size() > width;
     if (is_long && std::all_of(fields.begin() + width, fields.end(), std::mem_fn(&Field::is_absent))) return;
-    throw CsvFault{is_long ? fields[width].text.begin() : fields.back().text.end(),
+    throw CsvFault{is_long ? fields[width].text.data() : end_of(fields.back().text),
                    fmt::format("the header has {} fields, and this row has {}", width, fields.size()),
                    is_long ? "Put quotes around a value that holds the separator" : "Complete the row or remove it"};
   }
@@ -363,7 +363,7 @@ Table read_table(std::string_view text, const CsvRequest& request, const MappedF
                      "Save it as CSV in UTF-8, uncompressed");
   }
   // A file's quotes are taken to be doubled, unless only Spark's backslashes make sense of them.
-  CsvFault furthest{text.begin()};
+  CsvFault furthest{text.data()};
   for (const bool backslashes : {false, true}) {
     if (backslashes && text.find(R"(\")") == std::string_view::npos) break;
     try {
@@ -372,7 +372,7 @@ Table read_table(std::string_view text, const CsvRequest& request, const MappedF
       if (!backslashes || fault.at > furthest.at) furthest = fault;
     }
   }
-  throw InputError::at("", text, furthest.at - text.begin(), furthest.problem, furthest.fix);
+  throw InputError::at("", text, furthest.at - text.data(), furthest.problem, furthest.fix);
 }
 
 }  // namespace

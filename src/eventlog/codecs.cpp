@@ -158,8 +158,8 @@ const Codec* codec_of(std::string_view start) {
                                                         {"PK\x03\x04", refuse_packing},
                                                         {"ZV\x01", refuse_packing},
                                                         {"\x04\x22\x4D\x18", refuse_packing}});
-  const auto* codec = std::ranges::find_if(kCodecs, [&](const Codec& one) { return start.starts_with(one.magic); });
-  return codec == kCodecs.end() ? nullptr : codec;
+  const auto codec = std::ranges::find_if(kCodecs, [&](const Codec& one) { return start.starts_with(one.magic); });
+  return codec == kCodecs.end() ? nullptr : &*codec;
 }
 
 }  // namespace

@@ -312,8 +312,8 @@ constexpr auto kWindowWays = std::to_array<WindowWay>({
 });
 
 const WindowWay* way_of(const Expr& call) {
-  const auto* const way = std::ranges::find(kWindowWays, call.function()->name(), &WindowWay::name);
-  return way == kWindowWays.end() ? nullptr : way;
+  const auto way = std::ranges::find(kWindowWays, call.function()->name(), &WindowWay::name);
+  return way == kWindowWays.end() ? nullptr : &*way;
 }
 
 }  // namespace

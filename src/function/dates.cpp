@@ -57,12 +57,12 @@ constexpr auto kTimeFields = std::to_array<TimeField>({
 
 const TimeField* find_time_field(const std::string& name, const DataType& source) {
   const std::string word = " " + lower(name) + " ";
-  const auto* field = std::ranges::find_if(
+  const auto field = std::ranges::find_if(
       kTimeFields, [&](const TimeField& known) { return known.names.find(word) != std::string_view::npos; });
   if (field == kTimeFields.end() || name.find(' ') != std::string::npos) return nullptr;
-  if (!source.is_interval()) return field;
+  if (!source.is_interval()) return &*field;
   return field->unit && interval_type(source.first_unit, *field->unit) && interval_type(*field->unit, source.last_unit)
-             ? field
+             ? &*field
              : nullptr;
 }
 

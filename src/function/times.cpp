@@ -70,8 +70,7 @@ const CountedUnit& counted_unit(const std::string& name) {
                                                              {"month", 0, 1},
                                                              {"quarter", 0, 3},
                                                              {"year", 0, 12}});
-  const auto* unit =
-      std::ranges::find_if(kUnits, [&](const CountedUnit& known) { return same_name(known.name, name); });
+  const auto unit = std::ranges::find_if(kUnits, [&](const CountedUnit& known) { return same_name(known.name, name); });
   if (unit == kUnits.end()) fail_evaluation("INVALID_PARAMETER_VALUE", quote_string(name) + " is not a unit of time");
   return *unit;
 }

@@ -62,7 +62,7 @@ void read_figures(const Json& figures, const std::string& name,
                   const std::array<std::pair<const char*, Figure Group::*>, kCount>& fields, Group& group) {
   for (const auto& entry : object(figures, name).items()) {
     const std::string place = fmt::format("{}.{}", name, entry.key());
-    const auto* field = std::ranges::find_if(fields, [&](const auto& known) { return entry.key() == known.first; });
+    const auto field = std::ranges::find_if(fields, [&](const auto& known) { return entry.key() == known.first; });
     if (field == fields.end()) throw InputError(place, "there is no such figure");
     group.*field->second = Figure(amount(entry.value(), place));
   }

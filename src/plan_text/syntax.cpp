@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "core/read_number.h"
 #include "core/text.h"
 
 namespace joinsim::plan_text {
@@ -140,7 +141,7 @@ Texts conjuncts_of(std::string_view condition) {
 
 std::optional<double> leading_number(std::string_view text) {
   double number = 0;
-  const auto error = std::from_chars(text.data(), text.data() + text.size(), number).ec;
+  const auto error = read_number(text, number).ec;
   return error == std::errc() && std::isfinite(number) && number >= 0 ? std::optional(number) : std::nullopt;
 }
 
@@ -201,7 +202,7 @@ std::string operator_name(std::string_view line) {
   for (const std::string_view suffix : {"Transformer", "Exec"}) {
     if (name.ends_with(suffix)) name.remove_suffix(suffix.size());
   }
-  const auto* other = std::ranges::find(kOtherNames, name, &NamePair::first);
+  const auto other = std::ranges::find(kOtherNames, name, &NamePair::first);
   return std::string(other == kOtherNames.end() ? name : other->second);
 }
 

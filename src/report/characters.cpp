@@ -7,6 +7,8 @@
 #include <boost/locale/utf.hpp>
 #include <cmath>
 
+#include "core/text.h"
+
 namespace joinsim::report {
 namespace {
 
@@ -22,9 +24,9 @@ bool steers_display(utf::code_point c) {
 template <typename IsUnsafe>
 std::string spelt_out(std::string_view text, IsUnsafe is_unsafe) {
   std::string result;
-  for (const char* next = text.begin(); next != text.end();) {
+  for (const char* next = text.data(); next != end_of(text);) {
     const char* start = next;
-    const utf::code_point c = utf::utf_traits<char>::decode(next, text.end());
+    const utf::code_point c = utf::utf_traits<char>::decode(next, end_of(text));
     if (c == utf::illegal || c == utf::incomplete) {
       result += "\uFFFD";
       next = start + 1;
@@ -40,11 +42,11 @@ std::string spelt_out(std::string_view text, IsUnsafe is_unsafe) {
 /// The length in bytes of the longest start of `text` that fits `width` columns; at least one character.
 std::size_t fitting_bytes(std::string_view text, std::size_t width) {
   std::size_t used = 0;
-  for (const char* next = text.begin(); next != text.end();) {
+  for (const char* next = text.data(); next != end_of(text);) {
     const char* start = next;
-    utf::utf_traits<char>::decode(next, text.end());
+    utf::utf_traits<char>::decode(next, end_of(text));
     used += display_width({start, next});
-    if (used > width) return (start == text.begin() ? next : start) - text.begin();
+    if (used > width) return (start == text.data() ? next : start) - text.data();
   }
   return text.size();
 }

@@ -29,7 +29,7 @@ std::string plan_dot(const sim::Prediction& prediction) {
     for (std::size_t i = 0; i < graph.vertices.size(); ++i) {
       const PlanGraph::Vertex& vertex = graph.vertices[i];
       dot += fmt::format("    n{}_{} [label={}, tooltip={}{}];\n", plan, i, dot_string(vertex.name),
-                         dot_string(vertex.detail), vertex.is_join ? ", penwidth=2" : "");
+                         dot_string(vertex.detail), vertex.join != 0 ? ", penwidth=2" : "");
       if (vertex.parent < 0) continue;
       dot +=
           fmt::format("    n{0}_{1} -> n{0}_{2} [label={3}];\n", plan, i, vertex.parent, dot_string(" " + vertex.flow));

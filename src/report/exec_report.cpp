@@ -152,6 +152,7 @@ Json execution_json(const Execution& execution) {
       {"assumptions", array_of(execution.assumptions, [](const scenario::Assumption& assumption) -> Json {
          return {{"key", assumption.key}, {"text", words(assumption)}};
        })}};
+  if (!execution.variant.empty()) json["input"] = execution.variant;
   if (execution.verification) json["verify"] = verification_json(*execution.verification);
   return json;
 }

@@ -16,6 +16,7 @@ struct Execution {
   std::optional<exec::Verification> verification;
   std::vector<scenario::Assumption> assumptions;
   bool shows_rows = true;
+  std::string variant;     // if it is one of several
   std::string written_to;  // the file that holds the rows, if any
 };
 

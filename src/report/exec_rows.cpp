@@ -89,7 +89,7 @@ struct TextMarks {
     marks.see(word, word);
     std::memcpy(out, &word, sizeof word);
   } else if (value.size() <= 16) {
-    const std::uint64_t first = data::word_at(value.data()), last = data::word_at(value.end() - 8);
+    const std::uint64_t first = data::word_at(value.data()), last = data::word_at(value.data() + value.size() - 8);
     marks.see(first, last);
     std::memcpy(out, &first, sizeof first);
     std::memcpy(out + value.size() - 8, &last, sizeof last);

@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
+#include "core/text.h"
 #include "plan/print.h"
 #include "planner/estimate.h"
 #include "report/answers.h"
+#include "report/join_reasons.h"
 #include "report/json.h"
 #include "report/phrases.h"
 #include "report/script_parts.h"
@@ -13,34 +15,28 @@
 namespace joinsim::report {
 namespace {
 
-std::string choice_text(const std::optional<Join>& join) {
-  if (!join || !join->algorithm) return "";
-  std::string text = to_string(*join->algorithm);
-  if (join->build) text += *join->build == Side::Left ? ", building the left side" : ", building the right side";
-  return join->skew ? text + ", with skewed partitions split" : text;
-}
-
-void add_reasons(Page& page, const Join& join) {
-  Table table{{{""}, {""}, {""}}};
-  for (const auto& reason : join.reasons) {
-    const Tone tone = reason.chosen ? Tone::Good : Tone::Muted;
-    table.rows.push_back(
-        {Cell(reason.chosen ? "yes" : "no", tone), Cell(to_string(reason.algorithm), tone), words(reason)});
-  }
-  page.add(std::move(table));
-  for (const auto& hint : join.ignored_hints)
-    page.add(Paragraph{sentence("Hint ignored: " + words(hint)), Tone::Caution});
-}
-
 void add_join(Page& page, const advise::JoinExplanation& join) {
-  const std::string before = choice_text(join.initial), after = choice_text(join.final);
-  page.add(Heading{fmt::format("Join {}: {}", join.number, join_title(join))});
-  page.add(Paragraph{sentence(before)});
-  page.sheet.rows.push_back({static_cast<double>(join.number), join_title(join), before, after});
-  add_reasons(page, join.initial);
-  if (after == before) return;
-  page.add(Paragraph{join.final ? sentence("After AQE: " + after) : "AQE removes it."});
-  if (join.final && join.final->algorithm != join.initial.algorithm) add_reasons(page, *join.final);
+  page.add(Heading{fmt::format("Join {}: {}", join.number, join_title(join)), join_anchor(join.number)});
+  page.sheet.rows.push_back(
+      {static_cast<double>(join.number), join_title(join), choice_text(join.initial), choice_text(join.final)});
+  for (auto& part : join_reasons(join.initial, join.final).parts)
+    std::visit([&](auto& block) { page.add(std::move(block)); }, part);
+}
+
+/// The columns that only fill a table's files, "more_1#2, more_2#3", are counted rather than listed.
+Code without_filler(std::string_view tree) {
+  constexpr std::string_view kFirst = "more_", kNext = ", more_", kRest = "0123456789#L";
+  std::string text;
+  for (std::size_t at = 0; (at = tree.find(kFirst)) != std::string_view::npos;) {
+    std::size_t end = std::min(tree.find_first_not_of(kRest, at + kFirst.size()), tree.size()), count = 1;
+    for (; tree.substr(end).starts_with(kNext) && tree.substr(end + kNext.size(), 1).find_first_of("123456789") == 0;
+         ++count)
+      end = std::min(tree.find_first_not_of(kRest, end + kNext.size()), tree.size());
+    const bool is_run = count > 1 && (at == 0 || !is_word_character(tree[at - 1]));
+    text += is_run ? fmt::format("{}... {} more columns", tree.substr(0, at), count) : std::string(tree.substr(0, end));
+    tree.remove_prefix(end);
+  }
+  return {text.append(tree)};
 }
 
 std::string physical_text(const NodePtr& plan, const sim::Prediction& prediction, ExplainMode mode) {
@@ -67,17 +63,18 @@ std::string tree_with_beliefs(const advise::Explanation& explanation) {
 void add_trees(Page& page, const advise::Explanation& explanation, ExplainMode mode) {
   const sim::Prediction& prediction = explanation.answer.prediction;
   if (mode == ExplainMode::Extended) {
-    page.add_section("Analyzed logical plan", Code{tree_string(explanation.analyzed)});
-    page.add_section("Optimized logical plan", Code{tree_string(explanation.optimized)});
+    page.add_section("Analyzed logical plan", without_filler(tree_string(explanation.analyzed)));
+    page.add_section("Optimized logical plan", without_filler(tree_string(explanation.optimized)));
   } else if (mode == ExplainMode::Cost) {
-    page.add_section("Optimized logical plan, with Spark's estimates", Code{tree_with_beliefs(explanation)});
+    page.add_section("Optimized logical plan, with Spark's estimates", without_filler(tree_with_beliefs(explanation)));
   }
   // Sizes hang on the nodes of the plan that ran.
   const bool shows_run = !prediction.adaptive && mode == ExplainMode::Cost && prediction.final_plan;
-  page.add_section(prediction.adaptive ? "Physical plan before AQE" : "Physical plan",
-                   Code{physical_text(shows_run ? prediction.final_plan : prediction.initial_plan, prediction, mode)});
+  page.add_section(
+      prediction.adaptive ? "Physical plan before AQE" : "Physical plan",
+      without_filler(physical_text(shows_run ? prediction.final_plan : prediction.initial_plan, prediction, mode)));
   if (prediction.adaptive) {
-    page.add_section("Physical plan after AQE", Code{physical_text(prediction.final_plan, prediction, mode)});
+    page.add_section("Physical plan after AQE", without_filler(physical_text(prediction.final_plan, prediction, mode)));
   }
 }
 
@@ -88,12 +85,12 @@ Report explain_report(const advise::Explanation& explanation, ExplainMode mode) 
   Page page{.title = page_title("explain", answer.name), .sheet = {{"join", "title", "initial", "final"}}};
   add_verdict(page, answer);
   add_script(page, answer.prediction);
-  add_step_plans(page, answer.prediction, mode == ExplainMode::Formatted);
-  add_trees(page, explanation, mode);
-  add_plan_figures(page, answer.prediction);
   for (const auto& join : explanation.joins) add_join(page, join);
   page.add_section("The optimiser", list_of(words(explanation.optimizer_notes)));
   page.add_section("Adaptive execution", list_of(words(answer.prediction.aqe_notes)));
+  add_step_plans(page, answer.prediction, mode == ExplainMode::Formatted);
+  add_trees(page, explanation, mode);
+  add_plan_figures(page, answer.prediction, Reasons::OnThePage);
   add_assumptions(page, answer.assumptions, answer.hinges);
   return {std::move(page), json_of(explanation)};
 }

@@ -147,9 +147,10 @@ struct SymptomWords {
   }
   FindingWords operator()(const symptom::Spill& found) const {
     return {"spill",
-            fmt::format("Stage {} spills {}: each of its {} tasks reads {}, which is more than fits its {} of memory",
+            fmt::format("Stage {} spills {} to disk: each of its {} tasks reads {} compressed, which takes about {} in "
+                        "memory, where it has room for {}",
                         found.stage, format_size(found.spilled), format_count(found.tasks),
-                        format_size(found.read_by_each), format_size(found.memory))};
+                        format_size(found.read_by_each), format_size(found.unpacked), format_size(found.memory))};
   }
   FindingWords operator()(const symptom::SmallPartitions& found) const {
     return {"small partitions", fmt::format("Stage {} runs {} tasks that read only {} each", found.stage,

@@ -188,6 +188,11 @@ Json inspection_json(const eventlog::Inspection& inspection) {
           {"warnings", inspection.warnings}};
 }
 
+std::string rebuilt_text(const LogOrigin& origin) {
+  return fmt::format("Rebuilt from {} of the log, which {} {}.", origin.name, origin.failed ? "stopped after" : "took",
+                     format_duration(origin.elapsed));
+}
+
 std::string replay_fault(const advise::ReplayCheck& check) {
   const bool is_of_time = !check.has_wrong_outcome();
   return fmt::format(
@@ -210,11 +215,13 @@ Report inspect_report(const eventlog::Inspection& inspection) {
   return {std::move(page), shared(inspection_json(inspection))};
 }
 
+std::string origin_text(const LogOrigin& origin) {
+  return rebuilt_text(origin) + (origin.check.agrees() ? "" : ' ' + replay_fault(origin.check));
+}
+
 void add_origin(Report& report, const LogOrigin& origin) {
   auto& blocks = report.page.blocks;
-  blocks.insert(blocks.begin() + (blocks.empty() ? 0 : 1),
-                Paragraph{fmt::format("Rebuilt from {} of the log, which {} {}.", origin.name,
-                                      origin.failed ? "stopped after" : "took", format_duration(origin.elapsed))});
+  blocks.insert(blocks.begin() + (blocks.empty() ? 0 : 1), Paragraph{rebuilt_text(origin)});
   report.page.add_section("What the log could not tell", list_of(origin.notes));
   Json json = *report.json;
   if (!origin.check.agrees()) {

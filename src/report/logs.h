@@ -23,6 +23,9 @@ struct LogOrigin {
   advise::ReplayCheck check;
 };
 
+/// Where it came from, and any miss of the replay, in a sentence or two.
+std::string origin_text(const LogOrigin& origin);
+
 /// Adds what the query took in the log, any miss of the replay, and what the log could not tell.
 void add_origin(Report& report, const LogOrigin& origin);
 

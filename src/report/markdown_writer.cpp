@@ -64,7 +64,8 @@ std::string write_markdown(const Page& page) {
                         [](const List& list) { return markdown_list(list); },
                         [](const Code& code) { return markdown_code(code.text, ""); },
                         [](const Table& table) { return markdown_table(table); },
-                        [](const Figure& /*figure*/) { return std::string(); }};
+                        [](const Figure& /*figure*/) { return std::string(); },
+                        [](const Aside& /*aside*/) { return std::string(); }};
   std::string text;
   for (const auto& block : page.blocks) {
     const std::string shown = std::visit(show, block);

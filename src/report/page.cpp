@@ -11,6 +11,7 @@ bool is_blank(const Block& block) {
   return std::visit(Overloaded{[](const List& list) { return list.items.empty(); },
                                [](const Table& table) { return table.rows.empty(); },
                                [](const Figure& figure) { return figure.drawing.shapes.empty(); },
+                               [](const Aside& aside) { return aside.parts.empty(); },
                                [](const auto& words) { return words.text.empty(); }},
                     block);
 }
@@ -42,6 +43,18 @@ void Page::add_section(std::string heading, Block block) {
   if (is_blank(block)) return;
   add(Heading{std::move(heading)});
   add(std::move(block));
+}
+
+Sheet sheet_of(const Table& table) {
+  Sheet sheet;
+  sheet.rows.resize(table.rows.size());
+  for (std::size_t column = 0; column < table.columns.size(); ++column) {
+    if (std::ranges::any_of(table.rows, [&](const auto& row) { return row[column].bar.has_value(); })) continue;
+    sheet.header.push_back(table.columns[column].title);
+    for (std::size_t row = 0; row < table.rows.size(); ++row)
+      sheet.rows[row].emplace_back(table.rows[row][column].text);
+  }
+  return sheet;
 }
 
 List list_of(const std::vector<std::string>& texts) {

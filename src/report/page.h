@@ -21,6 +21,7 @@ struct Verdict {
 
 struct Heading {
   std::string text;
+  std::string anchor;  // for a picture to link to
 };
 
 struct Paragraph {
@@ -70,7 +71,13 @@ struct Figure {
   Drawing drawing;
 };
 
-using Block = std::variant<Verdict, Heading, Paragraph, List, Code, Table, Figure>;
+/// Folded away until it is asked for. Only HTML shows it.
+struct Aside {
+  std::string title, anchor;
+  std::vector<std::variant<Paragraph, Table>> parts;
+};
+
+using Block = std::variant<Verdict, Heading, Paragraph, List, Code, Table, Figure, Aside>;
 
 /// The report's main table with its figures unrounded, which is what CSV holds.
 struct Sheet {
@@ -89,6 +96,9 @@ struct Page {
   /// The block under a heading, or neither if the block is empty.
   void add_section(std::string heading, Block block);
 };
+
+/// The table's texts, without its bars.
+Sheet sheet_of(const Table& table);
 
 List list_of(const std::vector<std::string>& texts);
 

@@ -9,6 +9,8 @@
 #include "plan/print.h"
 #include "plan/subqueries.h"
 #include "report/characters.h"
+#include "report/costly_node.h"
+#include "report/join_reasons.h"
 #include "report/phrases.h"
 
 namespace joinsim::report {
@@ -63,7 +65,7 @@ Role role_of(const Node& node) { return std::visit(RoleOf(), node.op); }
 /// The simulator sizes the final plan. A node of the initial plan has the size of one planned from the same source.
 class SizeFinder {
  public:
-  explicit SizeFinder(const sim::Prediction& prediction) : sizes_(prediction.sizes) {
+  explicit SizeFinder(const sim::Prediction& prediction) : sizes_(prediction.sizes), costly_(costly_node(prediction)) {
     if (!prediction.final_plan) return;
     for_each_node_with_subqueries(prediction.final_plan, [&](const NodePtr& node) {
       const auto size = prediction.sizes.find(node.get());
@@ -78,6 +80,8 @@ class SizeFinder {
     return role_of(node).only_moves_rows ? flow_of(*node.child()) : "";
   }
 
+  [[nodiscard]] std::string mark_of(const Node& node) const { return &node == costly_.node ? costly_.why : ""; }
+
  private:
   /// Columns keep their ids through AQE, so the kind of operator and its output name a node in either plan.
   static std::string identity(const Node& node) {
@@ -87,6 +91,7 @@ class SizeFinder {
   }
 
   const std::map<const Node*, sim::NodeSize>& sizes_;
+  CostlyNode costly_;
   std::map<std::string, sim::NodeSize> by_identity_;
 };
 
@@ -99,7 +104,8 @@ void add_vertices(PlanGraph& graph, const Node& node, int parent, std::string fl
     add_vertices(graph, *node.child(), parent, flow, sizes);
   } else {
     const int self = static_cast<int>(graph.vertices.size());
-    graph.vertices.push_back({node_name(node), node_line(node), flow, parent, node.is<Join>()});
+    graph.vertices.push_back({node_name(node), node_line(node), flow, parent,
+                              node.is<Join>() ? node.as<Join>()->number : 0, sizes.mark_of(node)});
     for (const auto& child : node.children) add_vertices(graph, *child, self, "", sizes);
   }
 }
@@ -132,7 +138,7 @@ std::vector<PlanGraph> plan_graphs(const sim::Prediction& prediction) {
   return graphs;
 }
 
-Drawing plan_drawing(const PlanGraph& graph) {
+Drawing plan_drawing(const PlanGraph& graph, bool has_links) {
   constexpr double kColumn = 210, kLevel = 54, kBoxWidth = 196, kBoxHeight = 24;
   constexpr std::size_t kNameColumns = 29;
   struct Place {
@@ -155,7 +161,7 @@ Drawing plan_drawing(const PlanGraph& graph) {
   const auto top_centre = [&](int i) {
     return Point{(places[i].first_leaf + places[i].last_leaf + 1) * kColumn / 2, places[i].depth * kLevel + 1};
   };
-  Drawing drawing{leaves * kColumn + 56, deepest * kLevel + kBoxHeight + 2};
+  Drawing drawing{leaves * kColumn + 56, deepest * kLevel + kBoxHeight + 18};
   for (int i = 0; i < count; ++i) {
     const PlanGraph::Vertex& vertex = graph.vertices[i];
     const Point at = top_centre(i);
@@ -165,9 +171,17 @@ Drawing plan_drawing(const PlanGraph& graph) {
       drawing.shapes.emplace_back(Line{{at, {at.x, fork}, {above.x, fork}, {above.x, above.y + kBoxHeight}}});
       drawing.shapes.emplace_back(Label{{at.x + 5, at.y - 6}, vertex.flow});
     }
-    drawing.shapes.emplace_back(Box{{at.x - kBoxWidth / 2, at.y}, kBoxWidth, kBoxHeight, Ink::Paper, vertex.detail});
-    drawing.shapes.emplace_back(
-        Label{{at.x, at.y + 16}, shortened(vertex.name, kNameColumns), Label::Anchor::Middle, vertex.is_join});
+    drawing.add(Box{{at.x - kBoxWidth / 2, at.y},
+                    kBoxWidth,
+                    kBoxHeight,
+                    vertex.mark.empty() ? Ink::Paper : Ink::Costly,
+                    vertex.detail,
+                    has_links && vertex.join != 0 ? join_anchor(vertex.join) : ""});
+    drawing.add(
+        Label{{at.x, at.y + 16}, shortened(vertex.name, kNameColumns), Label::Anchor::Middle, vertex.join != 0});
+    if (!vertex.mark.empty())
+      drawing.add(
+          Label{{at.x - 5, at.y + (vertex.parent < 0 ? kBoxHeight + 22 : -6)}, vertex.mark, Label::Anchor::End, true});
   }
   return drawing;
 }

@@ -14,7 +14,8 @@ struct PlanGraph {
     std::string name, detail;
     std::string flow;  // what it hands to its parent: "1.2M rows, 40 MiB"; may be empty
     int parent = -1;
-    bool is_join = false;
+    int join = 0;      // its number, if it is one
+    std::string mark;  // of the node that costs most: "most of the time"
   };
   std::string title;
   std::vector<Vertex> vertices;  // parents first, left before right
@@ -23,7 +24,7 @@ struct PlanGraph {
 /// The plan, or with AQE the plans before and after it.
 std::vector<PlanGraph> plan_graphs(const sim::Prediction& prediction);
 
-/// A tree with its root at the top.
-Drawing plan_drawing(const PlanGraph& graph);
+/// A tree with its root at the top. If it `has_links`, each join leads to its join_anchor().
+Drawing plan_drawing(const PlanGraph& graph, bool has_links);
 
 }  // namespace joinsim::report

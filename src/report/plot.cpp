@@ -9,7 +9,7 @@
 namespace joinsim::report {
 namespace {
 
-constexpr double kPlotTop = 10, kPlotRight = 40, kTextLine = 20, kCharacterWidth = 6.6;
+constexpr double kPlotTop = 10, kPlotRight = 30, kTextLine = 20, kCharacterWidth = 6.6;
 
 }  // namespace
 
@@ -34,9 +34,15 @@ void Plot::fill(double left, double right, double bottom, double top, Ink ink, s
   add(Box{at(left, top), std::max((right - left) * kWidth, kHair), (top - bottom) * height_, ink, std::move(tip)});
 }
 
+void Plot::mark_times(double total) {
+  add(Line{{at(0, 0), at(1, 0)}});
+  const double step = time_step(total, 7);
+  for (int i = 0; i * step <= total; ++i) mark_across(i * step / total, time_mark(i * step));
+}
+
 void Plot::explain(Ink ink, const std::string& text, bool is_line) {
   constexpr double kSample = 26;
-  const std::string shown = shortened(text, 110);
+  const std::string shown = shortened(text, 90);
   const double width = kSample + 24 + kCharacterWidth * static_cast<double>(display_width(shown));
   if (legend_x_ + width > kLeft + kWidth + kPlotRight) {
     legend_x_ = kLeft;

@@ -11,7 +11,7 @@ namespace joinsim::report {
 /// A drawing with a plotting area, whose positions are shares of it from the bottom left.
 class Plot {
  public:
-  static constexpr double kLeft = 96, kWidth = 820;
+  static constexpr double kLeft = 84, kWidth = 620;
 
   explicit Plot(double height);
 
@@ -23,6 +23,9 @@ class Plot {
 
   /// A box from one share to another in each direction, at least a hair wide.
   void fill(double left, double right, double bottom, double top, Ink ink, std::string tip = "");
+
+  /// Marks times from 0 to `total` below the area.
+  void mark_times(double total);
 
   /// Adds a legend entry below: a sample of the line or of the fill.
   void explain(Ink ink, const std::string& text, bool is_line);

@@ -53,14 +53,13 @@ Table failure_table(const sim::Failure& failure) {
 }
 
 Table stages_table(const sim::Prediction& prediction) {
-  constexpr double kSkewed = 3, kOfStage = 0.5;
   Table table{{{"#", Align::Right}, {"Step", Align::Right}, {"Stage"}}};
   for (const char* title : {"Tasks", "Start", "Takes", "Median task", "Longest task", "Shuffle write", "Spill"}) {
     table.columns.push_back({title, Align::Right});
   }
   for (const auto& stage : prediction.stages) {
     const Seconds takes = std::max(stage.end - stage.start, Seconds());
-    const bool is_held_up = stage.longest_task > stage.median_task * kSkewed && stage.longest_task > takes * kOfStage;
+    const bool is_held_up = waits_for_one_task(stage);
     // In a script, a stage's name starts with its step's.
     const std::size_t own = prediction.is_script ? prediction.queries[stage.query].name.size() + 2 : 0;
     table.rows.push_back({std::to_string(stage.id), prediction.is_script ? std::to_string(stage.query + 1) : "",
@@ -95,18 +94,21 @@ Table time_table(const sim::TimeByActivity& time) {
   return table;
 }
 
-}  // namespace
-
-Report run_report(const advise::Answer& answer) {
+/// The strategies in `beside`, if there are any, stand under the verdict.
+Report answer_report(const advise::Answer& answer, const advise::Comparison* beside) {
   const sim::Prediction& prediction = answer.prediction;
   Page page{.title = page_title("run", answer.name), .sheet = answers_sheet({&answer})};
   add_verdict(page, answer);
   page.add(Paragraph{totals_text(answer)});
   if (prediction.failure) page.add_section("The failure", failure_table(*prediction.failure));
+  if (beside != nullptr) {
+    page.add_section("The strategies side by side", comparison_table(*beside));
+    page.add(Heading{"The plan"});
+  }
   add_plan_figures(page, prediction);
   add_script(page, prediction);
   if (prediction.queries.empty() || prediction.is_script) {
-    page.add_section("Stages", stages_table(prediction));
+    page.add_section("Stages, with shuffles and spills as compressed on disk", stages_table(prediction));
   } else {
     add_queries(page, prediction);
   }
@@ -117,6 +119,14 @@ Report run_report(const advise::Answer& answer) {
   add_small_print(page, answer);
   page.add_section("What to change", findings_list(answer));
   return {std::move(page), json_of(answer)};
+}
+
+}  // namespace
+
+Report run_report(const advise::Answer& answer) { return answer_report(answer, nullptr); }
+
+Report overview_report(const advise::Answer& answer, const advise::Comparison& strategies) {
+  return answer_report(answer, &strategies);
 }
 
 }  // namespace joinsim::report

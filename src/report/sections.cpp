@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "advise/plan_facts.h"
 #include "core/text.h"
 #include "report/charts.h"
+#include "report/join_reasons.h"
 #include "report/phrases.h"
 #include "report/plan_graph.h"
 #include "report/verdict.h"
@@ -14,13 +16,20 @@
 
 namespace joinsim::report {
 
-void add_plan_figures(Page& page, const sim::Prediction& prediction) {
+void add_plan_figures(Page& page, const sim::Prediction& prediction, Reasons reasons) {
   if (!prediction.queries.empty() && !prediction.is_script) return;
-  for (const auto& graph : plan_graphs(prediction)) page.add(Figure{graph.title, plan_drawing(graph)});
+  for (const auto& graph : plan_graphs(prediction))
+    page.add(Figure{graph.title + ", with sizes in memory", plan_drawing(graph, reasons != Reasons::LeftOut)});
+  if (reasons != Reasons::Folded) return;
+  const auto after = advise::joins_of(prediction.final_plan);
+  for (const auto& [number, node] : advise::joins_of(prediction.initial_plan))
+    page.add(join_reasons(*node->as<Join>(),
+                          after.contains(number) ? std::optional(*after.at(number)->as<Join>()) : std::nullopt));
 }
 
 void add_task_figures(Page& page, const sim::Prediction& prediction) {
   constexpr std::size_t kMostShuffles = 4;
+  page.add(stages_figure(prediction));
   page.add(timeline_figure(prediction));
   std::vector<const sim::StageResult*> shuffles;
   for (const auto& stage : prediction.stages) {
@@ -59,7 +68,7 @@ void add_assumptions(Page& page, const std::vector<scenario::Assumption>& assump
   for (const auto& assumption : assumptions)
     table.rows.push_back({Cell(assumption.key, Tone::Muted), words(assumption)});
   for (const auto& hinge : hinges) table.rows[hinge.assumption].back().tone = Tone::Caution;
-  page.add_section("Assumed, unless you set these keys", std::move(table));
+  page.add_section(std::string(kAssumptionsHeading), std::move(table));
 }
 
 void add_small_print(Page& page, const advise::Answer& answer) {

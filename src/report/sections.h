@@ -8,13 +8,20 @@
 // Parts of a page that several reports share.
 namespace joinsim::report {
 
+/// Where a click on a join leads.
+enum class Reasons { Folded, OnThePage, LeftOut };
+
 /// Pictures of the plan before and after AQE, of the timeline, and of the shuffles' partitions.
-void add_plan_figures(Page& page, const sim::Prediction& prediction);
+void add_plan_figures(Page& page, const sim::Prediction& prediction, Reasons reasons = Reasons::Folded);
 void add_task_figures(Page& page, const sim::Prediction& prediction);
+
+/// A row for each answer, ranked among those with tables of the same sizes.
+Table comparison_table(const advise::Comparison& comparison);
 
 /// Each peak against its limit.
 Table limits_table(const sim::Prediction& prediction);
 
+inline constexpr std::string_view kAssumptionsHeading = "Assumed, unless you set these keys";
 void add_assumptions(Page& page, const std::vector<scenario::Assumption>& assumptions,
                      const std::vector<advise::Hinge>& hinges = {});
 

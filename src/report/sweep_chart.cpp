@@ -11,6 +11,8 @@
 namespace joinsim::report {
 namespace {
 
+constexpr double kFailureStrip = 0.045;  // of the plot's height
+
 struct Curve {
   std::string name;
   std::vector<const advise::SweepPoint*> points;
@@ -48,7 +50,13 @@ class TimeScale {
       }
     }
     bottom_ = most > least * kFarApart ? least / 2 : 0;
-    top_ = most * (bottom_ > 0 ? 1.3 : 1.08);
+    const auto fails = [](const Curve& curve) {
+      return std::ranges::any_of(curve.points, [](const auto* point) { return point->outcome != sim::Outcome::Ok; });
+    };
+    // The curves stay beneath the strips of failures.
+    const double room =
+        1 - (curves.size() > 1 ? kFailureStrip * static_cast<double>(std::ranges::count_if(curves, fails)) : 0);
+    top_ = bottom_ > 0 ? bottom_ * std::pow(most * 1.3 / bottom_, 1 / room) : most * 1.08 / room;
   }
 
   [[nodiscard]] bool is_logarithmic() const { return bottom_ > 0; }
@@ -88,28 +96,35 @@ void draw_curve(Plot& plot, const Curve& curve, Ink ink, const TimeScale& scale,
   plot.add(std::move(line));
 }
 
-/// Shades each run of values at which some curve fails, and tells whether there is one.
-bool shade_failures(Plot& plot, const std::vector<Curve>& curves, std::size_t values) {
-  const auto fails = [&](std::size_t i) {
-    return std::ranges::any_of(curves, [i](const Curve& curve) {
-      return i < curve.points.size() && curve.points[i]->outcome != sim::Outcome::Ok;
-    });
-  };
+/// Each curve that fails somewhere has a strip of its own under the plot's top, hatched at those values.
+bool mark_failures(Plot& plot, const std::vector<Curve>& curves, std::size_t values) {
   const auto across = [&](std::size_t i) { return static_cast<double>(i) / static_cast<double>(values); };
-  bool shaded = false;
-  for (std::size_t end = 0; end < values; ++end) {
-    const std::size_t first = end;
-    while (fails(end)) ++end;
-    if (end > first) plot.fill(across(first), across(end), 0, 1, Ink::Failure);
-    shaded = shaded || end > first;
+  double top = 1;
+  for (std::size_t number = 0; number < curves.size(); ++number) {
+    const auto& points = curves[number].points;
+    const auto fails = [&](std::size_t i) { return i < points.size() && points[i]->outcome != sim::Outcome::Ok; };
+    const double height = curves.size() == 1 ? 1 : kFailureStrip;
+    bool has_failure = false;
+    for (std::size_t end = 0; end < values; ++end) {
+      const std::size_t first = end;
+      while (fails(end)) ++end;
+      if (end == first) continue;
+      has_failure = true;
+      plot.fill(across(first), across(end), top - height * (curves.size() == 1 ? 1 : 0.8), top, Ink::Failure,
+                curves[number].name);
+      const double middle = top - height * 0.4;
+      if (curves.size() > 1)
+        plot.add(Line{{plot.at(across(first), middle), plot.at(across(end), middle)}, kSeriesInks[number]});
+    }
+    if (has_failure) top -= height;
   }
-  return shaded;
+  return top < 1;
 }
 
 }  // namespace
 
 Figure sweep_figure(const advise::Sweep& sweep) {
-  constexpr std::size_t kMostMarks = 10;
+  constexpr std::size_t kMostMarks = 9;
   if (sweep.points.size() < 2) return {};
   const auto axis = std::ranges::max_element(
       sweep.axes, {}, [](const advise::SweepAxis& one) { return std::pair(!one.numbers.empty(), one.values.size()); });
@@ -119,8 +134,8 @@ Figure sweep_figure(const advise::Sweep& sweep) {
   const TimeScale scale(curves);
 
   Plot plot(280);
-  const bool shaded = shade_failures(plot, curves, values);
   scale.mark(plot);
+  const bool shaded = mark_failures(plot, curves, values);
   for (std::size_t i = 0; i < values; i += (values + kMostMarks - 1) / kMostMarks) {
     plot.mark_across((static_cast<double>(i) + 0.5) * step, shortened(axis->values[i], 12));
   }
@@ -128,7 +143,7 @@ Figure sweep_figure(const advise::Sweep& sweep) {
     draw_curve(plot, curves[i], kSeriesInks[i], scale, step);
     if (!curves[i].name.empty()) plot.explain(kSeriesInks[i], curves[i].name, true);
   }
-  if (shaded) plot.explain(Ink::Failure, curves.size() > 1 ? "fails, where a curve is missing" : "fails", false);
+  if (shaded) plot.explain(Ink::Failure, curves.size() > 1 ? "the curve drawn in it fails here" : "fails", false);
   return {fmt::format(
               "Time{} against {}{}", scale.is_logarithmic() ? ", on a logarithmic scale," : "", axis->key,
               curves.size() * values < sweep.points.size() ? fmt::format(": the first {} curves", curves.size()) : ""),

@@ -91,6 +91,7 @@ class TextWriter {
   }
 
   void operator()(const Figure& /*figure*/) {}
+  void operator()(const Aside& /*aside*/) {}
 
   std::string take() { return std::move(out_); }
 

@@ -19,7 +19,22 @@ const sim::Margin* close_call(const sim::Prediction& prediction) {
   return closest;
 }
 
+/// The stage, if one of its tasks outlasts the usual one by most of the job.
+const sim::StageResult* straggling_stage(const sim::Prediction& prediction) {
+  constexpr Seconds kNoticeable(10);
+  const auto found = std::ranges::find_if(prediction.stages, [&](const sim::StageResult& stage) {
+    return waits_for_one_task(stage) &&
+           stage.longest_task - stage.median_task > std::max(prediction.seconds / 2, kNoticeable);
+  });
+  return found == prediction.stages.end() ? nullptr : &*found;
+}
+
 }  // namespace
+
+bool waits_for_one_task(const sim::StageResult& stage) {
+  constexpr double kSkewed = 3, kOfStage = 0.5;
+  return stage.longest_task > stage.median_task * kSkewed && stage.longest_task > (stage.end - stage.start) * kOfStage;
+}
 
 double share_used(const sim::Margin& margin) { return margin.limit > 0 ? margin.used / margin.limit : 0; }
 
@@ -65,13 +80,16 @@ void add_verdict(Page& page, const advise::Answer& answer) {
                        {&answer});
   }
   const sim::Margin* close = close_call(prediction);
+  const sim::StageResult* straggling = straggling_stage(prediction);
   const bool is_doubtfully_empty = prediction.output_rows == 0 && !answer.hinges.empty();
-  add_verdict(page,
-              {fmt::format("{} in about {} (likely {} to {}){}", close ? "Only just succeeds" : "Succeeds", time,
-                           format_duration(answer.low), format_duration(answer.high),
-                           is_doubtfully_empty ? " with no rows" : ""),
-               close ? Tone::Caution : Tone::Good},
-              {&answer});
+  add_verdict(
+      page,
+      {fmt::format("{} in about {} (likely {} to {}){}{}", close ? "Only just succeeds" : "Succeeds", time,
+                   format_duration(answer.low), format_duration(answer.high),
+                   is_doubtfully_empty ? " with no rows" : "",
+                   straggling ? fmt::format(", mostly waiting for a straggler in stage {}", straggling->id) : ""),
+       close || straggling ? Tone::Caution : Tone::Good},
+      {&answer});
   if (close == nullptr) return;
   page.add(Paragraph{fmt::format("The {} reaches {} of its limit, {}.", words(close->what),
                                  format_share(share_used(*close)), amount_text(*close, close->limit)),

@@ -13,6 +13,8 @@ namespace joinsim::report {
 inline constexpr double kCloseToLimit = 0.8;
 double share_used(const sim::Margin& margin);
 
+bool waits_for_one_task(const sim::StageResult& stage);
+
 /// Whether it succeeds, and how fast; then what that hangs on.
 void add_verdict(Page& page, const advise::Answer& answer);
 

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
+#include "core/read_number.h"
 #include "core/text.h"
 #include "scenario/field.h"
 #include "scenario/limits.h"
@@ -54,9 +54,9 @@ std::vector<LoggedTasks> read_tasks(const Field& field) {
   for (const char *at = text.data(), *end = at + text.size(); at < end; ++at) {
     if (*at == ' ') continue;
     double count = 1, time = 0;
-    auto read = std::from_chars(at, end, time);
+    auto read = read_number({at, end}, time);
     if (read.ec == std::errc() && read.ptr < end && *read.ptr == 'x')
-      count = time, read = std::from_chars(read.ptr + 1, end, time);
+      count = time, read = read_number({read.ptr + 1, end}, time);
     at = read.ptr;
     const bool is_sound =
         count >= 1 && count <= kLargestFactor && count == std::floor(count) && time >= 0 && time <= kMaxRows;

@@ -113,7 +113,7 @@ Expression Parser::comparison() {
                                                                                    {"!<", Op::GreaterOrEqual}});
   Expression left = calculation();
   for (const std::size_t begin = left.span.begin;;) {
-    const auto* symbol = std::ranges::find_if(kSymbols, [&](const auto& known) { return tokens_.at(known.first); });
+    const auto symbol = std::ranges::find_if(kSymbols, [&](const auto& known) { return tokens_.at(known.first); });
     if (symbol == kSymbols.end()) return left;
     tokens_.next();
     if (tokens_.at_any({"ANY", "SOME", "ALL"}) && tokens_.at("(", 1) && at_query(2))

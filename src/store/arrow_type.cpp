@@ -1,9 +1,10 @@
 #include "store/arrow_type.h"
 
-#include <charconv>
 #include <cstring>
 #include <map>
 #include <tuple>
+
+#include "core/read_number.h"
 
 namespace joinsim::store {
 namespace {
@@ -35,7 +36,7 @@ const std::map<std::string_view, std::pair<Form, DataType>> kPlainFormats = {
 
 /// The number after the next separator, which it moves past.
 int take_number(std::string_view& text, int otherwise = 0) {
-  if (!text.empty()) text = {std::from_chars(text.begin() + 1, text.end(), otherwise).ptr, text.end()};
+  if (!text.empty()) text.remove_prefix(read_number(text.substr(1), otherwise).ptr - text.data());
   return otherwise;
 }
 
@@ -53,7 +54,7 @@ std::optional<int> field_id_in(const char* metadata) {
   for (int pairs = metadata == nullptr ? 0 : take_count(); pairs > 0; --pairs) {
     const std::string_view key = take_text(), value = take_text();
     int id = 0;
-    if (key == "PARQUET:field_id" && std::from_chars(value.begin(), value.end(), id).ec == std::errc()) return id;
+    if (key == "PARQUET:field_id" && read_number(value, id).ec == std::errc()) return id;
   }
   return std::nullopt;
 }

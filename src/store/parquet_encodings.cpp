@@ -20,7 +20,7 @@ char* write_plain(std::span<const data::Text> texts, char* out) {
       std::memcpy(out, bytes.data(), data::Text::kInlineBytes);
     } else if (length <= 16) {
       std::memcpy(out, bytes.data(), 8);
-      std::memcpy(out + length - 8, bytes.end() - 8, 8);
+      std::memcpy(out + length - 8, bytes.data() + bytes.size() - 8, 8);
     } else {
       std::memcpy(out, bytes.data(), length);
     }

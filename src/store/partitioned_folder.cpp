@@ -21,7 +21,7 @@ std::string unescaped(std::string_view name) {
   for (std::size_t i = 0; i < name.size(); ++i) {
     unsigned char code = 0;
     const bool is_escape = name[i] == '%' && i + 2 < name.size() &&
-                           std::from_chars(&name[i + 1], name.begin() + i + 3, code, 16).ptr == name.begin() + i + 3;
+                           std::from_chars(&name[i + 1], name.data() + i + 3, code, 16).ptr == name.data() + i + 3;
     text += is_escape ? static_cast<char>(code) : name[i];
     if (is_escape) i += 2;
   }

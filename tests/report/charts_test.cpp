@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "report/plot.h"
+
 namespace joinsim::report {
 namespace {
 
@@ -36,9 +38,12 @@ TEST_CASE("the timeline of a million tasks is small, and shows the one that hold
 TEST_CASE("one hot partition among 100,000 is the tallest bar") {
   std::vector<Bytes> sizes(100'000, MiB);
   sizes[77'777] = GiB;
-  const auto bars = boxes_in(partitions_figure("of a test", sizes), Ink::Series1);
-  REQUIRE(bars.size() == 200);
-  CHECK(std::ranges::max_element(bars, {}, &Box::height) - bars.begin() == 155);
+  const Figure figure = partitions_figure("of a test", sizes);
+  const auto usual = boxes_in(figure, Ink::Series1), hot = boxes_in(figure, Ink::Failure);
+  REQUIRE(usual.size() == 99);
+  REQUIRE(hot.size() == 1);
+  CHECK(hot[0].corner.x == doctest::Approx(Plot::kLeft + 0.77 * Plot::kWidth));
+  CHECK(hot[0].height > 20 * usual[0].height);
 }
 
 TEST_CASE("a sweep shades the values at which the job fails") {
@@ -51,7 +56,20 @@ TEST_CASE("a sweep shades the values at which the job fails") {
   for (const auto& shape : figure.drawing.shapes) {
     if (const auto* dot = std::get_if<Dot>(&shape)) CHECK(dot->centre.x < shade.corner.x);
   }
-  CHECK(shade.width == doctest::Approx(410));
+  CHECK(shade.width == doctest::Approx(Plot::kWidth / 2));
+}
+
+TEST_CASE("one curve's failure does not cover another curve") {
+  advise::Sweep sweep{.axes = {{"size", {"1", "2", "3"}, {1, 2, 3}}, {"strategy", {"a", "b"}}}};
+  for (const auto& size : sweep.axes[0].values) {
+    sweep.points.push_back({{size, "a"}, size == "3" ? sim::Outcome::DriverOom : sim::Outcome::Ok, Seconds(5)});
+    sweep.points.push_back({{size, "b"}, sim::Outcome::Ok, Seconds(10)});
+  }
+  const Figure figure = sweep_figure(sweep);
+  const Box shade = boxes_in(figure, Ink::Failure).front();
+  for (const auto& shape : figure.drawing.shapes) {
+    if (const auto* dot = std::get_if<Dot>(&shape)) CHECK(dot->centre.y > shade.corner.y + shade.height);
+  }
 }
 
 }  // namespace

@@ -1,0 +1,1 @@
+SELECT city, amount FROM orders JOIN stores USING (store_id)

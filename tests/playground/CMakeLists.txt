@@ -1,0 +1,1 @@
+joinsim_test(playground)

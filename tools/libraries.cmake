@@ -1,0 +1,13 @@
+# The libraries of a native build. browser_libraries.cmake gives the same names to a build for the browser.
+find_package(Boost 1.74 REQUIRED COMPONENTS graph program_options)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(FastFloat REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(simdjson 3 REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET liblz4 libzstd snappy zlib)
+find_library(CCTZ_LIBRARY cctz REQUIRED)
+pkg_check_modules(TEXT_TOOLS REQUIRED IMPORTED_TARGET libpcre2-8 libutf8proc libxxhash zlib)
+find_library(MBEDCRYPTO_LIBRARY mbedcrypto REQUIRED)
