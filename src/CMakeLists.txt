@@ -22,3 +22,10 @@ foreach(list_file ${folders})
   get_filename_component(folder ${list_file} DIRECTORY)
   add_subdirectory(${folder})
 endforeach()
+
+# The playground's sliders wait for these.
+if(EMSCRIPTEN)
+  foreach(library joinsim_sim joinsim_profile joinsim_model joinsim_core joinsim_plan lz4)
+    target_compile_options(${library} PRIVATE -O2)
+  endforeach()
+endif()

@@ -2,9 +2,11 @@
 enable_language(C)
 set(JOINSIM_SOURCES "" CACHE PATH "A folder with each library's source, and the headers of the others under include")
 
+# Built for size. CMakeLists.txt in src makes an exception of what a slider waits for.
+set(CMAKE_CXX_FLAGS_RELEASE "-Oz -DNDEBUG")
+set(CMAKE_C_FLAGS_RELEASE "-Oz -DNDEBUG")
+
 # Pointers have 64 bits, as in the native program, and are narrowed as it is linked so that any browser can run it.
-set(CMAKE_CXX_FLAGS_RELEASE "-Os -DNDEBUG")
-set(CMAKE_C_FLAGS_RELEASE "-Os -DNDEBUG")
 add_compile_options(-sMEMORY64=2 -fwasm-exceptions)
 add_compile_definitions(BOOST_NO_CXX98_FUNCTION_BASE)  # libc++ has dropped what Boost 1.74 would use
 add_link_options(-sMEMORY64=2 -fwasm-exceptions)

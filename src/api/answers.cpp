@@ -64,10 +64,6 @@ report::Report strategies_report_of(const Compared& compared) {
   return with_question(report::strategies_report(compared.comparison), compared.questions, compared.origin);
 }
 
-report::Report report_of(const Answered<advise::Answer>& answered, const Compared& strategies) {
-  return with_question(report::overview_report(answered.answer, strategies.comparison), answered);
-}
-
 report::Report report_of(const Answers<advise::Sweep>& answers) { return report_each(answers, report::sweep_report); }
 
 report::Report report_of(const Answers<advise::Tuning>& answers) { return report_each(answers, report::tune_report); }

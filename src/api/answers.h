@@ -69,8 +69,6 @@ report::Report report_of(const Answers<advise::Answer>& answers);
 report::Report report_of(const Answers<advise::Explanation>& answers, report::ExplainMode mode);
 report::Report report_of(const Compared& compared);
 report::Report strategies_report_of(const Compared& compared);
-/// One scenario's answer, with its strategies side by side.
-report::Report report_of(const Answered<advise::Answer>& answered, const Compared& strategies);
 report::Report report_of(const Answers<advise::Sweep>& answers);
 report::Report report_of(const Answers<advise::Tuning>& answers);
 report::Report report_of(const std::vector<Example>& examples);

@@ -9,7 +9,7 @@ add_executable(engine main.cpp)
 target_link_libraries(engine PRIVATE joinsim_playground embind)
 target_link_options(engine PRIVATE --no-entry -Wno-version-check -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=worker -sDYNAMIC_EXECUTION=0
                     -sALLOW_MEMORY_GROWTH -sINITIAL_MEMORY=64MB -sMAXIMUM_MEMORY=2GB -sSTACK_SIZE=8MB
-                    "SHELL:--embed-file /usr/share/zoneinfo" "SHELL:--exclude-file */right/*" "SHELL:--exclude-file */posix/*")
+                    "SHELL:--embed-file /usr/share/zoneinfo" "SHELL:--exclude-file */right/*" "SHELL:--exclude-file */posix/*" "SHELL:--exclude-file *.zi" "SHELL:--exclude-file *.tab" "SHELL:--exclude-file */localtime")
 set_target_properties(engine PROPERTIES OUTPUT_NAME joinsim RUNTIME_OUTPUT_DIRECTORY ${JOINSIM_SITE})
 
 file(GLOB pages CONFIGURE_DEPENDS web/*)

@@ -7,6 +7,7 @@
 
 #include "advise/plan_facts.h"
 #include "conf/grammar.h"
+#include "core/text.h"
 #include "plan/print.h"
 
 namespace joinsim::playground {
@@ -53,7 +54,7 @@ Json slider(const std::string& key, const std::string& label, std::vector<double
 
 Stop count_stop(double count) { return {fmt::format("{:.0f}", count), format_count(count)}; }
 Stop size_stop(double bytes) {
-  return bytes < 0 ? Stop{"-1", "off"} : Stop{spark_size(Bytes(bytes)), format_size(Bytes(bytes))};
+  return bytes < 0 ? Stop{"-1", "off"} : Stop{upper(spark_size(Bytes(bytes))) + 'B', format_size(Bytes(bytes))};
 }
 Stop limit_stop(double bytes) { return std::isinf(bytes) ? Stop{"0", "no limit"} : size_stop(bytes); }
 Stop factor_stop(double factor) { return {fmt::format("{:g}", factor), fmt::format("{:g}x", factor)}; }

@@ -14,6 +14,7 @@
 #include "playground/views.h"
 #include "report/characters.h"
 #include "report/glossary.h"
+#include "report/sections.h"
 
 namespace joinsim::playground {
 namespace {
@@ -47,10 +48,11 @@ class Call {
 
   Json answer() {
     static const std::map<std::string, Json (Call::*)()> kViews{
-        {"lessons", &Call::lessons}, {"lesson", &Call::lesson},     {"file", &Call::dropped_file},
-        {"share", &Call::share},     {"answer", &Call::overview},   {"why", &Call::why},
-        {"walk", &Call::walk},       {"scale", &Call::scale},       {"rows", &Call::rows},
-        {"tune", &Call::tune},       {"glossary", &Call::glossary}, {"controls", &Call::controls}};
+        {"lessons", &Call::lessons},  {"lesson", &Call::lesson},   {"file", &Call::dropped_file},
+        {"share", &Call::share},      {"answer", &Call::overview}, {"strategies", &Call::strategies},
+        {"why", &Call::why},          {"walk", &Call::walk},       {"scale", &Call::scale},
+        {"rows", &Call::rows},        {"tune", &Call::tune},       {"glossary", &Call::glossary},
+        {"controls", &Call::controls}};
     const auto view = kViews.find(request_.value("view", ""));
     if (view == kViews.end()) throw InputError("", "the playground has no such view");
     Json json = (this->*view->second)();
@@ -85,12 +87,20 @@ class Call {
   Json controls() { return controls_of(quick_answer()); }
 
   Json overview() {
-    const api::Answered<advise::Answer> one = session_.run({source(), overrides(), simulation()}).each.front();
-    const report::Report report = report_of(one, session_.strategies({source(), overrides(), {.is_quick = true}}));
-    Json json = controls_of(one.answer);
+    const api::Answers<advise::Answer> answers = session_.run({source(), overrides(), simulation()});
+    const report::Report report = report_of(answers);
+    Json json = controls_of(answers.each.front().answer);
     json["page"] = view_of(report.page);
     json["answer"] = *report.json;
     return json;
+  }
+
+  Json strategies() {
+    report::Page page;
+    page.add_section(
+        "The strategies side by side",
+        report::comparison_table(session_.strategies({source(), overrides(), {.is_quick = true}}).comparison));
+    return {{"page", view_of(page)}};
   }
 
   Json why() {

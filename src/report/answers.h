@@ -16,8 +16,6 @@ Report explain_report(const advise::Explanation& explanation, ExplainMode mode);
 Report compare_report(const advise::Comparison& comparison);
 /// Of Spark's own choice and then each strategy: what the textbooks say of them, beside what they would do here.
 Report strategies_report(const advise::Comparison& comparison);
-/// The page of `run`, with the strategies side by side beneath its verdict.
-Report overview_report(const advise::Answer& answer, const advise::Comparison& strategies);
 Report sweep_report(const advise::Sweep& sweep);
 Report tune_report(const advise::Tuning& tuning);
 

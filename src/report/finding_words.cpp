@@ -101,7 +101,7 @@ struct SymptomWords {
                         format_size(found.large), format_size(found.small), tables_text(found.small_tables))};
   }
   FindingWords operator()(const symptom::Skew& found) const {
-    std::string text = found.input_ratio ? fmt::format("{} make one partition of join {} {} times the others",
+    std::string text = found.input_ratio ? fmt::format("{} make one partition of join {} as large as {} others",
                                                        found.of_nulls ? "NULL keys" : "The rows of a hot key",
                                                        found.join, format_count(*found.input_ratio))
                                          : fmt::format(

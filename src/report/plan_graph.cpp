@@ -80,7 +80,9 @@ class SizeFinder {
     return role_of(node).only_moves_rows ? flow_of(*node.child()) : "";
   }
 
-  [[nodiscard]] std::string mark_of(const Node& node) const { return &node == costly_.node ? costly_.why : ""; }
+  [[nodiscard]] std::string mark_of(const Node& node) const {
+    return costly_.node != nullptr && identity(node) == identity(*costly_.node) ? costly_.why : "";
+  }
 
  private:
   /// Columns keep their ids through AQE, so the kind of operator and its output name a node in either plan.
@@ -139,7 +141,7 @@ std::vector<PlanGraph> plan_graphs(const sim::Prediction& prediction) {
 }
 
 Drawing plan_drawing(const PlanGraph& graph, bool has_links) {
-  constexpr double kColumn = 210, kLevel = 54, kBoxWidth = 196, kBoxHeight = 24;
+  constexpr double kColumn = 210, kLevel = 64, kBoxWidth = 196, kBoxHeight = 24, kMarkHeight = 13;
   constexpr std::size_t kNameColumns = 29;
   struct Place {
     int depth = 0, first_leaf = -1, last_leaf = -1;
@@ -161,27 +163,27 @@ Drawing plan_drawing(const PlanGraph& graph, bool has_links) {
   const auto top_centre = [&](int i) {
     return Point{(places[i].first_leaf + places[i].last_leaf + 1) * kColumn / 2, places[i].depth * kLevel + 1};
   };
-  Drawing drawing{leaves * kColumn + 56, deepest * kLevel + kBoxHeight + 18};
+  const auto height_of = [&](int i) { return kBoxHeight + (graph.vertices[i].mark.empty() ? 0 : kMarkHeight); };
+  Drawing drawing{leaves * kColumn + 56, deepest * kLevel + kBoxHeight + kMarkHeight + 2};
   for (int i = 0; i < count; ++i) {
     const PlanGraph::Vertex& vertex = graph.vertices[i];
     const Point at = top_centre(i);
     if (vertex.parent >= 0) {
       const Point above = top_centre(vertex.parent);
-      const double fork = above.y + kBoxHeight + 8;
-      drawing.shapes.emplace_back(Line{{at, {at.x, fork}, {above.x, fork}, {above.x, above.y + kBoxHeight}}});
+      const double fork = above.y + kBoxHeight + kMarkHeight + 5;
+      drawing.shapes.emplace_back(
+          Line{{at, {at.x, fork}, {above.x, fork}, {above.x, above.y + height_of(vertex.parent)}}});
       drawing.shapes.emplace_back(Label{{at.x + 5, at.y - 6}, vertex.flow});
     }
     drawing.add(Box{{at.x - kBoxWidth / 2, at.y},
                     kBoxWidth,
-                    kBoxHeight,
+                    height_of(i),
                     vertex.mark.empty() ? Ink::Paper : Ink::Costly,
                     vertex.detail,
                     has_links && vertex.join != 0 ? join_anchor(vertex.join) : ""});
     drawing.add(
         Label{{at.x, at.y + 16}, shortened(vertex.name, kNameColumns), Label::Anchor::Middle, vertex.join != 0});
-    if (!vertex.mark.empty())
-      drawing.add(
-          Label{{at.x - 5, at.y + (vertex.parent < 0 ? kBoxHeight + 22 : -6)}, vertex.mark, Label::Anchor::End, true});
+    if (!vertex.mark.empty()) drawing.add(Label{{at.x, at.y + 30}, vertex.mark, Label::Anchor::Middle, true});
   }
   return drawing;
 }

@@ -15,7 +15,9 @@ struct PlanGraph {
     std::string flow;  // what it hands to its parent: "1.2M rows, 40 MiB"; may be empty
     int parent = -1;
     int join = 0;      // its number, if it is one
-    std::string mark;  // of the node that costs most: "most of the time"
+    std::string mark;  // of the node that costs most: "fails here"
+
+    bool operator==(const Vertex&) const = default;
   };
   std::string title;
   std::vector<Vertex> vertices;  // parents first, left before right

@@ -94,17 +94,14 @@ Table time_table(const sim::TimeByActivity& time) {
   return table;
 }
 
-/// The strategies in `beside`, if there are any, stand under the verdict.
-Report answer_report(const advise::Answer& answer, const advise::Comparison* beside) {
+}  // namespace
+
+Report run_report(const advise::Answer& answer) {
   const sim::Prediction& prediction = answer.prediction;
   Page page{.title = page_title("run", answer.name), .sheet = answers_sheet({&answer})};
   add_verdict(page, answer);
   page.add(Paragraph{totals_text(answer)});
   if (prediction.failure) page.add_section("The failure", failure_table(*prediction.failure));
-  if (beside != nullptr) {
-    page.add_section("The strategies side by side", comparison_table(*beside));
-    page.add(Heading{"The plan"});
-  }
   add_plan_figures(page, prediction);
   add_script(page, prediction);
   if (prediction.queries.empty() || prediction.is_script) {
@@ -119,14 +116,6 @@ Report answer_report(const advise::Answer& answer, const advise::Comparison* bes
   add_small_print(page, answer);
   page.add_section("What to change", findings_list(answer));
   return {std::move(page), json_of(answer)};
-}
-
-}  // namespace
-
-Report run_report(const advise::Answer& answer) { return answer_report(answer, nullptr); }
-
-Report overview_report(const advise::Answer& answer, const advise::Comparison& strategies) {
-  return answer_report(answer, &strategies);
 }
 
 }  // namespace joinsim::report

@@ -121,10 +121,11 @@ void draw_gauge(Plot& plot, const sim::Margin& margin, double amount, double rea
 }
 
 Film spill_film(const sim::Prediction& prediction) {
-  const auto found = std::ranges::find(prediction.margins, sim::Resource::TaskMemory, &sim::Margin::what);
-  if (found == prediction.margins.end() || prediction.spill_bytes.value < 1 || share_used(*found) <= 1) return {};
-  const sim::Margin& margin = *found;
-  const double runs = std::ceil(share_used(margin)) - 1;
+  const auto stage = std::ranges::max_element(prediction.stages, {}, &sim::StageResult::most_task_spill);
+  if (stage == prediction.stages.end() || stage->most_task_spill.value < 1 || stage->peak_task_memory.value < 1)
+    return {};
+  const sim::Margin margin{sim::Resource::TaskMemory, stage->most_task_spill.value, stage->peak_task_memory.value};
+  const double runs = std::max(1.0, std::round(share_used(margin)));
   Film film{"Spill"};
   const auto add = [&](double in_memory, double on_disk, std::string text) {
     constexpr double kMostDrawn = 80;
@@ -137,17 +138,18 @@ Film spill_film(const sim::Prediction& prediction) {
     for (const auto& [up, name] : {std::pair(0.66, "memory"), std::pair(0.16, "disk")})
       plot.add(Label{{Plot::kLeft - 8, plot.at(0, up).y}, name, Label::Anchor::End});
     plot.add(Label{plot.at(0, -0.08), counted(on_disk, "sorted run")});
-    film.frames.push_back({std::move(text), {"The task that needs the most memory", plot.take()}});
+    film.frames.push_back({std::move(text), {"The task that spills most", plot.take()}});
   };
   add(margin.limit / 2, 0,
-      fmt::format("The busiest task has {} of rows to hold, uncompressed. Its share of the executor's memory is {}.",
-                  amount_text(margin, margin.used), amount_text(margin, margin.limit)));
+      fmt::format("A task of stage {} ({}) takes in its rows, uncompressed. It can get {} of the executor's memory.",
+                  stage->id, stage->name, amount_text(margin, margin.limit)));
   add(margin.limit, 0, "Its memory is full, and more rows are coming.");
   add(0, 1, "It spills: it sorts what it holds, writes that run to disk, and starts again.");
   if (runs > 1) add(margin.limit, 1, "The memory fills again.");
-  add(margin.used - runs * margin.limit, runs,
-      fmt::format("After about {} it reads them all back and merges them. The job's tasks spill {} in all, compressed.",
-                  counted(runs, "run"), format_size(prediction.spill_bytes)));
+  add(margin.limit / 2, runs,
+      fmt::format("In the end it has spilled {} of rows, in about {}, which it reads back and merges. Compressed, all "
+                  "the job's spills come to {}.",
+                  amount_text(margin, margin.used), counted(runs, "run"), format_size(prediction.spill_bytes)));
   return film;
 }
 

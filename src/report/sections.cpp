@@ -18,7 +18,10 @@ namespace joinsim::report {
 
 void add_plan_figures(Page& page, const sim::Prediction& prediction, Reasons reasons) {
   if (!prediction.queries.empty() && !prediction.is_script) return;
-  for (const auto& graph : plan_graphs(prediction))
+  std::vector<PlanGraph> graphs = plan_graphs(prediction);
+  if (graphs.size() == 2 && graphs[0].vertices == graphs[1].vertices)
+    graphs = {{"The plan, which AQE leaves as it is", graphs[0].vertices}};
+  for (const auto& graph : graphs)
     page.add(Figure{graph.title + ", with sizes in memory", plan_drawing(graph, reasons != Reasons::LeftOut)});
   if (reasons != Reasons::Folded) return;
   const auto after = advise::joins_of(prediction.final_plan);

@@ -84,12 +84,12 @@ Area busy_area(const Plot& plot, const std::array<double, kInstants>& slots, dou
   return area;
 }
 
-std::string stage_title(const sim::StageResult& stage) {
-  std::string text = fmt::format("Stage {}, {}: ", stage.id, shortened(stage.name, 36));
+std::string stage_title(const sim::StageResult& stage, bool straggles) {
+  std::string text = shortened(stage.name, 40) + ": ";
   if (stage.tasks == 0) return text + "no task ends";
   text += fmt::format("{} in {}", counted(stage.tasks, "task"),
                       format_duration(std::max(stage.end - stage.start, Seconds())));
-  return waits_for_one_task(stage) ? text + ", where the usual task takes " + format_duration(stage.median_task) : text;
+  return straggles ? text + ", though most take " + format_duration(stage.median_task) : text;
 }
 
 /// Keeps the executors with the longest task and with a failure, and then the first ones that there is room for.

@@ -27,9 +27,9 @@ struct StageResult {
   Seconds median_task, longest_task;
   double input_rows = 0, output_rows = 0;
   Bytes input_bytes, shuffle_read, shuffle_write, spill_disk, spill_memory;
-  Bytes peak_task_memory;
-  TimeByActivity time{};   // summed over its tasks
-  Seconds broadcast_wait;  // the part of `time` spent loading broadcasts
+  Bytes peak_task_memory, most_task_spill;  // the second as it was in memory
+  TimeByActivity time{};                    // summed over its tasks
+  Seconds broadcast_wait;                   // the part of `time` spent loading broadcasts
   std::size_t shuffles_read = 0;
   bool heaviest_key_is_null = false;             // in the shuffle that it writes
   Seconds driver_time;                           // of a broadcast, after `end`: building and publishing it

@@ -67,6 +67,7 @@ void record_success(Cluster& cluster, std::size_t slot, const Waits& waits) {
   result.shuffle_write += demand.shuffle_write;
   result.spill_disk += demand.spill_disk;
   result.spill_memory += demand.spill_memory;
+  result.most_task_spill = std::max(result.most_task_spill, demand.spill_memory / attempt.tasks);
   result.peak_task_memory = std::max(result.peak_task_memory, demand.peak_memory);
   double& most_rows = stage.query->env.prediction.max_task_shuffle_rows;
   most_rows = std::max(most_rows, attempt.most_shuffle_rows);

@@ -17,27 +17,30 @@ console.log(
 );
 await settled(page);
 
-/** Moves each slider two stops each way. A time ends once the page is laid out again. */
+/** Moves each slider two stops each way. A time ends once that part of the page is laid out again. */
 async function timeSliders() {
-  const times = [];
-  const view = document.getElementById("view");
+  const parts = ["view", "strategies"].map((id) => document.getElementById(id));
+  const times = parts.map(() => []);
   for (const slider of document.querySelectorAll("#controls input")) {
     for (const step of [1, 1, -1, -1, -1, -1, 1, 1]) {
-      const shown = new Promise((resolve) =>
-        new MutationObserver(resolve).observe(view, { childList: true, attributeFilter: ["class"] }),
-      );
       slider.valueAsNumber += step;
       const moved = performance.now();
       slider.dispatchEvent(new Event("input"));
-      await shown;
-      view.getBoundingClientRect();
-      times.push(performance.now() - moved);
+      const timeOf = async (part, index) => {
+        await new Promise((resolve) => new MutationObserver(resolve).observe(part, { childList: true }));
+        part.getBoundingClientRect();
+        times[index].push(performance.now() - moved);
+      };
+      await Promise.all(parts.map(timeOf));
+      await new Promise((resolve) => setTimeout(resolve, 50));
     }
   }
-  return times.sort((a, b) => a - b);
+  return times.map((list) => list.sort((a, b) => a - b));
 }
 
-console.log("| Lesson | Median | Nine in ten | Slowest |\n|---|--:|--:|--:|");
+console.log(
+  "| Lesson | Verdict, plans and timeline | Nine in ten within | The strategies | Nine in ten within |\n|---|--:|--:|--:|--:|",
+);
 for (const lesson of [
   ["four-strategies"],
   ["hot-key", "aqe-split"],
@@ -47,7 +50,9 @@ for (const lesson of [
 ]) {
   await openLesson(page, ...lesson);
   const times = await page.evaluate(timeSliders);
-  const figures = [0.5, 0.9, 1].map((share) => `${Math.round(times[Math.floor(share * (times.length - 1))])} ms`);
+  const figures = times.flatMap((list) =>
+    [0.5, 0.9].map((share) => `${Math.round(list[Math.floor(share * list.length)])} ms`),
+  );
   console.log(`| ${lesson[0]} | ${figures.join(" | ")} |`);
 }
 await site.stop();

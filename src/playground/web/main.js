@@ -8,7 +8,7 @@ import { filmPlayer } from "./films.js";
 import { blankState, packed, unpacked } from "./link.js";
 import { pageElement, replaceView } from "./report.js";
 import { selectTab, watchTabs } from "./tabs.js";
-import { askQuickly, askSlowly, cancelAllWork, cancelSlowWork } from "./work.js";
+import { askBeside, askQuickly, askSlowly, cancelAllWork, cancelSlowWork } from "./work.js";
 
 const FIRST_LESSON = "four-strategies";
 const SLOW_VIEWS = ["tune", "rows"];
@@ -20,6 +20,8 @@ const view = byId("view", HTMLElement);
 const verdict = byId("verdict", HTMLElement);
 const queries = byId("queries", HTMLSelectElement);
 const ask = byId("ask", HTMLSelectElement);
+
+const strategies = make("div", { id: "strategies" });
 
 let state = blankState();
 let edition = 0; // counts changes, so that a late reply is known
@@ -57,6 +59,7 @@ function show(reply, isLatest = true) {
   showExercise(reply);
   if (!page) return;
   const parts = [pageElement(page)];
+  if ("answer" in reply) (parts[0].querySelector("figure") ?? parts[0].querySelector("h2"))?.before(strategies);
   if (films?.length) parts.unshift(filmPlayer(films, state, rememberSoon));
   if (editors) {
     const onclick = () => open({ ...blankState(), editors });
@@ -68,6 +71,17 @@ function show(reply, isLatest = true) {
   Object.assign(verdict, { textContent: first?.textContent ?? "", className: first?.className ?? "" });
 }
 
+/**
+ * @param {import("./types.js").Request} request
+ * @param {() => boolean} isLatest
+ */
+async function refreshStrategies(request, isLatest) {
+  strategies.classList.add("stale");
+  const reply = await askBeside({ ...request, view: "strategies" }, isLatest);
+  if (reply) strategies.replaceChildren(reply.page ? pageElement(reply.page) : "");
+  if (reply && isLatest()) strategies.classList.remove("stale");
+}
+
 /** A first answer comes at once. Advice and other long work follow when the changes have settled. */
 async function refresh() {
   const mine = ++edition;
@@ -77,6 +91,7 @@ async function refresh() {
   const request = structuredClone({ view: selectTab(state.view), editors: state.editors, overrides: state.overrides });
   const isSlow = SLOW_VIEWS.includes(request.view);
   if (isSlow) view.classList.add("stale");
+  const compared = request.view === "answer" && refreshStrategies(request, isLatest);
   const first = await askQuickly({ ...request, view: isSlow ? "controls" : request.view, isQuick: true }, isLatest);
   if (first && (!isSlow || first.error)) show(first, isLatest());
   if (first && (isSlow || !first.controls) && (controlsAreStale || state.ask)) {
@@ -89,6 +104,7 @@ async function refresh() {
     const full = isLatest() ? await askSlowly(request) : undefined;
     if (full) show(full);
   }
+  await compared;
   if (isLatest()) view.ariaBusy = "false";
 }
 

@@ -39,6 +39,7 @@
  * @property {Refusal} [error]
  * @property {string[]} [warnings]
  * @property {Page} [page]
+ * @property {object} [answer] the JSON of `run`
  * @property {Film[]} [films]
  * @property {Control[]} [controls]
  * @property {Record<string, Question>} [quiz]

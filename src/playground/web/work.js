@@ -1,5 +1,5 @@
-// Decides which worker does what. One follows the sliders, and is never interrupted, since a new worker starts cold.
-// The other does the long work, and is ended whenever its answer is no longer wanted.
+// Decides which worker does what. Two follow the sliders, and are never interrupted, since a new worker starts cold.
+// A third does the long work, and is ended whenever its answer is no longer wanted.
 /** @import {Reply, Request} from "./types.js" */
 import { byId } from "./dom.js";
 import { Engine } from "./engine.js";
@@ -8,9 +8,8 @@ const BEFORE_PROGRESS_MS = 400;
 
 const busy = byId("busy", HTMLElement);
 const progress = /** @type {HTMLProgressElement} */ (busy.querySelector("progress"));
-const [quick, slow] = [0, 1].map(() => new Engine((share) => (progress.value = share)));
-/** @type {Promise<unknown>} */
-let queue = Promise.resolve();
+const engines = [0, 1, 2].map(() => new Engine((share) => (progress.value = share)));
+const [quick, beside, slow] = engines;
 
 /** @param {Promise<Reply | undefined>} asked */
 async function withProgress(asked) {
@@ -18,20 +17,24 @@ async function withProgress(asked) {
   const timer = setTimeout(() => (busy.hidden = false), BEFORE_PROGRESS_MS);
   const reply = await asked;
   clearTimeout(timer);
-  if (!quick.isBusy && !slow.isBusy) busy.hidden = true;
+  if (!engines.some((engine) => engine.isBusy)) busy.hidden = true;
   return reply;
 }
 
 /**
- * It waits for its turn, and is dropped if it is no longer wanted by then.
- * @param {Request} request
- * @returns {Promise<Reply | undefined>}
+ * A request waits for its turn, and is dropped if it is no longer wanted by then.
+ * @param {Engine} engine
+ * @returns {(request: Request, isWanted?: () => boolean) => Promise<Reply | undefined>}
  */
-export function askQuickly(request, isWanted = () => true) {
-  const asked = queue.then(() => (isWanted() ? withProgress(quick.ask(request)) : undefined));
-  queue = asked;
-  return asked;
+function queueFor(engine) {
+  /** @type {Promise<Reply | undefined>} */
+  let last = Promise.resolve(undefined);
+  return (request, isWanted = () => true) =>
+    (last = last.then(() => (isWanted() ? withProgress(engine.ask(request)) : undefined)));
 }
+
+export const askQuickly = queueFor(quick);
+export const askBeside = queueFor(beside);
 
 /**
  * @param {Request} request
@@ -46,6 +49,5 @@ export function cancelSlowWork() {
 }
 
 export function cancelAllWork() {
-  quick.cancel();
-  slow.cancel();
+  for (const engine of engines) engine.cancel();
 }

@@ -37,16 +37,23 @@ test("every variant of every lesson has the native answer", async () => {
   }
 });
 
-test("logs in every codec, and a printed plan, have the native answer", async () => {
-  const logs = [
-    "thousand-tasks.gz",
-    "thousand-tasks.lz4",
-    "thousand-tasks.snappy",
-    "hot-key-aqe-split.zstd",
-    "driver-1g-dim1.zstd",
-  ];
-  for (const file of [...logs.map((log) => `tests/eventlog/logs/${log}`), "tests/cli/manual/plan.txt"])
+test("logs and a printed plan have the native answer", async () => {
+  const logs = ["hot-key-aqe-split", "driver-1g-dim1", "monday", "operators"].map(
+    (log) => `tests/eventlog/logs/${log}.zstd`,
+  );
+  for (const file of [...logs, "tests/cli/manual/plan.txt"])
     await compare({ view: "file", name: path.basename(file) }, [file], readFileSync(path.join(root, file)));
+});
+
+test("a log in any codec is read to its end", async () => {
+  for (const name of ["gz", "lz4", "snappy", "zstd"].map((codec) => `thousand-tasks.${codec}`)) {
+    const { error } = await askEngine(
+      page,
+      { view: "file", name },
+      readFileSync(path.join(root, "tests/eventlog/logs", name)),
+    );
+    assert.match(error.message, /holds no SQL or DataFrame query/);
+  }
 });
 
 test("the libraries behind the functions give the native values", async () => {

@@ -155,8 +155,7 @@ test("a log, a printed plan and a file that is neither can be dropped", async ()
   await page.waitForSelector("label:text('Size of stores')");
   await page.getByRole("slider", { name: "Broadcast threshold" }).press("Home");
   await settled(page);
-  assert.match(await page.textContent("#view p"), /SortMergeJoin|Assumed/);
-  assert.match(await page.textContent("#view"), /Spark's choiceSortMergeJoin/);
+  assert.match(await page.textContent("#view"), /Spark's choice\s*SortMergeJoin/);
   await drop("\u0000\u0001 not a log");
   await page.waitForSelector("#error:has-text('dropped.txt')");
 });
@@ -177,7 +176,7 @@ test("a link is untrusted text", async () => {
   const errorAt = async (url) => (await site.visit(url)).textContent("#error pre");
   assert.match(await errorAt(linkTo({ editors }).slice(0, -9)), /damaged/);
   assert.match(await errorAt(linkTo({ note: "x".repeat(9 << 20) })), /more than 8 MiB/);
-  assert.match(await errorAt(linkTo({ editors: { query: `SELECT ${"(".repeat(5000)}1` } })), /200/);
+  assert.match(await errorAt(linkTo({ editors: { tables, query: `SELECT ${"(".repeat(5000)}1` } })), /200/);
 });
 
 test("long work shows its progress, and can be cancelled", async () => {
