@@ -152,6 +152,7 @@ struct SweepAxis {
   std::string key;
   std::vector<std::string> values;
   std::vector<double> numbers;  // the values as numbers; empty if they are not
+  bool is_size = false;
 };
 
 struct Sweep {

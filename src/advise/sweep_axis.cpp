@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "core/error.h"
@@ -16,16 +15,15 @@ using Reader = std::function<std::optional<double>(const std::string&)>;
 
 double to_digits(double number, int digits) { return std::stod(fmt::format("{:.{}g}", number, digits)); }
 
-/// A whole number with a unit, which both Spark's grammar and the scenario's accept.
+/// A whole number with a suffix, which both Spark's grammar and the scenario's accept.
 std::string spell_size(double bytes) {
-  constexpr std::array kUnits{"B", "KB", "MB", "GB", "TB", "PB"};
-  constexpr double kFewestUnits = 10;  // Rounding to these is within a twentieth.
-  std::size_t power = 0;
-  for (; power + 1 < kUnits.size() && bytes >= 1023.5; ++power) {
-    if (bytes < 1024 * kFewestUnits && std::abs(std::remainder(bytes, 1024)) >= 0.5) break;
+  int power = 0;
+  for (; power < 5 && (bytes >= 1024 * 100 || (bytes >= 1024 && std::abs(std::remainder(bytes, 1024)) < 0.5)); ++power)
     bytes /= 1024;
-  }
-  return fmt::format("{:.0f}{}", bytes, kUnits[power]);
+  const double rounded = bytes > 2000 ? to_digits(bytes, 4) : std::round(bytes);
+  return rounded >= 1024 && std::fmod(rounded, 1024) == 0 && power < 5
+             ? fmt::format("{:.0f}{}", rounded / 1024, "kmgtp"[power])
+             : fmt::format("{:.0f}{}", rounded, "bkmgtp"[power]);
 }
 
 template <typename Parse>
@@ -100,6 +98,7 @@ void find_notation(const std::vector<std::string>& values, const scenario::Docum
   const auto read = [read = notation.read, suffix = std::string(setting != nullptr ? setting->unit : "")](
                         const std::string& value) { return read(is_plain_number(value) ? value + suffix : value); };
   if (!std::ranges::all_of(values, [&](const std::string& value) { return value == "-1" || read(value); })) return;
+  axis.points.is_size = *unit == Unit::Size;
   axis.spell = std::move(notation.spell);
   axis.read = [read](const std::string& value) { return read(value).value_or(-1); };
 }

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/erase.hpp>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "conf/properties.h"
 #include "core/text.h"
@@ -53,21 +55,15 @@ Json parsed(const Json& editors, const std::string& editor) try {
 }
 
 /// Lines may be pasted as advice prints them: --conf key=value.
-Json parsed_settings(const std::string& text) try {
-  Json conf = Json::object();
-  for (Property& property : parse_properties(text)) {
-    if (property.key != "--conf") {
-      conf[property.key] = property.value;
-      continue;
-    }
-    std::erase(property.value, '\'');
-    for (std::string_view rest = property.value; !rest.empty();) {
-      constexpr std::string_view kOption = "--conf ";
-      const std::size_t end = std::min(rest.find(kOption), rest.size());
-      for (const Property& pasted : parse_properties(trim(rest.substr(0, end)))) conf[pasted.key] = pasted.value;
-      rest.remove_prefix(std::min(end + kOption.size(), rest.size()));
-    }
+Json parsed_settings(std::string text) try {
+  if (text.find("--conf ") != std::string::npos) {
+    boost::replace_all(text, " \\\n", "\n");
+    boost::replace_all(text, " --conf ", "\n");
+    boost::erase_all(text, "--conf ");
+    std::erase(text, '\'');
   }
+  Json conf = Json::object();
+  for (const Property& property : parse_properties(text)) conf[property.key] = property.value;
   return conf;
 } catch (const InputError& error) {
   throw EditorError(error, "settings");

@@ -78,6 +78,23 @@ FlipState flip_state(const advise::Flip::State& state) {
                     state);
 }
 
+std::string axis_text(const advise::SweepAxis& axis, const std::string& value, const std::string& neighbour) {
+  // A bare number is in its setting's own unit.
+  const auto size = axis.is_size && !value.empty() && !is_digit(value.back()) ? parse_size(value) : std::nullopt;
+  if (!size) return value;
+  const std::string text = format_size(*size);
+  if (text != format_size(parse_size(neighbour).value_or(Bytes(-1)))) return text;
+  const std::string unit = text.substr(text.find(' '));
+  return fmt::format("{:.5g}{}", *size / *parse_size('1' + unit), unit);
+}
+
+std::vector<std::string> point_texts(const advise::Sweep& sweep, const advise::SweepPoint& point) {
+  std::vector<std::string> texts(point.values.size());
+  std::ranges::transform(sweep.axes, point.values, texts.begin(),
+                         [](const auto& axis, const auto& value) { return axis_text(axis, value); });
+  return texts;
+}
+
 Cell time_cell(sim::Outcome outcome, Seconds seconds, Tone tone) {
   return outcome == sim::Outcome::Ok ? Cell(format_duration(seconds), tone) : Cell("fails", Tone::Bad);
 }

@@ -42,6 +42,11 @@ struct FlipState {
 };
 FlipState flip_state(const advise::Flip::State& state);
 
+/// A size as people write it, with enough digits to tell it from `neighbour`. Any other value stays as it is.
+std::string axis_text(const advise::SweepAxis& axis, const std::string& value, const std::string& neighbour = "");
+/// One for each axis.
+std::vector<std::string> point_texts(const advise::Sweep& sweep, const advise::SweepPoint& point);
+
 /// The time, or "fails".
 Cell time_cell(sim::Outcome outcome, Seconds seconds, Tone tone = Tone::Plain);
 

@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "report/characters.h"
 #include "report/charts.h"
+#include "report/phrases.h"
 #include "report/plot.h"
 
 namespace joinsim::report {
@@ -23,7 +24,7 @@ std::vector<Curve> curves_along(const advise::Sweep& sweep, std::size_t along) {
   for (const auto& point : sweep.points) {
     std::vector<std::string> others;
     for (std::size_t axis = 0; axis < sweep.axes.size(); ++axis) {
-      if (axis != along) others.push_back(sweep.axes[axis].key + '=' + point.values[axis]);
+      if (axis != along) others.push_back(sweep.axes[axis].key + '=' + axis_text(sweep.axes[axis], point.values[axis]));
     }
     const std::string name = joined(others, ", ");
     const auto curve = std::ranges::find(curves, name, &Curve::name);
@@ -137,7 +138,7 @@ Figure sweep_figure(const advise::Sweep& sweep) {
   scale.mark(plot);
   const bool shaded = mark_failures(plot, curves, values);
   for (std::size_t i = 0; i < values; i += (values + kMostMarks - 1) / kMostMarks) {
-    plot.mark_across((static_cast<double>(i) + 0.5) * step, shortened(axis->values[i], 12));
+    plot.mark_across((static_cast<double>(i) + 0.5) * step, shortened(axis_text(*axis, axis->values[i]), 12));
   }
   for (std::size_t i = 0; i < curves.size(); ++i) {
     draw_curve(plot, curves[i], kSeriesInks[i], scale, step);

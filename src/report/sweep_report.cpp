@@ -34,9 +34,10 @@ Extremes extremes_of(const advise::Sweep& sweep) {
 
 Verdict sweep_verdict(const advise::Sweep& sweep, const Extremes& extremes) {
   if (!extremes.fastest) return {"Fails at every point.", Tone::Bad};
-  std::string text = fmt::format("From {} (at {}) to {} (at {})", format_duration(extremes.fastest->seconds),
-                                 joined(extremes.fastest->values, ", "), format_duration(extremes.slowest->seconds),
-                                 joined(extremes.slowest->values, ", "));
+  std::string text =
+      fmt::format("From {} (at {}) to {} (at {})", format_duration(extremes.fastest->seconds),
+                  joined(point_texts(sweep, *extremes.fastest), ", "), format_duration(extremes.slowest->seconds),
+                  joined(point_texts(sweep, *extremes.slowest), ", "));
   if (extremes.failures == 0) return {text + '.', Tone::Good};
   return {fmt::format("{}; fails at {} of {} points.", text, extremes.failures, sweep.points.size()), Tone::Caution};
 }
@@ -48,7 +49,8 @@ Table points_table(const advise::Sweep& sweep, const Extremes& extremes) {
                        {{"Time", Align::Right}, {""}, {"Spill", Align::Right}, {"Cost", Align::Right}, {"Runs as"}});
   for (const auto& point : sweep.points) {
     const Tone tone = &point == extremes.fastest ? Tone::Good : Tone::Plain;
-    std::vector<Cell> cells(point.values.begin(), point.values.end());
+    const std::vector<std::string> values = point_texts(sweep, point);
+    std::vector<Cell> cells(values.begin(), values.end());
     cells.push_back(time_cell(point.outcome, point.seconds, tone));
     if (point.outcome == sim::Outcome::Ok) {
       cells.insert(cells.end(), {Cell::bar_of(point.seconds / extremes.slowest->seconds, tone),
@@ -65,10 +67,12 @@ List flips_list(const advise::Sweep& sweep) {
   List list;
   for (const auto& flip : sweep.flips) {
     const std::string where = joined(flip.where, ", ", [](const auto& edit) { return edit.first + '=' + edit.second; });
+    const advise::SweepAxis& axis = *std::ranges::find(sweep.axes, flip.key, &advise::SweepAxis::key);
     const FlipState before = flip_state(flip.before), after = flip_state(flip.after);
-    list.items.push_back({fmt::format("As {} goes from {} to {}{}, the {}{} turns from {} to {}.", flip.key,
-                                      flip.last_before, flip.first_after, where.empty() ? "" : " with " + where,
-                                      before.what, before.whose, before.text, after.text)});
+    list.items.push_back({fmt::format(
+        "As {} goes from {} to {}{}, the {}{} turns from {} to {}.", flip.key,
+        axis_text(axis, flip.last_before, flip.first_after), axis_text(axis, flip.first_after, flip.last_before),
+        where.empty() ? "" : " with " + where, before.what, before.whose, before.text, after.text)});
   }
   return list;
 }

@@ -161,11 +161,10 @@ Figure stages_figure(const sim::Prediction& prediction) {
     area.ink = *inks.insert(ink_of(stage->time.longest())).first;
     plot.add(std::move(area));
     const Point foot = plot.at(0, bottom);
-    plot.add(
-        Label{{foot.x, foot.y - kTallest - 5}, stage_title(*stage), Label::Anchor::Start, waits_for_one_task(*stage)});
-    plot.add(Label{{foot.x - 8, foot.y - 8},
-                   counted(std::ceil(std::ranges::max(busy[stage->id]) - 1e-6), "slot"),
-                   Label::Anchor::End});
+    const bool straggles =
+        !prediction.failure && waits_for_one_task(*stage) && stage->longest_task > prediction.seconds / 4;
+    plot.add(Label{{foot.x, foot.y - kTallest - 5}, stage_title(*stage, straggles), Label::Anchor::Start, straggles});
+    plot.add(Label{{foot.x - 8, foot.y - 8}, fmt::format("stage {}", stage->id), Label::Anchor::End});
   }
   if (prediction.failure) {
     plot.add(Line{{plot.at(1, 0), plot.at(1, 1)}, Ink::Failure});

@@ -43,6 +43,12 @@ TEST_CASE("no strategy is called fastest on seven rows") {
   CHECK(about("first-broadcast", {"compare"}).starts_with("These tables are too small"));
 }
 
+TEST_CASE("a sweep shows sizes as people write them, and two that are close as different") {
+  const std::string text = about("four-strategies", {"sweep", "--vary", "tables.products.size=1MB..1GB:3"});
+  CHECK(has(text, "32 MiB"));
+  CHECK(has(text, "goes from 10 MiB to 10.0"));
+}
+
 TEST_CASE("a time that no bar can show gets none") {
   CHECK(has(about("four-strategies", {"compare"}), "off the scale"));
 }

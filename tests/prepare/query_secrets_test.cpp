@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include <vector>
+
 TEST_CASE("SQL is shown without what may be secret") {
   for (const auto& [query, shown] : std::vector<std::pair<std::string, std::string>>{
            {"SELECT user, 'key' FROM a WHERE password = 'x'", "SELECT user, 'key' FROM a WHERE password = 'x'"},
