@@ -13,9 +13,18 @@ namespace {
 constexpr std::size_t kWidestBar = 24, kNarrowestBar = 8, kNarrowestText = 12, kGap = 2;
 constexpr std::string_view kIndent = "  ";
 
-/// Shrinks the bars, and then the widest text, until the table fits the terminal.
+std::size_t longest_word(const Table& table, std::size_t column) {
+  std::size_t longest = 0;
+  for (const auto& row : table.rows) {
+    std::size_t length = 0;
+    for (const char c : row[column].text) longest = std::max(longest, length = c == ' ' ? 0 : length + 1);
+  }
+  return longest;
+}
+
+/// Shrinks the bars, and then the widest text, until the table fits the terminal. Words are broken last.
 std::vector<std::size_t> column_widths(const Table& table) {
-  std::vector<std::size_t> widths, floors;
+  std::vector<std::size_t> widths, floors, words;
   std::vector<bool> is_bar;
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
     std::size_t width = 1;
@@ -29,10 +38,13 @@ std::vector<std::size_t> column_widths(const Table& table) {
     const bool is_figure = table.columns[i].align == Align::Right;
     floors.push_back(has_bar ? kNarrowestBar : is_figure ? std::clamp<std::size_t>(content, 7, 24) : kNarrowestText);
     is_bar.push_back(has_bar);
+    words.push_back(std::min(longest_word(table, i), kWidestBar));
   }
   std::size_t total = std::accumulate(widths.begin(), widths.end(), kIndent.size() + kGap * (widths.size() - 1));
   const auto slack = [&](std::size_t i) {
-    return widths[i] <= floors[i] ? 0 : is_bar[i] ? kTextColumns + 1 : widths[i];
+    return widths[i] <= floors[i] ? 0
+           : is_bar[i]            ? 2 * kTextColumns + 1
+                                  : widths[i] + (widths[i] > words[i] ? kTextColumns : 0);
   };
   for (; total > kTextColumns; --total) {
     std::size_t widest = 0;

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include <boost/algorithm/string/erase.hpp>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
@@ -234,9 +235,12 @@ TEST_CASE("the same seed gives the same bytes") {
 
 TEST_CASE("a page needs no other file, and a trace holds every task") {
   const std::string page = run({"run", "-", "--format", "html"}).out;
-  for (const char* picture : {"The plan before AQE", "The plan after AQE", "Tasks on ", "partitions written by"})
+  for (const char* picture :
+       {"The plan, which AQE leaves", "costs most", "The stages through time", "Tasks on ", "partitions written by"})
     CHECK(holds(page, picture));
-  for (const char* link : {"://", "src=", "href="}) CHECK_FALSE(holds(page, link));
+  const std::string rest =
+      boost::erase_all_copy(boost::erase_all_copy(page, R"(xmlns="http://www.w3.org/2000/svg")"), R"(href="#)");
+  for (const char* link : {"://", "src=", "href="}) CHECK_FALSE(holds(rest, link));
 
   const Scratch scratch;
   const std::string path = scratch.path() / "trace.json";

@@ -98,8 +98,9 @@ test("the films step through rows, slices and memory, and a link keeps the step"
   await shoot(page, "straggler");
   await showTab(page, "Watch the rows");
   await page.getByRole("button", { name: "Sort-merge" }).click();
-  for (let step = 0; step < 2; ++step) await page.getByRole("button", { name: "Next" }).click();
-  assert.ok(await page.evaluate(() => document.getAnimations().length > 0));
+  const next = page.getByRole("button", { name: "Next" });
+  await next.click();
+  assert.ok(await next.evaluate((button) => (button.click(), document.getAnimations().length > 0)));
   const other = await site.visit(await sharedLink(page), { reducedMotion: "reduce" });
   assert.match(await other.textContent(".narration"), /^The shuffle sends/);
   await other.getByRole("button", { name: "Broadcast hash" }).click();
