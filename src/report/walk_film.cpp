@@ -242,6 +242,10 @@ Page specimen_page(const Specimen& specimen) {
                                  tables_text(input.tables)),
                      input_table(input, side));
   }
+  page.add(
+      Paragraph{"These are rows that reach the join. Spark has already applied the query's filters, and dropped NULL "
+                "keys where they can match nothing.",
+                Tone::Muted});
   return page;
 }
 
