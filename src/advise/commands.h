@@ -18,8 +18,9 @@ namespace joinsim::advise {
 struct Context {
   model::CostModel model = model::CostModel::built_in();
   std::uint64_t seed = 0;
-  bool timeline = false;                            // record each task's span
-  bool is_quick = false;                            // try no fix, and no other value for a guess
+  bool timeline = false;  // record each task's span
+  bool is_quick = false;  // try no fix, and no other value for a guess
+  bool is_rough = false;  // compare plays tasks in large batches: plans and outcomes hold, and times come close
   std::function<void(double share_done)> progress;  // may be empty; called from one thread at a time
   std::shared_ptr<measure::TableCache> tables = std::make_shared<measure::TableCache>();
 };

@@ -46,7 +46,8 @@ Comparison compare(const std::vector<std::pair<std::string, scenario::Document>>
       rows.size(),
       [&](std::size_t i) {
         try {
-          trials[i] = evaluator.simulate(rows[i].second, context.timeline);
+          trials[i] = evaluator.simulate(rows[i].second, context.timeline,
+                                         context.is_rough ? sim::Batching::Always : sim::Batching::LongStages);
         } catch (const InputError& error) {
           throw i == 0 ? error : error.inside(rows[i].first);
         }

@@ -46,6 +46,7 @@ struct Simulation {
   std::uint64_t seed = 0;
   bool timeline = false;  // record each task's span, which a page draws
   bool is_quick = false;  // try no fix, and no other value for a guess
+  bool is_rough = false;  // a comparison's times need only come close
 };
 
 /// Whether to fail an answer that predicts a failure, or comes within `headroom` of one.

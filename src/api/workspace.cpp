@@ -28,6 +28,7 @@ advise::Context Workspace::context_for(const Simulation& simulation) const {
   advise::Context context{.seed = simulation.seed,
                           .timeline = simulation.timeline,
                           .is_quick = simulation.is_quick,
+                          .is_rough = simulation.is_rough,
                           .tables = session_.tables_};
   if (const auto& path = simulation.model) {
     context.model = within(path->string(), [&] { return model::CostModel::parse(read(*path)); });

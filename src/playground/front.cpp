@@ -96,10 +96,10 @@ class Call {
   }
 
   Json strategies() {
+    const api::Simulation quick{.is_quick = true, .is_rough = simulation().is_quick};
     report::Page page;
-    page.add_section(
-        "The strategies side by side",
-        report::comparison_table(session_.strategies({source(), overrides(), {.is_quick = true}}).comparison));
+    page.add_section("The strategies side by side",
+                     report::comparison_table(session_.strategies({source(), overrides(), quick}).comparison));
     return {{"page", view_of(page)}};
   }
 

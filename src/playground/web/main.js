@@ -72,14 +72,19 @@ function show(reply, isLatest = true) {
 }
 
 /**
+ * Rough times follow a slider, and exact ones replace them when it rests.
  * @param {import("./types.js").Request} request
  * @param {() => boolean} isLatest
  */
 async function refreshStrategies(request, isLatest) {
-  strategies.classList.add("stale");
-  const reply = await askBeside({ ...request, view: "strategies" }, isLatest);
-  if (reply) strategies.replaceChildren(reply.page ? pageElement(reply.page) : "");
-  if (reply && isLatest()) strategies.classList.remove("stale");
+  strategies.classList.add("rough");
+  for (const isQuick of [true, false]) {
+    const reply = await askBeside({ ...request, view: "strategies", isQuick }, isLatest);
+    if (!reply) return;
+    strategies.replaceChildren(reply.page ? pageElement(reply.page) : "");
+    if (isQuick) await pause();
+  }
+  if (isLatest()) strategies.classList.remove("rough");
 }
 
 /** A first answer comes at once. Advice and other long work follow when the changes have settled. */

@@ -46,12 +46,18 @@ export function pageElement({ html, tables }) {
 }
 
 /**
- * What was unfolded stays so while a slider moves.
+ * What was unfolded stays so while a slider moves. What lies below the window is marked, so that its layout can wait.
  * @param {HTMLElement} view
  * @param {HTMLElement[]} parts
  */
 export function replaceView(view, parts) {
   const unfolded = new Set(Array.from(view.querySelectorAll("details[open] > div"), (part) => part.id));
+  const blocks = () => Array.from(view.querySelectorAll(":scope > div > *"));
+  const firstUnseen = blocks().findIndex((block) => block.getBoundingClientRect().top > innerHeight);
   view.replaceChildren(...parts);
+  if (firstUnseen > 0)
+    blocks()
+      .slice(firstUnseen)
+      .forEach((block) => block.classList.add("later"));
   for (const fold of view.querySelectorAll("details")) fold.open = unfolded.has(fold.querySelector("div")?.id ?? "");
 }

@@ -21,7 +21,7 @@
  * @property {string} view
  * @property {Editors} [editors]
  * @property {Record<string, string>} [overrides]
- * @property {boolean} [isQuick] leave out the advice
+ * @property {boolean} [isQuick] leave out the advice, and let the strategies' times be rough
  * @property {string} [name] of a lesson or a file
  * @property {string} [variant]
  * @property {number} [query] of a log
