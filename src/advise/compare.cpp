@@ -47,7 +47,7 @@ Comparison compare(const std::vector<std::pair<std::string, scenario::Document>>
       [&](std::size_t i) {
         try {
           trials[i] = evaluator.simulate(rows[i].second, context.timeline,
-                                         context.is_rough ? sim::Batching::Always : sim::Batching::LongStages);
+                                         context.is_rough ? sim::Batching::EvenStages : sim::Batching::LongStages);
         } catch (const InputError& error) {
           throw i == 0 ? error : error.inside(rows[i].first);
         }

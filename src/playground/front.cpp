@@ -98,7 +98,7 @@ class Call {
   Json strategies() {
     const api::Simulation quick{.is_quick = true, .is_rough = simulation().is_quick};
     report::Page page;
-    page.add_section("The strategies side by side",
+    page.add_section(quick.is_rough ? "The strategies side by side, roughly" : "The strategies side by side",
                      report::comparison_table(session_.strategies({source(), overrides(), quick}).comparison));
     return {{"page", view_of(page)}};
   }

@@ -20,6 +20,7 @@ inline constexpr int kMaxExecutors = 100'000, kMaxSlots = 1'000'000;
 enum class Batching {
   Never,
   LongStages,  // in a stage of very many waves, but not in its last ones
+  EvenStages,  // also in a shorter stage, unless some tasks are slowed: times come close
   Always,      // as far as it can: plans and outcomes hold, and times are rough
 };
 

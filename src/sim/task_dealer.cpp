@@ -12,7 +12,10 @@ namespace joinsim::sim {
 double TaskDealer::batch_size(const Stage& stage) const {
   constexpr double kAlwaysSingle = 20'000, kBatchesPerSlot = 8;
   const double slots = cluster_.executors.live_slots();
-  if (cluster_.options.batching == Batching::Always && !allocation_) return std::ceil(stage.total / slots / 2);
+  const bool is_even =
+      cluster_.options.batching == Batching::EvenStages && stage.total <= kAlwaysSingle && worst_slowdown_ == 1;
+  if ((cluster_.options.batching == Batching::Always || is_even) && !allocation_)
+    return std::ceil(stage.total / slots / 2);
   if (cluster_.options.batching == Batching::Never || stage.total <= kAlwaysSingle) return 1;
   const double most = stage.pending() / (kBatchesPerSlot * worst_slowdown_ * slots);
   const bool is_growing = cluster_.executors.restarting() > 0 || (allocation_ && allocation_->is_growing());
