@@ -1,6 +1,7 @@
 #include "report/costly_node.h"
 
 #include <algorithm>
+#include <array>
 
 #include "core/overloaded.h"
 
@@ -35,15 +36,15 @@ void add_stage_nodes(const NodePtr& node, std::vector<const Node*>& nodes) {
   for (const NodePtr& child : node->children) add_stage_nodes(child, nodes);
 }
 
-/// Work that is no operator's own, such as fetching a shuffle, goes to the stage's join, or else to its top.
+/// Work that is no operator's own, such as fetching a shuffle, goes to the stage's join, or else to its scan.
 const Node* operator_of(const sim::StageResult& stage, sim::Activity activity) {
   if (!stage.root) return nullptr;
   std::vector<const Node*> nodes;
   add_stage_nodes(stage.root, nodes);
-  auto found = std::ranges::find_if(nodes, [&](const Node* node) { return is_behind(*node, activity); });
-  if (found == nodes.end()) found = std::ranges::find_if(nodes, [](const Node* node) { return node->is<Join>(); });
-  if (found == nodes.end()) found = std::ranges::find_if(nodes, [](const Node* node) { return !node->is<Project>(); });
-  return found == nodes.end() ? nullptr : *found;
+  const auto fitness = [&](const Node* node) {
+    return std::array{is_behind(*node, activity), node->is<Join>(), node->is<Scan>(), !node->is<Project, Exchange>()};
+  };
+  return *std::ranges::max_element(nodes, {}, fitness);
 }
 
 const Node* failed_node(const sim::Prediction& prediction) {

@@ -58,7 +58,8 @@ export function showRefusal(refusal) {
   for (const name of NAMES) editor(name).ariaInvalid = String(place?.editor === name);
   box.hidden = !refusal;
   if (!refusal) return;
-  box.replaceChildren(make("pre", {}, refusal.message));
+  // The lines after the first point at the place, which the button does better.
+  box.replaceChildren(make("pre", {}, place ? refusal.message.split("\n")[0] : refusal.message));
   if (!place) return byId("note", HTMLElement).after(box);
   box.append(make("button", { onclick: () => select(place) }, `Go to line ${place.line}, column ${place.column}`));
   editor(place.editor).after(box);
