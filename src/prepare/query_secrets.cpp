@@ -59,9 +59,10 @@ class SecretFinder {
     for (std::size_t i = 2; i <= tokens_.peek(1).reach; ++i) {
       const sql::Token& token = tokens_.peek(i);
       if (speaks_of_secrets(key) ||
-          (!key.empty() && token.text.find(':') != std::string::npos && !same_name(key, "path")))
+          (!key.empty() && token.text.find(':') != std::string::npos && !lower(key).starts_with("path")))
         hide_string(token);
-      key = tokens_.at(",", i) ? "" : tokens_.at("=", i) ? key : key + token.text;
+      key += token.text;
+      if (tokens_.at(",", i)) key.clear();
     }
   }
 

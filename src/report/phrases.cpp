@@ -82,7 +82,7 @@ std::string axis_text(const advise::SweepAxis& axis, const std::string& value, c
   // A bare number is in its setting's own unit.
   const auto size = axis.is_size && !value.empty() && !is_digit(value.back()) ? parse_size(value) : std::nullopt;
   if (!size) return value;
-  const std::string text = format_size(*size);
+  std::string text = format_size(*size);
   if (text != format_size(parse_size(neighbour).value_or(Bytes(-1)))) return text;
   const std::string unit = text.substr(text.find(' '));
   return fmt::format("{:.5g}{}", *size / *parse_size('1' + unit), unit);

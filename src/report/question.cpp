@@ -46,7 +46,7 @@ std::string differences_text(const Question& question, const scenario::Scenario&
   constexpr std::size_t kLongest = 300;
   std::vector<std::string> parts;
   for (const auto& [key, value] : question.overrides)
-    parts.push_back(shortened(printable(key + '=' + value), kLongest));
+    parts.push_back(shortened(printable(fmt::format("{}={}", key, value)), kLongest));
   if (question.subject.get() == &first) return joined(parts, ", ");
   for (const scenario::Table& table : question.subject->tables) {
     const scenario::Table* twin = first.find(table.name);

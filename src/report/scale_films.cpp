@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "core/text.h"
@@ -196,7 +197,7 @@ Film limit_film(const sim::Prediction& prediction) {
 
 std::vector<Film> scale_films(const sim::Prediction& prediction) {
   std::vector<Film> films{shuffle_film(prediction), spill_film(prediction), limit_film(prediction)};
-  if (prediction.failure) std::ranges::rotate(films, films.end() - 1);
+  if (prediction.failure) std::rotate(films.begin(), films.end() - 1, films.end());
   std::erase_if(films, [](const Film& film) { return film.frames.empty(); });
   return films;
 }
