@@ -12,10 +12,9 @@ function controlElement({ key, label, stops, at, isList }, isOverridden, onSet) 
   const id = `control-${key}`;
   const shown = make("output", { ariaHidden: "true" }, isList ? "" : stops[at].label);
   const undo = make("button", { hidden: !isOverridden, ariaLabel: `Undo ${label}` }, "undo");
-  const input = isList ? document.createElement("select") : document.createElement("input");
-  if (isList) input.append(...stops.map((stop, index) => new Option(stop.label, String(index))));
-  else Object.assign(input, { type: "range", max: stops.length - 1, ariaValueText: stops[at].label });
-  input.id = id;
+  const input = isList
+    ? make("select", { id }, ...stops.map((stop, index) => new Option(stop.label, String(index))))
+    : make("input", { id, type: "range", max: stops.length - 1, ariaValueText: stops[at].label });
   input.value = String(at);
   input.oninput = () => {
     const stop = stops[Number(input.value)];

@@ -13,7 +13,7 @@ export function byId(id, kind) {
  * Strings among the children stay text.
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
- * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {object} properties
  * @param {(Node | string)[]} children
  */
 export function make(tag, properties = {}, ...children) {
