@@ -7,6 +7,7 @@
 #include <new>
 
 #include "api/session.h"
+#include "conf/secrets.h"
 #include "core/memory_files.h"
 #include "core/text.h"
 #include "playground/controls.h"
@@ -161,7 +162,9 @@ class Call {
   Json share() {
     Json editors = request_.at("editors");
     const Json typed = scenario_of(editors), safe = api::Session::without_secrets(scenario::Document(typed)).json();
-    return {{"editors", safe == typed ? editors : editors_of(safe)}, {"hidesSecrets", safe != typed}};
+    // A line that is commented out, or overridden by a later one, may hold one too.
+    const bool is_safe = safe == typed && !speaks_of_secrets(editors.value("settings", ""));
+    return {{"editors", is_safe ? editors : editors_of(safe)}, {"hidesSecrets", safe != typed}};
   }
 
   Json lessons() {

@@ -43,10 +43,14 @@ std::string executors_text(const Conf& conf) {
 }
 
 std::string differences_text(const Question& question, const scenario::Scenario& first) {
-  constexpr std::size_t kLongest = 300;
+  constexpr std::size_t kLongest = 300, kMostOverrides = 20;
   std::vector<std::string> parts;
-  for (const auto& [key, value] : question.overrides)
-    parts.push_back(shortened(printable(fmt::format("{}={}", key, value)), kLongest));
+  for (const auto& [key, value] : question.overrides) {
+    if (parts.size() < kMostOverrides)
+      parts.push_back(shortened(printable(fmt::format("{}={}", key, value)), kLongest));
+  }
+  if (question.overrides.size() > kMostOverrides)
+    parts.push_back(fmt::format("and {} more", question.overrides.size() - kMostOverrides));
   if (question.subject.get() == &first) return joined(parts, ", ");
   for (const scenario::Table& table : question.subject->tables) {
     const scenario::Table* twin = first.find(table.name);

@@ -69,6 +69,8 @@ TEST_CASE("a link holds the text as it was typed, unless that has a secret") {
   Json editors = lesson("four-strategies");
   editors["settings"] = "# mine\nspark.executor.cores 2";
   CHECK(quick("share", editors)["editors"] == editors);
+  editors["settings"] = "# spark.hadoop.fs.s3a.secret.key=hunter1";
+  CHECK(quick("share", editors).dump().find("hunter") == std::string::npos);
   editors["settings"] = "spark.hadoop.fs.s3a.secret.key=hunter2";
   editors["query"] = "SET fs.azure.account.key.x=hunter3; SELECT * FROM orders";
   const Json shared = quick("share", editors);

@@ -252,6 +252,8 @@ function fillMenu(id, options) {
   const menu = byId(id, HTMLSelectElement);
   menu.append(...options);
   menu.onchange = () => menu.value && openLesson(JSON.parse(menu.value));
+  // Back at its title, it can open the same lesson afresh.
+  menu.onblur = () => (menu.value = "");
 }
 
 async function fillMenus() {
