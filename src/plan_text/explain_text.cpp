@@ -76,12 +76,23 @@ bool is_operator(std::string_view line) {
   return start < line.size() && std::isupper(static_cast<unsigned char>(line[start])) != 0;
 }
 
+/// As a terminal's log has them.
+std::string without_colours(std::string_view text) {
+  std::string plain;
+  for (std::size_t at = 0; (at = text.find("\x1b[")) != kNowhere;) {
+    plain += text.substr(0, at);
+    text.remove_prefix(std::min(text.find_first_not_of("0123456789;", at + 2), text.size() - 1) + 1);
+  }
+  return plain.append(text);
+}
+
 }  // namespace
 
 std::vector<std::string> unframed_lines(std::string_view pasted) {
-  std::string text(without_byte_order_mark(pasted));
+  std::string text = without_colours(without_byte_order_mark(pasted));
   replace_all(text, "\xC2\xA0", " ");
   replace_all(text, "\r\n", "\n");
+  replace_all(text, "\r", "\n");
   // show() and collect() print the whole plan as one cell.
   if (text.find("==\\n") != kNowhere) replace_all(text, "\\n", "\n");
   std::vector<std::string> lines;

@@ -65,9 +65,9 @@ TEST_CASE("a plan reads the same however it was pasted") {
   };
   for (const std::string mode : {"simple before", "simple after", "formatted after"}) {
     const std::string text = printed("star", mode);
-    for (const Paste& paste :
-         {Paste{"", "    ", "\n"}, Paste{"Why is this slow?\n```\n", "", "\r\n", "```\nThanks"}, Paste{"", "> ", "\n"},
-          Paste{"+------+\n|plan  |\n+------+\n", "|", "  |\n", "+------+"}}) {
+    for (const Paste& paste : {Paste{"", "    ", "\n"}, Paste{"Why is this slow?\n```\n", "", "\r\n", "```\nThanks"},
+                               Paste{"", "> ", "\n"}, Paste{"", "", "\r"}, Paste{"", "\x1b[32m", "\x1b[0m\n"},
+                               Paste{"+------+\n|plan  |\n+------+\n", "|", "  |\n", "+------+"}}) {
       INFO(mode, " pasted as ", paste.above, paste.before);
       std::string pasted = paste.above;
       for (const std::string_view line : lines_in(text)) pasted.append(paste.before).append(line).append(paste.after);
